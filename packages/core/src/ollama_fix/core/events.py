@@ -1,0 +1,76 @@
+"""A reply, and the events that stream it: thinking, then text, then `Done`."""
+
+import secrets
+from dataclasses import dataclass, field
+from typing import Literal, TypeAlias
+
+from ollama_fix.core.jsonio import Json
+from ollama_fix.core.report import Report
+
+
+@dataclass(frozen=True, slots=True)
+class ToolCall:
+    name: str
+    arguments: Json
+    id: str = field(default_factory=lambda: f"call_{secrets.token_hex(12)}", compare=False)
+
+    def to_dict(self) -> Json:
+        return {"id": self.id, "function": {"name": self.name, "arguments": self.arguments}}
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    content: str = ""
+    thinking: str = ""
+    tool_calls: list[ToolCall] = field(default_factory=list)
+    finish_reason: Literal["stop", "length", "tool_calls"] = "stop"
+    report: Report = field(default_factory=Report)
+    stats: Json = field(default_factory=dict)
+    """The server's closing fields: model, token counts, durations, and logprobs if asked for."""
+
+    @property
+    def input_tokens(self) -> int:
+        return int(self.stats.get("prompt_eval_count", 0))
+
+    @property
+    def output_tokens(self) -> int:
+        return int(self.stats.get("eval_count", 0))
+
+    def to_message(self) -> Json:
+        """The assistant message to store and to send back on the next turn."""
+        message: Json = {"role": "assistant", "content": self.content}
+        if self.thinking:
+            message["thinking"] = self.thinking
+        if self.tool_calls:
+            message["tool_calls"] = [call.to_dict() for call in self.tool_calls]
+        return message
+
+
+@dataclass(frozen=True, slots=True)
+class ThinkingStart:
+    pass
+
+
+@dataclass(frozen=True, slots=True)
+class ThinkingDelta:
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class ThinkingEnd:
+    pass
+
+
+@dataclass(frozen=True, slots=True)
+class TextDelta:
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Done:
+    """The last event. Calls are released here, together."""
+
+    reply: Reply
+
+
+Event: TypeAlias = ThinkingStart | ThinkingDelta | ThinkingEnd | TextDelta | Done
