@@ -1,0 +1,144 @@
+"""Read a history in any framework's dict form into fresh Ollama messages."""
+
+import base64
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from ollama_fix.core.errors import InvalidRequestError
+from ollama_fix.core.jsonio import Json, decode_object, dumps
+from ollama_fix.core.parsing.literals import parse_literal
+
+_ROLES = {
+    "developer": "system",
+    "human": "user",
+    "ai": "assistant",
+    "model": "assistant",
+    "chatbot": "assistant",
+    "function": "tool",
+}
+_THINKING_KEYS = ("thinking", "reasoning", "reasoning_content")
+_TEXT_PARTS = ("text", "input_text", "output_text", "text-plain", "refusal")
+_IMAGE_PARTS = ("image_url", "input_image", "image")
+
+
+def read_messages(messages: Sequence[Mapping[str, Any]]) -> list[Json]:
+    if isinstance(messages, str | Mapping) or not messages:
+        raise InvalidRequestError(
+            '`messages` must be a list with at least one message, such as {"role": "user", '
+            '"content": "Hello"}.'
+        )
+    read = []
+    for position, message in enumerate(messages):
+        try:
+            read.append(_read_message(message))
+        except (AttributeError, KeyError, TypeError) as error:
+            raise InvalidRequestError(
+                f"Message {position} is malformed ({type(error).__name__}: {error}). It needs a "
+                "role, text or content parts, and a name for each tool call."
+            ) from error
+    return _pair_results(read) if any(m["role"] == "tool" for m in read) else read
+
+
+def _read_message(given: Mapping[str, Any]) -> Json:
+    role, content = given["role"].lower(), given.get("content")
+    message: Json = {"role": _ROLES.get(role, role), "content": content}
+    if type(content) is str and len(given) == 2:
+        return message
+    images = [_read_image(image) for image in given.get("images") or ()]
+    thoughts: list[str] = []
+    message["content"] = _read_content(content or given.get("refusal"), message, images, thoughts)
+    stated = (given.get(key) for key in _THINKING_KEYS)
+    calls = given.get("tool_calls") or filter(None, [given.get("function_call")])
+    is_result = message["role"] == "tool"
+    extras = {
+        "thinking": next((t for t in stated if t and isinstance(t, str)), "".join(thoughts)),
+        "images": images,
+        "tool_calls": [_read_call(call) for call in calls],
+        "tool_name": is_result and (given.get("tool_name") or given.get("name")),
+        "tool_call_id": is_result and given.get("tool_call_id"),
+    }
+    return message | {key: value for key, value in extras.items() if value}
+
+
+def _read_content(content: Any, message: Json, images: list[str], thoughts: list[str]) -> str:
+    if content is None or isinstance(content, str):
+        return content or ""
+    if not isinstance(content, list | tuple):
+        content = [content]
+    texts = []
+    for part in content:
+        kind = part.get("type") if isinstance(part, Mapping) else None
+        if isinstance(part, str):
+            texts.append(part)
+        elif kind in _TEXT_PARTS:
+            texts.append(part["refusal" if kind == "refusal" else "text"])
+        elif kind in _IMAGE_PARTS:
+            source = part.get("image_url") or part.get("base64") or part.get("data") or part["url"]
+            images.append(_read_image(source["url"] if isinstance(source, Mapping) else source))
+        elif kind in _THINKING_KEYS:
+            thoughts.append(part.get(kind) or part.get("text") or "")
+        elif message["role"] == "tool" and kind not in ("file", "input_file", "audio", "video"):
+            texts.append(dumps(part))  # a tool may return plain data
+        else:
+            raise InvalidRequestError(
+                f"Ollama cannot take a content part of type {kind!r}. Send text or images."
+            )
+    return "\n".join(texts)
+
+
+def _read_image(image: str | bytes | Path) -> str:
+    """Base64 for the server. A string is never opened as a file or fetched as a URL."""
+    if isinstance(image, Path):
+        try:
+            image = image.read_bytes()
+        except OSError as error:
+            raise InvalidRequestError(f"An image cannot be read: {error}") from error
+    if isinstance(image, bytes):
+        return base64.b64encode(image).decode()
+    if image[:8].lower().startswith(("http://", "https://")):
+        raise InvalidRequestError("Ollama does not fetch image URLs. Send the image as base64.")
+    return image.partition(",")[2] if image[:5].lower() == "data:" else image
+
+
+def _read_call(call: Mapping[str, Any]) -> Json:
+    function = call.get("function") or call
+    given = function.get("arguments", function.get("args"))
+    arguments = given or {}
+    if isinstance(arguments, str):
+        parsed = decode_object(arguments)
+        arguments = parse_literal(arguments) if parsed is None else parsed
+    if not isinstance(arguments, Mapping):
+        arguments = {"malformed_arguments": given}  # the model should see what it wrote
+    identity = {"id": call["id"]} if call.get("id") else {}
+    return identity | {"function": {"name": function["name"], "arguments": arguments}}
+
+
+def _pair_results(messages: list[Json]) -> list[Json]:
+    """Name each result, and put it after its call in call order. Templates ignore ids."""
+    places: dict[int, tuple[int, int]] = {}
+    by_id: dict[str, list[tuple[int, int]]] = {}
+    unanswered: dict[tuple[int, int], Json] = {}
+    latest = -1
+    for index, message in enumerate(messages):
+        for order, call in enumerate(message.get("tool_calls", ()), start=1):
+            unanswered[index, order], latest = call, index
+            by_id.setdefault(call.get("id", ""), []).append((index, order))
+        if message["role"] != "tool" or latest < 0:
+            continue
+        count = len(messages[latest]["tool_calls"])
+        recent = [(latest, order) for order in range(1, count + 1)]
+        options = [p for p in by_id.get(message.get("tool_call_id", "?"), ()) if p in unanswered]
+        if options:
+            place = next(p for p in options if p[0] == options[-1][0])
+        else:  # some frameworks give no id, or the tool's name as the id
+            name = message.get("tool_name") or message.get("tool_call_id")
+            options = [p for p in recent if p in unanswered]
+            named = [p for p in options if unanswered[p]["function"]["name"] == name]
+            if not named and ("tool_name" in message or not options):
+                continue
+            place = (named or options)[0]
+        places[index] = place
+        message["tool_name"] = unanswered.pop(place)["function"]["name"]
+    order_of = sorted(range(len(messages)), key=lambda index: places.get(index, (index, 0)))
+    return [messages[index] for index in order_of]

@@ -1,0 +1,1 @@
+"""One attempt: reconcile what the server parsed with what the model wrote."""

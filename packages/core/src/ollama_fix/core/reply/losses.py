@@ -1,0 +1,47 @@
+"""Without the tap, notice from the token count that the server swallowed text."""
+
+import re
+from typing import Any
+
+from ollama_fix.core.jsonio import dumps
+from ollama_fix.core.tools.arguments import LARGEST_EXACT_FLOAT
+
+_COSTLY = re.compile(rb"[0-9\x80-\xff]")
+_LONGEST_WORD = 16
+_SLACK = 6
+_SLACK_SHARE = 0.03
+_TAG_TOKENS = 12
+
+
+class Ledger:
+    """Adds up the most tokens that what arrived can have cost."""
+
+    def __init__(self, *, tagged: bool, thinks: bool) -> None:
+        self._tagged = tagged
+        self._tokens = _SLACK + _TAG_TOKENS * (tagged + thinks)
+
+    def add_text(self, text: str) -> None:
+        one_token = len(text) <= _LONGEST_WORD and text.isascii() and text.strip().isalpha()
+        self._tokens += 1 if one_token else _most_tokens(text)
+
+    def add_call(self, name: str, arguments: dict[str, Any]) -> None:
+        tags = 1 + (1 + len(arguments) * 2) * self._tagged
+        call = dumps({"name": name, "arguments": arguments})
+        self._tokens += _most_tokens(call) + _TAG_TOKENS * tags
+
+    def falls_short_of(self, generated: int) -> bool:
+        return generated * (1 - _SLACK_SHARE) > self._tokens
+
+
+def _most_tokens(text: str) -> int:
+    data = text.encode()
+    return (len(data) + len(_COSTLY.findall(data)) + 1) // 2
+
+
+def may_be_rounded(value: Any, raw: str) -> bool:
+    """Whether `value` holds an integer too large for the server's floats, that `raw` lacks."""
+    if isinstance(value, dict | list):
+        items = value.values() if isinstance(value, dict) else value
+        return any(may_be_rounded(item, raw) for item in items)
+    large = type(value) in (int, float) and abs(value) >= LARGEST_EXACT_FLOAT
+    return large and str(value) not in raw

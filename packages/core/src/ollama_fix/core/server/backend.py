@@ -1,0 +1,204 @@
+"""What one model on one server can do. This is the only module that knows version numbers.
+
+A version that is hidden or unknown gets the newest behaviour.
+"""
+
+import re
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, TypeAlias
+
+from ollama_fix.core.jsonio import Json
+from ollama_fix.core.server.template import Template, read_template
+
+Version: TypeAlias = tuple[int, ...]
+NEWEST: Version = (1 << 30,)
+
+_MODELFILE_LINE = re.compile(r"^(FROM|PARSER|RENDERER) (.+)$", re.MULTILINE)
+_PARAMETER_LINE = re.compile(r'^(\w+) +"?(.*?)"?$', re.MULTILINE)
+_SCHEMA_FEATURES = {
+    "type lists": (0, 6, 6),
+    "any enum": (0, 6, 6),
+    "items": (0, 6, 6),
+    "anyOf": (0, 11, 3),
+    "properties": (0, 13, 5),
+    "required": (0, 20, 0),
+}
+# Renderers that were run and keep a system message in mid-chat, and ones that abridge schemas.
+_KEEP_LATE_SYSTEM = ("qwen3-vl", "deepseek3", "nemotron", "gemma4", "glm", "lfm2", "laguna")
+_ABRIDGE_SCHEMAS = ("gemma4", "functiongemma")
+
+
+def read_version(answer: Json | None) -> Version:
+    found = re.match(r"v?(\d+)\.(\d+)\.(\d+)", str((answer or {}).get("version")))
+    version = tuple(map(int, found.groups())) if found else NEWEST
+    return version if any(version) else NEWEST  # a build from source says 0.0.0
+
+
+@dataclass(frozen=True)
+class Backend:
+    version: Version = NEWEST
+    known: bool = False
+    """`/api/show` answered."""
+    cloud: bool = False
+    max_window: int | None = None
+    modelfile_window: int | None = None
+    modelfile_limit: int | None = None
+    stops: tuple[str, ...] = ()
+    system: str = ""
+    template_source: str = ""
+    parser: str = ""
+    renderer: str = ""
+    weights: str = ""
+    shape: tuple[Any, ...] = ()
+    tools: bool = True
+    thinking: bool = True
+    vision: bool = False
+    refuses_levels: bool = field(default=False, compare=False)
+    refuses_tap: bool = field(default=False, compare=False)
+
+    @classmethod
+    def read(cls, model: str, version: Version, show: Json | None) -> "Backend":
+        cloud = bool(re.search(r"[:-]cloud$", model, re.IGNORECASE))
+        if not show:
+            return cls(version, cloud=cloud)
+        info, details = show.get("model_info") or {}, show.get("details") or {}
+        source = show.get("template") or ""
+        lines = dict(reversed(_MODELFILE_LINE.findall(show.get("modelfile") or "")))
+        parameters = _PARAMETER_LINE.findall(show.get("parameters") or "")
+        numbers = {key: int(float(v)) for key, v in parameters if re.fullmatch(r"\d[\d.e+]*", v)}
+        capabilities = show.get("capabilities") or ["tools"] * (".Tools" in source)
+        harmony = details.get("family") in ("gptoss", "gpt-oss") and "<|start|>" in source
+        return cls(
+            version,
+            known=True,
+            cloud=cloud or bool(show.get("remote_host")),
+            max_window=info.get(f"{info.get('general.architecture')}.context_length"),
+            modelfile_window=numbers.get("num_ctx"),
+            modelfile_limit=numbers.get("num_predict"),
+            stops=tuple(value for key, value in parameters if key == "stop"),
+            system=show.get("system") or "",
+            template_source=source,
+            parser=lines.get("PARSER", "harmony" if harmony else "").replace("passthrough", ""),
+            renderer=lines.get("RENDERER", ""),
+            weights=lines.get("FROM", ""),
+            shape=shape_of(details),
+            tools="tools" in capabilities,
+            thinking="thinking" in capabilities,
+            vision="vision" in capabilities,
+        )
+
+    @cached_property
+    def native(self) -> bool:
+        """llama-server renders and parses the chat."""
+        jinja = "{%" in self.template_source
+        return self.version >= (0, 30, 0) and jinja and not (self.parser or self.renderer)
+
+    @cached_property
+    def generic(self) -> bool:
+        """Ollama's generic tool parser is in use: it works only while tools are sent."""
+        return not (self.parser or self.native or self.cloud)
+
+    @cached_property
+    def template(self) -> Template:
+        if self.renderer:
+            keeps = self.renderer.startswith(_KEEP_LATE_SYSTEM) or (
+                self.renderer == "qwen3.5" and self.version < (0, 32, 12)
+            )
+            abridges = self.renderer.startswith(_ABRIDGE_SCHEMAS)
+            return Template(
+                shows_late_system=keeps, shows_calls=self.tools, picks_properties=abridges
+            )
+        if self.cloud or not self.template_source:
+            return Template()
+        if self.native:
+            return Template(shows_late_system=False, shows_calls=self.tools)
+        return read_template(self.template_source)
+
+    @property
+    def refuses_to_cut(self) -> bool:
+        return self.version >= (0, 12, 6)
+
+    @property
+    def sends_shift(self) -> bool:
+        """From 0.30, a `shift` unlike that of other clients would reload the model."""
+        return (0, 12, 6) <= self.version < (0, 30, 0)
+
+    @property
+    def reports_window(self) -> bool:
+        return self.version >= (0, 10, 0)
+
+    @property
+    def has_tap(self) -> bool:
+        return self.version >= (0, 13, 3) and not (self.native or self.cloud or self.refuses_tap)
+
+    @property
+    def hangs_after_parser_error(self) -> bool:
+        return self.version < (0, 32, 15) and not self.cloud
+
+    @cached_property
+    def schema_features(self) -> frozenset[str]:
+        """The parts of JSON Schema that get from the request into the prompt."""
+        return frozenset(name for name, since in _SCHEMA_FEATURES.items() if self.version >= since)
+
+    @property
+    def prints_structs(self) -> bool:
+        """The template prints tools in Go's debug syntax, not as JSON."""
+        template = self.template
+        return self.version >= (0, 14, 0) and (
+            template.prints_raw_function or (template.prints_raw_tool and self.version < (0, 30, 0))
+        )
+
+    @property
+    def hidden_parameters(self) -> frozenset[str]:
+        hides = self.renderer.startswith("gemma4") and self.version >= (0, 20, 6)
+        names = ("type", "description", "properties", "required", "nullable")
+        return frozenset(names if hides else ())
+
+    def think_value(self, level: str | None) -> bool | str | None:
+        """The `think` field for a level, or None to leave it out."""
+        if level is None or self.version < (0, 9, 0):
+            return None
+        if level == "off":
+            return None if self.version == (0, 12, 4) and not self.thinking else False
+        if not self.thinking:
+            return None
+        since = (0, 11, 0) if self.parser == "harmony" else (0, 17, 7)
+        if level == "on" or self.version < since or self.refuses_levels:
+            return True
+        return "high" if level == "max" and self.version < (0, 22, 0) else level
+
+    def thinks(self, think: bool | str | None) -> bool:
+        """Whether the server sets thinking apart, given this `think` field."""
+        by_default = self.version >= (0, 12, 4)
+        return self.thinking and (by_default if think is None else bool(think))
+
+    def may_skip_format(self, think: bool | str | None) -> bool:
+        """Whether `format` takes hold only after some thinking, and so perhaps never."""
+        if self.version < (0, 12, 4) or self.native or self.cloud or not self.thinking:
+            return False
+        fixed = (0, 21, 1) if self.parser == "gemma4" else (0, 31, 2)
+        return self.thinks(think) or (bool(self.parser) and self.version < fixed)
+
+    def keeping_refusals_of(self, earlier: "Backend") -> "Backend":
+        """What the server refused before still holds if neither it nor the model changed."""
+        taught = replace(self, tools=earlier.tools, thinking=earlier.thinking)
+        return earlier if (self if self.known else taught) == earlier else self
+
+    def known_faults(self) -> list[str]:
+        """What this version gets wrong, for `ollama-fix doctor`."""
+        faults = {
+            "cuts prompts even when told not to": not self.refuses_to_cut,
+            "does not report the window in use": not self.reports_window,
+            "hides the raw text that its parser swallows": self.version < (0, 13, 3),
+            "drops nested tool schemas": "required" not in self.schema_features,
+            "prints tools as Go structs in some templates": self.version >= (0, 14, 0),
+            "can hang after a parser error": self.hangs_after_parser_error,
+            "turns quoted examples into calls": True,
+        }
+        return [fault for fault, present in faults.items() if present]
+
+
+def shape_of(details: Json) -> tuple[Any, ...]:
+    """Models that share their weights agree in these details."""
+    return tuple(details.get(key) for key in ("family", "parameter_size", "quantization_level"))

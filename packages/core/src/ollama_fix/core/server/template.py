@@ -1,0 +1,87 @@
+"""Read from a Go chat template what it would drop or damage."""
+
+import functools
+import re
+from dataclasses import dataclass, field
+
+_ACTION = re.compile(r"\{\{-?\s*(.*?)\s*-?\}\}", re.DOTALL)
+_KEYWORD = re.compile(r"(if|range|with|define|block|else|end)\b")
+_RAW_TOOL = re.compile(r"\.|\$\w+")
+_RAW_FUNCTION = re.compile(r"(?:\$\w+)?\.Function(?:\.Parameters)?")
+
+
+@dataclass(frozen=True)
+class Template:
+    """The defaults describe a template that renders everything."""
+
+    shows_system: bool = True
+    shows_late_system: bool = True
+    shows_calls: bool = True
+    shows_results: bool = True
+    text_or_calls: bool = False
+    """An assistant turn shows its text or its calls, never both."""
+    prints_raw_tool: bool = False
+    prints_raw_function: bool = False
+    picks_properties: bool = False
+    """It writes each parameter itself, and so may show little but the description."""
+    call_tag: str = "<tool_call>"
+    arguments_key: str = "arguments"
+
+
+@dataclass(eq=False)
+class _Block:
+    conditions: list[str] = field(default_factory=list)
+
+
+@functools.lru_cache(maxsize=64)
+def read_template(source: str) -> Template:
+    stack: list[_Block] = []
+    contents: list[dict[_Block, int]] = []  # for each printed .Content, the branches around it
+    calls: dict[_Block, int] | None = None
+    tag: str | None = None
+    raw_tool = raw_function = False
+    pieces = _ACTION.split(source)
+    for text, action in zip(pieces[::2], pieces[1::2], strict=False):
+        inside = [block.conditions[-1] for block in stack]
+        if tag is None and text.strip() and any(".ToolCalls" in c for c in inside):
+            tag = text.partition("{")[0].strip()
+        keyword = match[1] if (match := _KEYWORD.match(action)) else ""
+        if keyword == "end":
+            del stack[-1:]
+        elif keyword == "else" and stack:
+            stack[-1].conditions.append(action)
+        elif keyword:
+            stack.append(_Block([action]))
+        branches = {block: len(block.conditions) for block in stack}
+        if keyword == "range" and ".ToolCalls" in action:
+            calls = branches
+        elif not keyword and action.endswith(".Content"):
+            contents.append(branches)
+        elif not keyword and any(re.match(r"range\b.*\.Tools\b", c) for c in inside):
+            raw_function |= bool(_RAW_FUNCTION.fullmatch(action))
+            raw_tool |= bool(_RAW_TOOL.fullmatch(action)) and ".Tools" in inside[-1]
+    any_role = bool(re.search(r"\{\{-?\s*(?:\$\w+)?\.Role\s*-?\}\}", source))
+    shows_system = any_role or ".System" in source or '"system"' in source
+    return Template(
+        shows_system=shows_system,
+        shows_late_system=shows_system,
+        shows_calls=".ToolCalls" in source,
+        shows_results=any_role or '"tool"' in source,
+        text_or_calls=any(_exclusive(calls or {}, content) for content in contents),
+        prints_raw_tool=raw_tool,
+        prints_raw_function=raw_function,
+        picks_properties=bool(re.search(r"range\b[^}]*\.Properties", source)),
+        call_tag="<tool_call>" if tag is None else tag,
+        arguments_key="parameters"
+        if re.search(r'"parameters":[^\n]*\.Arg', source)
+        else "arguments",
+    )
+
+
+def _exclusive(calls: dict[_Block, int], content: dict[_Block, int]) -> bool:
+    """Whether the two stand in different branches of a choice between text and calls."""
+    for block, branch in calls.items():
+        if content.get(block, branch) != branch:
+            earlier = block.conditions[min(branch, content[block]) - 1]
+            return ".Role" not in earlier and (".Content" in earlier or ".ToolCalls" in earlier)
+    return False

@@ -1,0 +1,1 @@
+"""Choose the context window, and never let the server cut a prompt silently."""
