@@ -1,0 +1,181 @@
+"""`FixedOllama`. Every LlamaIndex hook that the adapter uses is in this file."""
+
+from collections.abc import Sequence
+from contextlib import aclosing, closing
+from typing import Any
+
+from llama_index.core.base.llms.types import (
+    ChatMessage,
+    ChatResponse,
+    ChatResponseAsyncGen,
+    ChatResponseGen,
+    LLMMetadata,
+    MessageRole,
+    ToolCallBlock,
+)
+from llama_index.core.llms.callbacks import llm_chat_callback
+from llama_index.core.llms.llm import ToolSelection
+from llama_index.llms.ollama import Ollama
+from pydantic import Field, PrivateAttr
+
+from ollama_fix.core import ChatRequest, Settings
+from ollama_fix.core.jsonio import Json
+from ollama_fix.core.keywords import OPTION_NAMES, build_request, refuse_unsupported
+from ollama_fix.core.request import merge_options
+from ollama_fix.core.server.hosts import resolve_host
+from ollama_fix.core.window.advertised import usable_window
+from ollama_fix.llamaindex.connection import Connection, stock_errors
+from ollama_fix.llamaindex.messages import Streamed, to_core, to_response
+
+_OUTPUT_RESERVE = 1024
+
+
+class FixedOllama(Ollama):  # type: ignore[misc]
+    """`Ollama`, without lost context, lost calls, false calls or leaked thinking.
+
+    It takes the same arguments, and `fix`. Each response's `additional_kwargs["ollama_fix"]` says
+    what was repaired.
+    """
+
+    fix: Settings = Field(default=Settings(), description="Settings of ollama-fix.")
+    request_timeout: float | None = Field(
+        default=None, description="Seconds of silence to allow. Unset, there is no limit."
+    )
+    thinking: bool | str | None = Field(
+        default=None, description="off, on, low, medium, high or max. Unset, the model decides."
+    )
+
+    _given: Any = PrivateAttr(default=(None, None))
+    _core: tuple[Any, Connection] | None = PrivateAttr(default=None)
+
+    def __init__(
+        self,
+        model: str,
+        base_url: str | None = None,
+        temperature: float | None = None,
+        context_window: int = -1,
+        request_timeout: float | None = None,
+        *args: Any,
+        fix: Settings | Json | None = None,
+        **kwargs: Any,
+    ) -> None:
+        with stock_errors():
+            refuse_unsupported(kwargs)
+            host, kwargs["fix"] = resolve_host(base_url), Settings.of(fix)
+        options = {name: kwargs.pop(name) for name in OPTION_NAMES if name in kwargs}
+        if "reasoning_effort" in kwargs:
+            kwargs.setdefault("thinking", kwargs.pop("reasoning_effort"))
+        super().__init__(model, host, temperature, context_window, request_timeout, *args, **kwargs)
+        self.additional_kwargs: Json = options | self.additional_kwargs
+        self._given = self._client, self._async_client
+        self._connection().describe(model, wait=False)
+
+    @classmethod
+    def class_name(cls) -> str:
+        return "FixedOllama_llm"
+
+    def _connection(self) -> Connection:
+        key, held = (self.base_url, self.fix, self.headers, self.request_timeout), self._core
+        if held is None or held[0] != key:  # fields can be assigned, and copies may differ
+            self._core = held = key, Connection(*key, self._given)
+        return held[1]
+
+    @property
+    def _model_kwargs(self) -> Json:
+        own = {"temperature": self.temperature, "num_ctx": self.context_window}
+        return merge_options(own, self.additional_kwargs)
+
+    def get_context_window(self) -> int:
+        """The window to pack prompts into. The one allocated follows each request."""
+        backend = self._connection().describe(self.model)
+        return usable_window(backend, self.fix, self._model_kwargs.get("num_ctx"))
+
+    @property
+    def metadata(self) -> LLMMetadata:
+        window, limit = self.get_context_window(), self._model_kwargs.get("num_predict", 0)
+        return LLMMetadata(
+            context_window=window,
+            num_output=min(limit, window // 2) if limit > 0 else min(_OUTPUT_RESERVE, window // 4),
+            model_name=self.model,
+            is_chat_model=True,
+            is_function_calling_model=self.is_function_calling_model,
+        )
+
+    def _request(self, messages: Sequence[ChatMessage], keywords: Json) -> ChatRequest:
+        return build_request(
+            [to_core(message) for message in messages],
+            keywords,
+            model=self.model,
+            options=self._model_kwargs,
+            think=self.thinking,
+            format="json" if self.json_mode else None,
+            keep_alive=self.keep_alive,
+        )
+
+    def _prepare_chat_with_tools(
+        self,
+        tools: Sequence[Any],
+        user_msg: str | ChatMessage | None = None,
+        chat_history: list[ChatMessage] | None = None,
+        verbose: bool = False,
+        allow_parallel_tool_calls: bool = False,
+        tool_required: bool = False,
+        **kwargs: Any,
+    ) -> Json:
+        if isinstance(user_msg, str):
+            user_msg = ChatMessage(role=MessageRole.USER, content=user_msg)
+        return {
+            "messages": [*(chat_history or ()), *([user_msg] if user_msg else ())],
+            "tools": [tool.metadata.to_openai_tool(skip_length_check=True) for tool in tools],
+            "parallel_tool_calls": allow_parallel_tool_calls,
+            **kwargs,
+            "tool_choice": kwargs.get("tool_choice") or bool(tool_required and tools),
+        }
+
+    def get_tool_calls_from_response(
+        self, response: ChatResponse, error_on_no_tool_call: bool = True, **kwargs: Any
+    ) -> list[ToolSelection]:
+        selections = super().get_tool_calls_from_response(response, error_on_no_tool_call)
+        blocks = [block for block in response.message.blocks if isinstance(block, ToolCallBlock)]
+        for selection, block in zip(selections, blocks, strict=True):
+            selection.tool_id = block.tool_call_id or selection.tool_id
+        return list(selections)
+
+    @llm_chat_callback()
+    def chat(self, messages: Sequence[ChatMessage], **kwargs: Any) -> ChatResponse:
+        with stock_errors():
+            return to_response(self._connection().sync.chat(self._request(messages, kwargs)))
+
+    @llm_chat_callback()
+    async def achat(self, messages: Sequence[ChatMessage], **kwargs: Any) -> ChatResponse:
+        with stock_errors():
+            return to_response(await self._connection().aio.chat(self._request(messages, kwargs)))
+
+    @llm_chat_callback()
+    def stream_chat(self, messages: Sequence[ChatMessage], **kwargs: Any) -> ChatResponseGen:
+        with stock_errors():
+            events = self._connection().sync.stream(self._request(messages, kwargs))
+
+        def responses(streamed: Streamed) -> ChatResponseGen:
+            with stock_errors(), closing(events):
+                for event in events:
+                    if response := streamed.respond(event):
+                        yield response
+
+        return responses(Streamed(self.model))
+
+    @llm_chat_callback()
+    async def astream_chat(
+        self, messages: Sequence[ChatMessage], **kwargs: Any
+    ) -> ChatResponseAsyncGen:
+        with stock_errors():
+            events = self._connection().aio.stream(self._request(messages, kwargs))
+
+        async def responses(streamed: Streamed) -> ChatResponseAsyncGen:
+            with stock_errors():
+                async with aclosing(events):
+                    async for event in events:
+                        if response := streamed.respond(event):
+                            yield response
+
+        return responses(Streamed(self.model))
