@@ -2,22 +2,21 @@
 
 from __future__ import annotations
 
-import contextlib
 import functools
 import threading
 import weakref
 from collections.abc import AsyncGenerator, Generator, Mapping
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
-from ollama_fix.core.drivers import adrive, drive, is_patient
+from ollama_fix.core.drivers import adrive, drive
 from ollama_fix.core.errors import OllamaFixError
 from ollama_fix.core.events import Done, Event, Reply
 from ollama_fix.core.exchange import Exchange
 from ollama_fix.core.request import ChatRequest
 from ollama_fix.core.server.backend import Backend
-from ollama_fix.core.server.hosts import basic_credentials, environment_key, resolve_host
+from ollama_fix.core.server.hosts import authorization_for, resolve_host
 from ollama_fix.core.server.probes import Server
-from ollama_fix.core.server.wire import Send
+from ollama_fix.core.server.wire import Send, Talk
 from ollama_fix.core.settings import Settings
 
 if TYPE_CHECKING:  # httpx takes longer to import than all of the core, so it waits for a client
@@ -25,6 +24,7 @@ if TYPE_CHECKING:  # httpx takes longer to import than all of the core, so it wa
 
     import httpx
 
+T = TypeVar("T")
 _JSON = {"content-type": "application/json"}
 _CONNECT_SECONDS = 10
 _DESCRIBE_SECONDS = 3
@@ -38,6 +38,9 @@ def _default_tls() -> ssl.SSLContext:
 
 
 class _Base:
+    timeout_is_per_reply = False
+    """Whether a read timeout may cover all of a whole reply, and not just the gaps in it."""
+
     def __init__(
         self,
         host: str | None,
@@ -58,10 +61,8 @@ class _Base:
 
         given = self._options.get("headers") or {}
         headers = httpx.Headers({key: value for key, value in given.items() if value is not None})
-        if credentials := basic_credentials(self._root):
-            headers["authorization"] = f"Basic {credentials}"
-        elif key := environment_key(self._root):
-            headers.setdefault("authorization", f"Bearer {key}")
+        if authorization := authorization_for(self._root):
+            headers.setdefault("authorization", authorization)
         defaults: dict[str, Any] = {
             "timeout": httpx.Timeout(None, connect=_CONNECT_SECONDS),
             "limits": httpx.Limits(max_connections=None, max_keepalive_connections=20),
@@ -76,7 +77,7 @@ class _Base:
         return http.build_request(step.method, url, content=step.body, headers=_JSON, **more)
 
     def _exchange(self, request: ChatRequest, timeout: httpx.Timeout, *, whole: bool) -> Exchange:
-        patient = is_patient(timeout.read)
+        patient = self.timeout_is_per_reply or timeout.read is None
         return Exchange(self.server, self.settings, request, whole=whole, patient=patient)
 
 
@@ -110,10 +111,18 @@ class Client(_Base):
         """What is known about a model, quickly and without raising. See `Backend.known`."""
         if backend := self.server.cached(model):
             return backend
-        send = functools.partial(self._send, timeout=_DESCRIBE_SECONDS)
-        with contextlib.suppress(OllamaFixError):
-            list(drive(self.server.describe(model), send, self.server.host))
-        return self.server.cached(model) or Backend()
+        try:
+            return self.converse(self.server.describe(model), timeout=_DESCRIBE_SECONDS)
+        except OllamaFixError:
+            return Backend()
+
+    def converse(self, talk: Talk[T], *, timeout: float | httpx.Timeout) -> T:
+        """Run a conversation that has no events, and return its result."""
+        try:
+            next(drive(talk, functools.partial(self._send, timeout=timeout), self.server.host))
+        except StopIteration as stop:
+            result: T = stop.value
+        return result
 
     def close(self) -> None:
         own, self._own = self._own, None

@@ -13,7 +13,6 @@ from ollama_fix.core.events import Event
 from ollama_fix.core.server.wire import READ, Send, Sleep, Talk
 
 T = TypeVar("T")
-_PATIENT_SECONDS = 600
 
 
 class Response(Protocol):
@@ -23,11 +22,6 @@ class Response(Protocol):
     def aiter_bytes(self) -> AsyncIterator[bytes]: ...
     def close(self) -> None: ...
     async def aclose(self) -> None: ...
-
-
-def is_patient(read_timeout: float | None) -> bool:
-    """Whether a transport would wait in silence for a whole reply."""
-    return read_timeout is None or read_timeout >= _PATIENT_SECONDS
 
 
 def name_failure(error: Exception, host: str) -> Exception:

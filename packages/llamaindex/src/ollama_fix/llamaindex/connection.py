@@ -41,6 +41,7 @@ class Connection:
 
         self.sync = Client(settings=settings, **arguments(given[0]))
         self.aio = AsyncClient(settings=settings, **arguments(given[1]))
+        self.sync.timeout_is_per_reply = self.aio.timeout_is_per_reply = True  # as in `Ollama`
         if self.aio.server.host == self.sync.server.host:
             self.aio.server = self.sync.server
         self._asking: threading.Thread | None = None

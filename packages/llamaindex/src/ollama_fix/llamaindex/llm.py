@@ -39,7 +39,7 @@ class FixedOllama(Ollama):  # type: ignore[misc]
 
     fix: Settings = Field(default=Settings(), description="Settings of ollama-fix.")
     request_timeout: float | None = Field(
-        default=None, description="Seconds of silence to allow. Unset, there is no limit."
+        default=None, description="Seconds to wait for the server. Unset, there is no limit."
     )
     thinking: bool | str | None = Field(
         default=None, description="off, on, low, medium, high or max. Unset, the model decides."

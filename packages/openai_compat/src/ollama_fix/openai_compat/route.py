@@ -5,7 +5,10 @@ from dataclasses import replace
 from typing import ClassVar, Self
 
 from ollama_fix.core import ChatRequest, Event, InvalidRequestError, OllamaFixError, Reply, Settings
+from ollama_fix.core.exchange import Exchange
 from ollama_fix.core.jsonio import Json, decode_object, encode
+from ollama_fix.core.server.probes import Server
+from ollama_fix.core.server.wire import Talk
 
 
 class Route(ABC):
@@ -30,8 +33,10 @@ class Route(ABC):
                 f"A field of the request is missing or has the wrong type ({error})."
             ) from error
 
-    def settings(self, usual: Settings) -> Settings:
-        return replace(usual, on_overflow="drop_oldest") if self.may_drop_turns else usual
+    def talk(self, server: Server, settings: Settings) -> Talk[None]:
+        if self.may_drop_turns:
+            settings = replace(settings, on_overflow="drop_oldest")
+        return Exchange(server, settings, self.request, whole=not self.stream, patient=True).run()
 
     @abstractmethod
     def whole(self, reply: Reply) -> Json: ...

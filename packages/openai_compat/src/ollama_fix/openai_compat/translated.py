@@ -11,8 +11,6 @@ from typing import Any
 import openai
 
 from ollama_fix.core import Done, Event, Settings, errors
-from ollama_fix.core.drivers import is_patient
-from ollama_fix.core.exchange import Exchange
 from ollama_fix.core.jsonio import encode
 from ollama_fix.core.server.probes import Server
 from ollama_fix.core.server.wire import Send, Talk
@@ -59,16 +57,12 @@ def sdk_errors(request: Any) -> Iterator[None]:
 class Translated:
     def __init__(self, request: Any, route: Route, server: Server, settings: Settings) -> None:
         self._request, self._route, self._server = request, route, server
-        self._settings = route.settings(settings)
+        self._settings = settings
         self._http = _library(request)
         self._started = time.monotonic()
 
     def talk(self) -> Talk[None]:
-        route = self._route
-        patient = is_patient(self._request.extensions.get("timeout", {}).get("read"))
-        return Exchange(
-            self._server, self._settings, route.request, whole=not route.stream, patient=patient
-        ).run()
+        return self._route.talk(self._server, self._settings)
 
     def upstream(self, step: Send) -> Any:
         """A request to Ollama with the headers, query and timeout of the SDK's request."""

@@ -129,6 +129,11 @@ class Backend:
         return self.version >= (0, 10, 0)
 
     @property
+    def renders_on_request(self) -> bool:
+        """`_debug_render_only` returns the prompt. An older server would generate."""
+        return self.version >= (0, 11, 5) and not self.cloud
+
+    @property
     def has_tap(self) -> bool:
         return self.version >= (0, 13, 3) and not (self.native or self.cloud or self.refuses_tap)
 

@@ -41,13 +41,6 @@ def without_credentials(host: str) -> str:
     return urlunsplit(url._replace(netloc=url.netloc.rpartition("@")[2]))
 
 
-def basic_credentials(host: str) -> str:
-    """The user and password in a URL, for a header. In the URL they would reach the logs."""
-    url = urlsplit(host)
-    pair = unquote(f"{url.username}:{url.password or ''}") if url.username else ""
-    return base64.b64encode(pair.encode()).decode()
-
-
 def is_loopback(name: str) -> bool:
     try:
         return ipaddress.ip_address(name).is_loopback
@@ -60,3 +53,12 @@ def environment_key(host: str) -> str | None:
     url = urlsplit(host)
     safe = url.scheme == "https" or is_loopback(url.hostname or "")
     return (os.environ.get("OLLAMA_API_KEY", "").strip() or None) if safe else None
+
+
+def authorization_for(host: str) -> str | None:
+    """The header for a password in the URL, where it would reach the logs, or else for the key."""
+    url = urlsplit(host)
+    if url.username:
+        pair = unquote(f"{url.username}:{url.password or ''}")
+        return f"Basic {base64.b64encode(pair.encode()).decode()}"
+    return f"Bearer {key}" if (key := environment_key(host)) else None

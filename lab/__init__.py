@@ -1,0 +1,1 @@
+"""Real Ollama servers and scripted models, for tests, recordings and benchmarks."""

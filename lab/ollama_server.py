@@ -1,0 +1,114 @@
+"""Install an Ollama version from conda-forge, and run it on loopback.
+
+    python -m lab.ollama_server [--version 0.24.0] [--smollm] -- COMMAND...
+
+runs COMMAND with the server's URL in OLLAMA_TEST_URL, then stops the server. --smollm first
+imports SmolLM2-1.7B. Binaries and models are kept in $OLLAMA_LAB (default ~/.cache/ollama-lab).
+"""
+
+import argparse
+import contextlib
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import httpx
+
+NEWEST = "0.24.0"
+HOME = Path(os.environ.get("OLLAMA_LAB", Path.home() / ".cache" / "ollama-lab"))
+
+
+def install(version):
+    prefix = HOME / f"ollama-{version}"
+    if not (prefix / "bin" / "ollama").exists():
+        conda = next(filter(None, map(shutil.which, ("micromamba", "mamba", "conda"))), None)
+        if not conda:
+            sys.exit("Ollama comes from conda-forge: install micromamba, mamba or conda first.")
+        package = f"ollama={version}=cpu*"
+        subprocess.run(
+            [conda, "create", "-qy", "-p", prefix, "-c", "conda-forge", package], check=True
+        )
+    return prefix / "bin" / "ollama"
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+@contextlib.contextmanager
+def listening(command, url, **options):
+    """Run a server process until the block ends."""
+    with subprocess.Popen(command, **options) as process:
+        try:
+            for _ in range(600):
+                with contextlib.suppress(httpx.TransportError):
+                    httpx.get(url)
+                    break
+                if process.poll() is not None:
+                    raise RuntimeError(f"{command} exited with status {process.returncode}")
+                time.sleep(0.05)
+            yield url
+        finally:
+            process.terminate()
+
+
+def running(version=NEWEST, **variables):
+    address = f"127.0.0.1:{free_port()}"
+    env = os.environ | {
+        "OLLAMA_HOST": address,
+        "OLLAMA_MODELS": str(HOME / "models"),
+        "OLLAMA_NO_CLOUD": "1",
+        "OLLAMA_NOPRUNE": "1",
+        "OLLAMA_FLASH_ATTENTION": "0",  # several times faster on a CPU
+        **variables,
+    }
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    return listening([install(version), "serve"], f"http://{address}", env=env, **quiet)
+
+
+def proxy(upstream, *flags, **options):
+    """`ollama-fix serve` in a process of its own."""
+    port = free_port()
+    command = [sys.executable, "-m", "ollama_fix.cli", "serve", "--upstream", upstream]
+    options.setdefault("stderr", subprocess.DEVNULL)
+    return listening([*command, "--port", str(port), *flags], f"http://127.0.0.1:{port}", **options)
+
+
+def unload(url, model):
+    httpx.post(f"{url}/api/generate", json={"model": model, "keep_alive": 0}, timeout=60)
+    for _ in range(200):
+        if not any(m["name"].startswith(f"{model}:") for m in loaded(url)):
+            return
+        time.sleep(0.02)
+
+
+def loaded(url):
+    return httpx.get(f"{url}/api/ps").json()["models"]
+
+
+def remove(url, model):
+    unload(url, model)
+    httpx.request("DELETE", f"{url}/api/delete", json={"model": model})
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--version", default=NEWEST)
+    parser.add_argument("--smollm", action="store_true")
+    parser.add_argument("command", nargs="+")
+    args = parser.parse_args()
+    with running(args.version) as url:
+        if args.smollm and "smollm2-1.7b-native" not in httpx.get(f"{url}/api/tags").text:
+            from lab import smollm
+
+            smollm.main(str(install(args.version)), url.removeprefix("http://"))
+        return subprocess.run(args.command, env=os.environ | {"OLLAMA_TEST_URL": url}).returncode
+
+
+if __name__ == "__main__":
+    sys.exit(main())
