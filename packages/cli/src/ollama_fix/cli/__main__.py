@@ -1,0 +1,3 @@
+from ollama_fix.cli import main
+
+main()

@@ -1,0 +1,105 @@
+"""Ask one scene through a stock class or its drop-in, and note what the caller gets."""
+
+import importlib.util
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import httpx
+
+from ollama_fix.cli.demo.scenes import Scene
+from ollama_fix.core import ChatRequest, Client
+from ollama_fix.core.jsonio import Json
+
+
+@dataclass(frozen=True)
+class Seen:
+    text: str
+    thinking: str
+    calls: list[tuple[str, Json]]
+    tokens_read: int
+
+
+def _langchain(url: str, scene: Scene, fixed: bool) -> Seen:
+    from ollama_fix.langchain import FixedChatOllama
+
+    kind = FixedChatOllama if fixed else FixedChatOllama.__base__
+    assert kind is not None
+    llm: Any = kind(model=scene.model, base_url=url, client_kwargs={"trust_env": False})
+    reply = (llm.bind_tools(scene.tools) if scene.tools else llm).invoke(scene.messages)
+    calls = [(call["name"], call["args"]) for call in reply.tool_calls]
+    thinking = reply.additional_kwargs.get("reasoning_content", "")
+    return Seen(reply.text, thinking, calls, reply.usage_metadata["input_tokens"])
+
+
+def _openai(url: str, scene: Scene, fixed: bool) -> Seen:
+    from ollama_fix.openai_compat import FixedOpenAI
+
+    import openai  # isort: skip (the line above names the extra if it is missing)
+
+    http = openai.DefaultHttpxClient(trust_env=False)
+    kind: Any = FixedOpenAI if fixed else openai.OpenAI
+    with kind(base_url=f"{url}/v1", api_key="ollama", http_client=http) as client:
+        reply = client.chat.completions.create(
+            model=scene.model, messages=scene.messages, tools=scene.tools
+        )
+    message = reply.choices[0].message
+    calls = [(c.function.name, json.loads(c.function.arguments)) for c in message.tool_calls or ()]
+    return Seen(
+        message.content, getattr(message, "reasoning", ""), calls, reply.usage.prompt_tokens
+    )
+
+
+def _llamaindex(url: str, scene: Scene, fixed: bool) -> Seen:
+    from ollama_fix.llamaindex import FixedOllama
+
+    import ollama  # isort: skip (the line above names the extra if it is missing)
+    from llama_index.core.llms import ChatMessage
+
+    kind: Any = FixedOllama if fixed else FixedOllama.__base__
+    llm = kind(model=scene.model, client=ollama.Client(url, trust_env=False))
+    reply = llm.chat([ChatMessage(**message) for message in scene.messages], tools=scene.tools)
+    chosen = llm.get_tool_calls_from_response(reply, error_on_no_tool_call=False)
+    thinking = "".join(b.content for b in reply.message.blocks if b.block_type == "thinking")
+    calls = [(call.tool_name, call.tool_kwargs) for call in chosen]
+    return Seen(reply.message.content, thinking, calls, reply.raw["usage"]["prompt_tokens"])
+
+
+def _http(url: str, scene: Scene, fixed: bool) -> Seen:
+    if fixed:
+        with Client(url, trust_env=False) as client:
+            reply = client.chat(ChatRequest(scene.model, scene.messages, tools=scene.tools))
+        answer: Json = reply.stats | {"message": reply.to_message()}
+    else:
+        body = {"model": scene.model, "messages": scene.messages, "tools": scene.tools}
+        answer = httpx.post(
+            f"{url}/api/chat", json=body | {"stream": False}, trust_env=False
+        ).json()
+    message = answer["message"]
+    functions = [call["function"] for call in message.get("tool_calls", ())]
+    calls = [(function["name"], function["arguments"]) for function in functions]
+    return Seen(message["content"], message.get("thinking", ""), calls, answer["prompt_eval_count"])
+
+
+@dataclass(frozen=True)
+class Pair:
+    stock: str
+    fixed: str
+    module: str
+    ask: Callable[[str, Scene, bool], Seen]
+
+    @property
+    def installed(self) -> bool:
+        try:
+            return importlib.util.find_spec(self.module) is not None
+        except ModuleNotFoundError:
+            return False
+
+
+PAIRS = {
+    "langchain": Pair("ChatOllama", "FixedChatOllama", "langchain_ollama", _langchain),
+    "openai": Pair("OpenAI", "FixedOpenAI", "openai", _openai),
+    "llamaindex": Pair("Ollama", "FixedOllama", "llama_index.llms.ollama", _llamaindex),
+    "http": Pair("Plain /api/chat", "ollama_fix.core.Client", "httpx", _http),
+}
