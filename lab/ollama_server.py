@@ -96,6 +96,13 @@ def remove(url, model):
     httpx.request("DELETE", f"{url}/api/delete", json={"model": model})
 
 
+def import_smollm(url):
+    if "smollm2-1.7b-native" not in httpx.get(f"{url}/api/tags").text:
+        from lab import smollm
+
+        smollm.main(str(install(NEWEST)), url.removeprefix("http://"))
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--version", default=NEWEST)
@@ -103,10 +110,8 @@ def main():
     parser.add_argument("command", nargs="+")
     args = parser.parse_args()
     with running(args.version) as url:
-        if args.smollm and "smollm2-1.7b-native" not in httpx.get(f"{url}/api/tags").text:
-            from lab import smollm
-
-            smollm.main(str(install(args.version)), url.removeprefix("http://"))
+        if args.smollm:
+            import_smollm(url)
         return subprocess.run(args.command, env=os.environ | {"OLLAMA_TEST_URL": url}).returncode
 
 

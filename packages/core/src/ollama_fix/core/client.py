@@ -53,9 +53,6 @@ class _Base:
         self.settings = Settings.of(settings)
         self.server = server or Server(self._root)
 
-    def __deepcopy__(self, memo: object) -> Self:
-        return self  # frameworks copy the models that hold a client, and sharing it is safe
-
     def _http_options(self) -> dict[str, Any]:
         import httpx
 

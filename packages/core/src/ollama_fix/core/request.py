@@ -11,6 +11,7 @@ from ollama_fix.core.tools.toolbox import Toolbox, ToolSpecs
 
 Level: TypeAlias = Literal["off", "on", "low", "medium", "high", "max"]
 
+_MODES = ("auto", "none", "required", "any")
 _LEVELS: dict[str, Level] = {
     **dict.fromkeys(("off", "false", "none"), "off"),
     **dict.fromkeys(("on", "true"), "on"),
@@ -72,6 +73,9 @@ def merge_options(*layers: Mapping[str, Any] | None) -> Json:
         options |= given
     if isinstance(options.get("stop"), str):
         options["stop"] = [options["stop"]]
+    stops = options.get("stop", ())
+    if not (isinstance(stops, list | tuple) and all(isinstance(stop, str) for stop in stops)):
+        raise InvalidRequestError("The option `stop` must be a string or a list of strings.")
     for name in options.keys() & {"num_ctx", "num_predict"}:
         if type(options[name]) not in (int, float) or options[name] % 1:
             raise InvalidRequestError(f"The option `{name}` must be a whole number of tokens.")
@@ -101,24 +105,29 @@ def _read_format(given: object) -> str | Json | None:
     raise InvalidRequestError('`format` must be "json" or a JSON Schema.')
 
 
+def _read_choice(choice: Any) -> tuple[str, list[Any]]:
+    """The mode, and the names that it is limited to."""
+    if choice is None or isinstance(choice, bool):
+        return "required" if choice else "auto", []
+    if isinstance(choice, str):
+        return (choice.lower(), []) if choice.lower() in _MODES else ("required", [choice])
+    try:
+        allowed = choice.get("allowed_tools", choice)
+        if allowed.get("type") in _MODES:
+            return allowed["type"], []
+        names = [spec.get("function", spec)["name"] for spec in allowed.get("tools", [allowed])]
+    except (AttributeError, KeyError, TypeError):
+        raise InvalidRequestError(
+            "`tool_choice` must be auto, none, required or a function tool's name."
+        ) from None
+    return allowed.get("mode", "required"), names
+
+
 def _choose_tools(offered: Toolbox, choice: Any) -> tuple[Toolbox, bool]:
     """The tools that the model may call, and whether it must call one."""
-    names: list[Any] = []
-    if isinstance(choice, Mapping):
-        allowed = choice.get("allowed_tools", choice)
-        if allowed.get("type") in ("auto", "none", "any"):
-            choice = allowed["type"]
-        else:
-            specs = allowed.get("tools", [allowed])
-            names = [spec.get("function", spec).get("name") for spec in specs]
-            choice = allowed.get("mode", "required")
-    elif choice is None or isinstance(choice, bool):
-        choice = "required" if choice else "auto"
-    mode = str(choice).lower()
+    mode, names = _read_choice(choice)
     if mode == "none":
         return Toolbox.of(None), False
-    if mode not in ("auto", "required", "any"):
-        names = [choice]
     if unknown := [name for name in names if name not in offered.names]:
         raise InvalidRequestError(
             f"`tool_choice` names {unknown[0]!r}, which is not an offered tool. "
@@ -126,6 +135,6 @@ def _choose_tools(offered: Toolbox, choice: Any) -> tuple[Toolbox, bool]:
         )
     if mode != "auto" and not offered:
         raise InvalidRequestError("`tool_choice` requires a call, but no tools are offered.")
-    return Toolbox([t for t in offered.tools if t.name in names]) if names else offered, (
-        mode != "auto"
-    )
+    if names:
+        offered = Toolbox([tool for tool in offered.tools if tool.name in names])
+    return offered, mode != "auto"

@@ -47,6 +47,9 @@ class Connection:
         self._asking: threading.Thread | None = None
         self._waited = False
 
+    def __deepcopy__(self, memo: object) -> "Connection":
+        return self  # it holds locks, and is safe to share
+
     def describe(self, model: str, *, wait: bool = True) -> Backend:
         """LlamaIndex asks synchronously, even on an event loop. There, a thread does the I/O."""
         if backend := self.sync.server.cached(model) or self.aio.server.cached(model):

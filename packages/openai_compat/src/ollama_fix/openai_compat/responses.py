@@ -128,12 +128,12 @@ class ResponsesRoute(Route):
         failed = {"status": "failed", "error": {"code": "server_error", "message": str(error)}}
         return self._frame("failed", response=self._response | failed)
 
-    def _frame(self, name: str, **fields: object) -> bytes:
+    def _frame(self, name: str, /, **fields: object) -> bytes:
         kind = f"response.{name}"
         data = {"type": kind, "sequence_number": next(self._sequence), **fields}
         return b"event: %b\ndata: %b\n\n" % (kind.encode(), encode(data))
 
-    def _item_frame(self, name: str, **fields: object) -> bytes:
+    def _item_frame(self, name: str, /, **fields: object) -> bytes:
         return self._frame(name, output_index=len(self._output), **fields)
 
     def _write(self, text: str, *, reasoning: bool) -> bytes:

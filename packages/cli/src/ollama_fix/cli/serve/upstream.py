@@ -29,6 +29,9 @@ class Upstream:
         self._transport = httpx.AsyncHTTPTransport(limits=limits)
         self._timeout = httpx.Timeout(None, connect=10).as_dict()
 
+    async def aclose(self) -> None:
+        await self._transport.aclose()
+
     async def send(
         self,
         method: str,

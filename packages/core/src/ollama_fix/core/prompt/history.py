@@ -8,13 +8,11 @@ import re
 from ollama_fix.core.jsonio import Json, dumps
 from ollama_fix.core.server.backend import Backend
 from ollama_fix.core.server.template import Template
-from ollama_fix.core.tools.display import as_json
+from ollama_fix.core.tools.display import in_prompt
 from ollama_fix.core.tools.toolbox import Toolbox
 
 _TOOLS_GUIDE = """You have access to the following tools:
-<tools>
-{tools}
-</tools>
+<tools>{tools}</tools>
 
 To use a tool, write one JSON object for each call, between tags:
 <tool_call>
@@ -52,7 +50,7 @@ def fit_history(messages: list[Json], backend: Backend, described: Toolbox | Non
         fitted.append(message)
     if described:
         own = fitted.pop(0)["content"] if fitted[0]["role"] == "system" else backend.system
-        tools = _OUR_TAG.sub(r"\\u003c", "\n".join(map(as_json, described.tools)))
+        tools = _OUR_TAG.sub(r"\\u003c", in_prompt(described))
         guide = _TOOLS_GUIDE.format(tools=tools)
         fitted.insert(0, {"role": "system", "content": f"{own}\n\n{guide}".lstrip()})
     if fitted[0]["role"] == "system" and not template.shows_system:

@@ -23,7 +23,7 @@ _IMAGE_PARTS = ("image_url", "input_image", "image")
 
 
 def read_messages(messages: Sequence[Mapping[str, Any]]) -> list[Json]:
-    if isinstance(messages, str | Mapping) or not messages:
+    if isinstance(messages, str) or not isinstance(messages, Sequence) or not messages:
         raise InvalidRequestError(
             '`messages` must be a list with at least one message, such as {"role": "user", '
             '"content": "Hello"}.'
@@ -55,8 +55,8 @@ def _read_message(given: Mapping[str, Any]) -> Json:
         "thinking": next((t for t in stated if t and isinstance(t, str)), "".join(thoughts)),
         "images": images,
         "tool_calls": [_read_call(call) for call in calls],
-        "tool_name": is_result and (given.get("tool_name") or given.get("name")),
-        "tool_call_id": is_result and given.get("tool_call_id"),
+        "tool_name": is_result and str(given.get("tool_name") or given.get("name") or ""),
+        "tool_call_id": is_result and str(given.get("tool_call_id") or ""),
     }
     return message | {key: value for key, value in extras.items() if value}
 
@@ -110,7 +110,9 @@ def _read_call(call: Mapping[str, Any]) -> Json:
         arguments = parse_literal(arguments) if parsed is None else parsed
     if not isinstance(arguments, Mapping):
         arguments = {"malformed_arguments": given}  # the model should see what it wrote
-    identity = {"id": call["id"]} if call.get("id") else {}
+    if not isinstance(function["name"], str):
+        raise TypeError("a tool's name is not text")
+    identity = {"id": str(call["id"])} if call.get("id") else {}
     return identity | {"function": {"name": function["name"], "arguments": arguments}}
 
 

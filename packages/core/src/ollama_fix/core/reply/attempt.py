@@ -40,7 +40,7 @@ class Attempt:
         self._stops = task.options.get("stop") or backend.stops
         self._ledger: Ledger | None = None
         if prompt.parsed and not (prompt.tap or backend.cloud or prompt.hides_thinking):
-            self._ledger = Ledger(tagged=not backend.generic, thinks=backend.thinking)
+            self._ledger = Ledger(backend)
         self._logprobs: list[Json] | None = [] if task.request.logprobs else None
         self._delivered = self._answered = False
         self._findings: list[Finding] = []

@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 from ollama_fix.core.jsonio import dumps
+from ollama_fix.core.server.backend import Backend
 from ollama_fix.core.tools.arguments import LARGEST_EXACT_FLOAT
 
 _COSTLY = re.compile(rb"[0-9\x80-\xff]")
@@ -16,16 +17,17 @@ _TAG_TOKENS = 12
 class Ledger:
     """Adds up the most tokens that what arrived can have cost."""
 
-    def __init__(self, *, tagged: bool, thinks: bool) -> None:
-        self._tagged = tagged
-        self._tokens = _SLACK + _TAG_TOKENS * (tagged + thinks)
+    def __init__(self, backend: Backend) -> None:
+        self._tags_per_call = bool(backend.template.call_tag) if backend.generic else 2
+        self._tags_per_argument = 0 if backend.generic else 2
+        self._tokens = _SLACK + _TAG_TOKENS * (backend.thinking + (not backend.generic))
 
     def add_text(self, text: str) -> None:
         one_token = len(text) <= _LONGEST_WORD and text.isascii() and text.strip().isalpha()
         self._tokens += 1 if one_token else _most_tokens(text)
 
     def add_call(self, name: str, arguments: dict[str, Any]) -> None:
-        tags = 1 + (1 + len(arguments) * 2) * self._tagged
+        tags = self._tags_per_call + self._tags_per_argument * len(arguments)
         call = dumps({"name": name, "arguments": arguments})
         self._tokens += _most_tokens(call) + _TAG_TOKENS * tags
 

@@ -1,6 +1,7 @@
 """Write tools so that the model sees all of each schema, whatever the server would drop."""
 
 import functools
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -39,15 +40,23 @@ def inlined(tool: Tool) -> Json:
     return _Inliner().inline(tool.schema, ())
 
 
-def as_json(tool: Tool) -> str:
-    return dumps({"name": tool.name, "description": tool.description, "parameters": inlined(tool)})
+def _whole(tool: Tool) -> Json:
+    return {"name": tool.name, "description": tool.description, "parameters": inlined(tool)}
+
+
+def _as_list(functions: Iterable[Json]) -> bytes:
+    return jsonio.encode([{"type": "function", "function": function} for function in functions])
+
+
+def in_prompt(toolbox: Toolbox) -> str:
+    """The tools in OpenAI's form, which is the one that models have seen most."""
+    return _as_list(map(_whole, toolbox.tools)).decode()
 
 
 @functools.lru_cache(maxsize=32)
 def for_server(toolbox: Toolbox, style: Style) -> bytes:
     """The `tools` field."""
-    functions = [_function(tool, style) for tool in toolbox.tools]
-    return jsonio.encode([{"type": "function", "function": function} for function in functions])
+    return _as_list(_function(tool, style) for tool in toolbox.tools)
 
 
 def call_grammar(toolbox: Toolbox) -> Json:
@@ -118,7 +127,7 @@ def _function(tool: Tool, style: Style) -> Json:
     rest.pop("description", None)
     description = _carry(tool.description, rest)
     if style.as_text or _has_property(inlined(tool), style.hidden):
-        description = as_json(tool)
+        description = dumps(_whole(tool))
     if style.as_text and not style.needs_types:
         parameters = {"type": "object", "properties": {}}
     return {"name": tool.name, "description": description, "parameters": parameters}

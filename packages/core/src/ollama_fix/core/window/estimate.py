@@ -34,7 +34,7 @@ def size_of_text(data: bytes) -> Size:
     wide = len(rest.translate(None, _ASCII))
     digits = len(rest) - len(rest.translate(None, _DIGITS))
     letters, marks = len(data) - len(rest), len(rest) - wide - digits
-    return Size(letters * 0.24 + marks * 0.6 + digits + wide * 0.45, 0, len(data))
+    return Size(letters * 0.22 + marks * 0.6 + digits + wide * 0.45, 0, len(data))
 
 
 def size_of_messages(messages: list[Json]) -> Size:

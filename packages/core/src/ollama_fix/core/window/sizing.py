@@ -54,7 +54,7 @@ class Window:
         self.size = self.cap if self._explicit else None
         self.prompt_size = Size()
         self.estimate = self.room = self._too_small = 0
-        self._factor = (self.memory.factor or 1) * _MARGIN
+        self._factor = self.memory.factor * _MARGIN if self.memory.factor else 1
         self._out_of_memory = ""
         self._reduced = False
         self._default_in_use = 0
@@ -130,13 +130,14 @@ class Window:
         self._reduced = True
         least = _round_up(self.estimate + _LEAST_ROOM, _LEAST_ROOM)
         need = self.estimate + self.room
+        surely_too_small = self._too_small or self.estimate * 3 // 4  # the estimate may be high
         options = [
-            in_use if in_use >= least else 0,
+            in_use if in_use * _MARGIN >= self.estimate else 0,
             _round_up(need, 1024),
             least,
-            _round_up((self._too_small + too_big) // 2, _LEAST_ROOM) if self._too_small else 0,
+            _round_up((surely_too_small + too_big) // 2, _LEAST_ROOM),
         ]
-        if fitting := [option for option in options if self._too_small < option < too_big]:
+        if fitting := [option for option in options if surely_too_small < option < too_big]:
             return fitting[0]
         if self._out_of_memory:
             raise self.out_of_memory_error()

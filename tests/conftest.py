@@ -1,0 +1,84 @@
+import contextlib
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from lab import ollama_server
+from ollama_fix.core.window.memory import memory_of
+from tests.support.scripted import Scripted
+from tests.support.stage import Stage
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=int(os.environ.get("PROPERTY_EXAMPLES", 25)),
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--live", action="store_true", help="use real Ollama servers, not cassettes")
+    parser.addoption("--record", action="store_true", help="record the cassettes again")
+    parser.addoption("--real-model", action="store_true", help="also run SmolLM2-1.7B")
+
+
+def pytest_collection_modifyitems(config, items):
+    for item in items:
+        for marker, option in ("live", "--live"), ("real_model", "--real-model"):
+            if item.get_closest_marker(marker) and not config.getoption(option):
+                item.add_marker(pytest.mark.skip(reason=f"needs {option}"))
+
+
+@pytest.fixture(autouse=True)
+def clean_slate(monkeypatch):
+    memory_of.cache_clear()
+    for name in list(os.environ):
+        if name.startswith(("OPENAI_", "OLLAMA_HOST", "OLLAMA_API", "LANGSMITH_")):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("NO_PROXY", "127.0.0.1,localhost")
+    monkeypatch.setenv("OPENAI_AGENTS_DISABLE_TRACING", "1")
+
+
+@pytest.fixture(scope="session")
+def servers():
+    """Returns the URL of a real Ollama, which is started on first use."""
+    urls = {}
+    with contextlib.ExitStack() as stack:
+
+        def url_of(version=ollama_server.NEWEST, **environment):
+            key = (version, *environment.items())
+            if key not in urls:
+                urls[key] = stack.enter_context(ollama_server.running(version, **environment))
+            return urls[key]
+
+        yield url_of
+
+
+@pytest.fixture
+def stage(request, servers, monkeypatch):
+    """A real Ollama with scripted models: replayed from a cassette, recorded, or live."""
+    option = request.config.getoption
+    mode = "record" if option("--record") else "live" if option("--live") else "replay"
+    marker = request.node.get_closest_marker("ollama") or pytest.mark.ollama().mark
+    url = None if mode == "replay" else servers(*marker.args, **marker.kwargs)
+    with Stage(request.node, mode, url, monkeypatch) as result:
+        yield result
+
+
+@pytest.fixture
+def scripted():
+    """A loopback server whose answers are made up by the test."""
+    with Scripted() as server:
+        yield server
+
+
+@pytest.fixture
+def smollm(servers, monkeypatch):
+    """The name of a real model that calls tools, on the server in OLLAMA_HOST."""
+    ollama_server.import_smollm(servers())
+    monkeypatch.setenv("OLLAMA_HOST", servers())
+    return "smollm2-1.7b-hermes"

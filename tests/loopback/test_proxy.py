@@ -1,0 +1,159 @@
+"""`ollama-fix serve`, before a scripted upstream."""
+
+import asyncio
+import json
+import logging
+import socket
+import threading
+
+import httpx
+import pytest
+
+from ollama_fix.cli.serve import proxy as proxy_module
+from tests.support.interfaces import proxy_to
+from tests.support.scripted import PATIENCE, line, refuses, reply, says, stall
+from tests.support.tools import TOOLS, bare, user
+
+CHAT = {"model": "m", "messages": [user()], "input": "?"}
+ROUTES = ["/api/chat", "/v1/chat/completions", "/v1/responses"]
+
+
+@pytest.fixture
+def client(scripted):
+    with proxy_to(scripted.url) as url, httpx.Client(base_url=url) as http:
+        yield http
+
+
+def raw_request(client, text):
+    with socket.create_connection((client.base_url.host, client.base_url.port)) as connection:
+        connection.sendall(text.encode())
+        return connection.recv(4096).decode()
+
+
+@pytest.mark.parametrize("path", [*ROUTES, "/v1/responses/", "//api//chat"])
+def test_chat_routes_are_fixed(scripted, client, path):
+    scripted.chats = [says(bare())]
+    answer = client.post(str(client.base_url) + path, json=CHAT | {"tools": TOOLS})
+    assert "call_recovered" in answer.text
+    assert not any(path.startswith("/v1") for path in scripted.paths)
+
+
+def test_other_routes_stream_through_both_ways(scripted, client):
+    got_first = threading.Event()
+    pull = reply(b"first", lambda _: got_first.wait(PATIENCE), b"second", status=201)
+    scripted.routes["/api/blobs/x"] = pull
+    with client.stream("POST", "/api/blobs/x?a=%20", content=b"x" * 3_000_000) as answer:
+        chunks = answer.iter_raw()
+        assert next(chunks) == b"first"
+        got_first.set()
+        assert (answer.status_code, list(chunks)) == (201, [b"second"])
+    path, headers, _ = scripted.requests[0]
+    assert (path, headers["content-length"]) == ("/api/blobs/x?a=%20", "3000000")
+
+
+def test_an_unload_passes_through(scripted, client):
+    client.post("/api/chat", json={"model": "m", "keep_alive": 0})
+    assert [body for *_, body in scripted.requests] == [{"model": "m", "keep_alive": 0}]
+
+
+@pytest.mark.parametrize("path", [*ROUTES, "/api/generate"])
+def test_a_client_that_hangs_up_cancels_the_upstream_request(scripted, client, path):
+    scripted.chats, scripted.routes["/api/generate"] = [stall], stall
+    body = json.dumps(CHAT)
+    with socket.create_connection((client.base_url.host, client.base_url.port)) as connection:
+        head = f"POST {path} HTTP/1.1\r\nHost: localhost\r\nContent-Length: {len(body)}\r\n\r\n"
+        connection.sendall((head + body).encode())
+        assert scripted.stalled.wait(PATIENCE)
+    assert scripted.hung_up.wait(PATIENCE)
+
+
+def test_errors_come_in_each_routes_own_format(scripted, client):
+    scripted.chats = [refuses(404, "model 'm' not found")]
+    native, chat, responses = (client.post(path, json=CHAT | {"stream": True}) for path in ROUTES)
+    assert {native.status_code, chat.status_code, responses.status_code} == {404}
+    assert native.json()["error"] == chat.json()["error"]["message"]
+    scripted.chats = [reply(line("Hi"))]
+    native, chat, responses = (client.post(path, json=CHAT | {"stream": True}) for path in ROUTES)
+    assert native.text.splitlines()[-1].startswith('{"error":"Ollama ended')
+    assert "stream_ended_early" in chat.text
+    assert "event: response.failed" in responses.text
+
+
+@pytest.mark.parametrize(
+    "body",
+    [b"", b"[]", b"\xff", b"[" * 100_000, b'{"model": "m", "messages": 3}']
+    + [
+        json.dumps(CHAT | wrong).encode()
+        for wrong in (
+            {"model": 3},
+            {"messages": [3]},
+            {"messages": [{"role": "user", "content": [{"type": "text", "text": 3}]}]},
+            {"messages": [{"role": "assistant", "tool_calls": [{"id": [1], "name": [2]}]}]},
+            {"tools": "x"},
+            {"tools": [{"function": 3}]},
+            {"tool_choice": {"function": 3}},
+            {"options": [1]},
+            {"options": {"stop": 3}},
+            {"max_tokens": "9"},
+        )
+    ],
+    ids=lambda body: repr(body[-40:]),
+)
+def test_a_malformed_body_is_a_400(client, body):
+    assert client.post("/api/chat", content=body).status_code == 400
+
+
+def test_an_oversized_chat_body_is_a_413_before_it_is_read(client, monkeypatch):
+    head = "POST /api/chat HTTP/1.1\r\nHost: localhost\r\nContent-Length: 999999999\r\n\r\n"
+    assert raw_request(client, head).startswith("HTTP/1.1 413")
+    monkeypatch.setattr(proxy_module, "LARGEST_CHAT_BYTES", 100)
+    assert client.post("/api/chat", content=iter([b"x" * 200])).status_code == 413
+
+
+def test_a_foreign_host_header_is_refused(scripted, client):
+    for host, status in ("evil.example", 403), ("localhost.evil.example", 403), ("[::1]:1", 200):
+        assert client.get("/api/ps", headers={"host": host}).status_code == status
+    assert len(scripted.requests) == 1
+
+
+@pytest.mark.parametrize("target", ["http://127.0.0.1:1/api/ps", "/../admin", "/%2e%2e/admin"])
+def test_a_request_cannot_leave_the_upstream(scripted, client, target):
+    answer = raw_request(client, f"GET {target} HTTP/1.1\r\nHost: localhost\r\n\r\n")
+    assert (answer.startswith("HTTP/1.1 400"), scripted.requests) == (True, [])
+
+
+def test_the_key_is_required_and_stays_here(scripted):
+    with proxy_to(scripted.url, key="sesame", check_host=False) as url:
+        statuses = [
+            httpx.post(url + path, json=CHAT, headers={"authorization": given}).status_code
+            for given in ("Bearer wrong", "bearer sesame")
+            for path in ("/api/chat", "/api/show")
+        ]
+    assert statuses == [401, 401, 200, 200]
+    assert not any("sesame" in str(headers) for _, headers, _ in scripted.requests)
+
+
+def test_one_log_line_names_the_fixes_and_not_the_prompt(scripted, caplog):
+    scripted.chats = [says(bare())]
+    with caplog.at_level(logging.INFO, "ollama_fix.serve"), proxy_to(scripted.url) as url:
+        httpx.post(f"{url}/api/chat", json=CHAT | {"tools": TOOLS, "model": "m\nforged"})
+    [entry] = [record.getMessage() for record in caplog.records if record.name.endswith("serve")]
+    assert entry.endswith("model='m\\nforged' fixes=call_recovered")
+    assert "Oban" not in entry
+
+
+async def test_200_concurrent_streams_are_not_mixed_up(scripted, client):
+    everyone = threading.Barrier(200, timeout=60)
+
+    def echo(peer):
+        text = peer.body["messages"][0]["content"]
+        reply(line(text), lambda _: everyone.wait(), *map(line, text), line(done=True))(peer)
+
+    async def ask(http, text):
+        answer = await http.post("/api/chat", json={"model": "m", "messages": [user(text)]})
+        return "".join(json.loads(row)["message"]["content"] for row in answer.text.splitlines())
+
+    scripted.chats, texts = [echo], [f"stream{n}." for n in range(200)]
+    limits = httpx.Limits(max_connections=None)
+    async with httpx.AsyncClient(base_url=client.base_url, limits=limits, timeout=60) as http:
+        assert await asyncio.gather(*(ask(http, t) for t in texts)) == [t * 2 for t in texts]

@@ -1,0 +1,167 @@
+"""What counts as a call, and as thinking."""
+
+import pytest
+
+from ollama_fix.core import (
+    InvalidRequestError,
+    Kind,
+    ThinkingTags,
+    Wrapper,
+    parse_reply,
+    register_dialect,
+)
+from ollama_fix.core.parsing import grammar
+from tests.support.scanning import scan
+from tests.support.tools import OBAN, TOOLS, bare, calls_of, hermes, tool
+
+CALL, INLINE = hermes(), hermes().replace("\n", "")
+XML = "<function=tides>\n<parameter=harbour>\nOban\n</parameter>\n</function>"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f'The log says "{INLINE}" twice.',
+        f"The log says “{INLINE}”.",
+        f"Write '{INLINE}'.",
+        f'He wrote "<tool_call>\n{XML}\n</tool_call>" there.',
+        f"> It said:\n{CALL}",
+        f"- > {INLINE}",
+        f"Example:\n\t{INLINE}",
+        f"`see {INLINE} here`",
+        f"Unclosed `{INLINE}",
+        f"Like this: ```xml\n\n{CALL}\n```",
+        f"```markdown\n```sh\nls\n```\n{CALL}\n```",
+        f"```bash\n{bare()}\n```",
+        f"`{bare()}`",
+        f"    {bare()}",
+        '```python\ntides(harbour="Oban")\n```',
+        '[tides("Oban")]',
+        '[tides(harbour=open("x").read())]',
+        f'{{"example": {bare()}}}',
+        f'{{"note": "use {XML.replace(chr(10), "")}"}}',
+        f"[{bare()}, 3]",
+        f"[{bare()}, {bare('unknown')}]",
+        bare(days=3),
+        bare("Tides"),
+        '{"name": "tides"}',
+        f"<tool_response>{bare()}</tool_response>",
+        "<tools>tides</tools>",
+        f"Write <tool_call>{bare()} to call it.",
+        "The opener is <function=tides>",
+        "The stop token is <|end|>",
+    ],
+)
+def test_text_stays_text(text):
+    assert scan(text, TOOLS, range(len(text))) == (text, "", [])
+
+
+@pytest.mark.parametrize(
+    ("text", "content"),
+    [
+        (f'A 5" nail.{CALL}', 'A 5" nail.'),
+        (f"A stray ` tick.\n{CALL}", "A stray ` tick."),
+        (f"Use `x` and ``a`b``. {CALL}", "Use `x` and ``a`b``."),
+        (f"> Quoted.\n\n{CALL}", "> Quoted."),
+        (f"```\r\ncode\r\n```\r\n{CALL}", "```\r\ncode\r\n```"),
+        (f'Use "<tool_call>" tags.\n{CALL}', 'Use "<tool_call>" tags.'),
+        (f"Before {CALL} after", "Before  after"),
+        (f"{CALL}\n\nDone.", "Done."),
+        (f"```xml\n{CALL}\n```", ""),
+        (f"```JSON\r\n{bare()}\r\n```\r\n", ""),
+        (f"{bare()}<|eom_id|>", ""),
+        (XML.replace("\n", "\r\n"), ""),
+        (XML.replace("\n", "\n    ").replace("    Oban", "Oban"), ""),
+        ('<tool_call>{"tides": {"harbour": "Oban"}}</tool_call>', ""),
+        ("<tool_call>\n<function=tides>\n<parameter=harbour>\nOban\n</function>", ""),
+    ],
+)
+def test_a_call_counts(text, content):
+    assert scan(text, TOOLS, range(len(text))) == (content, "", [OBAN])
+
+
+def test_nothing_is_a_call_without_tools():
+    assert scan(CALL, []) == (CALL, "", [])
+
+
+def test_identical_calls_are_both_kept_with_their_own_ids():
+    first, second = parse_reply(CALL + CALL, TOOLS).tool_calls
+    assert first == second
+    assert first.id != second.id
+
+
+@pytest.mark.parametrize(
+    "broken",
+    [
+        hermes("unknown"),
+        hermes(days=3),
+        '<tool_call>{"name": "tides", "arguments": {"harbour": "Oban"</tool_call>',
+        '<tool_call>{"name": "tides", "arguments": {"harbour": "A", "harbour": "B"}}</tool_call>',
+        r'<tool_call>{"name": "tides", "arguments": {"harbour": "C:\new\dir"}}</tool_call>',
+        r'<tool_call>{"name": "tides", "arguments": {"harbour": "\ud83c"}}</tool_call>',
+    ],
+)
+def test_a_bad_marked_call_is_reported_and_spares_the_next(broken):
+    reply = parse_reply(f"{broken}\n{CALL}", TOOLS)
+    assert (reply.content, calls_of(reply)) == (broken, [OBAN])
+    assert Kind.CALL_REJECTED in reply.report.kinds
+
+
+def test_an_example_inside_an_argument_is_not_a_second_call():
+    example = f"<tool_call>\n{XML}\n</tool_call>\n{hermes('drop_table', table='x')}"
+    reply = parse_reply(XML.replace("Oban", example), TOOLS)
+    assert calls_of(reply) == [("tides", {"harbour": example})]
+
+
+def test_whole_calls_before_a_cut_are_kept():
+    reply = parse_reply(CALL + CALL[:30], TOOLS, finished=False)
+    assert (calls_of(reply), reply.finish_reason, reply.content) == ([OBAN], "length", "")
+    assert reply.report.findings[-1].details == {"text": CALL[:30]}
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (f"<think>Look.\n{CALL}</think>\n", ("", "Look.", [OBAN])),
+        (f"<think>{CALL}</think>No.", ("No.", CALL, [])),
+        (f"<think>{CALL} No.</think>", ("", f"{CALL} No.", [])),
+        (f"<think>{bare()}</think>", ("", bare(), [])),
+        (f"<think>{hermes(harbour='X')}</think>{CALL}", ("", hermes(harbour="X"), [OBAN])),
+        (f"Maybe {CALL} no.</think>Hi.", ("Hi.", f"Maybe {CALL} no.", [])),
+        (f"Look.\n{CALL}\n</think>", ("", "Look.", [OBAN])),
+        (f"Look.</think>{bare()}", ("", "Look.", [OBAN])),
+        ("</think>\nHi.", ("Hi.", "", [])),
+        ("It ends with `</think>`.", ("It ends with `</think>`.", "", [])),
+        ("<think>It is `</think>`.</think>Hi.", ("Hi.", "It is `</think>`.", [])),
+        ("<think>a</think>b</think>c", ("b</think>c", "a", [])),
+        (f"<|channel|>final<|message|>{bare()}<|return|>", (bare(), "", [])),
+    ],
+)
+def test_thinking(text, expected):
+    assert scan(text, TOOLS, range(len(text)), whole=True) == expected
+
+
+def test_a_stream_keeps_text_before_an_unopened_closer_but_withdraws_its_calls():
+    content, thinking, calls = scan(f"Maybe {CALL} no.</think>Hi.", TOOLS)
+    assert (thinking, calls) == ("", [])
+    assert content == f"Maybe  no.{CALL}</think>Hi."
+
+
+def test_thinking_alone_is_reported():
+    assert Kind.THINKING_ONLY in parse_reply("<think>Hm.</think>").report.kinds
+
+
+def test_users_can_register_a_form(monkeypatch, request):
+    monkeypatch.setattr(grammar, "_table", list(grammar._table))
+    request.addfinalizer(grammar.grammar.cache_clear)
+    register_dialect(Wrapper("acme", "@@run", "@@end"))
+    register_dialect(ThinkingTags("acme", "((mull))", "((done))"))
+    text = f"((mull))Hm.((done))On it. @@run{bare()}@@end"
+    assert scan(text, TOOLS, range(len(text))) == ("On it.", "Hm.", [OBAN])
+    with pytest.raises(InvalidRequestError, match="visible character"):
+        register_dialect(Wrapper("blank", ""))
+
+
+def test_an_echoed_definition_of_a_tool_without_arguments_is_text():
+    text = '{"name": "now", "parameters": {"type": "object", "properties": {}}}'
+    assert scan(text, [tool("now")]) == (text, "", [])

@@ -1,0 +1,186 @@
+"""What Ollama's parsers swallow, invent or alter, with the tap and without it."""
+
+import pytest
+
+from lab import puppet
+from ollama_fix.core import UnusableReplyError
+from tests.forms import MARKED
+from tests.support.interfaces import CORE
+from tests.support.tools import OBAN, TOOLS, bare, hermes, tool, user
+
+both_ways = pytest.mark.parametrize("stream", [False, True], ids=["whole", "stream"])
+XML = MARKED["qwen-xml"]([OBAN])
+DROP_XML = MARKED["qwen-xml"]([("drop_table", {"table": "x"})])
+EXAMPLE = (
+    f"Like this:\n\n```\n{hermes('drop_table', table='x')}\n```\n\nI have not run it, of course."
+)
+UNTAGGED = {"chat_template": puppet.template(tag="")}
+ACTION = {"chat_template": puppet.template(tag="action")}
+THINKER = {"chat_template": puppet.template(thinking=True)}
+BIG = 12345678901234567891
+HARMONY = "<|channel|>commentary to=functions.tides <|constrain|>json<|message|>"
+SAME = object()
+
+CASES = {
+    "second-call-malformed": (hermes() + hermes().replace("}}", ",}}"), {}, "", [OBAN, OBAN]),
+    "text-after-call": (f"{hermes()}\nOn its way.", {}, "On its way.", [OBAN]),
+    "trailing-partial-tag": ("It starts with <tool", {}, SAME, []),
+    "substring-name": (hermes("tides_v2"), {}, SAME, []),
+    "substring-name-untagged": (bare("tides_v2"), UNTAGGED, SAME, []),
+    "big-integer": (
+        hermes(harbour="Oban", days=BIG),
+        {},
+        "",
+        [("tides", {"harbour": "Oban", "days": BIG})],
+    ),
+    "untagged-then-prose": (f"{bare()}\nThat is the format.", UNTAGGED, SAME, []),
+    "untagged-nested-in-data": (f'{{"sample": {bare()}}}', UNTAGGED, SAME, []),
+    "untagged-list-as-data": ('[{"a": 1}]', UNTAGGED, SAME, []),
+    "unknown-tag": (f"<action>\n{bare()}\n</action>", ACTION, "", [OBAN]),
+    "unknown-tag-quoted": (f"Write `<action>{bare()}</action>` for it.", ACTION, SAME, []),
+    "unknown-tag-mentioned": ("The <action> tag starts a call.", ACTION, SAME, []),
+    "unknown-tag-substring": (f"<action>{bare('tides_v2')}</action>", ACTION, SAME, []),
+    "after-thinking": (f"<think>Hm.</think>{hermes().replace('}}', ',}}')}", THINKER, "", [OBAN]),
+    "example-after-thinking": (f"<think>Hm.</think>{EXAMPLE}", THINKER, EXAMPLE, []),
+    "qwen-example-then-call": (
+        f"No:\n```\n{DROP_XML}\n```\n{XML}",
+        {"parser": "qwen3-coder"},
+        f"No:\n```\n{DROP_XML}\n```",
+        [OBAN],
+    ),
+    "qwen-unclosed": (XML.removesuffix("</tool_call>"), {"parser": "qwen3-coder"}, "", [OBAN]),
+    "qwen-unknown-name": (XML.replace("tides", "nope"), {"parser": "qwen3-coder"}, SAME, []),
+    "qwen-mention": ("The <tool_call> tag opens it.", {"parser": "qwen3-coder"}, SAME, []),
+    "qwen-given-json": (hermes(), {"parser": "qwen3-coder"}, "", [OBAN]),
+    "draft-in-built-in-thinking": (
+        f"Maybe {hermes('drop_table', table='x')} but no.</think>Hello.",
+        {"parser": "qwen3-thinking"},
+        "Hello.",
+        [],
+    ),
+    "call-after-built-in-thinking": (
+        f"Hm.</think>\n{hermes()}",
+        {"parser": "qwen3-thinking"},
+        "",
+        [OBAN],
+    ),
+    "harmony-bad-json": (HARMONY + '{"harbour": "Oban",}', {"parser": "harmony"}, "", [OBAN]),
+    "harmony-final": (f"<|channel|>final<|message|>{bare()}", {"parser": "harmony"}, bare(), []),
+    "ministral-quoted": (
+        'Write `[TOOL_CALLS]drop_table[ARGS]{"table": "x"}` for it.',
+        {"parser": "ministral"},
+        SAME,
+        [],
+    ),
+}
+
+
+@both_ways
+@pytest.mark.parametrize("name", CASES)
+def test_with_the_tap(stage, name, stream):
+    says, options, content, calls = CASES[name]
+    seen = CORE.ask(stage.url, stage.puppet(says, **options), tools=TOOLS, stream=stream)
+    assert (seen.content, seen.calls) == (says if content is SAME else content, calls)
+
+
+@both_ways
+def test_a_healthy_call_costs_one_generation_and_reports_nothing(stage, stream):
+    seen = CORE.ask(stage.url, stage.puppet(hermes()), tools=TOOLS, stream=stream)
+    assert (seen.calls, seen.kinds, len(stage.sent)) == ([OBAN], set(), 1)
+
+
+@both_ways
+def test_a_bad_call_earns_one_re_ask_that_says_what_was_wrong(stage, stream):
+    seen = CORE.ask(stage.url, stage.puppet(hermes("nope")), tools=TOOLS, stream=stream)
+    _, written, advice = stage.sent[1]["messages"]
+    assert written == {"role": "assistant", "content": hermes("nope")}
+    assert "no tool named 'nope'. The tools are: tides, drop_table" in advice["content"]
+    assert (len(stage.sent), seen.content) == (2, hermes("nope"))
+    assert seen.kinds >= {"asked_again", "call_rejected"}
+
+
+def test_there_is_no_re_ask_once_text_has_streamed(stage):
+    says = f"On it.\n{hermes('nope')}"
+    seen = CORE.ask(stage.url, stage.puppet(says), tools=TOOLS, stream=True)
+    assert (len(stage.sent), seen.content) == (1, says)
+    assert "call_rejected" in seen.kinds
+
+
+@both_ways
+def test_the_servers_invalid_call_is_delivered_and_flagged(stage, stream):
+    seen = CORE.ask(stage.url, stage.puppet(hermes(days="3")), tools=TOOLS, stream=stream)
+    assert seen.calls == [("tides", {"days": 3})]
+    assert seen.kinds == {"call_invalid", "argument_coerced"}
+
+
+@both_ways
+def test_a_call_cut_before_its_closing_tag_is_withdrawn(stage, stream):
+    says = hermes().removesuffix("</tool_call>")
+    limit = puppet.count_tokens(says)
+    seen = CORE.ask(stage.url, stage.puppet(says), tools=TOOLS, stream=stream, max_tokens=limit)
+    assert (seen.calls, seen.finish) == ([], "length")
+    assert seen.kinds >= {"call_cut", "call_withdrawn"}
+
+
+@both_ways
+def test_a_parser_error_does_not_hang_the_next_turn(stage, stream):
+    says = XML.replace("</function>", "</parameter></function>") + " And a lot more text follows."
+    model = stage.puppet(says, parser="qwen3-coder")
+    for _ in range(3):
+        seen = CORE.ask(stage.url, model, tools=TOOLS, stream=stream, timeout=20)
+        assert (seen.calls, "parser_error" in seen.kinds) == ([OBAN], True)
+
+
+@both_ways
+def test_calls_that_a_parser_takes_without_tools_come_back_as_text(stage, stream):
+    seen = CORE.ask(stage.url, stage.puppet(XML, parser="qwen3-coder"), stream=stream)
+    assert (seen.content, seen.calls) == (XML, [])
+    assert "logprobs" not in stage.sent[0]
+
+
+@both_ways
+@pytest.mark.parametrize(
+    ("says", "calls"),
+    [(hermes(), [OBAN]), (bare(), []), (XML.replace("tool_call", "tools"), []), (EXAMPLE, [])],
+    ids=["server", "bare", "leaked", "example"],
+)
+def test_strict(stage, says, calls, stream):
+    seen = CORE.ask(stage.url, stage.puppet(says), tools=TOOLS, stream=stream, fix={"strict": True})
+    assert (seen.calls, seen.content) == (calls, "" if calls else says)
+
+
+@pytest.mark.ollama("0.9.6")
+class TestWithoutTheTap:
+    @both_ways
+    @pytest.mark.parametrize(
+        "name", ["second-call-malformed", "big-integer", "untagged-then-prose"]
+    )
+    def test_a_loss_is_noticed_and_asked_around(self, stage, name, stream):
+        says, options, content, calls = CASES[name]
+        seen = CORE.ask(stage.url, stage.puppet(says, **options), tools=TOOLS, stream=stream)
+        assert (seen.content, seen.calls) == (says if content is SAME else content, calls)
+        assert "tools" not in stage.sent[-1]
+
+    def test_a_quoted_example_is_text_or_an_error(self, stage):
+        model = stage.puppet(EXAMPLE)
+        assert CORE.ask(stage.url, model, tools=TOOLS).content == EXAMPLE
+        with pytest.raises(UnusableReplyError, match="swallowed"):
+            CORE.ask(stage.url, model, tools=TOOLS, stream=True)
+
+    def test_a_healthy_call_is_not_asked_again(self, stage):
+        seen = CORE.ask(stage.url, stage.puppet(f"On it.\n{hermes()}"), tools=TOOLS)
+        assert (seen.calls, seen.report["attempts"]) == ([OBAN], 1)
+
+
+@pytest.mark.ollama("0.12.11")
+def test_a_call_is_recovered_from_the_raw_text_in_an_error(stage):
+    model = stage.puppet(HARMONY + '{"harbour": "Oban",}', parser="harmony")
+    assert CORE.ask(stage.url, model, tools=TOOLS).calls == [OBAN]
+
+
+@pytest.mark.ollama("0.12.11")
+def test_a_swallowed_reply_is_never_a_quiet_success(stage):
+    model = stage.puppet(XML.removesuffix("</tool_call>"), parser="qwen3-coder")
+    with pytest.raises(UnusableReplyError, match="swallowed"):
+        CORE.ask(stage.url, model, [user()], tools=[tool("tides", harbour="string")])
+    assert "could not be read" in stage.sent[1]["messages"][-1]["content"]

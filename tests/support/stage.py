@@ -1,0 +1,133 @@
+"""Run a test against a real Ollama, or against a vcrpy recording of one."""
+
+import contextlib
+import json
+import re
+import zlib
+from pathlib import Path
+
+import httpx
+import httpx2
+import vcr
+
+from lab import ollama_server, puppet
+from lab.scrub import scrub
+from ollama_fix.core.window.memory import memory_of
+
+CASSETTES = Path(__file__).parents[1] / "cassettes"
+RECORDED_URL = "http://127.0.0.1:1"  # nothing listens here, so a replay cannot reach a server
+_RANDOM_ID = re.compile(r"call_[0-9a-z]{8,24}")
+
+
+def _same_body(first, second):
+    def read(request):
+        body = request.body or "{}"
+        return json.loads(_RANDOM_ID.sub("id", body if isinstance(body, str) else body.decode()))
+
+    assert read(first) == read(second)
+
+
+def _scrub_response(response):
+    body = response["body"]["string"]
+    response["body"]["string"] = scrub(body if isinstance(body, str) else body.decode()).encode()
+    kept = {k: v for k, v in response["headers"].items() if k.lower() == "content-type"}
+    return response | {"headers": kept}
+
+
+class Stage(contextlib.ExitStack):
+    def __init__(self, node, mode, url, monkeypatch):
+        super().__init__()
+        self.mode, self.url = mode, url or RECORDED_URL
+        self.sent = []
+        """The bodies sent to /api/chat in this take."""
+        self._test = f"{node.path.stem.removeprefix('test_')}/{node.name.removeprefix('test_')}"
+        self._models = []
+        self._offstage = False
+        monkeypatch.setenv("OLLAMA_HOST", self.url)
+        for library in httpx, httpx2:
+            monkeypatch.setattr(library.Request, "__init__", self._spy(library.Request.__init__))
+        if mode != "live":
+            self._cassette = self.enter_context(self._open_cassette())
+        self.callback(self._remove_models)
+
+    def _open_cassette(self):
+        path = CASSETTES / (re.sub(r"[^\w/.]+", "-", self._test).strip("-") + ".yaml")
+        if self.mode == "record":
+            path.unlink(missing_ok=True)
+        recorder = vcr.VCR(
+            record_mode="all" if self.mode == "record" else "none",
+            before_record_request=self._scrub_request,
+            before_record_response=_scrub_response,
+        )
+        recorder.register_matcher("json", _same_body)
+        return recorder.use_cassette(str(path), match_on=("method", "path", "json"))
+
+    def _scrub_request(self, request):
+        if self._offstage or not request.uri.startswith((f"{self.url}/", f"{RECORDED_URL}/")):
+            return None
+        uri = request.uri.replace(self.url + "/", RECORDED_URL + "/")
+        return vcr.request.Request(request.method, uri, request.body, {})
+
+    def _spy(self, init):
+        def spy(request, *args, **kwargs):
+            init(request, *args, **kwargs)
+            if str(request.url) == f"{self.url}/api/chat" and hasattr(request, "_content"):
+                self.sent.append(json.loads(request.content))
+
+        return spy
+
+    @contextlib.contextmanager
+    def _unrecorded(self):
+        before, self._offstage = self._offstage, True
+        try:
+            yield
+        finally:
+            self._offstage = before
+
+    def _remove_models(self):
+        with self._unrecorded():
+            for model in self._models if self.mode != "replay" else ():
+                ollama_server.remove(self.url, model)
+
+    def puppet(self, says="Hello.", *, like=None, modelfile=None, **options):
+        """A model that recites `says`. `like` replaces an earlier one; `modelfile` amends it."""
+        name = like or f"puppet-{zlib.crc32(self._test.encode()):08x}-{len(self._models)}"
+        self._models.append(name)
+        if self.mode != "replay":
+            with self._unrecorded():
+                puppet.create(self.url, name, says, **options)
+                if modelfile:
+                    body = {"model": name, "from": name, "stream": False} | modelfile
+                    httpx.post(f"{self.url}/api/create", json=body).raise_for_status()
+        return name
+
+    def takes(self, variants, *, unload=True):
+        """Play the same exchange for each variant. Only the first is recorded."""
+        for number, variant in enumerate(variants):
+            if number:
+                memory_of.cache_clear()
+                self.sent.clear()
+                self._offstage = self.mode != "replay"
+                if self.mode == "replay":
+                    self._cassette.rewind()
+                for model in self._models if unload else ():
+                    self.unload(model)
+            yield variant
+
+    def unload(self, model):
+        with self._unrecorded():
+            if self.mode != "replay":
+                ollama_server.unload(self.url, model)
+
+    def post(self, path, **body):
+        return httpx.post(self.url + path, json=body, timeout=60)
+
+    def render(self, body=None):
+        """The prompt that the server makes of `body`, or of the last one sent."""
+        answer = self.post("/api/chat", **(body or self.sent[-1]) | {"_debug_render_only": True})
+        self.sent.pop()
+        return answer.json()["_debug_info"]["rendered_template"]
+
+    def window(self, model):
+        running = httpx.get(f"{self.url}/api/ps").json()["models"]
+        return next(m["context_length"] for m in running if m["name"].startswith(f"{model}:"))
