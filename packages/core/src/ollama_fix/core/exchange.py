@@ -105,7 +105,7 @@ class Exchange:
         attempt = Attempt(task, backend, self._settings, prompt, whole=self._whole)
         reply = yield from self._generate(prompt, attempt)
         window.count(reply.input_tokens)
-        if may_cut:
+        if may_cut and reply.input_tokens:
             cuts.remember_whole(task, prompt, window, reply.input_tokens)
         full = self._ran_into_window(reply)
         if full and self._make_room(reply):
@@ -159,9 +159,11 @@ class Exchange:
     def _ran_into_window(self, reply: Reply) -> bool:
         """As opposed to stopping, or to reaching the user's own limit."""
         window, used = self._window.tokens, reply.input_tokens + reply.output_tokens
-        if self._backend.cloud:
+        if not self._backend.has_window:
             return False
-        if window and used > window + 1:  # the server shifted old tokens out to go on
+        if (
+            window and reply.input_tokens <= window < used - 1
+        ):  # the server shifted old tokens out to go on
             return True
         limit = self._task.options.get("num_predict", self._backend.modelfile_limit or 0)
         at_limit = 0 < limit <= reply.output_tokens

@@ -8,6 +8,7 @@ from dataclasses import replace
 from ollama_fix.core import jsonio
 from ollama_fix.core.errors import OutputCutError, UnusableReplyError
 from ollama_fix.core.events import Reply
+from ollama_fix.core.parsing.verdicts import CORRECT_IT
 from ollama_fix.core.prompt.body import Plan, Prompt
 from ollama_fix.core.reply.attempt import Attempt
 from ollama_fix.core.report import Finding, Kind
@@ -21,7 +22,7 @@ _SWALLOWED = (
     "Your reply could not be read. A tool call must name an offered tool, follow the required "
     "format exactly and have valid arguments."
 )
-_TRY_AGAIN = "Nothing was run. Answer again, with every call written correctly or with no call."
+_OTHER_CALLS = "Your other calls were not run either, so repeat them."
 _NOTHING = object()
 
 
@@ -56,13 +57,17 @@ class FollowUps:
         mistakes = attempt.mistakes
         if not (mistakes or reply.tool_calls) and reply.finish_reason != "length":
             if attempt.parser_error:
-                mistakes = [f"{_SWALLOWED} The parser said: {attempt.parser_error.summary}"]
+                mistakes = [
+                    f"{_SWALLOWED} The parser said: {attempt.parser_error.summary}",
+                    CORRECT_IT,
+                ]
             elif attempt.lost:
-                mistakes = [_SWALLOWED]
+                mistakes = [_SWALLOWED, CORRECT_IT]
         if mistakes and not plan.correction:
             written = attempt.as_written(reply)
             said = [{"role": "assistant", "content": written}] if written else []
-            advice = {"role": "user", "content": "\n".join([*mistakes, _TRY_AGAIN])}
+            lines = [*dict.fromkeys(mistakes), *[_OTHER_CALLS] * bool(reply.tool_calls)]
+            advice = {"role": "user", "content": "\n".join(lines)}
             return replace(plan, correction=(*said, advice)), "a call could not be used"
         if task.format and not reply.tool_calls and not self._meets_format(reply):
             if prompt.toolbox:
@@ -105,10 +110,10 @@ class FollowUps:
         return findings
 
     def _is_unusable(self, prompt: Prompt, reply: Reply) -> bool:
-        """With the tap only characters are damaged. The native path's counts are only a hint."""
+        """Other losses are reported: damaged characters, or a count that is only a hint."""
         if not (reply.content.strip() or reply.thinking) or Kind.PARSER_ERROR in reply.report.kinds:
             return True
-        return not (prompt.tap or self._backend.native)
+        return bool(prompt.tools) and not (prompt.tap or self._backend.native)
 
     def _meets_format(self, reply: Reply) -> bool:
         value = jsonio.decode(reply.content, default=_NOTHING)

@@ -1,7 +1,7 @@
 """`FixedOllama`. Every LlamaIndex hook that the adapter uses is in this file."""
 
 from collections.abc import Sequence
-from contextlib import aclosing, closing
+from contextlib import aclosing, closing, suppress
 from typing import Any
 
 from llama_index.core.base.llms.types import (
@@ -68,7 +68,8 @@ class FixedOllama(Ollama):  # type: ignore[misc]
         super().__init__(model, host, temperature, context_window, request_timeout, *args, **kwargs)
         self.additional_kwargs: Json = options | self.additional_kwargs
         self._given = self._client, self._async_client
-        self._connection().describe(model, wait=False)
+        with suppress(Exception):  # like `Ollama`, it must be constructible offline
+            self._connection().describe(model, wait=False)
 
     @classmethod
     def class_name(cls) -> str:

@@ -1,13 +1,12 @@
 """A small tool-using agent on a real server."""
 
-import random
-
 from ollama_fix.cli import terminal
 from ollama_fix.cli.demo.scenes import WEATHER
 from ollama_fix.core import ChatRequest, Client, Done, TextDelta, ThinkingDelta, ThinkingEnd
 from ollama_fix.core.jsonio import Json, dumps
 
 _QUESTION = "What is the weather in Oban right now?"
+_WEATHER = "11 degrees Celsius and light rain"  # made up: the tool looks nothing up
 _MOST_STEPS = 4
 
 
@@ -36,9 +35,8 @@ def run_agent(model: str, host: str | None) -> bool:
                 return step > 0
             messages.append(reply.to_message())
             for call in reply.tool_calls:
-                result = f"{random.randint(3, 19)} degrees Celsius and light rain"  # made up
-                shown = f"Tool: {call.name}({dumps(call.arguments)}) -> {result}"
+                shown = f"Tool: {call.name}({dumps(call.arguments)}) -> {_WEATHER}"
                 out.print(terminal.printable(shown))
-                messages.append({"role": "tool", "tool_call_id": call.id, "content": result})
+                messages.append({"role": "tool", "tool_call_id": call.id, "content": _WEATHER})
     out.print(f"The model was still calling tools after {_MOST_STEPS} steps.")
     return False

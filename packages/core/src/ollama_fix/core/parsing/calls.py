@@ -216,7 +216,7 @@ class CallFinder:
     def _read_marked(self) -> Wait[None]:
         cursor = self._cursor
         own_line = self._quotes.at_line_start
-        reader = Reader(cursor, self._names)
+        reader = Reader(cursor, self._names, own_line=own_line)
         flaw = ""
         try:
             yield from reader.read_marked()

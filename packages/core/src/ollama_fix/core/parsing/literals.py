@@ -11,7 +11,7 @@ from enum import Enum, auto
 from typing import Any
 
 from ollama_fix.core import limits
-from ollama_fix.core.jsonio import Json
+from ollama_fix.core.jsonio import Json, decode
 from ollama_fix.core.parsing.cursor import Cursor, Ending, UnreadableError, Wait
 
 
@@ -155,6 +155,8 @@ def _read_string(cursor: Cursor, syntax: Syntax) -> Wait[str]:
 
 
 def _unescape(text: str, *, python: bool) -> str:
+    if isinstance(plain := decode(f'"{text}"'), str):  # valid JSON, as nearly all are
+        return plain
     seen = set()
 
     def replace(match: re.Match[str]) -> str:

@@ -32,9 +32,10 @@ class RawCall:
 class Reader:
     """Reads one run of calls. After an `UnreadableError`, the first `whole` of them stand."""
 
-    def __init__(self, cursor: Cursor, names: Collection[str]) -> None:
+    def __init__(self, cursor: Cursor, names: Collection[str], *, own_line: bool = True) -> None:
         self._cursor = cursor
         self._names = names
+        self._own_line = own_line
         self._rules = grammar()
         self._wrapper: Wrapper | None = None
         self.calls: list[RawCall] = []
@@ -139,10 +140,18 @@ class Reader:
                 raise UnreadableError("the call was cut off")
         elif awaited:
             raise UnreadableError("there is no call after the marker")
-        elif closed and self.calls:
+        elif self.calls and (closed or self._prose_starts_on_a_new_line()):
             cursor.rewind(self.calls[-1].end)
         else:
             raise UnreadableError("the closing tag is missing")
+
+    def _prose_starts_on_a_new_line(self) -> bool:
+        """Whether the last call has its lines to itself, unlike one inside a sentence."""
+        cursor = self._cursor
+        gap = cursor.between(self.calls[-1].end, cursor.offset)
+        return (
+            self._own_line and gap.isspace() and "\n" in gap and cursor.text[cursor.pos].isalpha()
+        )
 
     def _add(self, name: str, arguments: Json, form: str, *, marked: bool) -> None:
         if not marked and not {name, name.removeprefix("functions.")} & set(self._names):

@@ -1,11 +1,22 @@
 """Hold a candidate against the offered tools, and report what became of it."""
 
+import difflib
 from dataclasses import dataclass
 
 from ollama_fix.core.events import ToolCall
 from ollama_fix.core.parsing.calls import Candidate
 from ollama_fix.core.report import Finding, Kind
 from ollama_fix.core.tools.toolbox import Toolbox
+
+CORRECT_IT = (
+    "Write the call again correctly, without making up values. "
+    "If you lack a value, ask for it in plain text."
+)
+# Told only to try again, a small model that wanted a missing tool calls whichever one it has.
+_DO_WITHOUT = (
+    "Do not switch to a tool that does something else, and do not make up values. "
+    "Unless you only mistyped the call, explain in plain text why you cannot do this."
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,9 +55,7 @@ class Judge:
             return reject(candidate, "could not be read", f"{candidate.flaw}.")
         tool = self.toolbox.find(candidate.name)
         if not tool:
-            offered = ", ".join(self.toolbox.names)
-            advice = f"there is no tool named {candidate.name[:128]!r}. The tools are: {offered}."
-            return reject(candidate, "names no offered tool", advice)
+            return self._reject_unknown(candidate)
         checked = tool.check(candidate.arguments)
         findings = []
         if checked.changed:
@@ -61,10 +70,24 @@ class Judge:
             findings.append(Finding(Kind.CALL_INVALID, message, details))
         return Verdict(ToolCall(tool.name, checked.arguments), findings=tuple(findings))
 
+    def _reject_unknown(self, candidate: Candidate) -> Verdict:
+        if candidate.tentative:
+            return Verdict()
+        written, names = candidate.name[:128], self.toolbox.names
+        reason = f"there is no tool named {written!r}."
+        meant = difflib.get_close_matches(written.lower(), names, n=1, cutoff=0.8)
+        meant += [name for name in names if written.lower() in (name.lower(), *name.split("_", 1))]
+        if meant:
+            return reject(
+                candidate, "names no offered tool", f"{reason} Did you mean {meant[0]!r}?"
+            )
+        reason += f" The tools are: {', '.join(names)}."
+        return reject(candidate, "names no offered tool", reason, _DO_WITHOUT)
 
-def reject(candidate: Candidate, summary: str, advice: str) -> Verdict:
+
+def reject(candidate: Candidate, summary: str, reason: str, advice: str = CORRECT_IT) -> Verdict:
     if candidate.tentative:
         return Verdict()
     message = f"A call {summary}, so it comes through as text."
-    finding = Finding(Kind.CALL_REJECTED, message, {"reason": advice})
-    return Verdict(mistake=f"Your tool call {summary}: {advice}", findings=(finding,))
+    finding = Finding(Kind.CALL_REJECTED, message, {"reason": reason})
+    return Verdict(mistake=f"Your tool call was not run: {reason} {advice}", findings=(finding,))

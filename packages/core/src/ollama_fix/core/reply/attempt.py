@@ -30,7 +30,7 @@ class Attempt:
     def __init__(
         self, task: Task, backend: Backend, settings: Settings, prompt: Prompt, *, whole: bool
     ) -> None:
-        self._backend, self._prompt = backend, prompt
+        self._model, self._backend, self._prompt = task.model, backend, prompt
         self._judge = Witnessed(
             prompt.toolbox, generic=backend.generic, strict=settings.strict, forced=prompt.forced
         )
@@ -39,7 +39,8 @@ class Attempt:
         self._tap: Tap | None = None
         self._stops = task.options.get("stop") or backend.stops
         self._ledger: Ledger | None = None
-        if prompt.parsed and not (prompt.tap or backend.cloud or prompt.hides_thinking):
+        may_discard_thinking = backend.parser and backend.thinking and prompt.think is False
+        if prompt.parsed and backend.has_window and not (prompt.tap or may_discard_thinking):
             self._ledger = Ledger(backend)
         self._logprobs: list[Json] | None = [] if task.request.logprobs else None
         self._delivered = self._answered = False
@@ -145,7 +146,8 @@ class Attempt:
         return f"<tool_call>\n<function={call.name}>\n{body}</function>\n</tool_call>"
 
     def finish(self, parser_error: RefusalError | None = None) -> Reply:
-        stats = self.stats or {}
+        # After a parser error the server sends no closing line, and so no counts.
+        stats = self.stats or {"model": self._model, "done": True, "done_reason": "stop"}
         self.parser_error = parser_error
         cut = stats.get("done_reason") == "length"
         ending = Ending.ERROR if parser_error else Ending.CUT if cut else Ending.STOP

@@ -8,7 +8,8 @@ from ollama_fix.core.server.backend import Backend
 from ollama_fix.core.tools.arguments import LARGEST_EXACT_FLOAT
 
 _COSTLY = re.compile(rb"[0-9\x80-\xff]")
-_LONGEST_WORD = 16
+_WORD = re.compile(r" ?[A-Za-z]{1,24} ?")
+_SHORT_CHUNK = 8
 _SLACK = 6
 _SLACK_SHARE = 0.03
 _TAG_TOKENS = 12
@@ -23,8 +24,11 @@ class Ledger:
         self._tokens = _SLACK + _TAG_TOKENS * (backend.thinking + (not backend.generic))
 
     def add_text(self, text: str) -> None:
-        one_token = len(text) <= _LONGEST_WORD and text.isascii() and text.strip().isalpha()
-        self._tokens += 1 if one_token else _most_tokens(text)
+        """A chunk is one token, unless a parser held whitespace or markup and then let it go."""
+        if _WORD.fullmatch(text):
+            self._tokens += 1
+        else:
+            self._tokens += len(text.encode()) if len(text) <= _SHORT_CHUNK else _most_tokens(text)
 
     def add_call(self, name: str, arguments: dict[str, Any]) -> None:
         tags = self._tags_per_call + self._tags_per_argument * len(arguments)

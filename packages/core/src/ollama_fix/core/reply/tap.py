@@ -72,7 +72,7 @@ class Tap:
 
     def _account(self, raw: str, thinking: str, content: str) -> str:
         """Pass on what the server delivered, and return the raw text after it."""
-        self._in_thinking = not content
+        was_thinking, self._in_thinking = self._in_thinking, not content
         self._may_hold_tag = self._generic and not content
         if self._generic and not content:
             self._deliver(thinking, "")
@@ -84,7 +84,7 @@ class Tap:
             if thinking and content
             else (raw.partition(content or thinking))
         )
-        if found and not (thinking or self._after_call) and self._is_text(before):
+        if found and not (thinking or was_thinking or self._after_call) and self._is_text(before):
             self.recovered, content = True, before + content
         self._after_call = False
         self._deliver(thinking, content)
@@ -151,7 +151,8 @@ class Tap:
             next(self._watching, None)
         rest = self.take()
         stopped = any(stop.startswith(rest) or rest.startswith(stop) for stop in self._stops)
-        if stopped or self._after_call or not rest.strip():
+        discarded = self._in_thinking and not self._generic  # thinking that was turned off
+        if stopped or discarded or self._after_call or not rest.strip():
             return ""
         is_text = self._generic or self._is_text(rest) or (not delivered and _TAG.sub("", rest))
         return rest if is_text else ""

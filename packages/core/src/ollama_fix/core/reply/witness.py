@@ -68,10 +68,10 @@ class Witnessed(Judge):
         if self._forced or candidate.cut:
             return self.check(candidate)
         if self._strict and not candidate.flaw:
-            return reject(candidate, "was not recognised", "write it in the required format.")
+            return reject(candidate, "was not recognised", "it is not in the required format.")
         if DAMAGED in candidate.text and self.tap and self.tap.following and not candidate.flaw:
-            advice = "some characters were damaged. Write the call again in the required format."
-            return reject(replace(candidate, tentative=False), "could not be read", advice)
+            reason = "it is not in the required format."
+            return reject(replace(candidate, tentative=False), "lost characters in the tap", reason)
         return super().settle(candidate)
 
     def _twin(self, candidate: Candidate) -> ServerCall | None:

@@ -41,6 +41,7 @@ class Backend:
     known: bool = False
     """`/api/show` answered."""
     cloud: bool = False
+    mlx: bool = False
     max_window: int | None = None
     modelfile_window: int | None = None
     modelfile_limit: int | None = None
@@ -73,6 +74,7 @@ class Backend:
             version,
             known=True,
             cloud=cloud or bool(show.get("remote_host")),
+            mlx=details.get("format") == "safetensors",
             max_window=info.get(f"{info.get('general.architecture')}.context_length"),
             modelfile_window=numbers.get("num_ctx"),
             modelfile_limit=numbers.get("num_predict"),
@@ -114,6 +116,11 @@ class Backend:
         if self.native:
             return Template(shows_late_system=False, shows_calls=self.tools)
         return read_template(self.template_source)
+
+    @property
+    def has_window(self) -> bool:
+        """The cloud and the MLX runner take any prompt up to the model's maximum."""
+        return not (self.cloud or self.mlx)
 
     @property
     def refuses_to_cut(self) -> bool:

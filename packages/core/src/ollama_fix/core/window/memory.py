@@ -25,7 +25,7 @@ class Memory:
     factor: float | None = None
     """The server's token count over our estimate's weight."""
     default: Lapsing = field(default_factory=lambda: Lapsing(600))
-    """The server's own window, or 0 if it cannot be learned."""
+    """The server's own window, or 0 if that does not fit in memory."""
     too_big: Lapsing = field(default_factory=lambda: Lapsing(1800))
     """The smallest window that ran out of memory."""
     last: Lapsing = field(default_factory=lambda: Lapsing(300))

@@ -45,7 +45,7 @@ class Window:
         self._server, self._task, self._settings, self._backend = server, task, settings, backend
         self.memory = memory_of(server.host, backend.weights or full_name(task.model))
         self._explicit: int | None = task.options.get("num_ctx")
-        self._fixed = bool(self._explicit) or backend.cloud
+        self._fixed = bool(self._explicit) or not backend.has_window
         self.cap = largest_window(backend, settings, self._explicit)
         self._observable = loaded.visible and backend.reports_window
         self._loaded = loaded.window
@@ -119,8 +119,14 @@ class Window:
         """No route reports the default, so load the model without a window and look."""
         task = self._task
         yield from ask("/api/generate", {"model": task.model, "options": task.options})
-        window = (yield from self._server.loaded(task.model, self._backend)).window
-        self.memory.default.set(window)
+        return (yield from self._look_at_default())
+
+    def _look_at_default(self) -> Talk[int]:
+        window = (yield from self._server.loaded(self._task.model, self._backend)).window
+        if (
+            window and window not in self.memory.active.copy().values()
+        ):  # or another thread got in between
+            self.memory.default.set(window)
         return window
 
     def _within_memory(self, size: int, in_use: int) -> int:
@@ -146,10 +152,8 @@ class Window:
     def observe(self) -> Talk[None]:
         """After a request without a window, see which one the server chose."""
         if self.size is None and self._observable and not self._fixed:
-            window = (yield from self._server.loaded(self._task.model, self._backend)).window
+            window = yield from self._look_at_default()
             self._default_in_use = min(window, self._backend.max_window or window)
-            if window and window not in self.memory.active.copy().values():
-                self.memory.default.set(window)
 
     def count(self, tokens: int) -> None:
         """Learn from the server's count of a whole prompt."""
