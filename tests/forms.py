@@ -139,7 +139,8 @@ MARKED = {
     "phi": listed("<|tool_call|>", "<|/tool_call|>"),
     "harmony": each(
         lambda n, a, e: (
-            f"<|start|>assistant<|channel|>commentary to=functions.{n} <|constrain|>json<|message|>{a}"
+            f"<|start|>assistant<|channel|>commentary to=functions.{n} "
+            f"<|constrain|>json<|message|>{a}"
         ),
         "<|call|>",
     ),

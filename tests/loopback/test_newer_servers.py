@@ -107,6 +107,13 @@ def test_a_call_flushed_at_a_token_limit_is_not_delivered(native):
     assert CORE.ask(native.url, "m", tools=TOOLS, max_tokens=2).calls == [OBAN]
 
 
+def test_an_mlx_model_is_not_sized(scripted):
+    scripted.show["details"] = {"format": "safetensors"}
+    scripted.chats = [reply(line("Hi.", done=True, prompt_eval_count=4000, eval_count=2000))]
+    seen = CORE.ask(scripted.url, "m", [user("word " * 4000)])
+    assert (seen.finish, [body["options"] for body in scripted.sent]) == ("stop", [{}])
+
+
 @pytest.mark.parametrize("model", ["big:120b-cloud", "big:cloud", "m"])
 def test_cloud_models_are_left_alone(scripted, model):
     scripted.show["remote_host"] = "https://ollama.com" * (model == "m")

@@ -67,6 +67,7 @@ def test_text_stays_text(text):
         (f'Use "<tool_call>" tags.\n{CALL}', 'Use "<tool_call>" tags.'),
         (f"Before {CALL} after", "Before  after"),
         (f"{CALL}\n\nDone.", "Done."),
+        (f"<tool_call>\n{bare()}\n\nDone.", "Done."),
         (f"```xml\n{CALL}\n```", ""),
         (f"```JSON\r\n{bare()}\r\n```\r\n", ""),
         (f"{bare()}<|eom_id|>", ""),

@@ -149,6 +149,15 @@ def test_strict(stage, says, calls, stream):
     assert (seen.calls, seen.content) == (calls, "" if calls else says)
 
 
+@both_ways
+@pytest.mark.parametrize("tools", [TOOLS, []], ids=["tools", "no-tools"])
+def test_thinking_that_a_parser_discards_is_not_a_loss(stage, tools, stream):
+    thought = " ".join(f"step{n}" for n in range(40))
+    model = stage.puppet(f"<|channel>thought\n{thought}<channel|>Hello.", parser="gemma4")
+    seen = CORE.ask(stage.url, model, tools=tools, think=False, stream=stream)
+    assert (seen.content, seen.kinds) == ("Hello.", set())
+
+
 @pytest.mark.ollama("0.9.6")
 class TestWithoutTheTap:
     @both_ways

@@ -6,6 +6,7 @@ import json
 import socket
 import threading
 from dataclasses import dataclass, field
+from unittest import mock
 
 import httpx
 import uvicorn
@@ -56,6 +57,8 @@ class Interface:
     def __repr__(self):
         return type(self).__name__.lower() + "-async" * self.is_async
 
+    # A look at the model for its metadata would make one interface's requests differ.
+    @mock.patch.object(Client, "describe", lambda *_: Backend())
     def ask(self, url, model, messages=None, *, seen=None, on_piece=None, **keywords):
         seen = Seen() if seen is None else seen
         stream, fix = keywords.pop("stream", False), Settings.of(keywords.pop("fix", None))
@@ -105,10 +108,9 @@ class Core(Interface):
 
 class LangChain(Interface):
     def prepare(self, url, model, messages, stream, fix, timeout, keywords):
-        with _without_profile_probe():
-            llm = FixedChatOllama(
-                model=model, base_url=url, fix=fix, client_kwargs={"timeout": timeout}
-            )
+        llm = FixedChatOllama(
+            model=model, base_url=url, fix=fix, client_kwargs={"timeout": timeout}
+        )
         send = getattr(llm, "a" * self.is_async + ("stream" if stream else "invoke"))
         return lambda: send(messages, **keywords)
 
@@ -127,13 +129,9 @@ class LangChain(Interface):
 
 class LlamaIndex(Interface):
     def prepare(self, url, model, messages, stream, fix, timeout, keywords):
-        def start():
-            with _without_profile_probe():
-                self._llm = FixedOllama(model, url, request_timeout=timeout, fix=fix)
-                send = getattr(self._llm, "a" * self.is_async + "stream_" * stream + "chat")
-                return send([ChatMessage(**message) for message in messages], **keywords)
-
-        return start
+        self._llm = FixedOllama(model, url, request_timeout=timeout, fix=fix)
+        send = getattr(self._llm, "a" * self.is_async + "stream_" * stream + "chat")
+        return lambda: send([ChatMessage(**message) for message in messages], **keywords)
 
     def read(self, response, seen, stream):
         chosen = self._llm.get_tool_calls_from_response(response, error_on_no_tool_call=False)
@@ -248,16 +246,6 @@ def proxy_to(upstream, settings=None, **options):
         finally:
             stop.set()
             thread.join(10)
-
-
-@contextlib.contextmanager
-def _without_profile_probe():
-    """The constructors' look at the model would make one interface's requests differ."""
-    describe, Client.describe = Client.describe, lambda self, model: Backend()
-    try:
-        yield
-    finally:
-        Client.describe = describe
 
 
 CORE = Core()

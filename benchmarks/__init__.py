@@ -1,0 +1,1 @@
+"""Stock and fixed, side by side. Run them all with `nox -s bench`."""

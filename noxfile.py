@@ -1,0 +1,100 @@
+"""Run `nox --list` for the sessions. Plain `nox` runs lint, types and tests."""
+
+import tempfile
+
+import nox
+
+nox.options.sessions = ["lint", "types", "tests"]
+nox.options.reuse_venv = "yes"
+
+EXTRAS = nox.project.load_toml("pyproject.toml")["project"]["optional-dependencies"]
+EVERYTHING = ("-e", ".[all,test,agents]")
+FRAMEWORKS = {
+    "langchain": "langchain_ollama",
+    "llamaindex": "llama_index",
+    "openai": "openai",
+    "serve": "uvicorn",
+}
+
+
+@nox.session
+def tests(session):
+    """The tests, from recordings, with the newest frameworks. No server is needed."""
+    session.install("--upgrade", *EVERYTHING)
+    session.run("pytest", *session.posargs)
+
+
+@nox.session
+def lint(session):
+    """Ruff on all code."""
+    session.install("ruff")
+    session.run("ruff", "check", ".")
+    session.run("ruff", "format", "--check", ".")
+
+
+@nox.session
+def types(session):
+    """Strict mypy on the source."""
+    session.install("-e", ".[all]", "mypy", "types-jsonschema", "types-regex")
+    session.run("mypy")
+
+
+@nox.session
+def live(session):
+    """The recorded tests and more, against real Ollama servers that it installs and starts."""
+    session.install(*EVERYTHING)
+    session.run("pytest", "--live", *(session.posargs or ("tests/recorded", "tests/live")))
+
+
+@nox.session
+def real_model(session):
+    """Agents and LangChain's standard suite on SmolLM2-1.7B (a 3.4 GB download)."""
+    session.install(*EVERYTHING)
+    session.run("pytest", "--real-model", "-m", "real_model", *session.posargs)
+
+
+@nox.session
+def record(session):
+    """Record the cassettes and the demo again, from real Ollama servers."""
+    session.install(*EVERYTHING)
+    session.run("pytest", "--record", *(session.posargs or ("tests/recorded",)))
+    session.run("python", "-m", "lab.ollama_server", "--", "python", "-m", "lab.record_demo")
+
+
+@nox.session
+def lowest(session):
+    """The tests with the lowest supported version of each framework."""
+    pins = [item.partition(",")[0].replace(">=", "==") for e in FRAMEWORKS for item in EXTRAS[e]]
+    session.install("-e", ".[all,test]", "langchain", "langchain-tests", *pins)
+    # The Agents SDK and Pydantic AI need a newer `openai` than we do.
+    skipped = ("tests/recorded/test_agents.py", "tests/live", "tests/parsing")
+    session.run("pytest", *(f"--ignore={path}" for path in skipped), *session.posargs)
+
+
+@nox.session(reuse_venv=False)
+@nox.parametrize("extra", list(FRAMEWORKS), ids=list(FRAMEWORKS))
+def alone(session, extra):
+    """One extra from a built wheel, outside the checkout: it works, and brings no other."""
+    session.install(f".[{extra}]")
+    found = f"[m for m in {list(FRAMEWORKS.values())} if importlib.util.find_spec(m)]"
+    with tempfile.TemporaryDirectory() as elsewhere, session.chdir(elsewhere):
+        check = f"import importlib.util; assert {found} == [{FRAMEWORKS[extra]!r}]"
+        session.run("python", "-c", check)
+        session.run("ollama-fix", "demo", "--framework", extra.replace("serve", "http"))
+        if extra == "serve":
+            session.run("python", "-c", "import ollama_fix.cli.serve")
+
+
+@nox.session
+def bench(session):
+    """Stock and fixed side by side. Name parts after `--`, such as `-- scanner overhead`."""
+    session.install("-e", ".[all,test]")
+    session.run("python", "-m", "benchmarks", *session.posargs)
+
+
+@nox.session
+def fuzz(session):
+    """Fuzz the scanner and the literal readers for ten minutes."""
+    session.install("-e", ".", "atheris")
+    flags = "-max_total_time=600", "-max_len=96", "-artifact_prefix=tests/data/fuzz/"
+    session.run("python", "-m", "fuzz.scanner", *flags, *session.posargs)
