@@ -13,7 +13,7 @@ from pydantic import BaseModel
 
 from lab import puppet
 from tests.support import agents
-from tests.support.tools import bare, hermes
+from tests.support.tools import bare, hermes, weather_tool
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 QUESTION, ANSWER = "What is the weather in Oban?", "It is 11 degrees."
@@ -46,7 +46,7 @@ class Forecast(BaseModel):
 def test_the_tool_runs_exactly_once(stage, kind, run, stream):
     says, options, cities = PUPPETS[kind]
     model, ran = stage.puppet(says, after_tool=f"<think>So.</think>{ANSWER}", **options), []
-    assert run(model, QUESTION, [agents.weather_tool(ran)], stream) == ANSWER
+    assert run(model, QUESTION, [weather_tool(ran)], stream) == ANSWER
     assert sorted(ran) == cities
     asked, *results = stage.sent[-1]["messages"][1:]
     assert [r["tool_call_id"] for r in results] == [call["id"] for call in asked["tool_calls"]]
@@ -65,9 +65,7 @@ def test_the_stock_class_runs_nothing(stage, run, stream):
         agents.openai_sdk: partial(OpenAI, base_url=f"{stage.url}/v1", api_key="ollama"),
     }
     ran = []
-    output = run(
-        stage.puppet(FENCED), QUESTION, [agents.weather_tool(ran)], stream, kind=stock[run]
-    )
+    output = run(stage.puppet(FENCED), QUESTION, [weather_tool(ran)], stream, kind=stock[run])
     assert (ran, output) == ([], FENCED)
 
 
@@ -78,9 +76,7 @@ def test_the_stock_class_runs_nothing(stage, run, stream):
 def test_tools_and_an_output_type_together(stage, run, stream):
     final = hermes("final_result", degrees="11") if run is agents.pydantic else '{"degrees": 11}'
     model, ran = stage.puppet(FENCED, after_tool=final), []
-    assert run(model, QUESTION, [agents.weather_tool(ran)], stream, Forecast) == Forecast(
-        degrees=11
-    )
+    assert run(model, QUESTION, [weather_tool(ran)], stream, Forecast) == Forecast(degrees=11)
     assert ran == ["Oban"]
 
 

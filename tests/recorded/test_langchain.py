@@ -17,9 +17,8 @@ from pydantic import BaseModel
 
 from ollama_fix.core import InvalidRequestError, OutputCutError
 from ollama_fix.langchain import FixedChatOllama
-from tests.support.agents import weather_tool
 from tests.support.stage import RECORDED_URL
-from tests.support.tools import TOOLS, bare, hermes
+from tests.support.tools import TOOLS, bare, hermes, weather_tool
 
 TWO_CALLS = f"<think>Hm.</think>Both.{hermes()}{hermes(harbour='Wick')}"
 

@@ -13,8 +13,7 @@ from pydantic import BaseModel
 from lab import puppet
 from ollama_fix.core import ModelNotFoundError, OutputCutError
 from ollama_fix.llamaindex import FixedOllama
-from tests.support.agents import weather_tool
-from tests.support.tools import bare, hermes
+from tests.support.tools import bare, hermes, weather_tool
 
 
 class Forecast(BaseModel):

@@ -17,6 +17,7 @@ EXAMPLE = (
 UNTAGGED = {"chat_template": puppet.template(tag="")}
 ACTION = {"chat_template": puppet.template(tag="action")}
 THINKER = {"chat_template": puppet.template(thinking=True)}
+ACT = f"<action>{bare()}</action>"
 BIG = 12345678901234567891
 HARMONY = "<|channel|>commentary to=functions.tides <|constrain|>json<|message|>"
 SAME = object()
@@ -37,6 +38,8 @@ CASES = {
     "untagged-nested-in-data": (f'{{"sample": {bare()}}}', UNTAGGED, SAME, []),
     "untagged-list-as-data": ('[{"a": 1}]', UNTAGGED, SAME, []),
     "unknown-tag": (f"<action>\n{bare()}\n</action>", ACTION, "", [OBAN]),
+    "unknown-tag-twice": (ACT + ACT + "\nOn its way.", ACTION, "On its way.", [OBAN, OBAN]),
+    "unknown-tag-then-example": (f"{ACT}\nNot `{ACT}`.", ACTION, f"Not `{ACT}`.", [OBAN]),
     "unknown-tag-quoted": (f"Write `<action>{bare()}</action>` for it.", ACTION, SAME, []),
     "unknown-tag-mentioned": ("The <action> tag starts a call.", ACTION, SAME, []),
     "unknown-tag-substring": (f"<action>{bare('tides_v2')}</action>", ACTION, SAME, []),

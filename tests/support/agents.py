@@ -95,12 +95,3 @@ def pydantic(model, question, functions, stream, output=None):
 
 
 RUNNERS = [langchain, llamaindex, openai_sdk, agents_sdk, agents_sdk_chat, pydantic]
-
-
-def weather_tool(ran):
-    def get_weather(city: str) -> str:
-        """Get the current weather in a city."""
-        ran.append(city)
-        return "11 degrees and rain"
-
-    return get_weather

@@ -33,3 +33,12 @@ def calls_of(reply):
 
 
 OBAN = ("tides", {"harbour": "Oban"})
+
+
+def weather_tool(ran):
+    def get_weather(city: str) -> str:
+        """Get the current weather in a city."""
+        ran.append(city)
+        return "11 degrees and rain"
+
+    return get_weather

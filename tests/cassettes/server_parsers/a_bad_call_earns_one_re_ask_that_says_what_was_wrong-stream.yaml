@@ -51,7 +51,7 @@ interactions:
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-3fac3987e9138cec82fcae65f694f62854bc87d87ff327e67e9acfb46d111a63","format":"gguf","family":"llama","families":["llama"],"parameter_size":"129K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":129152,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,295]},{"name":"output.weight","type":"F32","shape":[128,295]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:33:50.659907508Z"}'
+        }}","details":{"parent_model":"blobs/sha256-3fac3987e9138cec82fcae65f694f62854bc87d87ff327e67e9acfb46d111a63","format":"gguf","family":"llama","families":["llama"],"parameter_size":"129K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":129152,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,295]},{"name":"output.weight","type":"F32","shape":[128,295]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:49:25.393867476Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -68,81 +68,81 @@ interactions:
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-2916423e-0","created_at":"2027-01-02T10:33:50.951252197Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]}]}
+      string: '{"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.73201702Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]}]}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:33:50.952088383Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"oo","logprob":0,"bytes":[111,111]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.732780827Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"oo","logprob":0,"bytes":[111,111]}]}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:33:50.952424197Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l_","logprob":0,"bytes":[108,95]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.738191967Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l_","logprob":0,"bytes":[108,95]}]}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:33:50.952634704Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ca","logprob":0,"bytes":[99,97]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.738495703Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ca","logprob":0,"bytes":[99,97]}]}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:33:50.952863948Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ll","logprob":0,"bytes":[108,108]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.738515723Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ll","logprob":0,"bytes":[108,108]}]}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:33:50.953033733Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\n","logprob":0,"bytes":[62,10]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.738593139Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\n","logprob":0,"bytes":[62,10]}]}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:33:50.953181225Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"","logprob":0,"bytes":[123,34]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.738599499Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"","logprob":0,"bytes":[123,34]}]}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:33:50.953415346Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"na","logprob":0,"bytes":[110,97]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.738613149Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"na","logprob":0,"bytes":[110,97]}]}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:33:50.953561476Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.738615943Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:33:50.953798021Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.738628572Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:33:50.95395033Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.73863372Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
         \"","logprob":0,"bytes":[32,34]}]}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:33:50.954100576Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"no","logprob":0,"bytes":[110,111]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.7386466Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"no","logprob":0,"bytes":[110,111]}]}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:33:50.95432275Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"pe","logprob":0,"bytes":[112,101]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.738650115Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"pe","logprob":0,"bytes":[112,101]}]}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:33:50.954467547Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\",","logprob":0,"bytes":[34,44]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.738662103Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\",","logprob":0,"bytes":[34,44]}]}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:33:50.954644783Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.738664787Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
         \"a","logprob":0,"bytes":[32,34,97]}]}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:33:50.955837034Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.738677236Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:33:50.955922563Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.7386802Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:33:50.955984887Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.738691667Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:33:50.956227321Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.73869383Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:33:50.956230786Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.738705768Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
         ","logprob":0,"bytes":[34,58,32]}]}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:33:50.956325538Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"h","logprob":0,"bytes":[123,34,104]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.738772318Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"h","logprob":0,"bytes":[123,34,104]}]}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:33:50.956328433Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ar","logprob":0,"bytes":[97,114]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.738788753Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ar","logprob":0,"bytes":[97,114]}]}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:33:50.956398798Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"bo","logprob":0,"bytes":[98,111]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.738792248Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"bo","logprob":0,"bytes":[98,111]}]}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:33:50.956401863Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ur","logprob":0,"bytes":[117,114]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.738800901Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ur","logprob":0,"bytes":[117,114]}]}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:33:50.956458188Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.738808933Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
         \"","logprob":0,"bytes":[34,58,32,34]}]}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:33:50.956462534Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"Ob","logprob":0,"bytes":[79,98]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.738817967Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"Ob","logprob":0,"bytes":[79,98]}]}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:33:50.956475353Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"an","logprob":0,"bytes":[97,110]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.738820981Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"an","logprob":0,"bytes":[97,110]}]}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:33:50.956478148Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"}","logprob":0,"bytes":[34,125]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.738829244Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"}","logprob":0,"bytes":[34,125]}]}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:33:50.956490406Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"}\n","logprob":0,"bytes":[125,10]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.738832699Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"}\n","logprob":0,"bytes":[125,10]}]}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:33:50.956557737Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003c/","logprob":0,"bytes":[60,47]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.738841262Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003c/","logprob":0,"bytes":[60,47]}]}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:33:50.956613301Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"to","logprob":0,"bytes":[116,111]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.738845048Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"to","logprob":0,"bytes":[116,111]}]}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:33:50.956615834Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ol","logprob":0,"bytes":[111,108]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.738853701Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ol","logprob":0,"bytes":[111,108]}]}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:33:50.956628774Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_c","logprob":0,"bytes":[95,99]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.738856915Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_c","logprob":0,"bytes":[95,99]}]}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:33:50.956631518Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"al","logprob":0,"bytes":[97,108]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.738865468Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"al","logprob":0,"bytes":[97,108]}]}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:33:50.956710056Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l\u003e","logprob":0,"bytes":[108,62]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.738868363Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l\u003e","logprob":0,"bytes":[108,62]}]}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:33:50.956714342Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":287891601,"load_duration":274636487,"prompt_eval_count":435,"prompt_eval_duration":6435819,"eval_count":36,"eval_duration":4515645}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.738875634Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":330186370,"load_duration":312148431,"prompt_eval_count":435,"prompt_eval_duration":10084430,"eval_count":36,"eval_duration":5959100}
 
         '
     headers:
@@ -158,7 +158,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-2916423e-0:latest","model":"puppet-2916423e-0:latest","size":889856,"digest":"3acd1309133a11a40fc3d01c6975e4799fc882aac3b883fa6d48229f53927036","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"129K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:38:50.956840502Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-2916423e-0:latest","model":"puppet-2916423e-0:latest","size":889856,"digest":"3acd1309133a11a40fc3d01c6975e4799fc882aac3b883fa6d48229f53927036","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"129K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:54:25.738937697Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -180,81 +180,81 @@ interactions:
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-2916423e-0","created_at":"2027-01-02T10:33:50.971537041Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]}]}
+      string: '{"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.775938684Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]}]}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:33:50.97548421Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"oo","logprob":0,"bytes":[111,111]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.780542209Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"oo","logprob":0,"bytes":[111,111]}]}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:33:50.975939825Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l_","logprob":0,"bytes":[108,95]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.780554878Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l_","logprob":0,"bytes":[108,95]}]}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:33:50.976227537Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ca","logprob":0,"bytes":[99,97]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.780599415Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ca","logprob":0,"bytes":[99,97]}]}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:33:50.976489771Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ll","logprob":0,"bytes":[108,108]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.780601899Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ll","logprob":0,"bytes":[108,108]}]}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:33:50.976874429Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\n","logprob":0,"bytes":[62,10]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.78061557Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\n","logprob":0,"bytes":[62,10]}]}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:33:50.98282584Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"","logprob":0,"bytes":[123,34]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.780620016Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"","logprob":0,"bytes":[123,34]}]}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:33:50.982842134Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"na","logprob":0,"bytes":[110,97]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.780633066Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"na","logprob":0,"bytes":[110,97]}]}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:33:50.982932599Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.78063582Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:33:50.98294603Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.780648229Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:33:50.982994032Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.780650753Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
         \"","logprob":0,"bytes":[32,34]}]}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:33:50.982997217Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"no","logprob":0,"bytes":[110,111]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.78066208Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"no","logprob":0,"bytes":[110,111]}]}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:33:50.983010326Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"pe","logprob":0,"bytes":[112,101]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.780664393Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"pe","logprob":0,"bytes":[112,101]}]}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:33:50.98301299Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\",","logprob":0,"bytes":[34,44]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.78067566Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\",","logprob":0,"bytes":[34,44]}]}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:33:50.983025389Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.780678194Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
         \"a","logprob":0,"bytes":[32,34,97]}]}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:33:50.983029455Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.780691113Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:33:50.983043546Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.780694068Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:33:50.98304594Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.780705254Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:33:50.983058138Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.780726797Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:33:50.983060902Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.780733857Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
         ","logprob":0,"bytes":[34,58,32]}]}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:33:50.98307297Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"h","logprob":0,"bytes":[123,34,104]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.780736622Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"h","logprob":0,"bytes":[123,34,104]}]}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:33:50.983075414Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ar","logprob":0,"bytes":[97,114]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.780743241Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ar","logprob":0,"bytes":[97,114]}]}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:33:50.983086881Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"bo","logprob":0,"bytes":[98,111]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.780745475Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"bo","logprob":0,"bytes":[98,111]}]}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:33:50.983089455Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ur","logprob":0,"bytes":[117,114]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.780752786Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ur","logprob":0,"bytes":[117,114]}]}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:33:50.983131448Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.78075536Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
         \"","logprob":0,"bytes":[34,58,32,34]}]}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:33:50.983144938Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"Ob","logprob":0,"bytes":[79,98]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.780761649Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"Ob","logprob":0,"bytes":[79,98]}]}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:33:50.983171139Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"an","logprob":0,"bytes":[97,110]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.780763802Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"an","logprob":0,"bytes":[97,110]}]}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:33:50.983176777Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"}","logprob":0,"bytes":[34,125]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.780770392Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"}","logprob":0,"bytes":[34,125]}]}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:33:50.983296777Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"}\n","logprob":0,"bytes":[125,10]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.780772716Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"}\n","logprob":0,"bytes":[125,10]}]}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:33:50.983309737Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003c/","logprob":0,"bytes":[60,47]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.780779466Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003c/","logprob":0,"bytes":[60,47]}]}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:33:50.983314023Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"to","logprob":0,"bytes":[116,111]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.780783101Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"to","logprob":0,"bytes":[116,111]}]}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:33:50.983326502Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ol","logprob":0,"bytes":[111,108]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.780789421Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ol","logprob":0,"bytes":[111,108]}]}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:33:50.983329116Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_c","logprob":0,"bytes":[95,99]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.780791574Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_c","logprob":0,"bytes":[95,99]}]}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:33:50.983341044Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"al","logprob":0,"bytes":[97,108]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.780797773Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"al","logprob":0,"bytes":[97,108]}]}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:33:50.983344038Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l\u003e","logprob":0,"bytes":[108,62]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.780800197Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l\u003e","logprob":0,"bytes":[108,62]}]}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:33:50.983377168Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":23510630,"load_duration":1325712,"prompt_eval_count":785,"prompt_eval_duration":8743886,"eval_count":36,"eval_duration":10605913}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.780807348Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":39129444,"load_duration":6572524,"prompt_eval_count":785,"prompt_eval_duration":19121817,"eval_count":36,"eval_duration":2725604}
 
         '
     headers:

@@ -43,14 +43,14 @@ interactions:
         }}{\"name\": \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments
         }}}{{ end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\"
         }}{{ range .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\"
-        }}~{{ end }}\"\"\"\nPARAMETER num_thread 1\nPARAMETER temperature 0\n","parameters":"temperature                    0\nnum_thread                     1","template":"{{-
+        }}~{{ end }}\"\"\"\nPARAMETER num_thread 1\nPARAMETER temperature 0\n","parameters":"num_thread                     1\ntemperature                    0","template":"{{-
         if .Tools }}\u003c|tools|\u003e\n{{ range .Tools }}{{ json . }}\n{{ end }}{{
         end }}{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role \"assistant\"
         }}{{ end }}{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls }}{\"name\":
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-ddc5526a0459586aaaa1e61aa61728bec24632449991759afe38023e92c84fe4","format":"gguf","family":"llama","families":["llama"],"parameter_size":"129K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":128640,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,293]},{"name":"output.weight","type":"F32","shape":[128,293]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:34:01.330725731Z"}'
+        }}","details":{"parent_model":"blobs/sha256-ddc5526a0459586aaaa1e61aa61728bec24632449991759afe38023e92c84fe4","format":"gguf","family":"llama","families":["llama"],"parameter_size":"129K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":128640,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,293]},{"name":"output.weight","type":"F32","shape":[128,293]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:50:03.733757228Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -67,9 +67,9 @@ interactions:
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-a0005c46-0","created_at":"2027-01-02T10:34:01.609112748Z","message":{"role":"assistant","content":"","tool_calls":[{"function":{"name":"tides","arguments":{"harbour":"Oban"}}}]},"done":false}
+      string: '{"model":"puppet-a0005c46-0","created_at":"2027-01-02T10:50:04.015324565Z","message":{"role":"assistant","content":"","tool_calls":[{"function":{"name":"tides","arguments":{"harbour":"Oban"}}}]},"done":false}
 
-        {"model":"puppet-a0005c46-0","created_at":"2027-01-02T10:34:01.609382733Z","message":{"role":"assistant","content":""},"done_reason":"stop","done":true,"total_duration":272109937,"load_duration":259240553,"prompt_eval_count":486,"prompt_eval_duration":7460648,"eval_count":34,"eval_duration":4856456}
+        {"model":"puppet-a0005c46-0","created_at":"2027-01-02T10:50:04.018195248Z","message":{"role":"assistant","content":""},"done_reason":"stop","done":true,"total_duration":278741292,"load_duration":261771858,"prompt_eval_count":486,"prompt_eval_duration":8214020,"eval_count":34,"eval_duration":8092738}
 
         '
     headers:
@@ -91,80 +91,80 @@ interactions:
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-a0005c46-0","created_at":"2027-01-02T10:34:01.622636465Z","message":{"role":"assistant","content":"{\""},"done":false}
+      string: '{"model":"puppet-a0005c46-0","created_at":"2027-01-02T10:50:04.036562994Z","message":{"role":"assistant","content":"{\""},"done":false}
 
-        {"model":"puppet-a0005c46-0","created_at":"2027-01-02T10:34:01.622775323Z","message":{"role":"assistant","content":"na"},"done":false}
+        {"model":"puppet-a0005c46-0","created_at":"2027-01-02T10:50:04.036579138Z","message":{"role":"assistant","content":"na"},"done":false}
 
-        {"model":"puppet-a0005c46-0","created_at":"2027-01-02T10:34:01.622777026Z","message":{"role":"assistant","content":"me"},"done":false}
+        {"model":"puppet-a0005c46-0","created_at":"2027-01-02T10:50:04.036662984Z","message":{"role":"assistant","content":"me"},"done":false}
 
-        {"model":"puppet-a0005c46-0","created_at":"2027-01-02T10:34:01.622789204Z","message":{"role":"assistant","content":"\":"},"done":false}
+        {"model":"puppet-a0005c46-0","created_at":"2027-01-02T10:50:04.036665258Z","message":{"role":"assistant","content":"\":"},"done":false}
 
-        {"model":"puppet-a0005c46-0","created_at":"2027-01-02T10:34:01.622790857Z","message":{"role":"assistant","content":"
+        {"model":"puppet-a0005c46-0","created_at":"2027-01-02T10:50:04.036678017Z","message":{"role":"assistant","content":"
         \""},"done":false}
 
-        {"model":"puppet-a0005c46-0","created_at":"2027-01-02T10:34:01.622801703Z","message":{"role":"assistant","content":"ti"},"done":false}
+        {"model":"puppet-a0005c46-0","created_at":"2027-01-02T10:50:04.036688142Z","message":{"role":"assistant","content":"ti"},"done":false}
 
-        {"model":"puppet-a0005c46-0","created_at":"2027-01-02T10:34:01.622803145Z","message":{"role":"assistant","content":"de"},"done":false}
+        {"model":"puppet-a0005c46-0","created_at":"2027-01-02T10:50:04.036699689Z","message":{"role":"assistant","content":"de"},"done":false}
 
-        {"model":"puppet-a0005c46-0","created_at":"2027-01-02T10:34:01.62281329Z","message":{"role":"assistant","content":"s\""},"done":false}
+        {"model":"puppet-a0005c46-0","created_at":"2027-01-02T10:50:04.036705929Z","message":{"role":"assistant","content":"s\""},"done":false}
 
-        {"model":"puppet-a0005c46-0","created_at":"2027-01-02T10:34:01.622814692Z","message":{"role":"assistant","content":",
+        {"model":"puppet-a0005c46-0","created_at":"2027-01-02T10:50:04.036986337Z","message":{"role":"assistant","content":",
         "},"done":false}
 
-        {"model":"puppet-a0005c46-0","created_at":"2027-01-02T10:34:01.622824958Z","message":{"role":"assistant","content":"\"a"},"done":false}
+        {"model":"puppet-a0005c46-0","created_at":"2027-01-02T10:50:04.037346832Z","message":{"role":"assistant","content":"\"a"},"done":false}
 
-        {"model":"puppet-a0005c46-0","created_at":"2027-01-02T10:34:01.62282625Z","message":{"role":"assistant","content":"rg"},"done":false}
+        {"model":"puppet-a0005c46-0","created_at":"2027-01-02T10:50:04.039906805Z","message":{"role":"assistant","content":"rg"},"done":false}
 
-        {"model":"puppet-a0005c46-0","created_at":"2027-01-02T10:34:01.622836345Z","message":{"role":"assistant","content":"um"},"done":false}
+        {"model":"puppet-a0005c46-0","created_at":"2027-01-02T10:50:04.041864015Z","message":{"role":"assistant","content":"um"},"done":false}
 
-        {"model":"puppet-a0005c46-0","created_at":"2027-01-02T10:34:01.622837587Z","message":{"role":"assistant","content":"en"},"done":false}
+        {"model":"puppet-a0005c46-0","created_at":"2027-01-02T10:50:04.041920109Z","message":{"role":"assistant","content":"en"},"done":false}
 
-        {"model":"puppet-a0005c46-0","created_at":"2027-01-02T10:34:01.622847762Z","message":{"role":"assistant","content":"ts"},"done":false}
+        {"model":"puppet-a0005c46-0","created_at":"2027-01-02T10:50:04.041937726Z","message":{"role":"assistant","content":"ts"},"done":false}
 
-        {"model":"puppet-a0005c46-0","created_at":"2027-01-02T10:34:01.622849274Z","message":{"role":"assistant","content":"\":
+        {"model":"puppet-a0005c46-0","created_at":"2027-01-02T10:50:04.042012458Z","message":{"role":"assistant","content":"\":
         "},"done":false}
 
-        {"model":"puppet-a0005c46-0","created_at":"2027-01-02T10:34:01.62285942Z","message":{"role":"assistant","content":"{\"h"},"done":false}
+        {"model":"puppet-a0005c46-0","created_at":"2027-01-02T10:50:04.042030305Z","message":{"role":"assistant","content":"{\"h"},"done":false}
 
-        {"model":"puppet-a0005c46-0","created_at":"2027-01-02T10:34:01.622861853Z","message":{"role":"assistant","content":"ar"},"done":false}
+        {"model":"puppet-a0005c46-0","created_at":"2027-01-02T10:50:04.042050185Z","message":{"role":"assistant","content":"ar"},"done":false}
 
-        {"model":"puppet-a0005c46-0","created_at":"2027-01-02T10:34:01.622869545Z","message":{"role":"assistant","content":"bo"},"done":false}
+        {"model":"puppet-a0005c46-0","created_at":"2027-01-02T10:50:04.042094391Z","message":{"role":"assistant","content":"bo"},"done":false}
 
-        {"model":"puppet-a0005c46-0","created_at":"2027-01-02T10:34:01.622870787Z","message":{"role":"assistant","content":"ur"},"done":false}
+        {"model":"puppet-a0005c46-0","created_at":"2027-01-02T10:50:04.04211373Z","message":{"role":"assistant","content":"ur"},"done":false}
 
-        {"model":"puppet-a0005c46-0","created_at":"2027-01-02T10:34:01.622875844Z","message":{"role":"assistant","content":"\":
+        {"model":"puppet-a0005c46-0","created_at":"2027-01-02T10:50:04.04213338Z","message":{"role":"assistant","content":"\":
         \""},"done":false}
 
-        {"model":"puppet-a0005c46-0","created_at":"2027-01-02T10:34:01.623432801Z","message":{"role":"assistant","content":"Ob"},"done":false}
+        {"model":"puppet-a0005c46-0","created_at":"2027-01-02T10:50:04.042176465Z","message":{"role":"assistant","content":"Ob"},"done":false}
 
-        {"model":"puppet-a0005c46-0","created_at":"2027-01-02T10:34:01.623709537Z","message":{"role":"assistant","content":"an"},"done":false}
+        {"model":"puppet-a0005c46-0","created_at":"2027-01-02T10:50:04.042251157Z","message":{"role":"assistant","content":"an"},"done":false}
 
-        {"model":"puppet-a0005c46-0","created_at":"2027-01-02T10:34:01.624232112Z","message":{"role":"assistant","content":"\"}"},"done":false}
+        {"model":"puppet-a0005c46-0","created_at":"2027-01-02T10:50:04.042270856Z","message":{"role":"assistant","content":"\"}"},"done":false}
 
-        {"model":"puppet-a0005c46-0","created_at":"2027-01-02T10:34:01.6243111Z","message":{"role":"assistant","content":"}\n"},"done":false}
+        {"model":"puppet-a0005c46-0","created_at":"2027-01-02T10:50:04.042288002Z","message":{"role":"assistant","content":"}\n"},"done":false}
 
-        {"model":"puppet-a0005c46-0","created_at":"2027-01-02T10:34:01.624314375Z","message":{"role":"assistant","content":"Th"},"done":false}
+        {"model":"puppet-a0005c46-0","created_at":"2027-01-02T10:50:04.042334672Z","message":{"role":"assistant","content":"Th"},"done":false}
 
-        {"model":"puppet-a0005c46-0","created_at":"2027-01-02T10:34:01.624327165Z","message":{"role":"assistant","content":"at"},"done":false}
+        {"model":"puppet-a0005c46-0","created_at":"2027-01-02T10:50:04.042351818Z","message":{"role":"assistant","content":"at"},"done":false}
 
-        {"model":"puppet-a0005c46-0","created_at":"2027-01-02T10:34:01.624463019Z","message":{"role":"assistant","content":"
+        {"model":"puppet-a0005c46-0","created_at":"2027-01-02T10:50:04.042371538Z","message":{"role":"assistant","content":"
         i"},"done":false}
 
-        {"model":"puppet-a0005c46-0","created_at":"2027-01-02T10:34:01.624634877Z","message":{"role":"assistant","content":"s
+        {"model":"puppet-a0005c46-0","created_at":"2027-01-02T10:50:04.04238617Z","message":{"role":"assistant","content":"s
         "},"done":false}
 
-        {"model":"puppet-a0005c46-0","created_at":"2027-01-02T10:34:01.624808037Z","message":{"role":"assistant","content":"th"},"done":false}
+        {"model":"puppet-a0005c46-0","created_at":"2027-01-02T10:50:04.042502835Z","message":{"role":"assistant","content":"th"},"done":false}
 
-        {"model":"puppet-a0005c46-0","created_at":"2027-01-02T10:34:01.624960396Z","message":{"role":"assistant","content":"e
+        {"model":"puppet-a0005c46-0","created_at":"2027-01-02T10:50:04.042516856Z","message":{"role":"assistant","content":"e
         "},"done":false}
 
-        {"model":"puppet-a0005c46-0","created_at":"2027-01-02T10:34:01.625175148Z","message":{"role":"assistant","content":"fo"},"done":false}
+        {"model":"puppet-a0005c46-0","created_at":"2027-01-02T10:50:04.042533992Z","message":{"role":"assistant","content":"fo"},"done":false}
 
-        {"model":"puppet-a0005c46-0","created_at":"2027-01-02T10:34:01.625320958Z","message":{"role":"assistant","content":"rm"},"done":false}
+        {"model":"puppet-a0005c46-0","created_at":"2027-01-02T10:50:04.042570436Z","message":{"role":"assistant","content":"rm"},"done":false}
 
-        {"model":"puppet-a0005c46-0","created_at":"2027-01-02T10:34:01.625645515Z","message":{"role":"assistant","content":"at."},"done":false}
+        {"model":"puppet-a0005c46-0","created_at":"2027-01-02T10:50:04.042587742Z","message":{"role":"assistant","content":"at."},"done":false}
 
-        {"model":"puppet-a0005c46-0","created_at":"2027-01-02T10:34:01.62564875Z","message":{"role":"assistant","content":""},"done_reason":"stop","done":true,"total_duration":14367975,"load_duration":1331170,"prompt_eval_count":635,"prompt_eval_duration":7739237,"eval_count":34,"eval_duration":4733341}
+        {"model":"puppet-a0005c46-0","created_at":"2027-01-02T10:50:04.04262622Z","message":{"role":"assistant","content":""},"done_reason":"stop","done":true,"total_duration":20612597,"load_duration":941154,"prompt_eval_count":635,"prompt_eval_duration":10739053,"eval_count":34,"eval_duration":8093429}
 
         '
     headers:

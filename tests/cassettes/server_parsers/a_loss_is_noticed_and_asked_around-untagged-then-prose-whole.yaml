@@ -50,7 +50,7 @@ interactions:
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-ddc5526a0459586aaaa1e61aa61728bec24632449991759afe38023e92c84fe4","format":"gguf","family":"llama","families":["llama"],"parameter_size":"129K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":128640,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,293]},{"name":"output.weight","type":"F32","shape":[128,293]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:34:00.922011608Z"}'
+        }}","details":{"parent_model":"blobs/sha256-ddc5526a0459586aaaa1e61aa61728bec24632449991759afe38023e92c84fe4","format":"gguf","family":"llama","families":["llama"],"parameter_size":"129K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":128640,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,293]},{"name":"output.weight","type":"F32","shape":[128,293]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:50:03.182193349Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -67,9 +67,9 @@ interactions:
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-d442376b-0","created_at":"2027-01-02T10:34:01.19661795Z","message":{"role":"assistant","content":"","tool_calls":[{"function":{"name":"tides","arguments":{"harbour":"Oban"}}}]},"done":false}
+      string: '{"model":"puppet-d442376b-0","created_at":"2027-01-02T10:50:03.484490934Z","message":{"role":"assistant","content":"","tool_calls":[{"function":{"name":"tides","arguments":{"harbour":"Oban"}}}]},"done":false}
 
-        {"model":"puppet-d442376b-0","created_at":"2027-01-02T10:34:01.198093988Z","message":{"role":"assistant","content":""},"done_reason":"stop","done":true,"total_duration":269328053,"load_duration":257436398,"prompt_eval_count":486,"prompt_eval_duration":7535581,"eval_count":34,"eval_duration":3737484}
+        {"model":"puppet-d442376b-0","created_at":"2027-01-02T10:50:03.484518546Z","message":{"role":"assistant","content":""},"done_reason":"stop","done":true,"total_duration":292272044,"load_duration":272165798,"prompt_eval_count":486,"prompt_eval_duration":6752434,"eval_count":34,"eval_duration":12638678}
 
         '
     headers:
@@ -91,8 +91,8 @@ interactions:
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-d442376b-0","created_at":"2027-01-02T10:34:01.215319566Z","message":{"role":"assistant","content":"{\"name\":
-        \"tides\", \"arguments\": {\"harbour\": \"Oban\"}}\nThat is the format."},"done_reason":"stop","done":true,"total_duration":15687748,"load_duration":996537,"prompt_eval_count":635,"prompt_eval_duration":6167205,"eval_count":34,"eval_duration":7983704}'
+      string: '{"model":"puppet-d442376b-0","created_at":"2027-01-02T10:50:03.515657556Z","message":{"role":"assistant","content":"{\"name\":
+        \"tides\", \"arguments\": {\"harbour\": \"Oban\"}}\nThat is the format."},"done_reason":"stop","done":true,"total_duration":23374706,"load_duration":1381766,"prompt_eval_count":635,"prompt_eval_duration":11059916,"eval_count":34,"eval_duration":10165942}'
     headers:
       content-type:
       - application/json; charset=utf-8

@@ -51,7 +51,7 @@ interactions:
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-61213ae68b86c74a07f408c1236aa85c3af6d31608ace4f9eed4550f74ed7768","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":129920,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,298]},{"name":"output.weight","type":"F32","shape":[128,298]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:33:51.109901896Z"}'
+        }}","details":{"parent_model":"blobs/sha256-61213ae68b86c74a07f408c1236aa85c3af6d31608ace4f9eed4550f74ed7768","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":129920,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,298]},{"name":"output.weight","type":"F32","shape":[128,298]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:49:25.989486818Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -68,88 +68,88 @@ interactions:
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-47187695-0","created_at":"2027-01-02T10:33:51.407186108Z","message":{"role":"assistant","content":"On"},"done":false,"logprobs":[{"token":"On","logprob":0,"bytes":[79,110]}]}
+      string: '{"model":"puppet-47187695-0","created_at":"2027-01-02T10:49:26.324118038Z","message":{"role":"assistant","content":"On"},"done":false,"logprobs":[{"token":"On","logprob":0,"bytes":[79,110]}]}
 
-        {"model":"puppet-47187695-0","created_at":"2027-01-02T10:33:51.407201261Z","message":{"role":"assistant","content":"
+        {"model":"puppet-47187695-0","created_at":"2027-01-02T10:49:26.324124408Z","message":{"role":"assistant","content":"
         i"},"done":false,"logprobs":[{"token":" i","logprob":0,"bytes":[32,105]}]}
 
-        {"model":"puppet-47187695-0","created_at":"2027-01-02T10:33:51.407382593Z","message":{"role":"assistant","content":"t."},"done":false,"logprobs":[{"token":"t.","logprob":0,"bytes":[116,46]}]}
+        {"model":"puppet-47187695-0","created_at":"2027-01-02T10:49:26.324217958Z","message":{"role":"assistant","content":"t."},"done":false,"logprobs":[{"token":"t.","logprob":0,"bytes":[116,46]}]}
 
-        {"model":"puppet-47187695-0","created_at":"2027-01-02T10:33:51.407589223Z","message":{"role":"assistant","content":"\n"},"done":false,"logprobs":[{"token":"\n\u003c","logprob":0,"bytes":[10,60]}]}
+        {"model":"puppet-47187695-0","created_at":"2027-01-02T10:49:26.330293045Z","message":{"role":"assistant","content":"\n"},"done":false,"logprobs":[{"token":"\n\u003c","logprob":0,"bytes":[10,60]}]}
 
-        {"model":"puppet-47187695-0","created_at":"2027-01-02T10:33:51.407652448Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"to","logprob":0,"bytes":[116,111]}]}
+        {"model":"puppet-47187695-0","created_at":"2027-01-02T10:49:26.332383986Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"to","logprob":0,"bytes":[116,111]}]}
 
-        {"model":"puppet-47187695-0","created_at":"2027-01-02T10:33:51.407809925Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ol","logprob":0,"bytes":[111,108]}]}
+        {"model":"puppet-47187695-0","created_at":"2027-01-02T10:49:26.332391578Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ol","logprob":0,"bytes":[111,108]}]}
 
-        {"model":"puppet-47187695-0","created_at":"2027-01-02T10:33:51.407968052Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_c","logprob":0,"bytes":[95,99]}]}
+        {"model":"puppet-47187695-0","created_at":"2027-01-02T10:49:26.332414632Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_c","logprob":0,"bytes":[95,99]}]}
 
-        {"model":"puppet-47187695-0","created_at":"2027-01-02T10:33:51.408037627Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"al","logprob":0,"bytes":[97,108]}]}
+        {"model":"puppet-47187695-0","created_at":"2027-01-02T10:49:26.332417076Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"al","logprob":0,"bytes":[97,108]}]}
 
-        {"model":"puppet-47187695-0","created_at":"2027-01-02T10:33:51.408162885Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l\u003e","logprob":0,"bytes":[108,62]}]}
+        {"model":"puppet-47187695-0","created_at":"2027-01-02T10:49:26.332430396Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l\u003e","logprob":0,"bytes":[108,62]}]}
 
-        {"model":"puppet-47187695-0","created_at":"2027-01-02T10:33:51.408306931Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\n{","logprob":0,"bytes":[10,123]}]}
+        {"model":"puppet-47187695-0","created_at":"2027-01-02T10:49:26.332434362Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\n{","logprob":0,"bytes":[10,123]}]}
 
-        {"model":"puppet-47187695-0","created_at":"2027-01-02T10:33:51.40861866Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"n","logprob":0,"bytes":[34,110]}]}
+        {"model":"puppet-47187695-0","created_at":"2027-01-02T10:49:26.332446981Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"n","logprob":0,"bytes":[34,110]}]}
 
-        {"model":"puppet-47187695-0","created_at":"2027-01-02T10:33:51.408801584Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"am","logprob":0,"bytes":[97,109]}]}
+        {"model":"puppet-47187695-0","created_at":"2027-01-02T10:49:26.332449555Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"am","logprob":0,"bytes":[97,109]}]}
 
-        {"model":"puppet-47187695-0","created_at":"2027-01-02T10:33:51.408945921Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"e\"","logprob":0,"bytes":[101,34]}]}
+        {"model":"puppet-47187695-0","created_at":"2027-01-02T10:49:26.332461853Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"e\"","logprob":0,"bytes":[101,34]}]}
 
-        {"model":"puppet-47187695-0","created_at":"2027-01-02T10:33:51.409043959Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
+        {"model":"puppet-47187695-0","created_at":"2027-01-02T10:49:26.332466801Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
         ","logprob":0,"bytes":[58,32]}]}
 
-        {"model":"puppet-47187695-0","created_at":"2027-01-02T10:33:51.409186713Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"no","logprob":0,"bytes":[34,110,111]}]}
+        {"model":"puppet-47187695-0","created_at":"2027-01-02T10:49:26.332479049Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"no","logprob":0,"bytes":[34,110,111]}]}
 
-        {"model":"puppet-47187695-0","created_at":"2027-01-02T10:33:51.409334556Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"pe","logprob":0,"bytes":[112,101]}]}
+        {"model":"puppet-47187695-0","created_at":"2027-01-02T10:49:26.332481583Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"pe","logprob":0,"bytes":[112,101]}]}
 
-        {"model":"puppet-47187695-0","created_at":"2027-01-02T10:33:51.409561125Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\",","logprob":0,"bytes":[34,44]}]}
+        {"model":"puppet-47187695-0","created_at":"2027-01-02T10:49:26.332493701Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\",","logprob":0,"bytes":[34,44]}]}
 
-        {"model":"puppet-47187695-0","created_at":"2027-01-02T10:33:51.409713815Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
+        {"model":"puppet-47187695-0","created_at":"2027-01-02T10:49:26.332496095Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
         \"","logprob":0,"bytes":[32,34]}]}
 
-        {"model":"puppet-47187695-0","created_at":"2027-01-02T10:33:51.41002383Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ar","logprob":0,"bytes":[97,114]}]}
+        {"model":"puppet-47187695-0","created_at":"2027-01-02T10:49:26.332507572Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ar","logprob":0,"bytes":[97,114]}]}
 
-        {"model":"puppet-47187695-0","created_at":"2027-01-02T10:33:51.410285554Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"gu","logprob":0,"bytes":[103,117]}]}
+        {"model":"puppet-47187695-0","created_at":"2027-01-02T10:49:26.332509735Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"gu","logprob":0,"bytes":[103,117]}]}
 
-        {"model":"puppet-47187695-0","created_at":"2027-01-02T10:33:51.41054938Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
+        {"model":"puppet-47187695-0","created_at":"2027-01-02T10:49:26.33251943Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
 
-        {"model":"puppet-47187695-0","created_at":"2027-01-02T10:33:51.410790583Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"nt","logprob":0,"bytes":[110,116]}]}
+        {"model":"puppet-47187695-0","created_at":"2027-01-02T10:49:26.332521563Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"nt","logprob":0,"bytes":[110,116]}]}
 
-        {"model":"puppet-47187695-0","created_at":"2027-01-02T10:33:51.411030022Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"s\"","logprob":0,"bytes":[115,34]}]}
+        {"model":"puppet-47187695-0","created_at":"2027-01-02T10:49:26.33253927Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"s\"","logprob":0,"bytes":[115,34]}]}
 
-        {"model":"puppet-47187695-0","created_at":"2027-01-02T10:33:51.411293599Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
+        {"model":"puppet-47187695-0","created_at":"2027-01-02T10:49:26.332542595Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
         {","logprob":0,"bytes":[58,32,123]}]}
 
-        {"model":"puppet-47187695-0","created_at":"2027-01-02T10:33:51.411522221Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"h","logprob":0,"bytes":[34,104]}]}
+        {"model":"puppet-47187695-0","created_at":"2027-01-02T10:49:26.332549635Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"h","logprob":0,"bytes":[34,104]}]}
 
-        {"model":"puppet-47187695-0","created_at":"2027-01-02T10:33:51.41223959Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"arb","logprob":0,"bytes":[97,114,98]}]}
+        {"model":"puppet-47187695-0","created_at":"2027-01-02T10:49:26.332552219Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"arb","logprob":0,"bytes":[97,114,98]}]}
 
-        {"model":"puppet-47187695-0","created_at":"2027-01-02T10:33:51.412251408Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ou","logprob":0,"bytes":[111,117]}]}
+        {"model":"puppet-47187695-0","created_at":"2027-01-02T10:49:26.332558669Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ou","logprob":0,"bytes":[111,117]}]}
 
-        {"model":"puppet-47187695-0","created_at":"2027-01-02T10:33:51.412289485Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"r\"","logprob":0,"bytes":[114,34]}]}
+        {"model":"puppet-47187695-0","created_at":"2027-01-02T10:49:26.332561102Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"r\"","logprob":0,"bytes":[114,34]}]}
 
-        {"model":"puppet-47187695-0","created_at":"2027-01-02T10:33:51.41259292Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
+        {"model":"puppet-47187695-0","created_at":"2027-01-02T10:49:26.332568183Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
         \"","logprob":0,"bytes":[58,32,34]}]}
 
-        {"model":"puppet-47187695-0","created_at":"2027-01-02T10:33:51.412741544Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"Ob","logprob":0,"bytes":[79,98]}]}
+        {"model":"puppet-47187695-0","created_at":"2027-01-02T10:49:26.332570456Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"Ob","logprob":0,"bytes":[79,98]}]}
 
-        {"model":"puppet-47187695-0","created_at":"2027-01-02T10:33:51.413113042Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"an","logprob":0,"bytes":[97,110]}]}
+        {"model":"puppet-47187695-0","created_at":"2027-01-02T10:49:26.332576856Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"an","logprob":0,"bytes":[97,110]}]}
 
-        {"model":"puppet-47187695-0","created_at":"2027-01-02T10:33:51.413357589Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"}","logprob":0,"bytes":[34,125]}]}
+        {"model":"puppet-47187695-0","created_at":"2027-01-02T10:49:26.33257977Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"}","logprob":0,"bytes":[34,125]}]}
 
-        {"model":"puppet-47187695-0","created_at":"2027-01-02T10:33:51.41376386Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"}\n","logprob":0,"bytes":[125,10]}]}
+        {"model":"puppet-47187695-0","created_at":"2027-01-02T10:49:26.3325865Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"}\n","logprob":0,"bytes":[125,10]}]}
 
-        {"model":"puppet-47187695-0","created_at":"2027-01-02T10:33:51.414092453Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003c/","logprob":0,"bytes":[60,47]}]}
+        {"model":"puppet-47187695-0","created_at":"2027-01-02T10:49:26.332588984Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003c/","logprob":0,"bytes":[60,47]}]}
 
-        {"model":"puppet-47187695-0","created_at":"2027-01-02T10:33:51.414417091Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"too","logprob":0,"bytes":[116,111,111]}]}
+        {"model":"puppet-47187695-0","created_at":"2027-01-02T10:49:26.332596085Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"too","logprob":0,"bytes":[116,111,111]}]}
 
-        {"model":"puppet-47187695-0","created_at":"2027-01-02T10:33:51.414672615Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l_","logprob":0,"bytes":[108,95]}]}
+        {"model":"puppet-47187695-0","created_at":"2027-01-02T10:49:26.332598308Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l_","logprob":0,"bytes":[108,95]}]}
 
-        {"model":"puppet-47187695-0","created_at":"2027-01-02T10:33:51.414883652Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ca","logprob":0,"bytes":[99,97]}]}
+        {"model":"puppet-47187695-0","created_at":"2027-01-02T10:49:26.332605018Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ca","logprob":0,"bytes":[99,97]}]}
 
-        {"model":"puppet-47187695-0","created_at":"2027-01-02T10:33:51.415250463Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ll\u003e","logprob":0,"bytes":[108,108,62]}]}
+        {"model":"puppet-47187695-0","created_at":"2027-01-02T10:49:26.332607532Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ll\u003e","logprob":0,"bytes":[108,108,62]}]}
 
-        {"model":"puppet-47187695-0","created_at":"2027-01-02T10:33:51.4155281Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":296725482,"load_duration":280974029,"prompt_eval_count":435,"prompt_eval_duration":6301878,"eval_count":39,"eval_duration":6001690}
+        {"model":"puppet-47187695-0","created_at":"2027-01-02T10:49:26.332614703Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":329373259,"load_duration":313591260,"prompt_eval_count":435,"prompt_eval_duration":6063860,"eval_count":39,"eval_duration":6073106}
 
         '
     headers:
@@ -165,7 +165,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-47187695-0:latest","model":"puppet-47187695-0:latest","size":891392,"digest":"d11c74b831f16d11fd6ffd19e09ed49afb38285a657cc16f3efcc57f62a6205b","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:38:51.415593318Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-47187695-0:latest","model":"puppet-47187695-0:latest","size":891392,"digest":"d11c74b831f16d11fd6ffd19e09ed49afb38285a657cc16f3efcc57f62a6205b","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:54:26.332671047Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8

@@ -50,7 +50,7 @@ interactions:
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-2eb44a0d0a711d659cd2035b207647886bbdfbf8a38ae8b0cad630ca1400ce7c","format":"gguf","family":"llama","families":["llama"],"parameter_size":"126K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":126336,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,284]},{"name":"output.weight","type":"F32","shape":[128,284]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:33:33.263858634Z"}'
+        }}","details":{"parent_model":"blobs/sha256-2eb44a0d0a711d659cd2035b207647886bbdfbf8a38ae8b0cad630ca1400ce7c","format":"gguf","family":"llama","families":["llama"],"parameter_size":"126K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":126336,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,284]},{"name":"output.weight","type":"F32","shape":[128,284]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:49:54.766981683Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -67,59 +67,59 @@ interactions:
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-c133f611-0","created_at":"2027-01-02T10:33:33.572293708Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"","logprob":0,"bytes":[123,34]}]}
+      string: '{"model":"puppet-c133f611-0","created_at":"2027-01-02T10:49:54.866884517Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"","logprob":0,"bytes":[123,34]}]}
 
-        {"model":"puppet-c133f611-0","created_at":"2027-01-02T10:33:33.576945666Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"na","logprob":0,"bytes":[110,97]}]}
+        {"model":"puppet-c133f611-0","created_at":"2027-01-02T10:49:54.866904507Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"na","logprob":0,"bytes":[110,97]}]}
 
-        {"model":"puppet-c133f611-0","created_at":"2027-01-02T10:33:33.577320349Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
+        {"model":"puppet-c133f611-0","created_at":"2027-01-02T10:49:54.867038391Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
 
-        {"model":"puppet-c133f611-0","created_at":"2027-01-02T10:33:33.577325537Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
+        {"model":"puppet-c133f611-0","created_at":"2027-01-02T10:49:54.867238461Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
 
-        {"model":"puppet-c133f611-0","created_at":"2027-01-02T10:33:33.577348521Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
+        {"model":"puppet-c133f611-0","created_at":"2027-01-02T10:49:54.867258582Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
         \"","logprob":0,"bytes":[32,34]}]}
 
-        {"model":"puppet-c133f611-0","created_at":"2027-01-02T10:33:33.577351776Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ti","logprob":0,"bytes":[116,105]}]}
+        {"model":"puppet-c133f611-0","created_at":"2027-01-02T10:49:54.867311962Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ti","logprob":0,"bytes":[116,105]}]}
 
-        {"model":"puppet-c133f611-0","created_at":"2027-01-02T10:33:33.577381992Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"de","logprob":0,"bytes":[100,101]}]}
+        {"model":"puppet-c133f611-0","created_at":"2027-01-02T10:49:54.867344521Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"de","logprob":0,"bytes":[100,101]}]}
 
-        {"model":"puppet-c133f611-0","created_at":"2027-01-02T10:33:33.5773873Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"s_","logprob":0,"bytes":[115,95]}]}
+        {"model":"puppet-c133f611-0","created_at":"2027-01-02T10:49:54.867400465Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"s_","logprob":0,"bytes":[115,95]}]}
 
-        {"model":"puppet-c133f611-0","created_at":"2027-01-02T10:33:33.577401731Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"v2","logprob":0,"bytes":[118,50]}]}
+        {"model":"puppet-c133f611-0","created_at":"2027-01-02T10:49:54.867493635Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"v2","logprob":0,"bytes":[118,50]}]}
 
-        {"model":"puppet-c133f611-0","created_at":"2027-01-02T10:33:33.577406869Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\",","logprob":0,"bytes":[34,44]}]}
+        {"model":"puppet-c133f611-0","created_at":"2027-01-02T10:49:54.867525683Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\",","logprob":0,"bytes":[34,44]}]}
 
-        {"model":"puppet-c133f611-0","created_at":"2027-01-02T10:33:33.57745426Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
+        {"model":"puppet-c133f611-0","created_at":"2027-01-02T10:49:54.867582128Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
         \"a","logprob":0,"bytes":[32,34,97]}]}
 
-        {"model":"puppet-c133f611-0","created_at":"2027-01-02T10:33:33.577457846Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
+        {"model":"puppet-c133f611-0","created_at":"2027-01-02T10:49:54.867669809Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
 
-        {"model":"puppet-c133f611-0","created_at":"2027-01-02T10:33:33.577474471Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
+        {"model":"puppet-c133f611-0","created_at":"2027-01-02T10:49:54.86774337Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
 
-        {"model":"puppet-c133f611-0","created_at":"2027-01-02T10:33:33.577734641Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
+        {"model":"puppet-c133f611-0","created_at":"2027-01-02T10:49:54.867768237Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
 
-        {"model":"puppet-c133f611-0","created_at":"2027-01-02T10:33:33.578001202Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
+        {"model":"puppet-c133f611-0","created_at":"2027-01-02T10:49:54.867842819Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
 
-        {"model":"puppet-c133f611-0","created_at":"2027-01-02T10:33:33.578180221Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
+        {"model":"puppet-c133f611-0","created_at":"2027-01-02T10:49:54.867927196Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
         ","logprob":0,"bytes":[34,58,32]}]}
 
-        {"model":"puppet-c133f611-0","created_at":"2027-01-02T10:33:33.57834626Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"h","logprob":0,"bytes":[123,34,104]}]}
+        {"model":"puppet-c133f611-0","created_at":"2027-01-02T10:49:54.867957962Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"h","logprob":0,"bytes":[123,34,104]}]}
 
-        {"model":"puppet-c133f611-0","created_at":"2027-01-02T10:33:33.579836199Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ar","logprob":0,"bytes":[97,114]}]}
+        {"model":"puppet-c133f611-0","created_at":"2027-01-02T10:49:54.868012384Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ar","logprob":0,"bytes":[97,114]}]}
 
-        {"model":"puppet-c133f611-0","created_at":"2027-01-02T10:33:33.579842017Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"bo","logprob":0,"bytes":[98,111]}]}
+        {"model":"puppet-c133f611-0","created_at":"2027-01-02T10:49:54.868099074Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"bo","logprob":0,"bytes":[98,111]}]}
 
-        {"model":"puppet-c133f611-0","created_at":"2027-01-02T10:33:33.579942709Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ur","logprob":0,"bytes":[117,114]}]}
+        {"model":"puppet-c133f611-0","created_at":"2027-01-02T10:49:54.868144853Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ur","logprob":0,"bytes":[117,114]}]}
 
-        {"model":"puppet-c133f611-0","created_at":"2027-01-02T10:33:33.579970731Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
+        {"model":"puppet-c133f611-0","created_at":"2027-01-02T10:49:54.868226195Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
         \"","logprob":0,"bytes":[34,58,32,34]}]}
 
-        {"model":"puppet-c133f611-0","created_at":"2027-01-02T10:33:33.580000305Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"Ob","logprob":0,"bytes":[79,98]}]}
+        {"model":"puppet-c133f611-0","created_at":"2027-01-02T10:49:54.868325194Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"Ob","logprob":0,"bytes":[79,98]}]}
 
-        {"model":"puppet-c133f611-0","created_at":"2027-01-02T10:33:33.580026404Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"an","logprob":0,"bytes":[97,110]}]}
+        {"model":"puppet-c133f611-0","created_at":"2027-01-02T10:49:54.868354718Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"an","logprob":0,"bytes":[97,110]}]}
 
-        {"model":"puppet-c133f611-0","created_at":"2027-01-02T10:33:33.580054667Z","message":{"role":"assistant","content":"","tool_calls":[{"id":"call_hwp7h644","function":{"index":0,"name":"tides","arguments":{"harbour":"Oban"}}}]},"done":false,"logprobs":[{"token":"\"}}","logprob":0,"bytes":[34,125,125]}]}
+        {"model":"puppet-c133f611-0","created_at":"2027-01-02T10:49:54.868406406Z","message":{"role":"assistant","content":"","tool_calls":[{"id":"call_cbjxp6sf","function":{"index":0,"name":"tides","arguments":{"harbour":"Oban"}}}]},"done":false,"logprobs":[{"token":"\"}}","logprob":0,"bytes":[34,125,125]}]}
 
-        {"model":"puppet-c133f611-0","created_at":"2027-01-02T10:33:33.580126054Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":306099674,"load_duration":289681639,"prompt_eval_count":435,"prompt_eval_duration":7147027,"eval_count":25,"eval_duration":6939613}
+        {"model":"puppet-c133f611-0","created_at":"2027-01-02T10:49:54.868510983Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":88250421,"load_duration":72417876,"prompt_eval_count":435,"prompt_eval_duration":13074882,"eval_count":25,"eval_duration":1472422}
 
         '
     headers:
@@ -135,7 +135,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-c133f611-0:latest","model":"puppet-c133f611-0:latest","size":884224,"digest":"af73b45d1bb010a315e09643860d8afa0db1c9be14da56f6bb9441780ec25ca3","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"126K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:38:33.581526818Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-c133f611-0:latest","model":"puppet-c133f611-0:latest","size":884224,"digest":"af73b45d1bb010a315e09643860d8afa0db1c9be14da56f6bb9441780ec25ca3","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"126K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:54:54.868585215Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8

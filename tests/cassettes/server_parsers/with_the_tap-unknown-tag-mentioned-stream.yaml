@@ -51,7 +51,7 @@ interactions:
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/action\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-45436d923ae5c0bc311fc2e0384bbf12ac2e5d14dc95a24918b762af8d89b83c","format":"gguf","family":"llama","families":["llama"],"parameter_size":"124K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":124032,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,275]},{"name":"output.weight","type":"F32","shape":[128,275]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:33:37.85624556Z"}'
+        }}","details":{"parent_model":"blobs/sha256-45436d923ae5c0bc311fc2e0384bbf12ac2e5d14dc95a24918b762af8d89b83c","format":"gguf","family":"llama","families":["llama"],"parameter_size":"124K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":124032,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,275]},{"name":"output.weight","type":"F32","shape":[128,275]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:50:01.941296234Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -68,42 +68,42 @@ interactions:
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-c83553c2-0","created_at":"2027-01-02T10:33:37.91385683Z","message":{"role":"assistant","content":"Th"},"done":false,"logprobs":[{"token":"Th","logprob":0,"bytes":[84,104]}]}
+      string: '{"model":"puppet-c83553c2-0","created_at":"2027-01-02T10:50:02.007264769Z","message":{"role":"assistant","content":"Th"},"done":false,"logprobs":[{"token":"Th","logprob":0,"bytes":[84,104]}]}
 
-        {"model":"puppet-c83553c2-0","created_at":"2027-01-02T10:33:37.920709665Z","message":{"role":"assistant","content":"e
+        {"model":"puppet-c83553c2-0","created_at":"2027-01-02T10:50:02.012001815Z","message":{"role":"assistant","content":"e
         "},"done":false,"logprobs":[{"token":"e ","logprob":0,"bytes":[101,32]}]}
 
-        {"model":"puppet-c83553c2-0","created_at":"2027-01-02T10:33:37.920913561Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ca","logprob":0,"bytes":[60,97]}]}
+        {"model":"puppet-c83553c2-0","created_at":"2027-01-02T10:50:02.012008856Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ca","logprob":0,"bytes":[60,97]}]}
 
-        {"model":"puppet-c83553c2-0","created_at":"2027-01-02T10:33:37.921377358Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ct","logprob":0,"bytes":[99,116]}]}
+        {"model":"puppet-c83553c2-0","created_at":"2027-01-02T10:50:02.012089567Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ct","logprob":0,"bytes":[99,116]}]}
 
-        {"model":"puppet-c83553c2-0","created_at":"2027-01-02T10:33:37.924391647Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"io","logprob":0,"bytes":[105,111]}]}
+        {"model":"puppet-c83553c2-0","created_at":"2027-01-02T10:50:02.012092511Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"io","logprob":0,"bytes":[105,111]}]}
 
-        {"model":"puppet-c83553c2-0","created_at":"2027-01-02T10:33:37.924396253Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"n\u003e","logprob":0,"bytes":[110,62]}]}
+        {"model":"puppet-c83553c2-0","created_at":"2027-01-02T10:50:02.012106472Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"n\u003e","logprob":0,"bytes":[110,62]}]}
 
-        {"model":"puppet-c83553c2-0","created_at":"2027-01-02T10:33:37.924505327Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
+        {"model":"puppet-c83553c2-0","created_at":"2027-01-02T10:50:02.012109847Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
         t","logprob":0,"bytes":[32,116]}]}
 
-        {"model":"puppet-c83553c2-0","created_at":"2027-01-02T10:33:37.924609384Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ag","logprob":0,"bytes":[97,103]}]}
+        {"model":"puppet-c83553c2-0","created_at":"2027-01-02T10:50:02.012122827Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ag","logprob":0,"bytes":[97,103]}]}
 
-        {"model":"puppet-c83553c2-0","created_at":"2027-01-02T10:33:37.924665989Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
+        {"model":"puppet-c83553c2-0","created_at":"2027-01-02T10:50:02.012125611Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
         s","logprob":0,"bytes":[32,115]}]}
 
-        {"model":"puppet-c83553c2-0","created_at":"2027-01-02T10:33:37.924723946Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ta","logprob":0,"bytes":[116,97]}]}
+        {"model":"puppet-c83553c2-0","created_at":"2027-01-02T10:50:02.012137549Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ta","logprob":0,"bytes":[116,97]}]}
 
-        {"model":"puppet-c83553c2-0","created_at":"2027-01-02T10:33:37.924778027Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"rt","logprob":0,"bytes":[114,116]}]}
+        {"model":"puppet-c83553c2-0","created_at":"2027-01-02T10:50:02.012140053Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"rt","logprob":0,"bytes":[114,116]}]}
 
-        {"model":"puppet-c83553c2-0","created_at":"2027-01-02T10:33:37.924841082Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"s
+        {"model":"puppet-c83553c2-0","created_at":"2027-01-02T10:50:02.012152431Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"s
         ","logprob":0,"bytes":[115,32]}]}
 
-        {"model":"puppet-c83553c2-0","created_at":"2027-01-02T10:33:37.924892279Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"a
+        {"model":"puppet-c83553c2-0","created_at":"2027-01-02T10:50:02.012154815Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"a
         ","logprob":0,"bytes":[97,32]}]}
 
-        {"model":"puppet-c83553c2-0","created_at":"2027-01-02T10:33:37.924956846Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ca","logprob":0,"bytes":[99,97]}]}
+        {"model":"puppet-c83553c2-0","created_at":"2027-01-02T10:50:02.012166543Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ca","logprob":0,"bytes":[99,97]}]}
 
-        {"model":"puppet-c83553c2-0","created_at":"2027-01-02T10:33:37.925022084Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ll.","logprob":0,"bytes":[108,108,46]}]}
+        {"model":"puppet-c83553c2-0","created_at":"2027-01-02T10:50:02.012169106Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ll.","logprob":0,"bytes":[108,108,46]}]}
 
-        {"model":"puppet-c83553c2-0","created_at":"2027-01-02T10:33:37.925117948Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":61777679,"load_duration":39225258,"prompt_eval_count":435,"prompt_eval_duration":9927754,"eval_count":16,"eval_duration":11430660}
+        {"model":"puppet-c83553c2-0","created_at":"2027-01-02T10:50:02.012207214Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":63099294,"load_duration":46192154,"prompt_eval_count":435,"prompt_eval_duration":10765583,"eval_count":16,"eval_duration":781555}
 
         '
     headers:
@@ -119,7 +119,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-c83553c2-0:latest","model":"puppet-c83553c2-0:latest","size":879616,"digest":"6cc9d787689c58ab98a933591f04f13ef23c155559c5df1495a59bca8c64441c","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"124K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:38:37.926380805Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-c83553c2-0:latest","model":"puppet-c83553c2-0:latest","size":879616,"digest":"6cc9d787689c58ab98a933591f04f13ef23c155559c5df1495a59bca8c64441c","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"124K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:55:02.012253894Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8

@@ -51,7 +51,7 @@ interactions:
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/action\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-45436d923ae5c0bc311fc2e0384bbf12ac2e5d14dc95a24918b762af8d89b83c","format":"gguf","family":"llama","families":["llama"],"parameter_size":"124K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":124032,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,275]},{"name":"output.weight","type":"F32","shape":[128,275]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:33:37.444442838Z"}'
+        }}","details":{"parent_model":"blobs/sha256-45436d923ae5c0bc311fc2e0384bbf12ac2e5d14dc95a24918b762af8d89b83c","format":"gguf","family":"llama","families":["llama"],"parameter_size":"124K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":124032,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,275]},{"name":"output.weight","type":"F32","shape":[128,275]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:50:01.652798963Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -62,21 +62,53 @@ interactions:
     body: '{"model":"puppet-3cfe4bb9-0","messages":[{"role":"user","content":"Tides
       for Oban?"}],"tools":[{"type":"function","function":{"name":"tides","description":"The
       tides tool.","parameters":{"type":"object","required":["harbour"],"properties":{"harbour":{"type":"string"},"days":{"type":"integer"}}}}},{"type":"function","function":{"name":"drop_table","description":"The
-      drop_table tool.","parameters":{"type":"object","required":["table"],"properties":{"table":{"type":"string"}}}}}],"options":{},"logprobs":true,"truncate":false,"shift":false,"stream":false}'
+      drop_table tool.","parameters":{"type":"object","required":["table"],"properties":{"table":{"type":"string"}}}}}],"options":{},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-3cfe4bb9-0","created_at":"2027-01-02T10:33:37.742176524Z","message":{"role":"assistant","content":"The
-        "},"done":true,"done_reason":"stop","logprobs":[{"token":"Th","logprob":0,"bytes":[84,104]},{"token":"e
-        ","logprob":0,"bytes":[101,32]},{"token":"\u003ca","logprob":0,"bytes":[60,97]},{"token":"ct","logprob":0,"bytes":[99,116]},{"token":"io","logprob":0,"bytes":[105,111]},{"token":"n\u003e","logprob":0,"bytes":[110,62]},{"token":"
-        t","logprob":0,"bytes":[32,116]},{"token":"ag","logprob":0,"bytes":[97,103]},{"token":"
-        s","logprob":0,"bytes":[32,115]},{"token":"ta","logprob":0,"bytes":[116,97]},{"token":"rt","logprob":0,"bytes":[114,116]},{"token":"s
-        ","logprob":0,"bytes":[115,32]},{"token":"a ","logprob":0,"bytes":[97,32]},{"token":"ca","logprob":0,"bytes":[99,97]},{"token":"ll.","logprob":0,"bytes":[108,108,46]}],"total_duration":291400943,"load_duration":281200960,"prompt_eval_count":435,"prompt_eval_duration":6963361,"eval_count":16,"eval_duration":1970391}'
+      string: '{"model":"puppet-3cfe4bb9-0","created_at":"2027-01-02T10:50:01.732491476Z","message":{"role":"assistant","content":"Th"},"done":false,"logprobs":[{"token":"Th","logprob":0,"bytes":[84,104]}]}
+
+        {"model":"puppet-3cfe4bb9-0","created_at":"2027-01-02T10:50:01.737184466Z","message":{"role":"assistant","content":"e
+        "},"done":false,"logprobs":[{"token":"e ","logprob":0,"bytes":[101,32]}]}
+
+        {"model":"puppet-3cfe4bb9-0","created_at":"2027-01-02T10:50:01.73757116Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ca","logprob":0,"bytes":[60,97]}]}
+
+        {"model":"puppet-3cfe4bb9-0","created_at":"2027-01-02T10:50:01.737579803Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ct","logprob":0,"bytes":[99,116]}]}
+
+        {"model":"puppet-3cfe4bb9-0","created_at":"2027-01-02T10:50:01.737680253Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"io","logprob":0,"bytes":[105,111]}]}
+
+        {"model":"puppet-3cfe4bb9-0","created_at":"2027-01-02T10:50:01.737683528Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"n\u003e","logprob":0,"bytes":[110,62]}]}
+
+        {"model":"puppet-3cfe4bb9-0","created_at":"2027-01-02T10:50:01.737712201Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
+        t","logprob":0,"bytes":[32,116]}]}
+
+        {"model":"puppet-3cfe4bb9-0","created_at":"2027-01-02T10:50:01.737714855Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ag","logprob":0,"bytes":[97,103]}]}
+
+        {"model":"puppet-3cfe4bb9-0","created_at":"2027-01-02T10:50:01.737728145Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
+        s","logprob":0,"bytes":[32,115]}]}
+
+        {"model":"puppet-3cfe4bb9-0","created_at":"2027-01-02T10:50:01.73773127Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ta","logprob":0,"bytes":[116,97]}]}
+
+        {"model":"puppet-3cfe4bb9-0","created_at":"2027-01-02T10:50:01.737745431Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"rt","logprob":0,"bytes":[114,116]}]}
+
+        {"model":"puppet-3cfe4bb9-0","created_at":"2027-01-02T10:50:01.737747985Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"s
+        ","logprob":0,"bytes":[115,32]}]}
+
+        {"model":"puppet-3cfe4bb9-0","created_at":"2027-01-02T10:50:01.737760073Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"a
+        ","logprob":0,"bytes":[97,32]}]}
+
+        {"model":"puppet-3cfe4bb9-0","created_at":"2027-01-02T10:50:01.737762848Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ca","logprob":0,"bytes":[99,97]}]}
+
+        {"model":"puppet-3cfe4bb9-0","created_at":"2027-01-02T10:50:01.737776218Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ll.","logprob":0,"bytes":[108,108,46]}]}
+
+        {"model":"puppet-3cfe4bb9-0","created_at":"2027-01-02T10:50:01.737779673Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":74975599,"load_duration":59571164,"prompt_eval_count":435,"prompt_eval_duration":9047121,"eval_count":16,"eval_duration":748494}
+
+        '
     headers:
       content-type:
-      - application/json; charset=utf-8
+      - application/x-ndjson
     status:
       code: 200
       message: OK
@@ -87,7 +119,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-3cfe4bb9-0:latest","model":"puppet-3cfe4bb9-0:latest","size":879616,"digest":"6cc9d787689c58ab98a933591f04f13ef23c155559c5df1495a59bca8c64441c","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"124K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:38:37.742285898Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-3cfe4bb9-0:latest","model":"puppet-3cfe4bb9-0:latest","size":879616,"digest":"6cc9d787689c58ab98a933591f04f13ef23c155559c5df1495a59bca8c64441c","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"124K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:55:01.737887024Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8

@@ -51,7 +51,7 @@ interactions:
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/action\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-2f62a2c192b6707a49aa0f62fc47905dfc3c6e427fedf75364227aa842448d3a","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":130432,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,300]},{"name":"output.weight","type":"F32","shape":[128,300]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:33:37.27357364Z"}'
+        }}","details":{"parent_model":"blobs/sha256-2f62a2c192b6707a49aa0f62fc47905dfc3c6e427fedf75364227aa842448d3a","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":130432,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,300]},{"name":"output.weight","type":"F32","shape":[128,300]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:50:01.097470431Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -68,94 +68,94 @@ interactions:
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-df5ea8ef-0","created_at":"2027-01-02T10:33:37.323033484Z","message":{"role":"assistant","content":"Wr"},"done":false,"logprobs":[{"token":"Wr","logprob":0,"bytes":[87,114]}]}
+      string: '{"model":"puppet-df5ea8ef-0","created_at":"2027-01-02T10:50:01.431376339Z","message":{"role":"assistant","content":"Wr"},"done":false,"logprobs":[{"token":"Wr","logprob":0,"bytes":[87,114]}]}
 
-        {"model":"puppet-df5ea8ef-0","created_at":"2027-01-02T10:33:37.323200635Z","message":{"role":"assistant","content":"it"},"done":false,"logprobs":[{"token":"it","logprob":0,"bytes":[105,116]}]}
+        {"model":"puppet-df5ea8ef-0","created_at":"2027-01-02T10:50:01.433223003Z","message":{"role":"assistant","content":"it"},"done":false,"logprobs":[{"token":"it","logprob":0,"bytes":[105,116]}]}
 
-        {"model":"puppet-df5ea8ef-0","created_at":"2027-01-02T10:33:37.323367997Z","message":{"role":"assistant","content":"e
+        {"model":"puppet-df5ea8ef-0","created_at":"2027-01-02T10:50:01.433682253Z","message":{"role":"assistant","content":"e
         "},"done":false,"logprobs":[{"token":"e ","logprob":0,"bytes":[101,32]}]}
 
-        {"model":"puppet-df5ea8ef-0","created_at":"2027-01-02T10:33:37.323507667Z","message":{"role":"assistant","content":"`"},"done":false,"logprobs":[{"token":"`\u003c","logprob":0,"bytes":[96,60]}]}
+        {"model":"puppet-df5ea8ef-0","created_at":"2027-01-02T10:50:01.433688393Z","message":{"role":"assistant","content":"`"},"done":false,"logprobs":[{"token":"`\u003c","logprob":0,"bytes":[96,60]}]}
 
-        {"model":"puppet-df5ea8ef-0","created_at":"2027-01-02T10:33:37.323645544Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ac","logprob":0,"bytes":[97,99]}]}
+        {"model":"puppet-df5ea8ef-0","created_at":"2027-01-02T10:50:01.433946851Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ac","logprob":0,"bytes":[97,99]}]}
 
-        {"model":"puppet-df5ea8ef-0","created_at":"2027-01-02T10:33:37.323770762Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ti","logprob":0,"bytes":[116,105]}]}
+        {"model":"puppet-df5ea8ef-0","created_at":"2027-01-02T10:50:01.433950046Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ti","logprob":0,"bytes":[116,105]}]}
 
-        {"model":"puppet-df5ea8ef-0","created_at":"2027-01-02T10:33:37.323887437Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"on","logprob":0,"bytes":[111,110]}]}
+        {"model":"puppet-df5ea8ef-0","created_at":"2027-01-02T10:50:01.433998398Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"on","logprob":0,"bytes":[111,110]}]}
 
-        {"model":"puppet-df5ea8ef-0","created_at":"2027-01-02T10:33:37.32398228Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e{","logprob":0,"bytes":[62,123]}]}
+        {"model":"puppet-df5ea8ef-0","created_at":"2027-01-02T10:50:01.434001623Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e{","logprob":0,"bytes":[62,123]}]}
 
-        {"model":"puppet-df5ea8ef-0","created_at":"2027-01-02T10:33:37.324122941Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"n","logprob":0,"bytes":[34,110]}]}
+        {"model":"puppet-df5ea8ef-0","created_at":"2027-01-02T10:50:01.434047172Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"n","logprob":0,"bytes":[34,110]}]}
 
-        {"model":"puppet-df5ea8ef-0","created_at":"2027-01-02T10:33:37.32430879Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"am","logprob":0,"bytes":[97,109]}]}
+        {"model":"puppet-df5ea8ef-0","created_at":"2027-01-02T10:50:01.434049936Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"am","logprob":0,"bytes":[97,109]}]}
 
-        {"model":"puppet-df5ea8ef-0","created_at":"2027-01-02T10:33:37.324960459Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"e\"","logprob":0,"bytes":[101,34]}]}
+        {"model":"puppet-df5ea8ef-0","created_at":"2027-01-02T10:50:01.434093171Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"e\"","logprob":0,"bytes":[101,34]}]}
 
-        {"model":"puppet-df5ea8ef-0","created_at":"2027-01-02T10:33:37.324977054Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
+        {"model":"puppet-df5ea8ef-0","created_at":"2027-01-02T10:50:01.434095704Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
         ","logprob":0,"bytes":[58,32]}]}
 
-        {"model":"puppet-df5ea8ef-0","created_at":"2027-01-02T10:33:37.325008391Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"t","logprob":0,"bytes":[34,116]}]}
+        {"model":"puppet-df5ea8ef-0","created_at":"2027-01-02T10:50:01.434137567Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"t","logprob":0,"bytes":[34,116]}]}
 
-        {"model":"puppet-df5ea8ef-0","created_at":"2027-01-02T10:33:37.32501431Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"id","logprob":0,"bytes":[105,100]}]}
+        {"model":"puppet-df5ea8ef-0","created_at":"2027-01-02T10:50:01.434140081Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"id","logprob":0,"bytes":[105,100]}]}
 
-        {"model":"puppet-df5ea8ef-0","created_at":"2027-01-02T10:33:37.325050855Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"es","logprob":0,"bytes":[101,115]}]}
+        {"model":"puppet-df5ea8ef-0","created_at":"2027-01-02T10:50:01.434180221Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"es","logprob":0,"bytes":[101,115]}]}
 
-        {"model":"puppet-df5ea8ef-0","created_at":"2027-01-02T10:33:37.32505399Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\",","logprob":0,"bytes":[34,44]}]}
+        {"model":"puppet-df5ea8ef-0","created_at":"2027-01-02T10:50:01.434183316Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\",","logprob":0,"bytes":[34,44]}]}
 
-        {"model":"puppet-df5ea8ef-0","created_at":"2027-01-02T10:33:37.3250675Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
+        {"model":"puppet-df5ea8ef-0","created_at":"2027-01-02T10:50:01.434223597Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
         \"","logprob":0,"bytes":[32,34]}]}
 
-        {"model":"puppet-df5ea8ef-0","created_at":"2027-01-02T10:33:37.325142332Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ar","logprob":0,"bytes":[97,114]}]}
+        {"model":"puppet-df5ea8ef-0","created_at":"2027-01-02T10:50:01.434226251Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ar","logprob":0,"bytes":[97,114]}]}
 
-        {"model":"puppet-df5ea8ef-0","created_at":"2027-01-02T10:33:37.325215953Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"gu","logprob":0,"bytes":[103,117]}]}
+        {"model":"puppet-df5ea8ef-0","created_at":"2027-01-02T10:50:01.434268714Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"gu","logprob":0,"bytes":[103,117]}]}
 
-        {"model":"puppet-df5ea8ef-0","created_at":"2027-01-02T10:33:37.325292197Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
+        {"model":"puppet-df5ea8ef-0","created_at":"2027-01-02T10:50:01.434271699Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
 
-        {"model":"puppet-df5ea8ef-0","created_at":"2027-01-02T10:33:37.325410375Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"nt","logprob":0,"bytes":[110,116]}]}
+        {"model":"puppet-df5ea8ef-0","created_at":"2027-01-02T10:50:01.434359421Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"nt","logprob":0,"bytes":[110,116]}]}
 
-        {"model":"puppet-df5ea8ef-0","created_at":"2027-01-02T10:33:37.325476284Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"s\"","logprob":0,"bytes":[115,34]}]}
+        {"model":"puppet-df5ea8ef-0","created_at":"2027-01-02T10:50:01.434362085Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"s\"","logprob":0,"bytes":[115,34]}]}
 
-        {"model":"puppet-df5ea8ef-0","created_at":"2027-01-02T10:33:37.325582623Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
+        {"model":"puppet-df5ea8ef-0","created_at":"2027-01-02T10:50:01.434404018Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
         {","logprob":0,"bytes":[58,32,123]}]}
 
-        {"model":"puppet-df5ea8ef-0","created_at":"2027-01-02T10:33:37.325644316Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"h","logprob":0,"bytes":[34,104]}]}
+        {"model":"puppet-df5ea8ef-0","created_at":"2027-01-02T10:50:01.434407092Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"h","logprob":0,"bytes":[34,104]}]}
 
-        {"model":"puppet-df5ea8ef-0","created_at":"2027-01-02T10:33:37.325744406Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"arb","logprob":0,"bytes":[97,114,98]}]}
+        {"model":"puppet-df5ea8ef-0","created_at":"2027-01-02T10:50:01.434449085Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"arb","logprob":0,"bytes":[97,114,98]}]}
 
-        {"model":"puppet-df5ea8ef-0","created_at":"2027-01-02T10:33:37.325831207Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ou","logprob":0,"bytes":[111,117]}]}
+        {"model":"puppet-df5ea8ef-0","created_at":"2027-01-02T10:50:01.43445218Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ou","logprob":0,"bytes":[111,117]}]}
 
-        {"model":"puppet-df5ea8ef-0","created_at":"2027-01-02T10:33:37.325910306Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"r\"","logprob":0,"bytes":[114,34]}]}
+        {"model":"puppet-df5ea8ef-0","created_at":"2027-01-02T10:50:01.4345121Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"r\"","logprob":0,"bytes":[114,34]}]}
 
-        {"model":"puppet-df5ea8ef-0","created_at":"2027-01-02T10:33:37.325998769Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
+        {"model":"puppet-df5ea8ef-0","created_at":"2027-01-02T10:50:01.434515034Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
         \"","logprob":0,"bytes":[58,32,34]}]}
 
-        {"model":"puppet-df5ea8ef-0","created_at":"2027-01-02T10:33:37.32611317Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"Ob","logprob":0,"bytes":[79,98]}]}
+        {"model":"puppet-df5ea8ef-0","created_at":"2027-01-02T10:50:01.434586482Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"Ob","logprob":0,"bytes":[79,98]}]}
 
-        {"model":"puppet-df5ea8ef-0","created_at":"2027-01-02T10:33:37.326165209Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"an","logprob":0,"bytes":[97,110]}]}
+        {"model":"puppet-df5ea8ef-0","created_at":"2027-01-02T10:50:01.434589707Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"an","logprob":0,"bytes":[97,110]}]}
 
-        {"model":"puppet-df5ea8ef-0","created_at":"2027-01-02T10:33:37.326260682Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"}","logprob":0,"bytes":[34,125]}]}
+        {"model":"puppet-df5ea8ef-0","created_at":"2027-01-02T10:50:01.434664339Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"}","logprob":0,"bytes":[34,125]}]}
 
-        {"model":"puppet-df5ea8ef-0","created_at":"2027-01-02T10:33:37.326333101Z","message":{"role":"assistant","content":"","tool_calls":[{"id":"call_jfa3dvlt","function":{"index":0,"name":"tides","arguments":{"harbour":"Oban"}}}]},"done":false,"logprobs":[{"token":"}\u003c","logprob":0,"bytes":[125,60]}]}
+        {"model":"puppet-df5ea8ef-0","created_at":"2027-01-02T10:50:01.434667694Z","message":{"role":"assistant","content":"","tool_calls":[{"id":"call_ptq08w6t","function":{"index":0,"name":"tides","arguments":{"harbour":"Oban"}}}]},"done":false,"logprobs":[{"token":"}\u003c","logprob":0,"bytes":[125,60]}]}
 
-        {"model":"puppet-df5ea8ef-0","created_at":"2027-01-02T10:33:37.326433081Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"/a","logprob":0,"bytes":[47,97]}]}
+        {"model":"puppet-df5ea8ef-0","created_at":"2027-01-02T10:50:01.436243972Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"/a","logprob":0,"bytes":[47,97]}]}
 
-        {"model":"puppet-df5ea8ef-0","created_at":"2027-01-02T10:33:37.326520112Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ct","logprob":0,"bytes":[99,116]}]}
+        {"model":"puppet-df5ea8ef-0","created_at":"2027-01-02T10:50:01.436247577Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ct","logprob":0,"bytes":[99,116]}]}
 
-        {"model":"puppet-df5ea8ef-0","created_at":"2027-01-02T10:33:37.326579211Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"io","logprob":0,"bytes":[105,111]}]}
+        {"model":"puppet-df5ea8ef-0","created_at":"2027-01-02T10:50:01.43626299Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"io","logprob":0,"bytes":[105,111]}]}
 
-        {"model":"puppet-df5ea8ef-0","created_at":"2027-01-02T10:33:37.3266718Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"n\u003e","logprob":0,"bytes":[110,62]}]}
+        {"model":"puppet-df5ea8ef-0","created_at":"2027-01-02T10:50:01.436266095Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"n\u003e","logprob":0,"bytes":[110,62]}]}
 
-        {"model":"puppet-df5ea8ef-0","created_at":"2027-01-02T10:33:37.326908565Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"`
+        {"model":"puppet-df5ea8ef-0","created_at":"2027-01-02T10:50:01.436279505Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"`
         ","logprob":0,"bytes":[96,32]}]}
 
-        {"model":"puppet-df5ea8ef-0","created_at":"2027-01-02T10:33:37.326969827Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"fo","logprob":0,"bytes":[102,111]}]}
+        {"model":"puppet-df5ea8ef-0","created_at":"2027-01-02T10:50:01.436282009Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"fo","logprob":0,"bytes":[102,111]}]}
 
-        {"model":"puppet-df5ea8ef-0","created_at":"2027-01-02T10:33:37.327037659Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"r
+        {"model":"puppet-df5ea8ef-0","created_at":"2027-01-02T10:50:01.436294548Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"r
         ","logprob":0,"bytes":[114,32]}]}
 
-        {"model":"puppet-df5ea8ef-0","created_at":"2027-01-02T10:33:37.327798172Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"it.","logprob":0,"bytes":[105,116,46]}]}
+        {"model":"puppet-df5ea8ef-0","created_at":"2027-01-02T10:50:01.436297723Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"it.","logprob":0,"bytes":[105,116,46]}]}
 
-        {"model":"puppet-df5ea8ef-0","created_at":"2027-01-02T10:33:37.327804852Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":45821417,"load_duration":33036961,"prompt_eval_count":435,"prompt_eval_duration":6796520,"eval_count":41,"eval_duration":3388241}
+        {"model":"puppet-df5ea8ef-0","created_at":"2027-01-02T10:50:01.436312034Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":328078644,"load_duration":305729249,"prompt_eval_count":435,"prompt_eval_duration":13855966,"eval_count":41,"eval_duration":1869478}
 
         '
     headers:
@@ -171,7 +171,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-df5ea8ef-0:latest","model":"puppet-df5ea8ef-0:latest","size":892416,"digest":"9c8500ec7a5b78699368712e75d278811b46c5f0adef25f05c2c731900e94b81","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:38:37.327860486Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-df5ea8ef-0:latest","model":"puppet-df5ea8ef-0:latest","size":892416,"digest":"9c8500ec7a5b78699368712e75d278811b46c5f0adef25f05c2c731900e94b81","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:55:01.436379676Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8

@@ -51,7 +51,7 @@ interactions:
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/action\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-2f62a2c192b6707a49aa0f62fc47905dfc3c6e427fedf75364227aa842448d3a","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":130432,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,300]},{"name":"output.weight","type":"F32","shape":[128,300]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:33:37.106505793Z"}'
+        }}","details":{"parent_model":"blobs/sha256-2f62a2c192b6707a49aa0f62fc47905dfc3c6e427fedf75364227aa842448d3a","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":130432,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,300]},{"name":"output.weight","type":"F32","shape":[128,300]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:50:00.529797023Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -62,24 +62,105 @@ interactions:
     body: '{"model":"puppet-e0bb2527-0","messages":[{"role":"user","content":"Tides
       for Oban?"}],"tools":[{"type":"function","function":{"name":"tides","description":"The
       tides tool.","parameters":{"type":"object","required":["harbour"],"properties":{"harbour":{"type":"string"},"days":{"type":"integer"}}}}},{"type":"function","function":{"name":"drop_table","description":"The
-      drop_table tool.","parameters":{"type":"object","required":["table"],"properties":{"table":{"type":"string"}}}}}],"options":{},"logprobs":true,"truncate":false,"shift":false,"stream":false}'
+      drop_table tool.","parameters":{"type":"object","required":["table"],"properties":{"table":{"type":"string"}}}}}],"options":{},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-e0bb2527-0","created_at":"2027-01-02T10:33:37.153603378Z","message":{"role":"assistant","content":"Write
-        `","tool_calls":[{"id":"call_nvcp1idp","function":{"index":0,"name":"tides","arguments":{"harbour":"Oban"}}}]},"done":true,"done_reason":"stop","logprobs":[{"token":"Wr","logprob":0,"bytes":[87,114]},{"token":"it","logprob":0,"bytes":[105,116]},{"token":"e
-        ","logprob":0,"bytes":[101,32]},{"token":"`\u003c","logprob":0,"bytes":[96,60]},{"token":"ac","logprob":0,"bytes":[97,99]},{"token":"ti","logprob":0,"bytes":[116,105]},{"token":"on","logprob":0,"bytes":[111,110]},{"token":"\u003e{","logprob":0,"bytes":[62,123]},{"token":"\"n","logprob":0,"bytes":[34,110]},{"token":"am","logprob":0,"bytes":[97,109]},{"token":"e\"","logprob":0,"bytes":[101,34]},{"token":":
-        ","logprob":0,"bytes":[58,32]},{"token":"\"t","logprob":0,"bytes":[34,116]},{"token":"id","logprob":0,"bytes":[105,100]},{"token":"es","logprob":0,"bytes":[101,115]},{"token":"\",","logprob":0,"bytes":[34,44]},{"token":"
-        \"","logprob":0,"bytes":[32,34]},{"token":"ar","logprob":0,"bytes":[97,114]},{"token":"gu","logprob":0,"bytes":[103,117]},{"token":"me","logprob":0,"bytes":[109,101]},{"token":"nt","logprob":0,"bytes":[110,116]},{"token":"s\"","logprob":0,"bytes":[115,34]},{"token":":
-        {","logprob":0,"bytes":[58,32,123]},{"token":"\"h","logprob":0,"bytes":[34,104]},{"token":"arb","logprob":0,"bytes":[97,114,98]},{"token":"ou","logprob":0,"bytes":[111,117]},{"token":"r\"","logprob":0,"bytes":[114,34]},{"token":":
-        \"","logprob":0,"bytes":[58,32,34]},{"token":"Ob","logprob":0,"bytes":[79,98]},{"token":"an","logprob":0,"bytes":[97,110]},{"token":"\"}","logprob":0,"bytes":[34,125]},{"token":"}\u003c","logprob":0,"bytes":[125,60]},{"token":"/a","logprob":0,"bytes":[47,97]},{"token":"ct","logprob":0,"bytes":[99,116]},{"token":"io","logprob":0,"bytes":[105,111]},{"token":"n\u003e","logprob":0,"bytes":[110,62]},{"token":"`
-        ","logprob":0,"bytes":[96,32]},{"token":"fo","logprob":0,"bytes":[102,111]},{"token":"r
-        ","logprob":0,"bytes":[114,32]},{"token":"it.","logprob":0,"bytes":[105,116,46]}],"total_duration":40638832,"load_duration":27558711,"prompt_eval_count":435,"prompt_eval_duration":6762058,"eval_count":41,"eval_duration":4515464}'
+      string: '{"model":"puppet-e0bb2527-0","created_at":"2027-01-02T10:50:00.854925986Z","message":{"role":"assistant","content":"Wr"},"done":false,"logprobs":[{"token":"Wr","logprob":0,"bytes":[87,114]}]}
+
+        {"model":"puppet-e0bb2527-0","created_at":"2027-01-02T10:50:00.856867112Z","message":{"role":"assistant","content":"it"},"done":false,"logprobs":[{"token":"it","logprob":0,"bytes":[105,116]}]}
+
+        {"model":"puppet-e0bb2527-0","created_at":"2027-01-02T10:50:00.85687259Z","message":{"role":"assistant","content":"e
+        "},"done":false,"logprobs":[{"token":"e ","logprob":0,"bytes":[101,32]}]}
+
+        {"model":"puppet-e0bb2527-0","created_at":"2027-01-02T10:50:00.86470075Z","message":{"role":"assistant","content":"`"},"done":false,"logprobs":[{"token":"`\u003c","logprob":0,"bytes":[96,60]}]}
+
+        {"model":"puppet-e0bb2527-0","created_at":"2027-01-02T10:50:00.864711426Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ac","logprob":0,"bytes":[97,99]}]}
+
+        {"model":"puppet-e0bb2527-0","created_at":"2027-01-02T10:50:00.864771436Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ti","logprob":0,"bytes":[116,105]}]}
+
+        {"model":"puppet-e0bb2527-0","created_at":"2027-01-02T10:50:00.865084056Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"on","logprob":0,"bytes":[111,110]}]}
+
+        {"model":"puppet-e0bb2527-0","created_at":"2027-01-02T10:50:00.865089925Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e{","logprob":0,"bytes":[62,123]}]}
+
+        {"model":"puppet-e0bb2527-0","created_at":"2027-01-02T10:50:00.865107601Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"n","logprob":0,"bytes":[34,110]}]}
+
+        {"model":"puppet-e0bb2527-0","created_at":"2027-01-02T10:50:00.865110906Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"am","logprob":0,"bytes":[97,109]}]}
+
+        {"model":"puppet-e0bb2527-0","created_at":"2027-01-02T10:50:00.865123656Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"e\"","logprob":0,"bytes":[101,34]}]}
+
+        {"model":"puppet-e0bb2527-0","created_at":"2027-01-02T10:50:00.865266891Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
+        ","logprob":0,"bytes":[58,32]}]}
+
+        {"model":"puppet-e0bb2527-0","created_at":"2027-01-02T10:50:00.865271618Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"t","logprob":0,"bytes":[34,116]}]}
+
+        {"model":"puppet-e0bb2527-0","created_at":"2027-01-02T10:50:00.865331047Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"id","logprob":0,"bytes":[105,100]}]}
+
+        {"model":"puppet-e0bb2527-0","created_at":"2027-01-02T10:50:00.865502244Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"es","logprob":0,"bytes":[101,115]}]}
+
+        {"model":"puppet-e0bb2527-0","created_at":"2027-01-02T10:50:00.867401748Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\",","logprob":0,"bytes":[34,44]}]}
+
+        {"model":"puppet-e0bb2527-0","created_at":"2027-01-02T10:50:00.867494127Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
+        \"","logprob":0,"bytes":[32,34]}]}
+
+        {"model":"puppet-e0bb2527-0","created_at":"2027-01-02T10:50:00.867548228Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ar","logprob":0,"bytes":[97,114]}]}
+
+        {"model":"puppet-e0bb2527-0","created_at":"2027-01-02T10:50:00.867647117Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"gu","logprob":0,"bytes":[103,117]}]}
+
+        {"model":"puppet-e0bb2527-0","created_at":"2027-01-02T10:50:00.867739465Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
+
+        {"model":"puppet-e0bb2527-0","created_at":"2027-01-02T10:50:00.867924223Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"nt","logprob":0,"bytes":[110,116]}]}
+
+        {"model":"puppet-e0bb2527-0","created_at":"2027-01-02T10:50:00.867966647Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"s\"","logprob":0,"bytes":[115,34]}]}
+
+        {"model":"puppet-e0bb2527-0","created_at":"2027-01-02T10:50:00.872365555Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
+        {","logprob":0,"bytes":[58,32,123]}]}
+
+        {"model":"puppet-e0bb2527-0","created_at":"2027-01-02T10:50:00.872519516Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"h","logprob":0,"bytes":[34,104]}]}
+
+        {"model":"puppet-e0bb2527-0","created_at":"2027-01-02T10:50:00.872611294Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"arb","logprob":0,"bytes":[97,114,98]}]}
+
+        {"model":"puppet-e0bb2527-0","created_at":"2027-01-02T10:50:00.872660007Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ou","logprob":0,"bytes":[111,117]}]}
+
+        {"model":"puppet-e0bb2527-0","created_at":"2027-01-02T10:50:00.872733578Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"r\"","logprob":0,"bytes":[114,34]}]}
+
+        {"model":"puppet-e0bb2527-0","created_at":"2027-01-02T10:50:00.876444994Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
+        \"","logprob":0,"bytes":[58,32,34]}]}
+
+        {"model":"puppet-e0bb2527-0","created_at":"2027-01-02T10:50:00.876450812Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"Ob","logprob":0,"bytes":[79,98]}]}
+
+        {"model":"puppet-e0bb2527-0","created_at":"2027-01-02T10:50:00.876479005Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"an","logprob":0,"bytes":[97,110]}]}
+
+        {"model":"puppet-e0bb2527-0","created_at":"2027-01-02T10:50:00.8764824Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"}","logprob":0,"bytes":[34,125]}]}
+
+        {"model":"puppet-e0bb2527-0","created_at":"2027-01-02T10:50:00.876496811Z","message":{"role":"assistant","content":"","tool_calls":[{"id":"call_arqnq24g","function":{"index":0,"name":"tides","arguments":{"harbour":"Oban"}}}]},"done":false,"logprobs":[{"token":"}\u003c","logprob":0,"bytes":[125,60]}]}
+
+        {"model":"puppet-e0bb2527-0","created_at":"2027-01-02T10:50:00.876519165Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"/a","logprob":0,"bytes":[47,97]}]}
+
+        {"model":"puppet-e0bb2527-0","created_at":"2027-01-02T10:50:00.876573817Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ct","logprob":0,"bytes":[99,116]}]}
+
+        {"model":"puppet-e0bb2527-0","created_at":"2027-01-02T10:50:00.876576892Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"io","logprob":0,"bytes":[105,111]}]}
+
+        {"model":"puppet-e0bb2527-0","created_at":"2027-01-02T10:50:00.876589831Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"n\u003e","logprob":0,"bytes":[110,62]}]}
+
+        {"model":"puppet-e0bb2527-0","created_at":"2027-01-02T10:50:00.876592796Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"`
+        ","logprob":0,"bytes":[96,32]}]}
+
+        {"model":"puppet-e0bb2527-0","created_at":"2027-01-02T10:50:00.876606276Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"fo","logprob":0,"bytes":[102,111]}]}
+
+        {"model":"puppet-e0bb2527-0","created_at":"2027-01-02T10:50:00.87660928Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"r
+        ","logprob":0,"bytes":[114,32]}]}
+
+        {"model":"puppet-e0bb2527-0","created_at":"2027-01-02T10:50:00.87662201Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"it.","logprob":0,"bytes":[105,116,46]}]}
+
+        {"model":"puppet-e0bb2527-0","created_at":"2027-01-02T10:50:00.876625965Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":336035508,"load_duration":296653617,"prompt_eval_count":435,"prompt_eval_duration":16199076,"eval_count":41,"eval_duration":11873819}
+
+        '
     headers:
       content-type:
-      - application/json; charset=utf-8
+      - application/x-ndjson
     status:
       code: 200
       message: OK
@@ -90,7 +171,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-e0bb2527-0:latest","model":"puppet-e0bb2527-0:latest","size":892416,"digest":"9c8500ec7a5b78699368712e75d278811b46c5f0adef25f05c2c731900e94b81","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:38:37.15373753Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-e0bb2527-0:latest","model":"puppet-e0bb2527-0:latest","size":892416,"digest":"9c8500ec7a5b78699368712e75d278811b46c5f0adef25f05c2c731900e94b81","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:55:00.876710272Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8

@@ -44,14 +44,14 @@ interactions:
         {{ json .Function.Arguments }}}\n\u003c/action\u003e{{ end }}{{ end }}\n{{
         end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range .Messages }}{{
         $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end }}\"\"\"\nPARAMETER
-        num_thread 1\nPARAMETER temperature 0\n","parameters":"temperature                    0\nnum_thread                     1","template":"{{-
+        num_thread 1\nPARAMETER temperature 0\n","parameters":"num_thread                     1\ntemperature                    0","template":"{{-
         if .Tools }}\u003c|tools|\u003e\n{{ range .Tools }}{{ json . }}\n{{ end }}{{
         end }}{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role \"assistant\"
         }}{{ end }}{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls }}\u003caction\u003e\n{\"name\":
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/action\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-397061869a2f0d73562e4b3cd26396b6109294cbb46639fd9f5ae0399d07d763","format":"gguf","family":"llama","families":["llama"],"parameter_size":"129K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":128640,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,293]},{"name":"output.weight","type":"F32","shape":[128,293]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:33:36.678044154Z"}'
+        }}","details":{"parent_model":"blobs/sha256-397061869a2f0d73562e4b3cd26396b6109294cbb46639fd9f5ae0399d07d763","format":"gguf","family":"llama","families":["llama"],"parameter_size":"129K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":128640,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,293]},{"name":"output.weight","type":"F32","shape":[128,293]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:49:58.314270932Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -68,77 +68,77 @@ interactions:
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-a39070bd-0","created_at":"2027-01-02T10:33:36.984445341Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ca","logprob":0,"bytes":[60,97]}]}
+      string: '{"model":"puppet-a39070bd-0","created_at":"2027-01-02T10:49:58.413916698Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ca","logprob":0,"bytes":[60,97]}]}
 
-        {"model":"puppet-a39070bd-0","created_at":"2027-01-02T10:33:36.985124432Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ct","logprob":0,"bytes":[99,116]}]}
+        {"model":"puppet-a39070bd-0","created_at":"2027-01-02T10:49:58.417733371Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ct","logprob":0,"bytes":[99,116]}]}
 
-        {"model":"puppet-a39070bd-0","created_at":"2027-01-02T10:33:36.986128921Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"io","logprob":0,"bytes":[105,111]}]}
+        {"model":"puppet-a39070bd-0","created_at":"2027-01-02T10:49:58.420484585Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"io","logprob":0,"bytes":[105,111]}]}
 
-        {"model":"puppet-a39070bd-0","created_at":"2027-01-02T10:33:36.986134679Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"n\u003e","logprob":0,"bytes":[110,62]}]}
+        {"model":"puppet-a39070bd-0","created_at":"2027-01-02T10:49:58.42049506Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"n\u003e","logprob":0,"bytes":[110,62]}]}
 
-        {"model":"puppet-a39070bd-0","created_at":"2027-01-02T10:33:36.986154119Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\n{","logprob":0,"bytes":[10,123]}]}
+        {"model":"puppet-a39070bd-0","created_at":"2027-01-02T10:49:58.420554449Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\n{","logprob":0,"bytes":[10,123]}]}
 
-        {"model":"puppet-a39070bd-0","created_at":"2027-01-02T10:33:36.986157273Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"n","logprob":0,"bytes":[34,110]}]}
+        {"model":"puppet-a39070bd-0","created_at":"2027-01-02T10:49:58.420558275Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"n","logprob":0,"bytes":[34,110]}]}
 
-        {"model":"puppet-a39070bd-0","created_at":"2027-01-02T10:33:36.986172025Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"am","logprob":0,"bytes":[97,109]}]}
+        {"model":"puppet-a39070bd-0","created_at":"2027-01-02T10:49:58.420571675Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"am","logprob":0,"bytes":[97,109]}]}
 
-        {"model":"puppet-a39070bd-0","created_at":"2027-01-02T10:33:36.98617477Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"e\"","logprob":0,"bytes":[101,34]}]}
+        {"model":"puppet-a39070bd-0","created_at":"2027-01-02T10:49:58.4205745Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"e\"","logprob":0,"bytes":[101,34]}]}
 
-        {"model":"puppet-a39070bd-0","created_at":"2027-01-02T10:33:36.986187328Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
+        {"model":"puppet-a39070bd-0","created_at":"2027-01-02T10:49:58.420586498Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
         ","logprob":0,"bytes":[58,32]}]}
 
-        {"model":"puppet-a39070bd-0","created_at":"2027-01-02T10:33:36.986190253Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"t","logprob":0,"bytes":[34,116]}]}
+        {"model":"puppet-a39070bd-0","created_at":"2027-01-02T10:49:58.420589482Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"t","logprob":0,"bytes":[34,116]}]}
 
-        {"model":"puppet-a39070bd-0","created_at":"2027-01-02T10:33:36.986202952Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"id","logprob":0,"bytes":[105,100]}]}
+        {"model":"puppet-a39070bd-0","created_at":"2027-01-02T10:49:58.42060111Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"id","logprob":0,"bytes":[105,100]}]}
 
-        {"model":"puppet-a39070bd-0","created_at":"2027-01-02T10:33:36.986206738Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"es","logprob":0,"bytes":[101,115]}]}
+        {"model":"puppet-a39070bd-0","created_at":"2027-01-02T10:49:58.420603834Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"es","logprob":0,"bytes":[101,115]}]}
 
-        {"model":"puppet-a39070bd-0","created_at":"2027-01-02T10:33:36.986219296Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\",","logprob":0,"bytes":[34,44]}]}
+        {"model":"puppet-a39070bd-0","created_at":"2027-01-02T10:49:58.420616262Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\",","logprob":0,"bytes":[34,44]}]}
 
-        {"model":"puppet-a39070bd-0","created_at":"2027-01-02T10:33:36.986222121Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
+        {"model":"puppet-a39070bd-0","created_at":"2027-01-02T10:49:58.420619427Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
         \"","logprob":0,"bytes":[32,34]}]}
 
-        {"model":"puppet-a39070bd-0","created_at":"2027-01-02T10:33:36.986234479Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ar","logprob":0,"bytes":[97,114]}]}
+        {"model":"puppet-a39070bd-0","created_at":"2027-01-02T10:49:58.420632727Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ar","logprob":0,"bytes":[97,114]}]}
 
-        {"model":"puppet-a39070bd-0","created_at":"2027-01-02T10:33:36.986237704Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"gu","logprob":0,"bytes":[103,117]}]}
+        {"model":"puppet-a39070bd-0","created_at":"2027-01-02T10:49:58.42063499Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"gu","logprob":0,"bytes":[103,117]}]}
 
-        {"model":"puppet-a39070bd-0","created_at":"2027-01-02T10:33:36.986491485Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
+        {"model":"puppet-a39070bd-0","created_at":"2027-01-02T10:49:58.420651065Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
 
-        {"model":"puppet-a39070bd-0","created_at":"2027-01-02T10:33:36.986692117Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"nt","logprob":0,"bytes":[110,116]}]}
+        {"model":"puppet-a39070bd-0","created_at":"2027-01-02T10:49:58.420654109Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"nt","logprob":0,"bytes":[110,116]}]}
 
-        {"model":"puppet-a39070bd-0","created_at":"2027-01-02T10:33:36.986845738Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"s\"","logprob":0,"bytes":[115,34]}]}
+        {"model":"puppet-a39070bd-0","created_at":"2027-01-02T10:49:58.420679377Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"s\"","logprob":0,"bytes":[115,34]}]}
 
-        {"model":"puppet-a39070bd-0","created_at":"2027-01-02T10:33:36.987800913Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
+        {"model":"puppet-a39070bd-0","created_at":"2027-01-02T10:49:58.420700719Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
         {","logprob":0,"bytes":[58,32,123]}]}
 
-        {"model":"puppet-a39070bd-0","created_at":"2027-01-02T10:33:36.987806341Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"h","logprob":0,"bytes":[34,104]}]}
+        {"model":"puppet-a39070bd-0","created_at":"2027-01-02T10:49:58.420714159Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"h","logprob":0,"bytes":[34,104]}]}
 
-        {"model":"puppet-a39070bd-0","created_at":"2027-01-02T10:33:36.987821884Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"arb","logprob":0,"bytes":[97,114,98]}]}
+        {"model":"puppet-a39070bd-0","created_at":"2027-01-02T10:49:58.420716853Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"arb","logprob":0,"bytes":[97,114,98]}]}
 
-        {"model":"puppet-a39070bd-0","created_at":"2027-01-02T10:33:36.987824959Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ou","logprob":0,"bytes":[111,117]}]}
+        {"model":"puppet-a39070bd-0","created_at":"2027-01-02T10:49:58.420729102Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ou","logprob":0,"bytes":[111,117]}]}
 
-        {"model":"puppet-a39070bd-0","created_at":"2027-01-02T10:33:36.987837608Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"r\"","logprob":0,"bytes":[114,34]}]}
+        {"model":"puppet-a39070bd-0","created_at":"2027-01-02T10:49:58.420731786Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"r\"","logprob":0,"bytes":[114,34]}]}
 
-        {"model":"puppet-a39070bd-0","created_at":"2027-01-02T10:33:36.987840422Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
+        {"model":"puppet-a39070bd-0","created_at":"2027-01-02T10:49:58.420744415Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
         \"","logprob":0,"bytes":[58,32,34]}]}
 
-        {"model":"puppet-a39070bd-0","created_at":"2027-01-02T10:33:36.987853371Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"Ob","logprob":0,"bytes":[79,98]}]}
+        {"model":"puppet-a39070bd-0","created_at":"2027-01-02T10:49:58.420747359Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"Ob","logprob":0,"bytes":[79,98]}]}
 
-        {"model":"puppet-a39070bd-0","created_at":"2027-01-02T10:33:36.987856035Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"an","logprob":0,"bytes":[97,110]}]}
+        {"model":"puppet-a39070bd-0","created_at":"2027-01-02T10:49:58.420769112Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"an","logprob":0,"bytes":[97,110]}]}
 
-        {"model":"puppet-a39070bd-0","created_at":"2027-01-02T10:33:36.987868364Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"}","logprob":0,"bytes":[34,125]}]}
+        {"model":"puppet-a39070bd-0","created_at":"2027-01-02T10:49:58.420771886Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"}","logprob":0,"bytes":[34,125]}]}
 
-        {"model":"puppet-a39070bd-0","created_at":"2027-01-02T10:33:36.98787274Z","message":{"role":"assistant","content":"","tool_calls":[{"id":"call_9g9xcsg6","function":{"index":0,"name":"tides","arguments":{"harbour":"Oban"}}}]},"done":false,"logprobs":[{"token":"}\n","logprob":0,"bytes":[125,10]}]}
+        {"model":"puppet-a39070bd-0","created_at":"2027-01-02T10:49:58.420784044Z","message":{"role":"assistant","content":"","tool_calls":[{"id":"call_qy7eiwvn","function":{"index":0,"name":"tides","arguments":{"harbour":"Oban"}}}]},"done":false,"logprobs":[{"token":"}\n","logprob":0,"bytes":[125,10]}]}
 
-        {"model":"puppet-a39070bd-0","created_at":"2027-01-02T10:33:36.9879124Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003c/","logprob":0,"bytes":[60,47]}]}
+        {"model":"puppet-a39070bd-0","created_at":"2027-01-02T10:49:58.420805847Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003c/","logprob":0,"bytes":[60,47]}]}
 
-        {"model":"puppet-a39070bd-0","created_at":"2027-01-02T10:33:36.987914934Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ac","logprob":0,"bytes":[97,99]}]}
+        {"model":"puppet-a39070bd-0","created_at":"2027-01-02T10:49:58.420838116Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ac","logprob":0,"bytes":[97,99]}]}
 
-        {"model":"puppet-a39070bd-0","created_at":"2027-01-02T10:33:36.987927252Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ti","logprob":0,"bytes":[116,105]}]}
+        {"model":"puppet-a39070bd-0","created_at":"2027-01-02T10:49:58.42084081Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ti","logprob":0,"bytes":[116,105]}]}
 
-        {"model":"puppet-a39070bd-0","created_at":"2027-01-02T10:33:36.987930037Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"on\u003e","logprob":0,"bytes":[111,110,62]}]}
+        {"model":"puppet-a39070bd-0","created_at":"2027-01-02T10:49:58.420852838Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"on\u003e","logprob":0,"bytes":[111,110,62]}]}
 
-        {"model":"puppet-a39070bd-0","created_at":"2027-01-02T10:33:36.987943076Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":300487083,"load_duration":288496860,"prompt_eval_count":435,"prompt_eval_duration":7116020,"eval_count":34,"eval_duration":3017053}
+        {"model":"puppet-a39070bd-0","created_at":"2027-01-02T10:49:58.420855952Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":88498890,"load_duration":68235728,"prompt_eval_count":435,"prompt_eval_duration":11901409,"eval_count":34,"eval_duration":1640512}
 
         '
     headers:
@@ -154,7 +154,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-a39070bd-0:latest","model":"puppet-a39070bd-0:latest","size":888832,"digest":"7c0b858856cf4f493b0f639074a63f57f279e02941d6de0edc0d424ca19cbf6f","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"129K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:38:36.987981023Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-a39070bd-0:latest","model":"puppet-a39070bd-0:latest","size":888832,"digest":"7c0b858856cf4f493b0f639074a63f57f279e02941d6de0edc0d424ca19cbf6f","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"129K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:54:58.42093447Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8

@@ -51,7 +51,7 @@ interactions:
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/action\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-cb03c486a1fdd1d50355555ffe8040ee7c733ae975cf3aac31fe8cf2caeec0a9","format":"gguf","family":"llama","families":["llama"],"parameter_size":"128K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":128384,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,292]},{"name":"output.weight","type":"F32","shape":[128,292]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:33:38.466210613Z"}'
+        }}","details":{"parent_model":"blobs/sha256-cb03c486a1fdd1d50355555ffe8040ee7c733ae975cf3aac31fe8cf2caeec0a9","format":"gguf","family":"llama","families":["llama"],"parameter_size":"128K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":128384,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,292]},{"name":"output.weight","type":"F32","shape":[128,292]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:50:02.769711586Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -68,75 +68,75 @@ interactions:
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-d195f794-0","created_at":"2027-01-02T10:33:38.764133724Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ca","logprob":0,"bytes":[60,97]}]}
+      string: '{"model":"puppet-d195f794-0","created_at":"2027-01-02T10:50:02.87923305Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ca","logprob":0,"bytes":[60,97]}]}
 
-        {"model":"puppet-d195f794-0","created_at":"2027-01-02T10:33:38.764810541Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ct","logprob":0,"bytes":[99,116]}]}
+        {"model":"puppet-d195f794-0","created_at":"2027-01-02T10:50:02.883737527Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ct","logprob":0,"bytes":[99,116]}]}
 
-        {"model":"puppet-d195f794-0","created_at":"2027-01-02T10:33:38.766860791Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"io","logprob":0,"bytes":[105,111]}]}
+        {"model":"puppet-d195f794-0","created_at":"2027-01-02T10:50:02.883747722Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"io","logprob":0,"bytes":[105,111]}]}
 
-        {"model":"puppet-d195f794-0","created_at":"2027-01-02T10:33:38.766867501Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"n\u003e","logprob":0,"bytes":[110,62]}]}
+        {"model":"puppet-d195f794-0","created_at":"2027-01-02T10:50:02.883788213Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"n\u003e","logprob":0,"bytes":[110,62]}]}
 
-        {"model":"puppet-d195f794-0","created_at":"2027-01-02T10:33:38.7668866Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"","logprob":0,"bytes":[123,34]}]}
+        {"model":"puppet-d195f794-0","created_at":"2027-01-02T10:50:02.883794893Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"","logprob":0,"bytes":[123,34]}]}
 
-        {"model":"puppet-d195f794-0","created_at":"2027-01-02T10:33:38.766889645Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"na","logprob":0,"bytes":[110,97]}]}
+        {"model":"puppet-d195f794-0","created_at":"2027-01-02T10:50:02.883808484Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"na","logprob":0,"bytes":[110,97]}]}
 
-        {"model":"puppet-d195f794-0","created_at":"2027-01-02T10:33:38.766902484Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
+        {"model":"puppet-d195f794-0","created_at":"2027-01-02T10:50:02.883814803Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
 
-        {"model":"puppet-d195f794-0","created_at":"2027-01-02T10:33:38.766905458Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
+        {"model":"puppet-d195f794-0","created_at":"2027-01-02T10:50:02.883827663Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
 
-        {"model":"puppet-d195f794-0","created_at":"2027-01-02T10:33:38.766918177Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
+        {"model":"puppet-d195f794-0","created_at":"2027-01-02T10:50:02.883830367Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
         \"","logprob":0,"bytes":[32,34]}]}
 
-        {"model":"puppet-d195f794-0","created_at":"2027-01-02T10:33:38.766920621Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ti","logprob":0,"bytes":[116,105]}]}
+        {"model":"puppet-d195f794-0","created_at":"2027-01-02T10:50:02.883843006Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ti","logprob":0,"bytes":[116,105]}]}
 
-        {"model":"puppet-d195f794-0","created_at":"2027-01-02T10:33:38.766932679Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"de","logprob":0,"bytes":[100,101]}]}
+        {"model":"puppet-d195f794-0","created_at":"2027-01-02T10:50:02.883845509Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"de","logprob":0,"bytes":[100,101]}]}
 
-        {"model":"puppet-d195f794-0","created_at":"2027-01-02T10:33:38.766934853Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"s_","logprob":0,"bytes":[115,95]}]}
+        {"model":"puppet-d195f794-0","created_at":"2027-01-02T10:50:02.883857227Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"s_","logprob":0,"bytes":[115,95]}]}
 
-        {"model":"puppet-d195f794-0","created_at":"2027-01-02T10:33:38.766949074Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"v2","logprob":0,"bytes":[118,50]}]}
+        {"model":"puppet-d195f794-0","created_at":"2027-01-02T10:50:02.883860141Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"v2","logprob":0,"bytes":[118,50]}]}
 
-        {"model":"puppet-d195f794-0","created_at":"2027-01-02T10:33:38.766951918Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\",","logprob":0,"bytes":[34,44]}]}
+        {"model":"puppet-d195f794-0","created_at":"2027-01-02T10:50:02.88387242Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\",","logprob":0,"bytes":[34,44]}]}
 
-        {"model":"puppet-d195f794-0","created_at":"2027-01-02T10:33:38.76696642Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
+        {"model":"puppet-d195f794-0","created_at":"2027-01-02T10:50:02.883876937Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
         \"a","logprob":0,"bytes":[32,34,97]}]}
 
-        {"model":"puppet-d195f794-0","created_at":"2027-01-02T10:33:38.766969174Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
+        {"model":"puppet-d195f794-0","created_at":"2027-01-02T10:50:02.883884608Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
 
-        {"model":"puppet-d195f794-0","created_at":"2027-01-02T10:33:38.766983325Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
+        {"model":"puppet-d195f794-0","created_at":"2027-01-02T10:50:02.883888073Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
 
-        {"model":"puppet-d195f794-0","created_at":"2027-01-02T10:33:38.766985839Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
+        {"model":"puppet-d195f794-0","created_at":"2027-01-02T10:50:02.883895625Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
 
-        {"model":"puppet-d195f794-0","created_at":"2027-01-02T10:33:38.766995764Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
+        {"model":"puppet-d195f794-0","created_at":"2027-01-02T10:50:02.883898439Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
 
-        {"model":"puppet-d195f794-0","created_at":"2027-01-02T10:33:38.766998668Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
+        {"model":"puppet-d195f794-0","created_at":"2027-01-02T10:50:02.88390558Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
         ","logprob":0,"bytes":[34,58,32]}]}
 
-        {"model":"puppet-d195f794-0","created_at":"2027-01-02T10:33:38.767014783Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"h","logprob":0,"bytes":[123,34,104]}]}
+        {"model":"puppet-d195f794-0","created_at":"2027-01-02T10:50:02.883908494Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"h","logprob":0,"bytes":[123,34,104]}]}
 
-        {"model":"puppet-d195f794-0","created_at":"2027-01-02T10:33:38.767017427Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ar","logprob":0,"bytes":[97,114]}]}
+        {"model":"puppet-d195f794-0","created_at":"2027-01-02T10:50:02.883926481Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ar","logprob":0,"bytes":[97,114]}]}
 
-        {"model":"puppet-d195f794-0","created_at":"2027-01-02T10:33:38.767025539Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"bo","logprob":0,"bytes":[98,111]}]}
+        {"model":"puppet-d195f794-0","created_at":"2027-01-02T10:50:02.883929035Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"bo","logprob":0,"bytes":[98,111]}]}
 
-        {"model":"puppet-d195f794-0","created_at":"2027-01-02T10:33:38.767028083Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ur","logprob":0,"bytes":[117,114]}]}
+        {"model":"puppet-d195f794-0","created_at":"2027-01-02T10:50:02.883936105Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ur","logprob":0,"bytes":[117,114]}]}
 
-        {"model":"puppet-d195f794-0","created_at":"2027-01-02T10:33:38.767035263Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
+        {"model":"puppet-d195f794-0","created_at":"2027-01-02T10:50:02.88393907Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
         \"","logprob":0,"bytes":[34,58,32,34]}]}
 
-        {"model":"puppet-d195f794-0","created_at":"2027-01-02T10:33:38.767037637Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"Ob","logprob":0,"bytes":[79,98]}]}
+        {"model":"puppet-d195f794-0","created_at":"2027-01-02T10:50:02.883946141Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"Ob","logprob":0,"bytes":[79,98]}]}
 
-        {"model":"puppet-d195f794-0","created_at":"2027-01-02T10:33:38.767044277Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"an","logprob":0,"bytes":[97,110]}]}
+        {"model":"puppet-d195f794-0","created_at":"2027-01-02T10:50:02.883948775Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"an","logprob":0,"bytes":[97,110]}]}
 
-        {"model":"puppet-d195f794-0","created_at":"2027-01-02T10:33:38.767046721Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"}","logprob":0,"bytes":[34,125]}]}
+        {"model":"puppet-d195f794-0","created_at":"2027-01-02T10:50:02.883955865Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"}","logprob":0,"bytes":[34,125]}]}
 
-        {"model":"puppet-d195f794-0","created_at":"2027-01-02T10:33:38.767053811Z","message":{"role":"assistant","content":"","tool_calls":[{"id":"call_bdoucu3n","function":{"index":0,"name":"tides","arguments":{"harbour":"Oban"}}}]},"done":false,"logprobs":[{"token":"}\u003c","logprob":0,"bytes":[125,60]}]}
+        {"model":"puppet-d195f794-0","created_at":"2027-01-02T10:50:02.88395899Z","message":{"role":"assistant","content":"","tool_calls":[{"id":"call_adc0mfpo","function":{"index":0,"name":"tides","arguments":{"harbour":"Oban"}}}]},"done":false,"logprobs":[{"token":"}\u003c","logprob":0,"bytes":[125,60]}]}
 
-        {"model":"puppet-d195f794-0","created_at":"2027-01-02T10:33:38.767070436Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"/a","logprob":0,"bytes":[47,97]}]}
+        {"model":"puppet-d195f794-0","created_at":"2027-01-02T10:50:02.883993832Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"/a","logprob":0,"bytes":[47,97]}]}
 
-        {"model":"puppet-d195f794-0","created_at":"2027-01-02T10:33:38.767089865Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"cti","logprob":0,"bytes":[99,116,105]}]}
+        {"model":"puppet-d195f794-0","created_at":"2027-01-02T10:50:02.883996717Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"cti","logprob":0,"bytes":[99,116,105]}]}
 
-        {"model":"puppet-d195f794-0","created_at":"2027-01-02T10:33:38.76709262Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"on\u003e","logprob":0,"bytes":[111,110,62]}]}
+        {"model":"puppet-d195f794-0","created_at":"2027-01-02T10:50:02.884004608Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"on\u003e","logprob":0,"bytes":[111,110,62]}]}
 
-        {"model":"puppet-d195f794-0","created_at":"2027-01-02T10:33:38.767101042Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":293137702,"load_duration":281752498,"prompt_eval_count":435,"prompt_eval_duration":7035159,"eval_count":33,"eval_duration":2393107}
+        {"model":"puppet-d195f794-0","created_at":"2027-01-02T10:50:02.884008024Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":101114385,"load_duration":77830475,"prompt_eval_count":435,"prompt_eval_duration":14378722,"eval_count":33,"eval_duration":1552341}
 
         '
     headers:
@@ -152,7 +152,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-d195f794-0:latest","model":"puppet-d195f794-0:latest","size":888320,"digest":"a4a9286a5f568a478dff399b1989caff62fc5940956085a4c1650fee867333f4","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"128K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:38:38.767140431Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-d195f794-0:latest","model":"puppet-d195f794-0:latest","size":888320,"digest":"a4a9286a5f568a478dff399b1989caff62fc5940956085a4c1650fee867333f4","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"128K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:55:02.88405895Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8

@@ -51,7 +51,7 @@ interactions:
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/action\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-cb03c486a1fdd1d50355555ffe8040ee7c733ae975cf3aac31fe8cf2caeec0a9","format":"gguf","family":"llama","families":["llama"],"parameter_size":"128K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":128384,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,292]},{"name":"output.weight","type":"F32","shape":[128,292]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:33:38.037557476Z"}'
+        }}","details":{"parent_model":"blobs/sha256-cb03c486a1fdd1d50355555ffe8040ee7c733ae975cf3aac31fe8cf2caeec0a9","format":"gguf","family":"llama","families":["llama"],"parameter_size":"128K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":128384,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,292]},{"name":"output.weight","type":"F32","shape":[128,292]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:50:02.221335929Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -62,20 +62,86 @@ interactions:
     body: '{"model":"puppet-f06c6c2f-0","messages":[{"role":"user","content":"Tides
       for Oban?"}],"tools":[{"type":"function","function":{"name":"tides","description":"The
       tides tool.","parameters":{"type":"object","required":["harbour"],"properties":{"harbour":{"type":"string"},"days":{"type":"integer"}}}}},{"type":"function","function":{"name":"drop_table","description":"The
-      drop_table tool.","parameters":{"type":"object","required":["table"],"properties":{"table":{"type":"string"}}}}}],"options":{},"logprobs":true,"truncate":false,"shift":false,"stream":false}'
+      drop_table tool.","parameters":{"type":"object","required":["table"],"properties":{"table":{"type":"string"}}}}}],"options":{},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-f06c6c2f-0","created_at":"2027-01-02T10:33:38.342115996Z","message":{"role":"assistant","content":"","tool_calls":[{"id":"call_j53lrpvt","function":{"index":0,"name":"tides","arguments":{"harbour":"Oban"}}}]},"done":true,"done_reason":"stop","logprobs":[{"token":"\u003ca","logprob":0,"bytes":[60,97]},{"token":"ct","logprob":0,"bytes":[99,116]},{"token":"io","logprob":0,"bytes":[105,111]},{"token":"n\u003e","logprob":0,"bytes":[110,62]},{"token":"{\"","logprob":0,"bytes":[123,34]},{"token":"na","logprob":0,"bytes":[110,97]},{"token":"me","logprob":0,"bytes":[109,101]},{"token":"\":","logprob":0,"bytes":[34,58]},{"token":"
-        \"","logprob":0,"bytes":[32,34]},{"token":"ti","logprob":0,"bytes":[116,105]},{"token":"de","logprob":0,"bytes":[100,101]},{"token":"s_","logprob":0,"bytes":[115,95]},{"token":"v2","logprob":0,"bytes":[118,50]},{"token":"\",","logprob":0,"bytes":[34,44]},{"token":"
-        \"a","logprob":0,"bytes":[32,34,97]},{"token":"rg","logprob":0,"bytes":[114,103]},{"token":"um","logprob":0,"bytes":[117,109]},{"token":"en","logprob":0,"bytes":[101,110]},{"token":"ts","logprob":0,"bytes":[116,115]},{"token":"\":
-        ","logprob":0,"bytes":[34,58,32]},{"token":"{\"h","logprob":0,"bytes":[123,34,104]},{"token":"ar","logprob":0,"bytes":[97,114]},{"token":"bo","logprob":0,"bytes":[98,111]},{"token":"ur","logprob":0,"bytes":[117,114]},{"token":"\":
-        \"","logprob":0,"bytes":[34,58,32,34]},{"token":"Ob","logprob":0,"bytes":[79,98]},{"token":"an","logprob":0,"bytes":[97,110]},{"token":"\"}","logprob":0,"bytes":[34,125]},{"token":"}\u003c","logprob":0,"bytes":[125,60]},{"token":"/a","logprob":0,"bytes":[47,97]},{"token":"cti","logprob":0,"bytes":[99,116,105]},{"token":"on\u003e","logprob":0,"bytes":[111,110,62]}],"total_duration":297668108,"load_duration":286120881,"prompt_eval_count":435,"prompt_eval_duration":6126224,"eval_count":33,"eval_duration":3646605}'
+      string: '{"model":"puppet-f06c6c2f-0","created_at":"2027-01-02T10:50:02.539750965Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ca","logprob":0,"bytes":[60,97]}]}
+
+        {"model":"puppet-f06c6c2f-0","created_at":"2027-01-02T10:50:02.53976094Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ct","logprob":0,"bytes":[99,116]}]}
+
+        {"model":"puppet-f06c6c2f-0","created_at":"2027-01-02T10:50:02.540149186Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"io","logprob":0,"bytes":[105,111]}]}
+
+        {"model":"puppet-f06c6c2f-0","created_at":"2027-01-02T10:50:02.542847927Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"n\u003e","logprob":0,"bytes":[110,62]}]}
+
+        {"model":"puppet-f06c6c2f-0","created_at":"2027-01-02T10:50:02.542865604Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"","logprob":0,"bytes":[123,34]}]}
+
+        {"model":"puppet-f06c6c2f-0","created_at":"2027-01-02T10:50:02.542904823Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"na","logprob":0,"bytes":[110,97]}]}
+
+        {"model":"puppet-f06c6c2f-0","created_at":"2027-01-02T10:50:02.542921478Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
+
+        {"model":"puppet-f06c6c2f-0","created_at":"2027-01-02T10:50:02.54293607Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
+
+        {"model":"puppet-f06c6c2f-0","created_at":"2027-01-02T10:50:02.54294273Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
+        \"","logprob":0,"bytes":[32,34]}]}
+
+        {"model":"puppet-f06c6c2f-0","created_at":"2027-01-02T10:50:02.543083033Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ti","logprob":0,"bytes":[116,105]}]}
+
+        {"model":"puppet-f06c6c2f-0","created_at":"2027-01-02T10:50:02.543292405Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"de","logprob":0,"bytes":[100,101]}]}
+
+        {"model":"puppet-f06c6c2f-0","created_at":"2027-01-02T10:50:02.548452798Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"s_","logprob":0,"bytes":[115,95]}]}
+
+        {"model":"puppet-f06c6c2f-0","created_at":"2027-01-02T10:50:02.548625767Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"v2","logprob":0,"bytes":[118,50]}]}
+
+        {"model":"puppet-f06c6c2f-0","created_at":"2027-01-02T10:50:02.548633239Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\",","logprob":0,"bytes":[34,44]}]}
+
+        {"model":"puppet-f06c6c2f-0","created_at":"2027-01-02T10:50:02.548651085Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
+        \"a","logprob":0,"bytes":[32,34,97]}]}
+
+        {"model":"puppet-f06c6c2f-0","created_at":"2027-01-02T10:50:02.548655252Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
+
+        {"model":"puppet-f06c6c2f-0","created_at":"2027-01-02T10:50:02.548958728Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
+
+        {"model":"puppet-f06c6c2f-0","created_at":"2027-01-02T10:50:02.548964586Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
+
+        {"model":"puppet-f06c6c2f-0","created_at":"2027-01-02T10:50:02.549030445Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
+
+        {"model":"puppet-f06c6c2f-0","created_at":"2027-01-02T10:50:02.549035553Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
+        ","logprob":0,"bytes":[34,58,32]}]}
+
+        {"model":"puppet-f06c6c2f-0","created_at":"2027-01-02T10:50:02.549049734Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"h","logprob":0,"bytes":[123,34,104]}]}
+
+        {"model":"puppet-f06c6c2f-0","created_at":"2027-01-02T10:50:02.549054401Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ar","logprob":0,"bytes":[97,114]}]}
+
+        {"model":"puppet-f06c6c2f-0","created_at":"2027-01-02T10:50:02.54913328Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"bo","logprob":0,"bytes":[98,111]}]}
+
+        {"model":"puppet-f06c6c2f-0","created_at":"2027-01-02T10:50:02.549136094Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ur","logprob":0,"bytes":[117,114]}]}
+
+        {"model":"puppet-f06c6c2f-0","created_at":"2027-01-02T10:50:02.54918631Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
+        \"","logprob":0,"bytes":[34,58,32,34]}]}
+
+        {"model":"puppet-f06c6c2f-0","created_at":"2027-01-02T10:50:02.549263145Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"Ob","logprob":0,"bytes":[79,98]}]}
+
+        {"model":"puppet-f06c6c2f-0","created_at":"2027-01-02T10:50:02.549311958Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"an","logprob":0,"bytes":[97,110]}]}
+
+        {"model":"puppet-f06c6c2f-0","created_at":"2027-01-02T10:50:02.549384287Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"}","logprob":0,"bytes":[34,125]}]}
+
+        {"model":"puppet-f06c6c2f-0","created_at":"2027-01-02T10:50:02.54944648Z","message":{"role":"assistant","content":"","tool_calls":[{"id":"call_g1i2xmyy","function":{"index":0,"name":"tides","arguments":{"harbour":"Oban"}}}]},"done":false,"logprobs":[{"token":"}\u003c","logprob":0,"bytes":[125,60]}]}
+
+        {"model":"puppet-f06c6c2f-0","created_at":"2027-01-02T10:50:02.549530306Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"/a","logprob":0,"bytes":[47,97]}]}
+
+        {"model":"puppet-f06c6c2f-0","created_at":"2027-01-02T10:50:02.54957295Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"cti","logprob":0,"bytes":[99,116,105]}]}
+
+        {"model":"puppet-f06c6c2f-0","created_at":"2027-01-02T10:50:02.549626641Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"on\u003e","logprob":0,"bytes":[111,110,62]}]}
+
+        {"model":"puppet-f06c6c2f-0","created_at":"2027-01-02T10:50:02.549767873Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":323204982,"load_duration":297255131,"prompt_eval_count":435,"prompt_eval_duration":14282337,"eval_count":33,"eval_duration":6974417}
+
+        '
     headers:
       content-type:
-      - application/json; charset=utf-8
+      - application/x-ndjson
     status:
       code: 200
       message: OK
@@ -86,7 +152,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-f06c6c2f-0:latest","model":"puppet-f06c6c2f-0:latest","size":888320,"digest":"a4a9286a5f568a478dff399b1989caff62fc5940956085a4c1650fee867333f4","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"128K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:38:38.342266792Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-f06c6c2f-0:latest","model":"puppet-f06c6c2f-0:latest","size":888320,"digest":"a4a9286a5f568a478dff399b1989caff62fc5940956085a4c1650fee867333f4","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"128K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:55:02.551207957Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8

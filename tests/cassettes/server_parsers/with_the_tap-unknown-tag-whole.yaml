@@ -51,7 +51,7 @@ interactions:
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/action\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-397061869a2f0d73562e4b3cd26396b6109294cbb46639fd9f5ae0399d07d763","format":"gguf","family":"llama","families":["llama"],"parameter_size":"129K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":128640,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,293]},{"name":"output.weight","type":"F32","shape":[128,293]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:33:36.248275941Z"}'
+        }}","details":{"parent_model":"blobs/sha256-397061869a2f0d73562e4b3cd26396b6109294cbb46639fd9f5ae0399d07d763","format":"gguf","family":"llama","families":["llama"],"parameter_size":"129K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":128640,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,293]},{"name":"output.weight","type":"F32","shape":[128,293]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:49:57.861666663Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -62,20 +62,88 @@ interactions:
     body: '{"model":"puppet-f28cc0e9-0","messages":[{"role":"user","content":"Tides
       for Oban?"}],"tools":[{"type":"function","function":{"name":"tides","description":"The
       tides tool.","parameters":{"type":"object","required":["harbour"],"properties":{"harbour":{"type":"string"},"days":{"type":"integer"}}}}},{"type":"function","function":{"name":"drop_table","description":"The
-      drop_table tool.","parameters":{"type":"object","required":["table"],"properties":{"table":{"type":"string"}}}}}],"options":{},"logprobs":true,"truncate":false,"shift":false,"stream":false}'
+      drop_table tool.","parameters":{"type":"object","required":["table"],"properties":{"table":{"type":"string"}}}}}],"options":{},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-f28cc0e9-0","created_at":"2027-01-02T10:33:36.559797772Z","message":{"role":"assistant","content":"","tool_calls":[{"id":"call_5yif86oo","function":{"index":0,"name":"tides","arguments":{"harbour":"Oban"}}}]},"done":true,"done_reason":"stop","logprobs":[{"token":"\u003ca","logprob":0,"bytes":[60,97]},{"token":"ct","logprob":0,"bytes":[99,116]},{"token":"io","logprob":0,"bytes":[105,111]},{"token":"n\u003e","logprob":0,"bytes":[110,62]},{"token":"\n{","logprob":0,"bytes":[10,123]},{"token":"\"n","logprob":0,"bytes":[34,110]},{"token":"am","logprob":0,"bytes":[97,109]},{"token":"e\"","logprob":0,"bytes":[101,34]},{"token":":
-        ","logprob":0,"bytes":[58,32]},{"token":"\"t","logprob":0,"bytes":[34,116]},{"token":"id","logprob":0,"bytes":[105,100]},{"token":"es","logprob":0,"bytes":[101,115]},{"token":"\",","logprob":0,"bytes":[34,44]},{"token":"
-        \"","logprob":0,"bytes":[32,34]},{"token":"ar","logprob":0,"bytes":[97,114]},{"token":"gu","logprob":0,"bytes":[103,117]},{"token":"me","logprob":0,"bytes":[109,101]},{"token":"nt","logprob":0,"bytes":[110,116]},{"token":"s\"","logprob":0,"bytes":[115,34]},{"token":":
-        {","logprob":0,"bytes":[58,32,123]},{"token":"\"h","logprob":0,"bytes":[34,104]},{"token":"arb","logprob":0,"bytes":[97,114,98]},{"token":"ou","logprob":0,"bytes":[111,117]},{"token":"r\"","logprob":0,"bytes":[114,34]},{"token":":
-        \"","logprob":0,"bytes":[58,32,34]},{"token":"Ob","logprob":0,"bytes":[79,98]},{"token":"an","logprob":0,"bytes":[97,110]},{"token":"\"}","logprob":0,"bytes":[34,125]},{"token":"}\n","logprob":0,"bytes":[125,10]},{"token":"\u003c/","logprob":0,"bytes":[60,47]},{"token":"ac","logprob":0,"bytes":[97,99]},{"token":"ti","logprob":0,"bytes":[116,105]},{"token":"on\u003e","logprob":0,"bytes":[111,110,62]}],"total_duration":302582741,"load_duration":290780791,"prompt_eval_count":435,"prompt_eval_duration":5752843,"eval_count":34,"eval_duration":4169634}'
+      string: '{"model":"puppet-f28cc0e9-0","created_at":"2027-01-02T10:49:57.94372744Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ca","logprob":0,"bytes":[60,97]}]}
+
+        {"model":"puppet-f28cc0e9-0","created_at":"2027-01-02T10:49:57.944104397Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ct","logprob":0,"bytes":[99,116]}]}
+
+        {"model":"puppet-f28cc0e9-0","created_at":"2027-01-02T10:49:57.944310707Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"io","logprob":0,"bytes":[105,111]}]}
+
+        {"model":"puppet-f28cc0e9-0","created_at":"2027-01-02T10:49:57.944397597Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"n\u003e","logprob":0,"bytes":[110,62]}]}
+
+        {"model":"puppet-f28cc0e9-0","created_at":"2027-01-02T10:49:57.94455952Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\n{","logprob":0,"bytes":[10,123]}]}
+
+        {"model":"puppet-f28cc0e9-0","created_at":"2027-01-02T10:49:57.944677468Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"n","logprob":0,"bytes":[34,110]}]}
+
+        {"model":"puppet-f28cc0e9-0","created_at":"2027-01-02T10:49:57.94480568Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"am","logprob":0,"bytes":[97,109]}]}
+
+        {"model":"puppet-f28cc0e9-0","created_at":"2027-01-02T10:49:57.945000713Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"e\"","logprob":0,"bytes":[101,34]}]}
+
+        {"model":"puppet-f28cc0e9-0","created_at":"2027-01-02T10:49:57.945109106Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
+        ","logprob":0,"bytes":[58,32]}]}
+
+        {"model":"puppet-f28cc0e9-0","created_at":"2027-01-02T10:49:57.945230108Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"t","logprob":0,"bytes":[34,116]}]}
+
+        {"model":"puppet-f28cc0e9-0","created_at":"2027-01-02T10:49:57.945402837Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"id","logprob":0,"bytes":[105,100]}]}
+
+        {"model":"puppet-f28cc0e9-0","created_at":"2027-01-02T10:49:57.94553119Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"es","logprob":0,"bytes":[101,115]}]}
+
+        {"model":"puppet-f28cc0e9-0","created_at":"2027-01-02T10:49:57.945621426Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\",","logprob":0,"bytes":[34,44]}]}
+
+        {"model":"puppet-f28cc0e9-0","created_at":"2027-01-02T10:49:57.945786624Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
+        \"","logprob":0,"bytes":[32,34]}]}
+
+        {"model":"puppet-f28cc0e9-0","created_at":"2027-01-02T10:49:57.945887976Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ar","logprob":0,"bytes":[97,114]}]}
+
+        {"model":"puppet-f28cc0e9-0","created_at":"2027-01-02T10:49:57.946037581Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"gu","logprob":0,"bytes":[103,117]}]}
+
+        {"model":"puppet-f28cc0e9-0","created_at":"2027-01-02T10:49:57.946167837Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
+
+        {"model":"puppet-f28cc0e9-0","created_at":"2027-01-02T10:49:57.946284652Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"nt","logprob":0,"bytes":[110,116]}]}
+
+        {"model":"puppet-f28cc0e9-0","created_at":"2027-01-02T10:49:57.946380065Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"s\"","logprob":0,"bytes":[115,34]}]}
+
+        {"model":"puppet-f28cc0e9-0","created_at":"2027-01-02T10:49:57.946541628Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
+        {","logprob":0,"bytes":[58,32,123]}]}
+
+        {"model":"puppet-f28cc0e9-0","created_at":"2027-01-02T10:49:57.946651784Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"h","logprob":0,"bytes":[34,104]}]}
+
+        {"model":"puppet-f28cc0e9-0","created_at":"2027-01-02T10:49:57.946770422Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"arb","logprob":0,"bytes":[97,114,98]}]}
+
+        {"model":"puppet-f28cc0e9-0","created_at":"2027-01-02T10:49:57.946883842Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ou","logprob":0,"bytes":[111,117]}]}
+
+        {"model":"puppet-f28cc0e9-0","created_at":"2027-01-02T10:49:57.946980237Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"r\"","logprob":0,"bytes":[114,34]}]}
+
+        {"model":"puppet-f28cc0e9-0","created_at":"2027-01-02T10:49:57.947133327Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
+        \"","logprob":0,"bytes":[58,32,34]}]}
+
+        {"model":"puppet-f28cc0e9-0","created_at":"2027-01-02T10:49:57.947248911Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"Ob","logprob":0,"bytes":[79,98]}]}
+
+        {"model":"puppet-f28cc0e9-0","created_at":"2027-01-02T10:49:57.947347829Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"an","logprob":0,"bytes":[97,110]}]}
+
+        {"model":"puppet-f28cc0e9-0","created_at":"2027-01-02T10:49:57.947497674Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"}","logprob":0,"bytes":[34,125]}]}
+
+        {"model":"puppet-f28cc0e9-0","created_at":"2027-01-02T10:49:57.947612978Z","message":{"role":"assistant","content":"","tool_calls":[{"id":"call_4o4a89uw","function":{"index":0,"name":"tides","arguments":{"harbour":"Oban"}}}]},"done":false,"logprobs":[{"token":"}\n","logprob":0,"bytes":[125,10]}]}
+
+        {"model":"puppet-f28cc0e9-0","created_at":"2027-01-02T10:49:57.947764836Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003c/","logprob":0,"bytes":[60,47]}]}
+
+        {"model":"puppet-f28cc0e9-0","created_at":"2027-01-02T10:49:57.947880079Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ac","logprob":0,"bytes":[97,99]}]}
+
+        {"model":"puppet-f28cc0e9-0","created_at":"2027-01-02T10:49:57.948004686Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ti","logprob":0,"bytes":[116,105]}]}
+
+        {"model":"puppet-f28cc0e9-0","created_at":"2027-01-02T10:49:57.948118968Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"on\u003e","logprob":0,"bytes":[111,110,62]}]}
+
+        {"model":"puppet-f28cc0e9-0","created_at":"2027-01-02T10:49:57.948227491Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":70372518,"load_duration":55787700,"prompt_eval_count":435,"prompt_eval_duration":6607196,"eval_count":34,"eval_duration":3322701}
+
+        '
     headers:
       content-type:
-      - application/json; charset=utf-8
+      - application/x-ndjson
     status:
       code: 200
       message: OK
@@ -86,7 +154,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-f28cc0e9-0:latest","model":"puppet-f28cc0e9-0:latest","size":888832,"digest":"7c0b858856cf4f493b0f639074a63f57f279e02941d6de0edc0d424ca19cbf6f","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"129K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:38:36.559903801Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-f28cc0e9-0:latest","model":"puppet-f28cc0e9-0:latest","size":888832,"digest":"7c0b858856cf4f493b0f639074a63f57f279e02941d6de0edc0d424ca19cbf6f","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"129K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:54:57.948302994Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8

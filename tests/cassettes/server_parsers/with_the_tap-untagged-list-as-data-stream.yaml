@@ -50,7 +50,7 @@ interactions:
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-ae6dd63c007e121d0a4e6df0db669faf016fc67597d492d0ffefb64f0f2f12c6","format":"gguf","family":"llama","families":["llama"],"parameter_size":"121K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":121472,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,265]},{"name":"output.weight","type":"F32","shape":[128,265]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:33:36.072488495Z"}'
+        }}","details":{"parent_model":"blobs/sha256-ae6dd63c007e121d0a4e6df0db669faf016fc67597d492d0ffefb64f0f2f12c6","format":"gguf","family":"llama","families":["llama"],"parameter_size":"121K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":121472,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,265]},{"name":"output.weight","type":"F32","shape":[128,265]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:49:57.500461811Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -67,18 +67,18 @@ interactions:
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-e78d2b8c-0","created_at":"2027-01-02T10:33:36.118398546Z","message":{"role":"assistant","content":"[{"},"done":false,"logprobs":[{"token":"[{","logprob":0,"bytes":[91,123]}]}
+      string: '{"model":"puppet-e78d2b8c-0","created_at":"2027-01-02T10:49:57.586179435Z","message":{"role":"assistant","content":"[{"},"done":false,"logprobs":[{"token":"[{","logprob":0,"bytes":[91,123]}]}
 
-        {"model":"puppet-e78d2b8c-0","created_at":"2027-01-02T10:33:36.119433922Z","message":{"role":"assistant","content":"\"a"},"done":false,"logprobs":[{"token":"\"a","logprob":0,"bytes":[34,97]}]}
+        {"model":"puppet-e78d2b8c-0","created_at":"2027-01-02T10:49:57.586188328Z","message":{"role":"assistant","content":"\"a"},"done":false,"logprobs":[{"token":"\"a","logprob":0,"bytes":[34,97]}]}
 
-        {"model":"puppet-e78d2b8c-0","created_at":"2027-01-02T10:33:36.11951951Z","message":{"role":"assistant","content":"\":"},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
+        {"model":"puppet-e78d2b8c-0","created_at":"2027-01-02T10:49:57.586271092Z","message":{"role":"assistant","content":"\":"},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
 
-        {"model":"puppet-e78d2b8c-0","created_at":"2027-01-02T10:33:36.11981923Z","message":{"role":"assistant","content":"
+        {"model":"puppet-e78d2b8c-0","created_at":"2027-01-02T10:49:57.586273766Z","message":{"role":"assistant","content":"
         1"},"done":false,"logprobs":[{"token":" 1","logprob":0,"bytes":[32,49]}]}
 
-        {"model":"puppet-e78d2b8c-0","created_at":"2027-01-02T10:33:36.120056757Z","message":{"role":"assistant","content":"}]"},"done":false,"logprobs":[{"token":"}]","logprob":0,"bytes":[125,93]}]}
+        {"model":"puppet-e78d2b8c-0","created_at":"2027-01-02T10:49:57.586292134Z","message":{"role":"assistant","content":"}]"},"done":false,"logprobs":[{"token":"}]","logprob":0,"bytes":[125,93]}]}
 
-        {"model":"puppet-e78d2b8c-0","created_at":"2027-01-02T10:33:36.120250548Z","message":{"role":"assistant","content":"{"},"done":true,"done_reason":"stop","total_duration":37848450,"load_duration":28782319,"prompt_eval_count":435,"prompt_eval_duration":6086774,"eval_count":6,"eval_duration":1948908}
+        {"model":"puppet-e78d2b8c-0","created_at":"2027-01-02T10:49:57.586876832Z","message":{"role":"assistant","content":"{"},"done":true,"done_reason":"stop","total_duration":74350597,"load_duration":62300347,"prompt_eval_count":435,"prompt_eval_duration":10105391,"eval_count":6,"eval_duration":294452}
 
         '
     headers:
@@ -94,7 +94,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-e78d2b8c-0:latest","model":"puppet-e78d2b8c-0:latest","size":874496,"digest":"2e97416b6b53a376ba8261d84ba417eb41b88917e9ea5559031df916cf6b0584","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"121K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:38:36.121694177Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-e78d2b8c-0:latest","model":"puppet-e78d2b8c-0:latest","size":874496,"digest":"2e97416b6b53a376ba8261d84ba417eb41b88917e9ea5559031df916cf6b0584","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"121K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:54:57.587490634Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8

@@ -43,14 +43,14 @@ interactions:
         }}{\"name\": \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments
         }}}{{ end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\"
         }}{{ range .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\"
-        }}~{{ end }}\"\"\"\nPARAMETER num_thread 1\nPARAMETER temperature 0\n","parameters":"num_thread                     1\ntemperature                    0","template":"{{-
+        }}~{{ end }}\"\"\"\nPARAMETER temperature 0\nPARAMETER num_thread 1\n","parameters":"num_thread                     1\ntemperature                    0","template":"{{-
         if .Tools }}\u003c|tools|\u003e\n{{ range .Tools }}{{ json . }}\n{{ end }}{{
         end }}{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role \"assistant\"
         }}{{ end }}{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls }}{\"name\":
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-ae6dd63c007e121d0a4e6df0db669faf016fc67597d492d0ffefb64f0f2f12c6","format":"gguf","family":"llama","families":["llama"],"parameter_size":"121K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":121472,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,265]},{"name":"output.weight","type":"F32","shape":[128,265]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:33:35.626387716Z"}'
+        }}","details":{"parent_model":"blobs/sha256-ae6dd63c007e121d0a4e6df0db669faf016fc67597d492d0ffefb64f0f2f12c6","format":"gguf","family":"llama","families":["llama"],"parameter_size":"121K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":121472,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,265]},{"name":"output.weight","type":"F32","shape":[128,265]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:49:56.905636144Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -67,9 +67,9 @@ interactions:
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-ebfa8285-0","created_at":"2027-01-02T10:33:35.933816508Z","message":{"role":"assistant","content":"[{\"a\":
+      string: '{"model":"puppet-ebfa8285-0","created_at":"2027-01-02T10:49:57.249057295Z","message":{"role":"assistant","content":"[{\"a\":
         1}]{"},"done":true,"done_reason":"stop","logprobs":[{"token":"[{","logprob":0,"bytes":[91,123]},{"token":"\"a","logprob":0,"bytes":[34,97]},{"token":"\":","logprob":0,"bytes":[34,58]},{"token":"
-        1","logprob":0,"bytes":[32,49]},{"token":"}]","logprob":0,"bytes":[125,93]}],"total_duration":297724913,"load_duration":284561277,"prompt_eval_count":435,"prompt_eval_duration":7689181,"eval_count":6,"eval_duration":3130613}'
+        1","logprob":0,"bytes":[32,49]},{"token":"}]","logprob":0,"bytes":[125,93]}],"total_duration":331917048,"load_duration":310046755,"prompt_eval_count":435,"prompt_eval_duration":14097199,"eval_count":6,"eval_duration":359459}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -83,7 +83,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-ebfa8285-0:latest","model":"puppet-ebfa8285-0:latest","size":874496,"digest":"2e97416b6b53a376ba8261d84ba417eb41b88917e9ea5559031df916cf6b0584","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"121K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:38:35.93412425Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-ebfa8285-0:latest","model":"puppet-ebfa8285-0:latest","size":874496,"digest":"2e97416b6b53a376ba8261d84ba417eb41b88917e9ea5559031df916cf6b0584","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"121K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:54:57.249237646Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8

@@ -50,7 +50,7 @@ interactions:
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-e987dd6445edb2dc515896537e77b9e88bac7c0821e48a2718b8eaec3d2124f0","format":"gguf","family":"llama","families":["llama"],"parameter_size":"128K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":127872,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,290]},{"name":"output.weight","type":"F32","shape":[128,290]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:33:35.192023029Z"}'
+        }}","details":{"parent_model":"blobs/sha256-e987dd6445edb2dc515896537e77b9e88bac7c0821e48a2718b8eaec3d2124f0","format":"gguf","family":"llama","families":["llama"],"parameter_size":"128K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":127872,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,290]},{"name":"output.weight","type":"F32","shape":[128,290]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:49:56.302687863Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -67,72 +67,72 @@ interactions:
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-829106c6-0","created_at":"2027-01-02T10:33:35.489159198Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"","logprob":0,"bytes":[123,34]}]}
+      string: '{"model":"puppet-829106c6-0","created_at":"2027-01-02T10:49:56.666771127Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"","logprob":0,"bytes":[123,34]}]}
 
-        {"model":"puppet-829106c6-0","created_at":"2027-01-02T10:33:35.489182182Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"sa","logprob":0,"bytes":[115,97]}]}
+        {"model":"puppet-829106c6-0","created_at":"2027-01-02T10:49:56.666781742Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"sa","logprob":0,"bytes":[115,97]}]}
 
-        {"model":"puppet-829106c6-0","created_at":"2027-01-02T10:33:35.489303114Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"mp","logprob":0,"bytes":[109,112]}]}
+        {"model":"puppet-829106c6-0","created_at":"2027-01-02T10:49:56.666880691Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"mp","logprob":0,"bytes":[109,112]}]}
 
-        {"model":"puppet-829106c6-0","created_at":"2027-01-02T10:33:35.489522203Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"le","logprob":0,"bytes":[108,101]}]}
+        {"model":"puppet-829106c6-0","created_at":"2027-01-02T10:49:56.666883676Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"le","logprob":0,"bytes":[108,101]}]}
 
-        {"model":"puppet-829106c6-0","created_at":"2027-01-02T10:33:35.489675413Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
+        {"model":"puppet-829106c6-0","created_at":"2027-01-02T10:49:56.666897536Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
 
-        {"model":"puppet-829106c6-0","created_at":"2027-01-02T10:33:35.489933531Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
+        {"model":"puppet-829106c6-0","created_at":"2027-01-02T10:49:56.666900541Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
         {","logprob":0,"bytes":[32,123]}]}
 
-        {"model":"puppet-829106c6-0","created_at":"2027-01-02T10:33:35.490645581Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"n","logprob":0,"bytes":[34,110]}]}
+        {"model":"puppet-829106c6-0","created_at":"2027-01-02T10:49:56.666913621Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"n","logprob":0,"bytes":[34,110]}]}
 
-        {"model":"puppet-829106c6-0","created_at":"2027-01-02T10:33:35.49065218Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"am","logprob":0,"bytes":[97,109]}]}
+        {"model":"puppet-829106c6-0","created_at":"2027-01-02T10:49:56.666916545Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"am","logprob":0,"bytes":[97,109]}]}
 
-        {"model":"puppet-829106c6-0","created_at":"2027-01-02T10:33:35.492199635Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"e\"","logprob":0,"bytes":[101,34]}]}
+        {"model":"puppet-829106c6-0","created_at":"2027-01-02T10:49:56.666929545Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"e\"","logprob":0,"bytes":[101,34]}]}
 
-        {"model":"puppet-829106c6-0","created_at":"2027-01-02T10:33:35.492207978Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
+        {"model":"puppet-829106c6-0","created_at":"2027-01-02T10:49:56.666934943Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
         ","logprob":0,"bytes":[58,32]}]}
 
-        {"model":"puppet-829106c6-0","created_at":"2027-01-02T10:33:35.49226299Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"t","logprob":0,"bytes":[34,116]}]}
+        {"model":"puppet-829106c6-0","created_at":"2027-01-02T10:49:56.666947802Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"t","logprob":0,"bytes":[34,116]}]}
 
-        {"model":"puppet-829106c6-0","created_at":"2027-01-02T10:33:35.492268258Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"id","logprob":0,"bytes":[105,100]}]}
+        {"model":"puppet-829106c6-0","created_at":"2027-01-02T10:49:56.666950366Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"id","logprob":0,"bytes":[105,100]}]}
 
-        {"model":"puppet-829106c6-0","created_at":"2027-01-02T10:33:35.492284272Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"es","logprob":0,"bytes":[101,115]}]}
+        {"model":"puppet-829106c6-0","created_at":"2027-01-02T10:49:56.666991838Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"es","logprob":0,"bytes":[101,115]}]}
 
-        {"model":"puppet-829106c6-0","created_at":"2027-01-02T10:33:35.492287417Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\",","logprob":0,"bytes":[34,44]}]}
+        {"model":"puppet-829106c6-0","created_at":"2027-01-02T10:49:56.666995093Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\",","logprob":0,"bytes":[34,44]}]}
 
-        {"model":"puppet-829106c6-0","created_at":"2027-01-02T10:33:35.492300216Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
+        {"model":"puppet-829106c6-0","created_at":"2027-01-02T10:49:56.667007752Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
         \"","logprob":0,"bytes":[32,34]}]}
 
-        {"model":"puppet-829106c6-0","created_at":"2027-01-02T10:33:35.492303301Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ar","logprob":0,"bytes":[97,114]}]}
+        {"model":"puppet-829106c6-0","created_at":"2027-01-02T10:49:56.667010466Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ar","logprob":0,"bytes":[97,114]}]}
 
-        {"model":"puppet-829106c6-0","created_at":"2027-01-02T10:33:35.492317652Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"gu","logprob":0,"bytes":[103,117]}]}
+        {"model":"puppet-829106c6-0","created_at":"2027-01-02T10:49:56.667017867Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"gu","logprob":0,"bytes":[103,117]}]}
 
-        {"model":"puppet-829106c6-0","created_at":"2027-01-02T10:33:35.492320957Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
+        {"model":"puppet-829106c6-0","created_at":"2027-01-02T10:49:56.667021052Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
 
-        {"model":"puppet-829106c6-0","created_at":"2027-01-02T10:33:35.492333156Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"nt","logprob":0,"bytes":[110,116]}]}
+        {"model":"puppet-829106c6-0","created_at":"2027-01-02T10:49:56.667028263Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"nt","logprob":0,"bytes":[110,116]}]}
 
-        {"model":"puppet-829106c6-0","created_at":"2027-01-02T10:33:35.492337582Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"s\"","logprob":0,"bytes":[115,34]}]}
+        {"model":"puppet-829106c6-0","created_at":"2027-01-02T10:49:56.667030707Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"s\"","logprob":0,"bytes":[115,34]}]}
 
-        {"model":"puppet-829106c6-0","created_at":"2027-01-02T10:33:35.492349991Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
+        {"model":"puppet-829106c6-0","created_at":"2027-01-02T10:49:56.667037737Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
         {","logprob":0,"bytes":[58,32,123]}]}
 
-        {"model":"puppet-829106c6-0","created_at":"2027-01-02T10:33:35.492353486Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"h","logprob":0,"bytes":[34,104]}]}
+        {"model":"puppet-829106c6-0","created_at":"2027-01-02T10:49:56.667040631Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"h","logprob":0,"bytes":[34,104]}]}
 
-        {"model":"puppet-829106c6-0","created_at":"2027-01-02T10:33:35.492363722Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"arb","logprob":0,"bytes":[97,114,98]}]}
+        {"model":"puppet-829106c6-0","created_at":"2027-01-02T10:49:56.667048363Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"arb","logprob":0,"bytes":[97,114,98]}]}
 
-        {"model":"puppet-829106c6-0","created_at":"2027-01-02T10:33:35.492367688Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ou","logprob":0,"bytes":[111,117]}]}
+        {"model":"puppet-829106c6-0","created_at":"2027-01-02T10:49:56.667052229Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ou","logprob":0,"bytes":[111,117]}]}
 
-        {"model":"puppet-829106c6-0","created_at":"2027-01-02T10:33:35.492392044Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"r\"","logprob":0,"bytes":[114,34]}]}
+        {"model":"puppet-829106c6-0","created_at":"2027-01-02T10:49:56.667060181Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"r\"","logprob":0,"bytes":[114,34]}]}
 
-        {"model":"puppet-829106c6-0","created_at":"2027-01-02T10:33:35.492395169Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
+        {"model":"puppet-829106c6-0","created_at":"2027-01-02T10:49:56.667063666Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
         \"","logprob":0,"bytes":[58,32,34]}]}
 
-        {"model":"puppet-829106c6-0","created_at":"2027-01-02T10:33:35.4924022Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"Ob","logprob":0,"bytes":[79,98]}]}
+        {"model":"puppet-829106c6-0","created_at":"2027-01-02T10:49:56.667070847Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"Ob","logprob":0,"bytes":[79,98]}]}
 
-        {"model":"puppet-829106c6-0","created_at":"2027-01-02T10:33:35.492406786Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"an","logprob":0,"bytes":[97,110]}]}
+        {"model":"puppet-829106c6-0","created_at":"2027-01-02T10:49:56.667073461Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"an","logprob":0,"bytes":[97,110]}]}
 
-        {"model":"puppet-829106c6-0","created_at":"2027-01-02T10:33:35.492414228Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"}","logprob":0,"bytes":[34,125]}]}
+        {"model":"puppet-829106c6-0","created_at":"2027-01-02T10:49:56.667080591Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"}","logprob":0,"bytes":[34,125]}]}
 
-        {"model":"puppet-829106c6-0","created_at":"2027-01-02T10:33:35.492417082Z","message":{"role":"assistant","content":"","tool_calls":[{"id":"call_gvjdlv0y","function":{"index":0,"name":"tides","arguments":{"harbour":"Oban"}}}]},"done":false,"logprobs":[{"token":"}}","logprob":0,"bytes":[125,125]}]}
+        {"model":"puppet-829106c6-0","created_at":"2027-01-02T10:49:56.667083215Z","message":{"role":"assistant","content":"","tool_calls":[{"id":"call_r8stet21","function":{"index":0,"name":"tides","arguments":{"harbour":"Oban"}}}]},"done":false,"logprobs":[{"token":"}}","logprob":0,"bytes":[125,125]}]}
 
-        {"model":"puppet-829106c6-0","created_at":"2027-01-02T10:33:35.492461919Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":291639220,"load_duration":279061064,"prompt_eval_count":435,"prompt_eval_duration":7171103,"eval_count":31,"eval_duration":3362991}
+        {"model":"puppet-829106c6-0","created_at":"2027-01-02T10:49:56.667121343Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":350259326,"load_duration":320082962,"prompt_eval_count":435,"prompt_eval_duration":25490364,"eval_count":31,"eval_duration":1481567}
 
         '
     headers:
@@ -148,7 +148,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-829106c6-0:latest","model":"puppet-829106c6-0:latest","size":887296,"digest":"86e54d918aa54701e3739232afe3e12369adb6be694d165ad48ac6fccd43b7f2","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"128K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:38:35.492513647Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-829106c6-0:latest","model":"puppet-829106c6-0:latest","size":887296,"digest":"86e54d918aa54701e3739232afe3e12369adb6be694d165ad48ac6fccd43b7f2","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"128K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:54:56.667184077Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8

@@ -43,14 +43,14 @@ interactions:
         }}{\"name\": \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments
         }}}{{ end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\"
         }}{{ range .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\"
-        }}~{{ end }}\"\"\"\nPARAMETER num_thread 1\nPARAMETER temperature 0\n","parameters":"num_thread                     1\ntemperature                    0","template":"{{-
+        }}~{{ end }}\"\"\"\nPARAMETER num_thread 1\nPARAMETER temperature 0\n","parameters":"temperature                    0\nnum_thread                     1","template":"{{-
         if .Tools }}\u003c|tools|\u003e\n{{ range .Tools }}{{ json . }}\n{{ end }}{{
         end }}{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role \"assistant\"
         }}{{ end }}{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls }}{\"name\":
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-ddc5526a0459586aaaa1e61aa61728bec24632449991759afe38023e92c84fe4","format":"gguf","family":"llama","families":["llama"],"parameter_size":"129K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":128640,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,293]},{"name":"output.weight","type":"F32","shape":[128,293]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:33:34.54398569Z"}'
+        }}","details":{"parent_model":"blobs/sha256-ddc5526a0459586aaaa1e61aa61728bec24632449991759afe38023e92c84fe4","format":"gguf","family":"llama","families":["llama"],"parameter_size":"129K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":128640,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,293]},{"name":"output.weight","type":"F32","shape":[128,293]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:49:55.353202838Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -67,80 +67,80 @@ interactions:
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-a77bd104-0","created_at":"2027-01-02T10:33:34.85837661Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"","logprob":0,"bytes":[123,34]}]}
+      string: '{"model":"puppet-a77bd104-0","created_at":"2027-01-02T10:49:55.435656155Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"","logprob":0,"bytes":[123,34]}]}
 
-        {"model":"puppet-a77bd104-0","created_at":"2027-01-02T10:33:34.861375626Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"na","logprob":0,"bytes":[110,97]}]}
+        {"model":"puppet-a77bd104-0","created_at":"2027-01-02T10:49:55.442189049Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"na","logprob":0,"bytes":[110,97]}]}
 
-        {"model":"puppet-a77bd104-0","created_at":"2027-01-02T10:33:34.861387063Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
+        {"model":"puppet-a77bd104-0","created_at":"2027-01-02T10:49:55.442451423Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
 
-        {"model":"puppet-a77bd104-0","created_at":"2027-01-02T10:33:34.861424649Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
+        {"model":"puppet-a77bd104-0","created_at":"2027-01-02T10:49:55.442463171Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
 
-        {"model":"puppet-a77bd104-0","created_at":"2027-01-02T10:33:34.861428736Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
+        {"model":"puppet-a77bd104-0","created_at":"2027-01-02T10:49:55.442497733Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
         \"","logprob":0,"bytes":[32,34]}]}
 
-        {"model":"puppet-a77bd104-0","created_at":"2027-01-02T10:33:34.861443227Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ti","logprob":0,"bytes":[116,105]}]}
+        {"model":"puppet-a77bd104-0","created_at":"2027-01-02T10:49:55.44251553Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ti","logprob":0,"bytes":[116,105]}]}
 
-        {"model":"puppet-a77bd104-0","created_at":"2027-01-02T10:33:34.861447504Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"de","logprob":0,"bytes":[100,101]}]}
+        {"model":"puppet-a77bd104-0","created_at":"2027-01-02T10:49:55.442518154Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"de","logprob":0,"bytes":[100,101]}]}
 
-        {"model":"puppet-a77bd104-0","created_at":"2027-01-02T10:33:34.861460974Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"s\"","logprob":0,"bytes":[115,34]}]}
+        {"model":"puppet-a77bd104-0","created_at":"2027-01-02T10:49:55.442530232Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"s\"","logprob":0,"bytes":[115,34]}]}
 
-        {"model":"puppet-a77bd104-0","created_at":"2027-01-02T10:33:34.861466302Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":",
+        {"model":"puppet-a77bd104-0","created_at":"2027-01-02T10:49:55.442533166Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":",
         ","logprob":0,"bytes":[44,32]}]}
 
-        {"model":"puppet-a77bd104-0","created_at":"2027-01-02T10:33:34.861480063Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"a","logprob":0,"bytes":[34,97]}]}
+        {"model":"puppet-a77bd104-0","created_at":"2027-01-02T10:49:55.442545485Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"a","logprob":0,"bytes":[34,97]}]}
 
-        {"model":"puppet-a77bd104-0","created_at":"2027-01-02T10:33:34.861483458Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
+        {"model":"puppet-a77bd104-0","created_at":"2027-01-02T10:49:55.442547938Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
 
-        {"model":"puppet-a77bd104-0","created_at":"2027-01-02T10:33:34.861496808Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
+        {"model":"puppet-a77bd104-0","created_at":"2027-01-02T10:49:55.442559756Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
 
-        {"model":"puppet-a77bd104-0","created_at":"2027-01-02T10:33:34.861499702Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
+        {"model":"puppet-a77bd104-0","created_at":"2027-01-02T10:49:55.442563953Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
 
-        {"model":"puppet-a77bd104-0","created_at":"2027-01-02T10:33:34.861512081Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
+        {"model":"puppet-a77bd104-0","created_at":"2027-01-02T10:49:55.44257577Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
 
-        {"model":"puppet-a77bd104-0","created_at":"2027-01-02T10:33:34.861514965Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
+        {"model":"puppet-a77bd104-0","created_at":"2027-01-02T10:49:55.442578564Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
         ","logprob":0,"bytes":[34,58,32]}]}
 
-        {"model":"puppet-a77bd104-0","created_at":"2027-01-02T10:33:34.861524309Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"h","logprob":0,"bytes":[123,34,104]}]}
+        {"model":"puppet-a77bd104-0","created_at":"2027-01-02T10:49:55.442586526Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"h","logprob":0,"bytes":[123,34,104]}]}
 
-        {"model":"puppet-a77bd104-0","created_at":"2027-01-02T10:33:34.861528305Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ar","logprob":0,"bytes":[97,114]}]}
+        {"model":"puppet-a77bd104-0","created_at":"2027-01-02T10:49:55.442589231Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ar","logprob":0,"bytes":[97,114]}]}
 
-        {"model":"puppet-a77bd104-0","created_at":"2027-01-02T10:33:34.861537279Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"bo","logprob":0,"bytes":[98,111]}]}
+        {"model":"puppet-a77bd104-0","created_at":"2027-01-02T10:49:55.442596111Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"bo","logprob":0,"bytes":[98,111]}]}
 
-        {"model":"puppet-a77bd104-0","created_at":"2027-01-02T10:33:34.861542116Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ur","logprob":0,"bytes":[117,114]}]}
+        {"model":"puppet-a77bd104-0","created_at":"2027-01-02T10:49:55.442598504Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ur","logprob":0,"bytes":[117,114]}]}
 
-        {"model":"puppet-a77bd104-0","created_at":"2027-01-02T10:33:34.861571109Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
+        {"model":"puppet-a77bd104-0","created_at":"2027-01-02T10:49:55.442620107Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
         \"","logprob":0,"bytes":[34,58,32,34]}]}
 
-        {"model":"puppet-a77bd104-0","created_at":"2027-01-02T10:33:34.861576347Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"Ob","logprob":0,"bytes":[79,98]}]}
+        {"model":"puppet-a77bd104-0","created_at":"2027-01-02T10:49:55.442624063Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"Ob","logprob":0,"bytes":[79,98]}]}
 
-        {"model":"puppet-a77bd104-0","created_at":"2027-01-02T10:33:34.861583949Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"an","logprob":0,"bytes":[97,110]}]}
+        {"model":"puppet-a77bd104-0","created_at":"2027-01-02T10:49:55.442630823Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"an","logprob":0,"bytes":[97,110]}]}
 
-        {"model":"puppet-a77bd104-0","created_at":"2027-01-02T10:33:34.861587204Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"}","logprob":0,"bytes":[34,125]}]}
+        {"model":"puppet-a77bd104-0","created_at":"2027-01-02T10:49:55.442633567Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"}","logprob":0,"bytes":[34,125]}]}
 
-        {"model":"puppet-a77bd104-0","created_at":"2027-01-02T10:33:34.861595566Z","message":{"role":"assistant","content":"","tool_calls":[{"id":"call_oduvmy1o","function":{"index":0,"name":"tides","arguments":{"harbour":"Oban"}}}]},"done":false,"logprobs":[{"token":"}\n","logprob":0,"bytes":[125,10]}]}
+        {"model":"puppet-a77bd104-0","created_at":"2027-01-02T10:49:55.442640968Z","message":{"role":"assistant","content":"","tool_calls":[{"id":"call_l4nrxrif","function":{"index":0,"name":"tides","arguments":{"harbour":"Oban"}}}]},"done":false,"logprobs":[{"token":"}\n","logprob":0,"bytes":[125,10]}]}
 
-        {"model":"puppet-a77bd104-0","created_at":"2027-01-02T10:33:34.861616237Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"Th","logprob":0,"bytes":[84,104]}]}
+        {"model":"puppet-a77bd104-0","created_at":"2027-01-02T10:49:55.442659756Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"Th","logprob":0,"bytes":[84,104]}]}
 
-        {"model":"puppet-a77bd104-0","created_at":"2027-01-02T10:33:34.861640474Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"at","logprob":0,"bytes":[97,116]}]}
+        {"model":"puppet-a77bd104-0","created_at":"2027-01-02T10:49:55.442683082Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"at","logprob":0,"bytes":[97,116]}]}
 
-        {"model":"puppet-a77bd104-0","created_at":"2027-01-02T10:33:34.861642997Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
+        {"model":"puppet-a77bd104-0","created_at":"2027-01-02T10:49:55.442685585Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
         i","logprob":0,"bytes":[32,105]}]}
 
-        {"model":"puppet-a77bd104-0","created_at":"2027-01-02T10:33:34.861649958Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"s
+        {"model":"puppet-a77bd104-0","created_at":"2027-01-02T10:49:55.442692185Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"s
         ","logprob":0,"bytes":[115,32]}]}
 
-        {"model":"puppet-a77bd104-0","created_at":"2027-01-02T10:33:34.861654455Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"th","logprob":0,"bytes":[116,104]}]}
+        {"model":"puppet-a77bd104-0","created_at":"2027-01-02T10:49:55.442694709Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"th","logprob":0,"bytes":[116,104]}]}
 
-        {"model":"puppet-a77bd104-0","created_at":"2027-01-02T10:33:34.861661776Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"e
+        {"model":"puppet-a77bd104-0","created_at":"2027-01-02T10:49:55.44270229Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"e
         ","logprob":0,"bytes":[101,32]}]}
 
-        {"model":"puppet-a77bd104-0","created_at":"2027-01-02T10:33:34.86166458Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"fo","logprob":0,"bytes":[102,111]}]}
+        {"model":"puppet-a77bd104-0","created_at":"2027-01-02T10:49:55.442704724Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"fo","logprob":0,"bytes":[102,111]}]}
 
-        {"model":"puppet-a77bd104-0","created_at":"2027-01-02T10:33:34.861673734Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"rm","logprob":0,"bytes":[114,109]}]}
+        {"model":"puppet-a77bd104-0","created_at":"2027-01-02T10:49:55.442711725Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"rm","logprob":0,"bytes":[114,109]}]}
 
-        {"model":"puppet-a77bd104-0","created_at":"2027-01-02T10:33:34.861676488Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"at.","logprob":0,"bytes":[97,116,46]}]}
+        {"model":"puppet-a77bd104-0","created_at":"2027-01-02T10:49:55.442714389Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"at.","logprob":0,"bytes":[97,116,46]}]}
 
-        {"model":"puppet-a77bd104-0","created_at":"2027-01-02T10:33:34.86168449Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":308327171,"load_duration":295375434,"prompt_eval_count":435,"prompt_eval_duration":8009953,"eval_count":34,"eval_duration":2693186}
+        {"model":"puppet-a77bd104-0","created_at":"2027-01-02T10:49:55.442721609Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":84156516,"load_duration":65919228,"prompt_eval_count":435,"prompt_eval_duration":9491619,"eval_count":34,"eval_duration":6305969}
 
         '
     headers:
@@ -156,7 +156,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-a77bd104-0:latest","model":"puppet-a77bd104-0:latest","size":888832,"digest":"59e073dfb94e44544b8491a1983dd0aea2ffef51082b2e1ed28efcc553748c12","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"129K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:38:34.861744199Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-a77bd104-0:latest","model":"puppet-a77bd104-0:latest","size":888832,"digest":"59e073dfb94e44544b8491a1983dd0aea2ffef51082b2e1ed28efcc553748c12","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"129K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:54:55.442776742Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8

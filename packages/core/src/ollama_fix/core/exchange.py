@@ -139,11 +139,7 @@ class Exchange:
             self._released = self._released or not self._follow_ups.must_wait(prompt, attempt)
             return self._released
 
-        # In one piece, an error discards the text, and the tap cannot be told from thinking.
-        seen_whole = not prompt.parsed or (
-            backend.generic and prompt.tap and not backend.thinks(prompt.think)
-        )
-        stream = not (self._whole and self._patient and seen_whole)
+        stream = not (self._whole and self._patient and prompt.is_readable_in_one_piece)
         try:
             yield from receive(prompt.body(self._window.size, stream=stream), attempt, may_release)
         except RefusalError as error:

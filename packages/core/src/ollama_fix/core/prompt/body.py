@@ -10,6 +10,7 @@ import msgspec
 from ollama_fix.core import jsonio
 from ollama_fix.core.errors import InvalidRequestError
 from ollama_fix.core.jsonio import Json
+from ollama_fix.core.parsing.grammar import grammar
 from ollama_fix.core.prompt.history import fit_history
 from ollama_fix.core.request import Level, Task
 from ollama_fix.core.server.backend import Backend
@@ -62,6 +63,14 @@ class Prompt:
         """One of the server's parsers stands between the model and us."""
         wanted = (self.toolbox or plan.tap_without_tools) and not self.format
         self.tap = bool(wanted and self.parsed and settings.tap and backend.has_tap)
+
+    @property
+    def is_readable_in_one_piece(self) -> bool:
+        """Without streaming, a parser error discards the text, and the tap loses its order."""
+        backend, tag = self._backend, self._backend.template.call_tag
+        if not (self.parsed and self.tap and backend.generic) or backend.thinks(self.think):
+            return not self.parsed
+        return tag in ("", "[", "<tool_call>") or bool(grammar().call_opener.match(tag))
 
     def body(self, window: int | None, *, stream: bool, **changes: object) -> bytes:
         task, backend = self._task, self._backend

@@ -21,9 +21,16 @@ from ollama_fix.core.server.backend import Backend
 from ollama_fix.core.server.failures import RefusalError
 from ollama_fix.core.settings import Settings
 
-_UNMARKED = re.compile(r"\s*(?:\{|\[\s*\{|```)")
+_UNMARKED = re.compile(r"\s*(?:\{|\[\s*\{)")
+_OPENS_QUOTE = re.compile(r"`|~~~|\n *>|\n\n(?: {4}|\t)")
 _LOOKS_LIKE_A_CALL = re.compile(r"\s*(?:<[^<>\s]+>|\[[A-Z_]+\])\S*\s*[\[{]")
 _RAW_IN_ERROR = re.compile(r"raw='(.*)', err=", re.DOTALL)
+
+
+def _is_plain_markup(raw: str, name: str, *, first: bool) -> bool:
+    """Whether `raw` is a call to exactly this tool, in a tag that we do not know, unquoted."""
+    quoted = _OPENS_QUOTE.search(raw, 0, max(raw.find(name), 0))
+    return names_tool(raw, name) and not (quoted or (first and _UNMARKED.match(raw)))
 
 
 class Attempt:
@@ -124,8 +131,8 @@ class Attempt:
         scanner, tap, generic = self._scanner, self._tap, self._backend.generic
         raw = tap.take_call() if tap else ""
         first = not self._judge.server_calls
-        if tap and generic and first and (_UNMARKED.match(raw) or not names_tool(raw, call.name)):
-            tap.follow(raw)
+        if tap and generic and raw and not _is_plain_markup(raw, call.name, first=first):
+            tap.follow(raw)  # so the scanner decides
             return
         text = raw or self._as_text(call)
         if scanner.interrupt() and self._prompt.toolbox:

@@ -21,6 +21,7 @@ DAMAGED = "\ufffd"
 _WIDE = re.compile(r"[^\x00-\x7f]+")
 _TAG = re.compile(r"<[^<>]{0,48}>|\[[A-Z_/]{1,32}\]|\s+")
 _CLOSER_TAIL = re.compile(r"\w{0,16}[>\]]")
+_END_OF_CALL = re.compile(r"^(?:\s*(?:[\]}]|<[^<>]{1,48}>(?!\s*[\[{])|\[/\w{1,32}\]))*")
 _MOST_HEADER_CHARACTERS = 24
 
 
@@ -131,8 +132,18 @@ class Tap:
 
     def take_call(self) -> str:
         """The same, as the markup of a call that the server parsed."""
+        raw = self._take_past_call()
         self._after_call = True
-        return self.take()
+        end = raw.rfind("}") + 1
+        if self._generic and 0 < end < len(raw):  # the last token went on past the call
+            self._pending = Cursor(raw[end:])
+            return raw[:end]
+        return raw
+
+    def _take_past_call(self) -> str:
+        """The generic parser hands a call over before its closing markup has come."""
+        raw = self.take()
+        return _END_OF_CALL.sub("", raw, count=1) if self._after_call and self._generic else raw
 
     def follow(self, start: str = "") -> None:
         self.following = True
@@ -149,10 +160,11 @@ class Tap:
         if self._pending is not None and self._watching is not None:
             self._pending.ending = ending
             next(self._watching, None)
-        rest = self.take()
+        rest = self._take_past_call()
         stopped = any(stop.startswith(rest) or rest.startswith(stop) for stop in self._stops)
-        discarded = self._in_thinking and not self._generic  # thinking that was turned off
-        if stopped or discarded or self._after_call or not rest.strip():
+        # A built-in parser rightly discards closing markup, and thinking that was turned off.
+        discarded = (self._in_thinking or self._after_call) and not self._generic
+        if stopped or discarded or not rest.strip():
             return ""
         is_text = self._generic or self._is_text(rest) or (not delivered and _TAG.sub("", rest))
         return rest if is_text else ""
