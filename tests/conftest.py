@@ -76,9 +76,14 @@ def scripted():
         yield server
 
 
-@pytest.fixture
-def smollm(servers, monkeypatch):
-    """The name of a real model that calls tools, on the server in OLLAMA_HOST."""
+@pytest.fixture(scope="session")
+def smollm_server(servers):
     ollama_server.import_smollm(servers())
-    monkeypatch.setenv("OLLAMA_HOST", servers())
+    return servers()
+
+
+@pytest.fixture
+def smollm(smollm_server, monkeypatch):
+    """The name of a real model that calls tools, on the server in OLLAMA_HOST."""
+    monkeypatch.setenv("OLLAMA_HOST", smollm_server)
     return "smollm2-1.7b-hermes"

@@ -26,10 +26,7 @@ def test_an_agent_finishes_a_task_of_several_steps(smollm, run, stream):
     def get_weather(city: str) -> str:
         """Get the current weather in a city."""
         ran.append(city)
-        return (
-            "It is 11 degrees in Oban. That is all. "
-            "Now tell me the temperature in one plain sentence."
-        )
+        return "It is 11 degrees in Oban. What is the temperature in Oban? Answer without a tool."
 
     ran = []
     answer = run(smollm, "Find the city where Ann lives.", [find_city, get_weather], stream)
