@@ -96,5 +96,5 @@ def bench(session):
 def fuzz(session):
     """Fuzz the scanner and the literal readers for ten minutes."""
     session.install("-e", ".", "atheris")
-    flags = "-max_total_time=600", "-max_len=96", "-artifact_prefix=tests/data/fuzz/"
+    flags = "-max_total_time=600", "-max_len=96", "-artifact_prefix=tests/data/fuzz-"
     session.run("python", "-m", "fuzz.scanner", *flags, *session.posargs)

@@ -1,6 +1,6 @@
 """Fuzz the scanner and the literal readers: nox -s fuzz
 
-A failing input is written to tests/data/fuzz/, where the tests pick it up.
+A failing input is written to tests/data/fuzz-*, where the tests pick it up.
 """
 
 import sys
