@@ -88,6 +88,9 @@ MARKED = {
     "hermes-list": listed("<tool_call>", "</tool_call>"),
     "hermes-fence-inside": each(lambda n, a, e: f"<tool_call>\n```json\n{e}\n```\n</tool_call>"),
     "tag": each(lambda n, a, e: f"<Function-Call>{e}</Function-Call>", " "),
+    "labelled-tag": each(lambda n, a, e: f'<call_tool id="1">{e}</call_tool>'),
+    "llama-open-function": each(lambda n, a, e: f"<function={n}{a}</function>"),
+    "gemma-python": wrapped("<|tool_call>call:", python(" call:"), "<tool_call|>"),
     "tools-tag": each(lambda n, a, e: f"<tools>\n{e}\n</tools>", "\n"),
     "bracket-tag": each(lambda n, a, e: f"[TOOL_REQUEST]{e}[END_TOOL_REQUEST]"),
     "named-tag": each(lambda n, a, e: f'<tool_use name="{n}">{a}</tool_use>'),
@@ -169,6 +172,7 @@ UNMARKED = {
     "phi-functools": listed("functools"),
     "closer-only": each(lambda n, a, e: f"{e}\n</tool_call>", "\n"),
     "mistral-stripped": each(lambda n, a, e: f"{n}[ARGS]{a}"),
+    "kimi-stripped": each(lambda n, a, e: f"functions.{n}:0{a}"),
     "gemma-stripped": gemma("", "", '<|"|>'),
 }
 

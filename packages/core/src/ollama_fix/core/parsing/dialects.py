@@ -80,7 +80,11 @@ _KEY = r"""["']?(?P<key>[^\n"'<>]{1,128})["']?"""
 _EQUALS = r"(?: ?= ?| name ?= ?)"
 _SPACE = r"\s{0,32}"
 _PREFIX = r"(?:\w{1,16}:)?"
-_CALL_WORD = r"(?i:(?:tool|function|func|fn)s?[_ -]?(?:call|use|request|invocation|code)s?)"
+_CALL_WORD = (
+    r"(?i:(?:tool|function|func|fn)s?[_ -]?(?:call|use|request|invocation|code)s?"
+    r"|(?:call|use|invoke)[_-]?(?:tool|function))"
+)
+_LABEL = r'(?: (?:id|index|type)="[^"<>\n]{0,64}")?'
 _TOOL_WORD = r"(?i:(?:tool|function)s?)"
 _DSML = r"[｜|]DSML[｜|] ?"
 _SEP = r"<[｜|]tool[▁_]sep[｜|]>"
@@ -111,7 +115,9 @@ _GLM_ARGUMENT = ArgumentTags(
 BUILT_IN: tuple[Dialect, ...] = (
     Wrapper("hermes", "<tool_call>", "</tool_call>"),
     Wrapper("minimax", "<minimax:tool_call>", "</minimax:tool_call>"),
-    Wrapper("tag", pattern(f"<{_PREFIX}{_CALL_WORD}>"), pattern(f"</{_PREFIX}{_CALL_WORD}>")),
+    Wrapper(
+        "tag", pattern(f"<{_PREFIX}{_CALL_WORD}{_LABEL}>"), pattern(f"</{_PREFIX}{_CALL_WORD}>")
+    ),
     Wrapper("tag", pattern(f"<{_TOOL_WORD}>"), pattern(f"</{_TOOL_WORD}>"), loose=True),
     Wrapper("mistral", "[TOOL_CALLS]"),
     Wrapper("tag", pattern(rf"\[{_CALL_WORD}\]"), pattern(rf"\[(?:/|END_){_CALL_WORD}\]")),
@@ -146,6 +152,7 @@ BUILT_IN: tuple[Dialect, ...] = (
         pattern(rf"</{_DSML}(?:function_|tool_)?calls>"),
     ),
     Head("qwen-xml", pattern(f"<function{_EQUALS}{_QUOTED_NAME} ?/?>"), "</function>", _PARAMETER),
+    Head("llama", pattern(rf'<function={_NAME}(?=\{{")'), "</function>"),
     Head(
         "invoke",
         pattern(f"<{_PREFIX}invoke{_EQUALS}{_QUOTED_NAME} ?/?>"),
@@ -180,6 +187,7 @@ BUILT_IN: tuple[Dialect, ...] = (
         pattern(rf"{_NAME}(?::\d{{1,9}})?{_SPACE}<\|tool_call_argument_begin\|>"),
         standalone=False,
     ),
+    Head("kimi", pattern(rf"{_NAME}:\d{{1,9}}(?={_SPACE}\{{)"), standalone=False),
     Head("mistral", pattern(rf"{_NAME}(?:\[CALL_ID\][\w-]{{1,64}})?\[ARGS\]"), standalone=False),
     Head("gemma", pattern(rf"call: ?{_NAME} ?(?=\{{)"), standalone=False, bare_values=True),
     Head(

@@ -14,7 +14,7 @@ from ollama_fix.core.parsing.tagged import read_tagged
 
 _SEPARATORS = re.compile(r"[\s,;]*")
 _STRAY_BRACKETS = re.compile(r"[\s,;\]}]*")
-_PYTHON_NAME = re.compile(r"(?P<name>[^\W\d][\w.-]{0,127})(?=\()")
+_PYTHON_NAME = re.compile(r"(?:call:)?(?P<name>[^\W\d][\w.-]{0,127})(?=\()")
 _FENCE = re.compile(r"(?:`{3,9}|~{3,9})[ \t]?(?P<language>[\w-]{0,24})(?![\w`~-])")
 _CALL_LANGUAGES = re.compile(r"|json[\w-]*|xml|te?xt|plaintext|(?:tool|function)[\w-]*", re.I)
 _PYTHON_LANGUAGES = ("python", "py")
