@@ -39,6 +39,7 @@ def test_the_ollama_key_never_crosses_a_network_unencrypted(monkeypatch):
     monkeypatch.setenv("OLLAMA_API_KEY", "key\n")
     hosts = "https://box", "http://localhost:11434", "http://box:11434"
     assert list(map(environment_key, hosts)) == ["key", "key", None]
+    assert [FixedOpenAI().copy(base_url=host).api_key for host in hosts] == ["key", "key", "ollama"]
 
 
 def chat(client, **keywords):

@@ -24,6 +24,7 @@ _AMBIENT = ("admin_api_key", "organization", "project")
 class _Fixed:
     """What the two clients share. It comes before the SDK's class among their bases."""
 
+    api_key: str
     base_url: Any
     max_retries: int
 
@@ -50,6 +51,9 @@ class _Fixed:
     def copy(self, *, fix: Settings | Mapping[str, Any] | None = None, **kwargs: Any) -> Self:
         """A client with some options changed, which keeps the others and `fix`."""
         extra = {"fix": self.fix if fix is None else fix, **kwargs.pop("_extra_kwargs", {})}
+        if kwargs.get("base_url") and self.api_key == environment_key(self._server.host):
+            host = resolve_host(str(kwargs["base_url"]))  # the key may not be safe to send there
+            kwargs["api_key"] = kwargs.get("api_key") or environment_key(host) or _PLACEHOLDER_KEY
         copied: Self = super().copy(_extra_kwargs=extra, **kwargs)  # type: ignore[misc]
         copied._server = self._server
         return copied
