@@ -60,6 +60,22 @@ def test_a_fault_is_a_named_error_and_releases_no_call(scripted, interface, stre
     assert len(scripted.sent) <= (1 if seen.content else 4)
 
 
+@both_ways
+@pytest.mark.parametrize("fault", FAULTS)
+async def test_a_fault_leaks_no_connection(scripted, stream, fault):
+    """With a pool of one, a leaked connection would starve the next request."""
+    options = {"limits": httpx.Limits(max_connections=1), "timeout": 5}
+    sync, aio = core.Client(scripted.url, **options), core.AsyncClient(scripted.url, **options)
+    request, (answer, kind, _) = core.ChatRequest("m", [user()], tools=TOOLS), FAULTS[fault]
+    scripted.chats = [answer]
+    with pytest.raises(kind):
+        list(sync.stream(request)) if stream else sync.chat(request)
+    with pytest.raises(kind):
+        [event async for event in aio.stream(request)] if stream else await aio.chat(request)
+    scripted.chats = [says("Hi.")]
+    assert sync.chat(request).content == (await aio.chat(request)).content == "Hi."
+
+
 @everywhere
 @both_ways
 @pytest.mark.parametrize("answer", [stall, reply(*BEGUN, stall)], ids=["before", "during"])

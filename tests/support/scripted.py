@@ -135,10 +135,6 @@ class Scripted(ThreadingHTTPServer):
     def paths(self):
         return [path for path, _, _ in self.requests]
 
-    def all_closed(self):
-        with self.changed:
-            return self.changed.wait_for(lambda: not self.connections, PATIENCE)
-
     def answer(self, path, peer):
         facts = {
             "/api/version": {"version": self.version},
