@@ -36,6 +36,18 @@ class Reply:
     def output_tokens(self) -> int:
         return int(self.stats.get("eval_count", 0))
 
+    @property
+    def total_tokens(self) -> int:
+        return self.input_tokens + self.output_tokens
+
+    def to_usage(self) -> Json:
+        """The token counts under OpenAI's names, which LlamaIndex uses too."""
+        return {
+            "prompt_tokens": self.input_tokens,
+            "completion_tokens": self.output_tokens,
+            "total_tokens": self.total_tokens,
+        }
+
     def to_message(self) -> Json:
         """The assistant message to store and to send back on the next turn."""
         message: Json = {"role": "assistant", "content": self.content}

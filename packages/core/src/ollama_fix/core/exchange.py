@@ -154,15 +154,12 @@ class Exchange:
 
     def _ran_into_window(self, reply: Reply) -> bool:
         """As opposed to stopping, or to reaching the user's own limit."""
-        window, used = self._window.tokens, reply.input_tokens + reply.output_tokens
+        window, used = self._window.tokens, reply.total_tokens
         if not self._backend.has_window:
             return False
-        if (
-            window and reply.input_tokens <= window < used - 1
-        ):  # the server shifted old tokens out to go on
-            return True
-        limit = self._task.options.get("num_predict", self._backend.modelfile_limit or 0)
-        at_limit = 0 < limit <= reply.output_tokens
+        if window and reply.input_tokens <= window < used - 1:
+            return True  # the server shifted old tokens out to go on
+        at_limit = 0 < self._window.reply_limit <= reply.output_tokens
         return reply.finish_reason == "length" and not at_limit and used >= (window or 0) - 8
 
     def _make_room(self, reply: Reply) -> bool:

@@ -29,6 +29,7 @@ _NOTHING = object()
 class FollowUps:
     def __init__(self, task: Task, backend: Backend, settings: Settings) -> None:
         self._task, self._backend, self._settings = task, backend, settings
+        self._last_checked: tuple[str, bool] | None = None
 
     def must_wait(self, prompt: Prompt, attempt: Attempt) -> bool:
         """Whether a stream is held back because this attempt is likely to be replaced."""
@@ -116,7 +117,13 @@ class FollowUps:
         return bool(prompt.tools) and not (prompt.tap or self._backend.native)
 
     def _meets_format(self, reply: Reply) -> bool:
-        value = jsonio.decode(reply.content, default=_NOTHING)
+        """Both `next_plan` and `accept` ask about the last reply, which is validated once."""
+        if self._last_checked is None or self._last_checked[0] != reply.content:
+            self._last_checked = reply.content, self._validate(reply.content)
+        return self._last_checked[1]
+
+    def _validate(self, content: str) -> bool:
+        value = jsonio.decode(content, default=_NOTHING)
         if value is _NOTHING or self._task.format == "json":
             return isinstance(value, dict | list)
         with time_limit():

@@ -136,5 +136,5 @@ def _choose_tools(offered: Toolbox, choice: Any) -> tuple[Toolbox, bool]:
     if mode != "auto" and not offered:
         raise InvalidRequestError("`tool_choice` requires a call, but no tools are offered.")
     if names:
-        offered = Toolbox([tool for tool in offered.tools if tool.name in names])
+        offered = offered.only(names)
     return offered, mode != "auto"

@@ -95,7 +95,7 @@ def to_chunk(event: Event) -> ChatGenerationChunk | None:
 
 def _usage(reply: Reply) -> UsageMetadata:
     read, written = reply.input_tokens, reply.output_tokens
-    return UsageMetadata(input_tokens=read, output_tokens=written, total_tokens=read + written)
+    return UsageMetadata(input_tokens=read, output_tokens=written, total_tokens=reply.total_tokens)
 
 
 def _info(reply: Reply) -> Json:

@@ -47,16 +47,11 @@ def to_response(reply: Reply, delta: str | None = None) -> ChatResponse:
         ToolCallBlock(tool_call_id=call.id, tool_name=call.name, tool_kwargs=call.arguments)
         for call in reply.tool_calls
     ]
-    usage = {
-        "prompt_tokens": reply.input_tokens,
-        "completion_tokens": reply.output_tokens,
-        "total_tokens": reply.input_tokens + reply.output_tokens,
-    }
     outcome = {"finish_reason": reply.finish_reason, REPORT_KEY: reply.report.to_dict()}
     return ChatResponse(
         message=_message(reply.thinking, reply.content, calls),
         delta=delta,
-        raw=reply.stats | outcome | {"message": reply.to_message(), "usage": usage},
+        raw=reply.stats | outcome | {"message": reply.to_message(), "usage": reply.to_usage()},
         additional_kwargs=outcome if delta is None else outcome | {"thinking_delta": None},
     )
 

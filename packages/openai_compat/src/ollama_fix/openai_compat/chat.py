@@ -33,7 +33,7 @@ class ChatRoute(Route):
             message["tool_calls"] = _calls(reply)
         return self._head | {
             "choices": [{"index": 0, "message": message, **_outcome(reply)}],
-            "usage": _usage(reply),
+            "usage": reply.to_usage(),
             REPORT_KEY: reply.report.to_dict(),
         }
 
@@ -50,7 +50,7 @@ class ChatRoute(Route):
         self._head[REPORT_KEY] = reply.report.to_dict()
         frames.append(self._chunk({}, **_outcome(reply)))
         if self._with_usage:
-            usage = self._head | {"choices": [], "usage": _usage(reply)}
+            usage = self._head | {"choices": [], "usage": reply.to_usage()}
             frames.append(b"data: %b\n\n" % encode(usage))
         return b"".join(frames) + b"data: [DONE]\n\n"
 
@@ -77,11 +77,3 @@ def _outcome(reply: Reply) -> Json:
         tokens = [{"top_logprobs": [], **token} for token in reply.stats["logprobs"]]
         outcome["logprobs"] = {"content": tokens}
     return outcome
-
-
-def _usage(reply: Reply) -> Json:
-    return {
-        "prompt_tokens": reply.input_tokens,
-        "completion_tokens": reply.output_tokens,
-        "total_tokens": reply.input_tokens + reply.output_tokens,
-    }

@@ -21,6 +21,10 @@ _OPENAI_ONLY = ("provider", "workload_identity", "data_residency")
 _AMBIENT = ("admin_api_key", "organization", "project")
 
 
+def _default_key(host: str) -> str:
+    return environment_key(host) or _PLACEHOLDER_KEY
+
+
 class _Fixed:
     """What the two clients share. It comes before the SDK's class among their bases."""
 
@@ -40,7 +44,7 @@ class _Fixed:
         self._server = Server(host)
         local = {
             "base_url": f"{host}/v1",
-            "api_key": key or environment_key(host) or _PLACEHOLDER_KEY,
+            "api_key": key or _default_key(host),
             "max_retries": kwargs.get("max_retries", self.fix.retries),
         }
         super().__init__(**kwargs | local)
@@ -53,7 +57,7 @@ class _Fixed:
         extra = {"fix": self.fix if fix is None else fix, **kwargs.pop("_extra_kwargs", {})}
         if kwargs.get("base_url") and self.api_key == environment_key(self._server.host):
             host = resolve_host(str(kwargs["base_url"]))  # the key may not be safe to send there
-            kwargs["api_key"] = kwargs.get("api_key") or environment_key(host) or _PLACEHOLDER_KEY
+            kwargs["api_key"] = kwargs.get("api_key") or _default_key(host)
         copied: Self = super().copy(_extra_kwargs=extra, **kwargs)  # type: ignore[misc]
         copied._server = self._server
         return copied

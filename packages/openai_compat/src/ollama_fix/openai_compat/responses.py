@@ -187,7 +187,7 @@ class ResponsesRoute(Route):
                 "input_tokens_details": {"cached_tokens": 0, "cache_write_tokens": 0},
                 "output_tokens": reply.output_tokens,
                 "output_tokens_details": {"reasoning_tokens": 0},
-                "total_tokens": reply.input_tokens + reply.output_tokens,
+                "total_tokens": reply.total_tokens,
             },
             REPORT_KEY: reply.report.to_dict(),
         }

@@ -68,8 +68,10 @@ class Prompt:
     def is_readable_in_one_piece(self) -> bool:
         """Without streaming, a parser error discards the text, and the tap loses its order."""
         backend, tag = self._backend, self._backend.template.call_tag
-        if not (self.parsed and self.tap and backend.generic) or backend.thinks(self.think):
-            return not self.parsed
+        if not self.parsed:
+            return True
+        if not (self.tap and backend.generic) or backend.thinks(self.think):
+            return False
         return tag in ("", "[", "<tool_call>") or bool(grammar().call_opener.match(tag))
 
     def body(self, window: int | None, *, stream: bool, **changes: object) -> bytes:

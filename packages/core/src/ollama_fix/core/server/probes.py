@@ -37,7 +37,7 @@ class _Entry:
 
 
 class Server:
-    """Entries are replaced whole, so threads and tasks can share one instance without a lock."""
+    """Threads and tasks share one instance without a lock: an entry is only ever a cache."""
 
     def __init__(self, host: str) -> None:
         self.host = without_credentials(host)

@@ -37,12 +37,20 @@ class Toolbox:
     def of(specs: ToolSpecs | None) -> "Toolbox":
         return _read(jsonio.encode(specs or ()))
 
+    def only(self, names: Sequence[str]) -> "Toolbox":
+        return _narrowed(self, frozenset(names))
+
     def find(self, name: str) -> Tool | None:
         """The tool of exactly this name. Only the `functions.` namespace is dropped."""
         return self._by_name.get(name) or self._by_name.get(name.removeprefix("functions."))
 
     def __bool__(self) -> bool:
         return bool(self.tools)
+
+
+@functools.lru_cache(maxsize=32)
+def _narrowed(toolbox: Toolbox, names: frozenset[str]) -> Toolbox:
+    return Toolbox([tool for tool in toolbox.tools if tool.name in names])
 
 
 @functools.lru_cache(maxsize=32)

@@ -46,6 +46,10 @@ class Window:
         self.memory = memory_of(server.host, backend.weights or full_name(task.model))
         self._explicit: int | None = task.options.get("num_ctx")
         self._fixed = bool(self._explicit) or not backend.has_window
+        self.reply_limit: int = max(
+            task.options.get("num_predict", backend.modelfile_limit or 0), 0
+        )
+        """The user's own limit on the reply, or 0 for none."""
         self.cap = largest_window(backend, settings, self._explicit)
         self._observable = loaded.visible and backend.reports_window
         self._loaded = loaded.window
@@ -69,9 +73,8 @@ class Window:
         fixed_text = prompt.tools + backend.system.encode()
         self.prompt_size = size_of_messages(prompt.messages) + size_of_text(fixed_text)
         self.estimate = self.prompt_size.tokens(self._factor)
-        limit = self._task.options.get("num_predict", backend.modelfile_limit or 0)
         usual = _THINKING_ROOM if backend.known and backend.thinks(prompt.think) else _REPLY_ROOM
-        self.room = limit if limit > 0 else max(usual, self.memory.room.get() or 0)
+        self.room = self.reply_limit or max(usual, self.memory.room.get() or 0)
 
     def is_hopeless(self, prompt: Prompt) -> bool:
         """Whether loading the largest window would only pin memory for a refusal."""
@@ -123,9 +126,8 @@ class Window:
 
     def _look_at_default(self) -> Talk[int]:
         window = (yield from self._server.loaded(self._task.model, self._backend)).window
-        if (
-            window and window not in self.memory.active.copy().values()
-        ):  # or another thread got in between
+        # A window that is in flight came from another thread, and is not the default.
+        if window and window not in self.memory.active.copy().values():
             self.memory.default.set(window)
         return window
 
