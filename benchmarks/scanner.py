@@ -3,9 +3,9 @@
 import time
 import tracemalloc
 
-from ollama_fix.core.parsing.cursor import Ending
-from ollama_fix.core.parsing.scanner import Scanner
-from ollama_fix.core.parsing.verdicts import Judge
+from ollama_fix.core.text.cursor import Ending
+from ollama_fix.core.text.scanner import Scanner
+from ollama_fix.core.tools.judge import Judge
 from ollama_fix.core.tools.toolbox import Toolbox
 
 TOOLS = Toolbox.of([{"name": "save", "parameters": {"properties": {"text": {"type": "string"}}}}])
@@ -25,6 +25,7 @@ TEXTS = {
     "near-markers": ("", "<tool_cal [TOOL_CALL `x` <|tool <function ", ""),
     "mentioned markers": ("", "a <tool_call> b `<tool_call>` ", ""),
     "broken calls": ("", '<tool_call>{"name": "save", "arguments": {"text": "', ""),
+    "quoted calls": ("", 'Say "<tool_call>{"name": "save"}</tool_call>" or ` ', ""),
     "whitespace": ("<tool_call>", " \n", "x"),
 }
 
@@ -33,7 +34,7 @@ def scan(text):
     scanner = Scanner(Judge(TOOLS))
     for start in range(0, len(text), 4):
         scanner.feed(text[start : start + 4])
-        scanner.events.clear()
+        scanner.transcript.deltas.clear()
     return scanner.finish(Ending.STOP)
 
 

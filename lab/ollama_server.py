@@ -19,20 +19,34 @@ from pathlib import Path
 import httpx
 
 NEWEST = "0.24.0"
+"""The last version that conda-forge has."""
+CURRENT = "0.33.0"
+"""This one has to be running already, or be at $OLLAMA_LAB/ollama-0.33.0/bin/ollama."""
 HOME = Path(os.environ.get("OLLAMA_LAB", Path.home() / ".cache" / "ollama-lab"))
 
 
-def install(version):
-    prefix = HOME / f"ollama-{version}"
-    if not (prefix / "bin" / "ollama").exists():
+def can_start(version):
+    return version != CURRENT or (HOME / f"ollama-{version}" / "bin" / "ollama").exists()
+
+
+def version_at(url):
+    return httpx.get(f"{url}/api/version").json()["version"].partition("-")[0]
+
+
+def from_conda(folder, package, program):
+    prefix = HOME / folder
+    if not (prefix / program).exists():
         conda = next(filter(None, map(shutil.which, ("micromamba", "mamba", "conda"))), None)
         if not conda:
-            sys.exit("Ollama comes from conda-forge: install micromamba, mamba or conda first.")
-        package = f"ollama={version}=cpu*"
+            sys.exit(f"{package} comes from conda-forge: install micromamba, mamba or conda first.")
         subprocess.run(
             [conda, "create", "-qy", "-p", prefix, "-c", "conda-forge", package], check=True
         )
-    return prefix / "bin" / "ollama"
+    return prefix / program
+
+
+def install(version):
+    return from_conda(f"ollama-{version}", f"ollama={version}=cpu*", "bin/ollama")
 
 
 def free_port():
@@ -81,10 +95,7 @@ def proxy(upstream, *flags, **options):
 
 def unload(url, model):
     httpx.post(f"{url}/api/generate", json={"model": model, "keep_alive": 0}, timeout=60)
-    for _ in range(200):
-        if not any(m["name"].startswith(f"{model}:") for m in loaded(url)):
-            return
-        time.sleep(0.02)
+    time.sleep(0.15)  # before 0.32.4, a look at /api/ps during an unload can crash the server
 
 
 def loaded(url):

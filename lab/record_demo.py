@@ -10,8 +10,8 @@ from lab import ollama_server, puppet
 from lab.scrub import scrub
 from ollama_fix.cli.demo import playback
 from ollama_fix.cli.demo.scenes import SCENES
-from ollama_fix.cli.demo.sides import PAIRS
-from ollama_fix.core.window.memory import memory_of
+from ollama_fix.cli.demo.sides import PAIRS, true_length
+from ollama_fix.core import SHARED_STORE
 
 
 def main(url):
@@ -32,9 +32,11 @@ def main(url):
         for scene in SCENES:
             puppet.create(url, scene.model, scene.says)
             for pair in PAIRS.values():
-                memory_of.cache_clear()
+                SHARED_STORE.clear()
                 pair.ask(recorder, scene, False)
                 pair.ask(recorder, scene, True)
+            if scene.messages[1:]:
+                true_length(recorder, scene)
             ollama_server.remove(url, scene.model)
     recordings = {
         "about": "Recorded from a real Ollama with scripted models. To renew: nox -s record",

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from lab import ollama_server
-from ollama_fix.core.window.memory import memory_of
+from ollama_fix.core import SHARED_STORE, resolve_host
 from tests.support.scripted import Scripted
 from tests.support.stage import Stage
 
@@ -24,6 +24,11 @@ def pytest_addoption(parser):
     parser.addoption("--live", action="store_true", help="use real Ollama servers, not cassettes")
     parser.addoption("--record", action="store_true", help="record the cassettes again")
     parser.addoption("--real-model", action="store_true", help="also run SmolLM2-1.7B")
+    parser.addoption(
+        "--server",
+        metavar="URL",
+        help="a running Ollama, for the tests of its version; with --live, also for those of none",
+    )
 
 
 def pytest_collection_modifyitems(config, items):
@@ -35,24 +40,31 @@ def pytest_collection_modifyitems(config, items):
 
 @pytest.fixture(autouse=True)
 def clean_slate(monkeypatch):
-    memory_of.cache_clear()
+    SHARED_STORE.clear()
     for name in list(os.environ):
-        if name.startswith(("OPENAI_", "OLLAMA_HOST", "OLLAMA_API", "LANGSMITH_")):
+        if name.startswith(("OPENAI_", "ANTHROPIC_", "OLLAMA_HOST", "OLLAMA_API", "LANGSMITH_")):
             monkeypatch.delenv(name)
     monkeypatch.setenv("NO_PROXY", "127.0.0.1,localhost")
     monkeypatch.setenv("OPENAI_AGENTS_DISABLE_TRACING", "1")
 
 
 @pytest.fixture(scope="session")
-def servers():
+def servers(pytestconfig):
     """Returns the URL of a real Ollama, which is started on first use."""
     urls = {}
+    if given := pytestconfig.getoption("--server"):
+        given = resolve_host(given)
+        urls[ollama_server.version_at(given),] = given
     with contextlib.ExitStack() as stack:
 
-        def url_of(version=ollama_server.NEWEST, **environment):
-            key = (version, *environment.items())
+        def url_of(version=None, **environment):
+            if given and not (version or environment or pytestconfig.getoption("--record")):
+                return given
+            key = (version or ollama_server.NEWEST, *environment.items())
             if key not in urls:
-                urls[key] = stack.enter_context(ollama_server.running(version, **environment))
+                if not ollama_server.can_start(key[0]):
+                    pytest.skip(f"needs a running Ollama {key[0]}: pass --server URL")
+                urls[key] = stack.enter_context(ollama_server.running(key[0], **environment))
             return urls[key]
 
         yield url_of

@@ -140,6 +140,16 @@ MARKED = {
     "cohere": listed("<|START_ACTION|>", "<|END_ACTION|>", key="parameters", name_key="tool_name"),
     "granite": listed("<|tool_call|>"),
     "phi": listed("<|tool_call|>", "<|/tool_call|>"),
+    "glimmer": tagged(
+        lambda name: (
+            f"<|start|>assistant to={name}<|message|>"
+            f'<atem:function_calls><atem:invoke name="{name}">'
+        ),
+        lambda key, text, _: f'<atem:parameter name="{key}">{text}</atem:parameter>',
+        "</atem:invoke></atem:function_calls>",
+        "<|eom|>",
+    ),
+    "open-tag": each(lambda n, a, e: f"<functioncall {e}>", "\n"),
     "harmony": each(
         lambda n, a, e: (
             f"<|start|>assistant<|channel|>commentary to=functions.{n} "
@@ -169,6 +179,7 @@ UNMARKED = {
     ),
     "python-list": wrapped("[", python(", "), "]"),
     "python-tool-code": wrapped("```tool_code\n", python("\n"), "\n```"),
+    "bracketed": each(lambda n, a, e: f"[{n}]\n{a}\n[END_TOOL_REQUEST]", "\n"),
     "phi-functools": listed("functools"),
     "closer-only": each(lambda n, a, e: f"{e}\n</tool_call>", "\n"),
     "mistral-stripped": each(lambda n, a, e: f"{n}[ARGS]{a}"),

@@ -10,7 +10,10 @@ import pytest
 
 from lab import ollama_server
 from ollama_fix.core import ChatRequest, Client
-from tests.support.tools import TOOLS, bare, user
+from tests.forms import MARKED
+from tests.support.interfaces import CORE
+from tests.support.stage import on_both
+from tests.support.tools import OBAN, TOOLS, bare, user
 
 pytestmark = pytest.mark.live
 
@@ -46,6 +49,15 @@ def test_threads_with_different_prompts_settle_on_one_window(stage):
         for _ in range(2):
             replies = list(pool.map(Client().chat, requests))
     assert len({reply.report.window for reply in replies}) == 1
+
+
+@on_both
+def test_requests_queued_behind_a_parser_error_finish(stage, version):
+    says = MARKED["qwen-xml"]([OBAN]).replace("</function>", "</parameter></function>")
+    model = stage.puppet(says + " And more text follows." * 20, parser="qwen3-coder")
+    with ThreadPoolExecutor(4) as pool:
+        asked = [pool.submit(CORE.ask, stage.url, model, tools=TOOLS, timeout=30) for _ in range(8)]
+    assert [future.result().calls for future in asked] == [[OBAN]] * 8
 
 
 def test_the_ollama_command_works_through_the_proxy(stage):

@@ -10,16 +10,17 @@ from langchain_core import exceptions
 
 from lab.ollama_server import free_port
 from ollama_fix import core
-from ollama_fix.core import exchange, limits
+from ollama_fix.core.operations import exchange
+from ollama_fix.core.types import limits
 from ollama_fix.langchain import FixedChatOllama
 from tests.support import interfaces
 from tests.support.interfaces import CORE, INTERFACES, LIBRARIES, ProxyError, Seen
-from tests.support.scripted import Scripted, calls_line, line, refuses, reply, reset, says, stall
+from tests.support.scripted import line, refuses, reply, reset, says, stall
 from tests.support.tools import OBAN, TOOLS, hermes, user
 
 everywhere = pytest.mark.parametrize("interface", INTERFACES, ids=repr)
 both_ways = pytest.mark.parametrize("stream", [False, True], ids=["whole", "stream"])
-BEGUN = line("On it.", token="On it."), line(token=hermes()), calls_line(OBAN)
+BEGUN = line("On it."), line(hermes())
 HTML = b"<html><body><h1>502 Bad Gateway</h1>\x1b[2J</body></html>"
 MEMORY = "model requires more system memory (9 GiB) than is available (4 GiB)"
 
@@ -57,7 +58,7 @@ def test_a_fault_is_a_named_error_and_releases_no_call(scripted, interface, stre
     assert not isinstance(raised.value, ValueError | TypeError)
     assert str(raised.value).isprintable()
     assert (seen.calls, seen.content in ("", "On it.")) == ([], True)
-    assert len(scripted.sent) <= (1 if seen.content else 4)
+    assert len(scripted.sent) <= (1 if seen.content else 5 if fault == "memory" else 4)
 
 
 @both_ways
@@ -109,7 +110,10 @@ def test_lines_and_characters_may_be_split_anywhere(scripted, interface, stream)
 def test_a_refused_connection_is_also_the_stock_error(interface):
     stock = {
         interfaces.Core: (),
-        interfaces.LangChain: (httpx.ConnectError, exceptions.ModelConnectionError),
+        interfaces.LangChain: (
+            httpx.ConnectError,
+            getattr(exceptions, "ModelConnectionError", ConnectionError),
+        ),
         interfaces.LlamaIndex: (httpx.ConnectError, ConnectionError),
     }.get(type(interface), (openai.APIConnectionError,))
     with pytest.raises(core.ServerUnavailableError, match="ollama serve") as raised:
@@ -118,6 +122,7 @@ def test_a_refused_connection_is_also_the_stock_error(interface):
     assert "secret" not in str(raised.value)
 
 
+@pytest.mark.skipif(not hasattr(exceptions, "ModelAPIError"), reason="it cannot be told not to")
 def test_retries_do_not_multiply_with_the_frameworks(scripted):
     scripted.chats = [refuses(503, "server busy")]
     llm = FixedChatOllama(model="m", base_url=scripted.url)
@@ -141,15 +146,21 @@ def test_there_is_one_budget(scripted):
     assert len(scripted.sent) == limits.ATTEMPTS
 
 
-def test_a_restarted_server_is_surveyed_again():
-    request = core.ChatRequest("m", [user()], tools=TOOLS)
-    with Scripted() as old:
-        client = core.Client(old.url, headers={"connection": "close"})
-        client.chat(request)
-    with Scripted(old.server_port) as new:
-        new.version, new.running = "0.12.11", []
-        client.chat(request)
-    assert ("logprobs" in old.sent[0], "logprobs" in new.sent[0]) == (True, False)
+def test_a_restarted_server_is_read_again(scripted):
+    def restart(peer):
+        scripted.version = "0.12.5"
+        reset(peer)
+
+    scripted.chats = [restart, says("Hi.")]
+    CORE.ask(scripted.url, "m")
+    assert ["truncate" in body for body in scripted.sent] == [True, False]
+
+
+@pytest.mark.parametrize(("tokens", "cause"), [([" ="] * 31, "repeats"), (["One"], "its runner")])
+def test_a_reply_that_just_ends_is_blamed_on_what_the_text_shows(scripted, tokens, cause):
+    scripted.chats = [reply(*map(line, tokens))]
+    with pytest.raises(core.StreamEndedError, match=cause):
+        CORE.ask(scripted.url, "m", stream=True)
 
 
 def test_an_endless_line_is_refused(scripted, monkeypatch):

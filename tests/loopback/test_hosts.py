@@ -3,6 +3,7 @@
 import asyncio
 import base64
 
+import httpx
 import ollama
 import openai
 import pytest
@@ -13,6 +14,7 @@ from ollama_fix.core import ChatRequest, Client, InvalidRequestError, Settings
 from ollama_fix.core.server.hosts import environment_key, resolve_host
 from ollama_fix.langchain import FixedChatOllama
 from ollama_fix.llamaindex import FixedOllama
+from ollama_fix.ollama import FixedClient
 from ollama_fix.openai_compat import AsyncFixedOpenAI, FixedOpenAI
 from tests.support.interfaces import CORE
 from tests.support.scripted import refuses, reply, says
@@ -42,6 +44,17 @@ def test_the_ollama_key_never_crosses_a_network_unencrypted(monkeypatch):
     assert [FixedOpenAI().copy(base_url=host).api_key for host in hosts] == ["key", "key", "ollama"]
 
 
+def test_the_official_drop_in_keeps_the_key_from_plain_http_too(monkeypatch):
+    monkeypatch.setenv("OLLAMA_API_KEY", "key")
+    sent = []
+    transport = httpx.MockTransport(
+        lambda r: (sent.append(r.headers), httpx.Response(200, json={"models": []}))[1]
+    )
+    for host in "https://box", "http://box":
+        FixedClient(host, transport=transport).list()
+    assert [headers.get("authorization") for headers in sent] == ["Bearer key", None]
+
+
 def chat(client, **keywords):
     return client.chat.completions.create(model="m", messages=[user()], **keywords)
 
@@ -56,6 +69,7 @@ REMOTES = {
     "llamaindex-client": lambda url: FixedOllama(
         "m", client=ollama.Client(url, headers=HEADERS)
     ).complete("?"),
+    "official": lambda url: FixedClient(url, headers=HEADERS).chat("m", [user()]),
     "openai": lambda url: chat(
         FixedOpenAI(base_url=f"{url}/v1", api_key="gate"), extra_headers={"x-team": "blue"}
     ),
@@ -115,10 +129,9 @@ def test_a_host_that_hides_its_details_still_works(scripted):
     ("keywords", "name"),
     [
         ({"previous_response_id": "resp_1"}, "previous_response_id"),
-        ({"tools": [{"type": "web_search"}]}, "web_search"),
         ({"input": [{"type": "item_reference", "id": "1"}]}, "item_reference"),
         ({"extra_body": {"n": 2}}, "`n`"),
-        ({"tool_choice": "required"}, "no tools are offered"),
+        ({"tools": TOOLS, "tool_choice": "absent"}, "not an offered tool"),
         ({"reasoning": {"effort": "huge"}}, "off, on, low"),
         ({"input": [user([{"type": "input_image", "image_url": "https://x/a.png"}])]}, "base64"),
     ],

@@ -8,13 +8,16 @@ import threading
 
 import httpx
 import pytest
+import zstandard
 
-from ollama_fix.cli.serve import proxy as proxy_module
+from ollama_fix.cli.serve import bodies
 from tests.support.interfaces import proxy_to
 from tests.support.scripted import PATIENCE, line, refuses, reply, says, stall
 from tests.support.tools import TOOLS, bare, user
 
 CHAT = {"model": "m", "messages": [user()], "input": "?"}
+TEXT_ROUTES = ["/v1/messages", "/api/generate", "/v1/completions"]
+EMBED_ROUTES = ["/api/embed", "/api/embeddings", "/v1/embeddings"]
 ROUTES = ["/api/chat", "/v1/chat/completions", "/v1/responses"]
 
 
@@ -30,7 +33,9 @@ def raw_request(client, text):
         return connection.recv(4096).decode()
 
 
-@pytest.mark.parametrize("path", [*ROUTES, "/v1/responses/", "//api//chat"])
+@pytest.mark.parametrize(
+    "path", [*ROUTES, "/v1/responses/", "//api//chat", "/v1/api/chat", "/chat/completions"]
+)
 def test_chat_routes_are_fixed(scripted, client, path):
     scripted.chats = [says(bare())]
     answer = client.post(str(client.base_url) + path, json=CHAT | {"tools": TOOLS})
@@ -41,14 +46,14 @@ def test_chat_routes_are_fixed(scripted, client, path):
 def test_other_routes_stream_through_both_ways(scripted, client):
     got_first = threading.Event()
     pull = reply(b"first", lambda _: got_first.wait(PATIENCE), b"second", status=201)
-    scripted.routes["/api/blobs/x"] = pull
-    with client.stream("POST", "/api/blobs/x?a=%20", content=b"x" * 3_000_000) as answer:
+    scripted.routes["/api/push"] = pull
+    with client.stream("POST", "/api/push?a=%20", content=b"x" * 3_000_000) as answer:
         chunks = answer.iter_raw()
         assert next(chunks) == b"first"
         got_first.set()
         assert (answer.status_code, list(chunks)) == (201, [b"second"])
     path, headers, _ = scripted.requests[0]
-    assert (path, headers["content-length"]) == ("/api/blobs/x?a=%20", "3000000")
+    assert (path, headers["content-length"]) == ("/api/push?a=%20", "3000000")
 
 
 def test_an_unload_passes_through(scripted, client):
@@ -56,10 +61,11 @@ def test_an_unload_passes_through(scripted, client):
     assert [body for *_, body in scripted.requests] == [{"model": "m", "keep_alive": 0}]
 
 
-@pytest.mark.parametrize("path", [*ROUTES, "/api/generate"])
-def test_a_client_that_hangs_up_cancels_the_upstream_request(scripted, client, path):
-    scripted.chats, scripted.routes["/api/generate"] = [stall], stall
-    body = json.dumps(CHAT)
+@pytest.mark.parametrize("path", [*ROUTES, *TEXT_ROUTES, *EMBED_ROUTES, "/api/pull"])
+@pytest.mark.parametrize("stream", [False, True])
+def test_a_client_that_hangs_up_cancels_the_upstream_request(scripted, client, path, stream):
+    scripted.chats, scripted.routes = [stall], dict.fromkeys([*EMBED_ROUTES, "/api/pull"], stall)
+    body = json.dumps(CHAT | {"prompt": "?" * (path != "/v1/responses"), "stream": stream})
     with socket.create_connection((client.base_url.host, client.base_url.port)) as connection:
         head = f"POST {path} HTTP/1.1\r\nHost: localhost\r\nContent-Length: {len(body)}\r\n\r\n"
         connection.sendall((head + body).encode())
@@ -106,8 +112,76 @@ def test_a_malformed_body_is_a_400(client, body):
 def test_an_oversized_chat_body_is_a_413_before_it_is_read(client, monkeypatch):
     head = "POST /api/chat HTTP/1.1\r\nHost: localhost\r\nContent-Length: 999999999\r\n\r\n"
     assert raw_request(client, head).startswith("HTTP/1.1 413")
-    monkeypatch.setattr(proxy_module, "LARGEST_CHAT_BYTES", 100)
+    monkeypatch.setattr(bodies, "LARGEST_BODY_BYTES", 100)
     assert client.post("/api/chat", content=iter([b"x" * 200])).status_code == 413
+
+
+def test_a_zstd_body_is_read_up_to_the_same_limit(client, monkeypatch):
+    def post(body):
+        headers = {"content-encoding": "zstd"}
+        return client.post("/v1/responses", content=body, headers=headers).status_code
+
+    assert post(zstandard.compress(json.dumps(CHAT).encode())) == 200
+    assert post(b"not zstd") == 400
+    monkeypatch.setattr(bodies, "LARGEST_BODY_BYTES", 1000)
+    assert post(zstandard.compress(b" " * 100_000)) == 413
+
+
+@pytest.mark.parametrize("path", [*TEXT_ROUTES, *EMBED_ROUTES])
+def test_the_other_routes_have_their_own_errors_too(scripted, client, path):
+    missing = refuses(404, "model 'm' not found")
+    scripted.chats, scripted.routes = [missing], dict.fromkeys(EMBED_ROUTES, missing)
+    answer = client.post(path, json=CHAT | {"prompt": "?"})
+    error = answer.json()["error"]
+    assert (answer.status_code, type(error)) == (404, dict if "v1" in path else str)
+    assert answer.json().get("type") == ("error" if path == "/v1/messages" else None)
+    for wrong in {"model": None}, {"prompt": 3, "input": [3], "messages": [3]}:
+        assert client.post(path, json=CHAT | {"prompt": "?"} | wrong).status_code == 400
+
+
+def test_an_overflow_names_flags_in_words_that_clients_know(scripted, client):
+    scripted.chats = [refuses(400, "the input length exceeds the context length")]
+    message = client.post("/api/chat", json=CHAT).json()["error"]
+    assert ("--drop-oldest" in message, "on_overflow" in message) == (True, False)
+    assert "this model's maximum context length is" in message.lower()
+
+
+def test_show_lists_the_tools_that_we_supply(scripted, client):
+    for given, added in (["completion"], ["tools"]), (["embedding"], []):
+        scripted.show["capabilities"] = given
+        assert client.post("/api/show", json={"model": "m"}).json()["capabilities"] == given + added
+
+
+def test_health_follows_the_upstream_and_needs_no_key(scripted):
+    with proxy_to(scripted.url, key="sesame") as url:
+        assert httpx.get(f"{url}/healthz", headers={"host": "pool"}).status_code == 200
+        assert httpx.get(f"{url}/metrics").status_code == 401
+        scripted.routes["/api/version"] = refuses(502, "no upstream")
+        assert httpx.get(f"{url}/healthz").status_code == 503
+
+
+def test_metrics_count_requests_fixes_loads_and_errors(scripted, client):
+    loaded = reply(line("<think>Hm.</think>Hi.", done=True, load_duration=10**9))
+    scripted.running = []
+    scripted.chats = [loaded, refuses(404, "model 'm' not found")]
+    for _ in range(2):
+        client.post("/api/chat", json=CHAT)
+    assert set(client.get("/metrics").text.splitlines()) >= {
+        'ollama_fix_requests_total{route="/api/chat",status="200"} 1.0',
+        'ollama_fix_fixes_total{kind="thinking_lifted"} 1.0',
+        "ollama_fix_loads_total 1.0",
+        'ollama_fix_errors_total{code="model_not_found"} 1.0',
+    }
+
+
+def test_every_turn_of_a_chat_carries_one_label_for_the_balancer(scripted, client):
+    later = [user(), {"role": "assistant", "content": "Hm."}, user("And?")]
+    for messages in [user()], later, [user("Another chat.")]:
+        client.post("/api/chat", json=CHAT | {"messages": messages})
+    first, second, other = (
+        h["x-ollama-fix-conversation"] for p, h, _ in scripted.requests if "chat" in p
+    )
+    assert first == second != other
 
 
 def test_a_foreign_host_header_is_refused(scripted, client):

@@ -6,13 +6,13 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from ollama_fix.core import AsyncClient, ChatRequest, Client, Kind
+from ollama_fix.core import AsyncClient, ChatRequest, Client
 from ollama_fix.langchain import FixedChatOllama
 from ollama_fix.llamaindex import FixedOllama
 from ollama_fix.openai_compat import AsyncFixedOpenAI, FixedOpenAI
 from tests.support.interfaces import CORE, INTERFACES
-from tests.support.scripted import PATIENCE, calls_line, line, reply, says, stall
-from tests.support.tools import OBAN, TOOLS, bare, hermes, user
+from tests.support.scripted import PATIENCE, line, reply, says, stall
+from tests.support.tools import TOOLS, user
 
 everywhere = pytest.mark.parametrize("interface", INTERFACES, ids=repr)
 
@@ -52,7 +52,7 @@ def test_each_token_is_out_before_the_next_is_sent(scripted, interface, tokens):
             contents.append(seen.content)
             arrived.release()
 
-    steps, contents = [s for token in tokens for s in (line(token, token=token), wait)], [""]
+    steps, contents = [s for token in tokens for s in (line(token), wait)], [""]
     scripted.chats = [reply(*steps, line(done=True))]
     interface.ask(scripted.url, "m", tools=TOOLS, stream=True, on_piece=on_piece)
     assert (waits, contents[-1]) == ([True] * len(tokens), "".join(tokens))
@@ -108,44 +108,32 @@ def test_langchain_batch(scripted):
     assert [message.text for message in replies] == list("abcdef")
 
 
-async def test_llamaindex_metadata_does_not_wait_for_the_server_on_a_loop(scripted):
-    scripted.routes["/api/show"] = stall
-    assert FixedOllama("m", scripted.url).metadata.context_window == 4915
-    assert not scripted.hung_up.is_set()
+async def test_llamaindex_metadata_is_right_on_a_loop_and_asks_only_once(scripted):
+    llm = FixedOllama("m", scripted.url)
+    assert [llm.metadata.context_window for _ in range(2)] == [111411] * 2
+    assert scripted.paths == ["/api/version", "/api/show"]
 
 
-def test_a_warm_request_is_one_probe_and_one_generation(scripted):
+@pytest.mark.parametrize(
+    ("parser", "paths"), [("qwen3", ["/api/chat"]), ("", ["/api/chat", "/api/generate"])]
+)
+def test_a_warm_request_makes_no_probe(scripted, parser, paths):
+    """For the generic parser, the first of the two only renders."""
+    scripted.use_parser(parser, "0.24.0")
     client, request = Client(scripted.url), ChatRequest("m", [user()], tools=TOOLS)
     client.chat(request)
     scripted.requests.clear()
     client.chat(request)
-    assert scripted.paths == ["/api/ps", "/api/chat"]
+    assert scripted.paths == paths
+
+
+def test_the_two_clients_have_the_same_methods():
+    def methods(kind):
+        return {name.replace("aclose", "close") for name in dir(kind) if name[0] != "_"}
+
+    assert methods(Client) == methods(AsyncClient)
 
 
 def test_the_reasoning_field_is_read(scripted):
     scripted.chats = [reply(line(message={"reasoning": "Hm."}), line("Hi.", done=True))]
     assert CORE.ask(scripted.url, "m", stream=True).thinking == "Hm."
-
-
-class TestSplitCharacters:
-    """A character split over two tokens is U+FFFD in the tap."""
-
-    DAMAGED = hermes(harbour="\ufffd\ufffdban")
-
-    @pytest.mark.parametrize("stream", [False, True])
-    def test_the_servers_value_is_used(self, scripted, stream):
-        call = ("tides", {"harbour": "Öban"})
-        scripted.chats = [
-            reply(calls_line(call, token=self.DAMAGED, done=not stream), line(done=True))
-        ]
-        assert CORE.ask(scripted.url, "m", tools=TOOLS, stream=stream).calls == [call]
-
-    def test_delivered_text_is_used(self, scripted):
-        text = bare(harbour="Öban")
-        scripted.chats = [reply(line(text, token=text.replace("Ö", "\ufffd\ufffd"), done=True))]
-        assert CORE.ask(scripted.url, "m", tools=TOOLS).calls == [("tides", {"harbour": "Öban"})]
-
-    def test_a_swallowed_call_is_asked_for_again_around_the_parser(self, scripted):
-        scripted.chats = [reply(line(token=self.DAMAGED, done=True)), says(hermes())]
-        seen = CORE.ask(scripted.url, "m", tools=TOOLS)
-        assert (seen.calls, Kind.TOOLS_IN_PROMPT in seen.kinds) == ([OBAN], True)

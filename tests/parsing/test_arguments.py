@@ -5,9 +5,10 @@ import socket
 
 import pytest
 
-from ollama_fix.core import Kind, LimitError, limits, parse_reply
+from ollama_fix.core import Kind, LimitError, parse_reply
 from ollama_fix.core.tools import display
 from ollama_fix.core.tools.toolbox import Toolbox
+from ollama_fix.core.types import limits
 from tests.support.scanning import scan
 from tests.support.tools import hermes, tool
 
@@ -43,7 +44,12 @@ def value_from(text, schema):
         ("string", "[1]", "[1]"),
         ("string", 1067, "1067"),
         ("string", 1.1, REJECTED),
-        ("array", "one", REJECTED),
+        ("array", "one", ["one"]),
+        ("array", "[1, 2", REJECTED),
+        ("array", "", REJECTED),
+        ({"type": "array", "items": {"type": "integer"}}, "3", [3]),
+        ({"type": ["string", "array"]}, "one", "one"),
+        ({"type": "number"}, 3.0, 3.0),
         ("Int", "3", 3),
         ({"enum": [1, 2]}, "2", 2),
         ({"type": "integer", "maximum": 2}, 3, REJECTED),
@@ -76,6 +82,10 @@ def test_json_values(schema, given, expected):
         ("integer", "None", ABSENT),
         ({}, "[1]", [1]),
         ({}, "hello", "hello"),
+        ({}, "1.10", "1.10"),
+        ({"type": ["string", "boolean"]}, "false", False),
+        ({"anyOf": [{"type": "string"}, {"type": "array"}]}, '["a"]', ["a"]),
+        ({"anyOf": [{"type": "string"}, {"type": "array"}]}, "a", "a"),
         ("object", "{'a': True,}", {"a": True}),
     ],
 )
@@ -118,10 +128,16 @@ def doubling(keyword):
         doubling("anyOf"),
     ],
 )
-def test_a_schema_that_would_hang_is_refused(tools, monkeypatch):
-    monkeypatch.setattr(limits, "VALIDATION_SECONDS", 0.1)
-    with pytest.raises(LimitError, match="Simplify"):
-        parse_reply(hermes("f", x="a" * 80 + "!"), tools)
+def test_a_schema_that_would_hang_is_not_checked(tools):
+    [call] = parse_reply(hermes("f", x="a" * 80 + "!"), tools).tool_calls
+    assert call.arguments == {"x": "a" * 80 + "!"}
+
+
+def test_an_envelope_is_unwrapped_only_if_the_schema_does_not_declare_it():
+    text = hermes("f", arguments={"x": 1})
+    assert parse_reply(text, offer("integer")).tool_calls[0].arguments == {"x": 1}
+    declared = [tool("f", arguments="object", x="integer")]
+    assert parse_reply(text, declared).tool_calls[0].arguments == {"arguments": {"x": 1}}
 
 
 def test_a_schema_that_explodes_or_nests_too_deep_is_refused():

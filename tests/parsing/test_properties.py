@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ollama_fix.core.parsing.cursor import Ending
+from ollama_fix.core.text.cursor import Ending
 from tests.forms import FORMS, MARKED, THINKING, UNMARKED
 from tests.support.scanning import check_any_text, scan
 from tests.support.tools import tool
@@ -97,7 +97,25 @@ def test_thinking_reads_back_equal(opener, closer, thought, answer, cuts, with_t
 
 SAMPLES = [render([("save", {"text": "x", "count": 1})]) for render in FORMS.values()]
 SAMPLES += [marker for pair in THINKING for marker in pair]
-SAMPLES += ["\n", "\n\n", " ", "```", "`", "> ", "    ", '"', "word", "<", "["]
+SAMPLES += [
+    "\n",
+    "\n\n",
+    " ",
+    "```",
+    "`",
+    "> ",
+    "    ",
+    '"',
+    "'",
+    "“",
+    "”",
+    "~~~",
+    "<code>",
+    "</code>",
+    "word",
+    "<",
+    "[",
+]
 fragments = st.builds(
     lambda sample, start, end: sample[start:end],
     st.sampled_from(SAMPLES),

@@ -10,7 +10,7 @@ from ollama_fix.core import (
     parse_reply,
     register_dialect,
 )
-from ollama_fix.core.parsing import grammar
+from ollama_fix.core.text import grammar
 from tests.support.scanning import scan
 from tests.support.tools import OBAN, TOOLS, bare, calls_of, hermes, tool
 
@@ -25,11 +25,25 @@ XML = "<function=tides>\n<parameter=harbour>\nOban\n</parameter>\n</function>"
         f"The log says “{INLINE}”.",
         f"Write '{INLINE}'.",
         f'He wrote "<tool_call>\n{XML}\n</tool_call>" there.',
-        f"> It said:\n{CALL}",
+        f"> It said {INLINE}\n> and more.",
+        f"> It said {INLINE} and more.",
+        f'It says: "Hello,\nplease {INLINE} thanks".',
+        f"It said 'error in {INLINE} at line 3'.",
+        f"例如「{INLINE}」です。",
+        f"Er schrieb »{INLINE}« und „{INLINE}“.",
+        f"It’s ‘the log’s {INLINE}’.",
+        f'He said "try {INLINE} and "more" too".',
+        f"Write <code>{INLINE}</code>.",
+        f"<pre class='x'>\n\n{CALL}\n</pre>",
+        f"A stray ` and `{INLINE}`.",
+        f"```python\nprint(1)\nUse `{INLINE}`.",
+        f"Title\n~~~~~\n\n```\n{CALL}\n```",
+        f'"""\n{CALL}\n"""',
+        "`<function=tides><parameter=harbour>` is how it starts.",
+        "Between <tool_call></tool_call> tags.",
         f"- > {INLINE}",
         f"Example:\n\t{INLINE}",
         f"`see {INLINE} here`",
-        f"Unclosed `{INLINE}",
         f"Like this: ```xml\n\n{CALL}\n```",
         f"```markdown\n```sh\nls\n```\n{CALL}\n```",
         f"```bash\n{bare()}\n```",
@@ -43,7 +57,8 @@ XML = "<function=tides>\n<parameter=harbour>\nOban\n</parameter>\n</function>"
         f"[{bare()}, 3]",
         f"[{bare()}, {bare('unknown')}]",
         bare(days=3),
-        bare("Tides"),
+        bare("Tides", days=3),
+        bare("tide"),
         '{"name": "tides"}',
         f"<tool_response>{bare()}</tool_response>",
         "<tools>tides</tools>",
@@ -63,6 +78,22 @@ def test_text_stays_text(text):
         (f"A stray ` tick.\n{CALL}", "A stray ` tick."),
         (f"Use `x` and ``a`b``. {CALL}", "Use `x` and ``a`b``."),
         (f"> Quoted.\n\n{CALL}", "> Quoted."),
+        (f"> It said:\n{CALL}", "> It said:"),
+        (f"Unclosed `{INLINE}", "Unclosed `"),
+        (f"A stray ` tick {INLINE} then `x`.", "A stray ` tick  then `x`."),
+        (f"It's the users' turn {INLINE} isn't it", "It's the users' turn  isn't it"),
+        (f'27 " wide {INLINE} or 24" wide', '27 " wide  or 24" wide'),
+        (f'He said "go\n\n{CALL}\n\nand" left', 'He said "go\n\n\n\nand" left'),
+        (f"Plan\n~~~~\n{CALL}", "Plan\n~~~~"),
+        (f"```py\nx\n```{CALL}", "```py\nx\n```"),
+        (f"```py\nx\n{CALL}", "```py\nx"),
+        (f"1. Look:\n    {INLINE}", "1. Look:"),
+        (f"{bare()}<channel|>", ""),
+        (bare("Tides"), ""),
+        (hermes("harbour_tools:TIDES"), ""),
+        ('[tides]\n{"harbour": "Oban"}\n[END_TOOL_REQUEST]', ""),
+        (f"<functioncall {bare()}>", ""),
+        (f"<tool_call></tool_call>\n{CALL}", ""),
         (f"```\r\ncode\r\n```\r\n{CALL}", "```\r\ncode\r\n```"),
         (f'Use "<tool_call>" tags.\n{CALL}', 'Use "<tool_call>" tags.'),
         (f"Before {CALL} after", "Before  after"),
@@ -79,6 +110,37 @@ def test_text_stays_text(text):
 )
 def test_a_call_counts(text, content):
     assert scan(text, TOOLS, range(len(text))) == (content, "", [OBAN])
+
+
+def test_an_open_quote_counts_when_the_reply_was_cut_off():
+    text = f'He said "{INLINE} and'
+    assert calls_of(parse_reply(text, TOOLS, finished=False)) == []
+    assert calls_of(parse_reply(text, TOOLS)) == [OBAN]
+
+
+def test_a_quote_inside_a_later_call_closes_nothing():
+    assert scan(f'Say "go {INLINE}{INLINE}', TOOLS) == ('Say "go', "", [OBAN, OBAN])
+
+
+def test_a_later_call_may_lack_its_opener():
+    assert scan(f"{CALL}\n{bare()}\n</tool_call>", TOOLS) == ("", "", [OBAN, OBAN])
+
+
+def test_a_name_in_another_spelling_needs_exactly_one_tool():
+    tools = [tool("get_tides", harbour="string"), tool("get-tides", harbour="string")]
+    assert calls_of(parse_reply(hermes("getTides"), tools)) == []
+    assert calls_of(parse_reply(hermes("getTides"), tools[:1])) == [("get_tides", OBAN[1])]
+    assert calls_of(parse_reply(hermes("sea.search"), [tool("web.search", harbour="string")])) == []
+
+
+@pytest.mark.parametrize(
+    "value",
+    ['<a>\n<param name="x">1</param>\n<param name="y">2</param>\n</a>', "<param=x>1</param>"],
+)
+def test_tags_in_another_spelling_belong_to_the_value(value):
+    assert calls_of(parse_reply(XML.replace("Oban", value), TOOLS)) == [
+        ("tides", {"harbour": value})
+    ]
 
 
 def test_nothing_is_a_call_without_tools():
@@ -129,7 +191,16 @@ def test_whole_calls_before_a_cut_are_kept():
         (f"<think>{bare()}</think>", ("", bare(), [])),
         (f"<think>{hermes(harbour='X')}</think>{CALL}", ("", hermes(harbour="X"), [OBAN])),
         (f"Maybe {CALL} no.</think>Hi.", ("Hi.", f"Maybe {CALL} no.", [])),
-        (f"Look.\n{CALL}\n</think>", ("", "Look.", [OBAN])),
+        (f"Look.\n{CALL}\n</think>", ("Look.", "", [OBAN])),
+        ("It ends with </think> and answers.", ("It ends with </think> and answers.", "", [])),
+        ("It ends with </think>.", ("It ends with </think>.", "", [])),
+        ("Nine.<channel|>", ("Nine.", "", [])),
+        ("thought\nHm.<channel|>Hi.", ("Hi.", "Hm.", [])),
+        ("thought\nis its past tense.", ("thought\nis its past tense.", "", [])),
+        (
+            " to=self<|message|>Hm.<|eom|><|start|>assistant to=user<|message|>Hi.<|eot|>",
+            ("Hi.", "Hm.", []),
+        ),
         (f"Look.</think>{bare()}", ("", "Look.", [OBAN])),
         ("</think>\nHi.", ("Hi.", "", [])),
         ("It ends with `</think>`.", ("It ends with `</think>`.", "", [])),

@@ -1,37 +1,56 @@
-"""Each of the 98 reply cases through a real Ollama and every interface, whole and streamed."""
+"""Each reply case through a real Ollama, whole and streamed."""
 
 import json
-from pathlib import Path
+import re
 
 import pytest
 
-from lab import puppet
-from tests.support.interfaces import INTERFACES
+from lab import cases
+from tests.support.interfaces import CORE, EVERY_DOOR
+from tests.support.stage import NEW, on_both
 from tests.support.tools import user
 
-LINES = (Path(__file__).parents[1] / "data" / "replies.jsonl").read_bytes().splitlines()
-RUNS = [
-    pytest.param(case, stream, id=f"{case['id']}-{'stream' if stream else 'whole'}")
-    for case in map(json.loads, LINES)
-    for stream in ((False,) if case.get("whole_only") else (False, True))
+CASES = {case["id"]: case for case in cases.load()}
+# llama-server's grammar forbids the next token of the script, so the puppet writes something else.
+PUSHED_OFF_SCRIPT = {"hermes-trailing-comma", "hermes-stray-closing-bracket"}
+NATIVE = [
+    name for name, c in CASES.items() if not c.get("parser") and name not in PUSHED_OFF_SCRIPT
 ]
+# With these parsers, a reply starts inside thinking or names its channel.
+THOUGHT = re.compile(r"(?:<\|channel\|>analysis<\|message\|>)?(.*?)\s*(?:</think>|<\|end\|>)", re.S)
 
 
-@pytest.mark.parametrize(("case", "stream"), RUNS)
-def test_case(stage, case, stream):
-    thought = f"<think>{case['thinking']}</think>" if case.get("thinking") else ""
-    template = puppet.template(tag=case.get("tag", "tool_call"), thinking=bool(thought))
-    says, expect = thought + case["content"], case["expect"]
-    model = stage.puppet(says, chat_template=template, parser=case.get("parser"))
-    limit = {"max_tokens": puppet.count_tokens(says)} if case.get("cut_off") else {}
-    for interface in stage.takes(INTERFACES, unload=False):
-        seen = interface.ask(
-            stage.url, model, [user(case["user"])], tools=case["tools"], stream=stream, **limit
-        )
-        calls = [{"name": name, "arguments": arguments} for name, arguments in seen.calls]
-        assert json.dumps(calls, sort_keys=True) == json.dumps(expect["calls"], sort_keys=True)
-        assert seen.content.strip() == expect.get("content", seen.content).strip(), interface
-        assert seen.thinking == expect.get("thinking", seen.thinking), interface
-        assert seen.finish == ("length" if limit else "tool_calls" if calls else "stop")
-        assert len(set(seen.ids)) == len(calls)
-        assert not (calls and seen.content.isspace())
+def expected_thinking(case):
+    thinks = case.get("parser") in ("harmony", "glm-4.7", "qwen3.5")
+    return case["expect"].get("thinking", THOUGHT.match(case["content"])[1] if thinks else "")
+
+
+def check(stage, case, interfaces, *, native=False):
+    says, options, limit = cases.script(case, native=native)
+    model, expect = stage.puppet(says, **options), case["expect"]
+    keywords = {"tools": case["tools"]} | ({"max_tokens": limit} if limit else {})
+    for interface in stage.takes(interfaces, unload=False):
+        for stream in (False,) if case.get("whole_only") else (False, True):
+            seen = interface.ask(stage.url, model, [user(case["user"])], stream=stream, **keywords)
+            calls = [{"name": name, "arguments": arguments} for name, arguments in seen.calls]
+            assert json.dumps(calls, sort_keys=True) == json.dumps(expect["calls"], sort_keys=True)
+            if "content" in expect:
+                assert seen.content.strip() == expect["content"].strip(), interface
+            assert seen.thinking == expected_thinking(case), interface
+            assert seen.finish == ("length" if limit else "tool_calls" if calls else "stop")
+            assert len(set(seen.ids)) == len(calls)
+            assert not (calls and seen.content.isspace())
+        assert not any(body.get("logprobs") for body in stage.sent)
+
+
+@on_both
+@pytest.mark.parametrize("name", CASES)
+def test_case(stage, name, version):
+    """The adapters know no versions, so one recording is enough for them."""
+    check(stage, CASES[name], EVERY_DOOR if version == "0.24" else [CORE])
+
+
+@NEW
+@pytest.mark.parametrize("name", NATIVE)
+def test_native(stage, name):
+    check(stage, CASES[name], [CORE], native=True)

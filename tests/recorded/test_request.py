@@ -6,7 +6,7 @@ import json
 import pytest
 
 from lab import puppet
-from ollama_fix.core import ChatRequest, Client, OutputCutError
+from ollama_fix.core import ChatRequest, Client, InvalidRequestError, OutputCutError
 from tests.support.interfaces import CORE, INTERFACES
 from tests.support.tools import OBAN, TIDES, TOOLS, bare, hermes, tool, user
 
@@ -146,10 +146,12 @@ def test_a_system_message_in_mid_chat_survives(stage, renderer):
     assert in_order(stage.render(), "S1", "S2", "LATE", "LAST")
 
 
-def test_images_are_sent_as_base64(stage):
-    parts = [{"type": "image_url", "image_url": {"url": "data:image/png;base64,aGk="}}]
-    CORE.ask(stage.url, stage.puppet(), [user(parts) | {"images": [b"yo"]}])
-    assert stage.sent[-1]["messages"][0]["images"] == ["eW8=", "aGk="]
+def test_an_image_that_the_model_cannot_see_is_an_error_or_a_note(stage):
+    model, shown = stage.puppet(), user() | {"images": [b"yo"]}
+    with pytest.raises(InvalidRequestError, match="takes only text"):
+        CORE.ask(stage.url, model, [shown])
+    seen = CORE.ask(stage.url, model, [shown, {"role": "assistant", "content": "A"}, user()])
+    assert (seen.kinds, "cannot see images" in stage.render()) == ({"image_unseen"}, True)
 
 
 def test_options_take_effect_and_nothing_else_is_set(stage):

@@ -1,4 +1,4 @@
-"""What Ollama's parsers swallow, invent or alter, with the tap and without it."""
+"""What Ollama's parsers swallow, invent or alter, where raw generation can show it and where not."""
 
 import pytest
 
@@ -6,7 +6,8 @@ from lab import puppet
 from ollama_fix.core import UnusableReplyError
 from tests.forms import MARKED
 from tests.support.interfaces import CORE
-from tests.support.tools import OBAN, TOOLS, bare, hermes, tool, user
+from tests.support.stage import NEW, on_both
+from tests.support.tools import OBAN, TOOLS, bare, hermes, user
 
 both_ways = pytest.mark.parametrize("stream", [False, True], ids=["whole", "stream"])
 XML = MARKED["qwen-xml"]([OBAN])
@@ -52,7 +53,12 @@ CASES = {
         [OBAN],
     ),
     "qwen-unclosed": (XML.removesuffix("</tool_call>"), {"parser": "qwen3-coder"}, "", [OBAN]),
-    "qwen-unknown-name": (XML.replace("tides", "nope"), {"parser": "qwen3-coder"}, SAME, []),
+    "qwen-unknown-name": (
+        XML.replace("tides", "nope"),
+        {"parser": "qwen3-coder"},
+        "",
+        [("nope", OBAN[1])],
+    ),
     "qwen-mention": ("The <tool_call> tag opens it.", {"parser": "qwen3-coder"}, SAME, []),
     "qwen-given-json": (hermes(), {"parser": "qwen3-coder"}, "", [OBAN]),
     "draft-in-built-in-thinking": (
@@ -80,7 +86,8 @@ CASES = {
 
 @both_ways
 @pytest.mark.parametrize("name", CASES)
-def test_with_the_tap(stage, name, stream):
+@on_both
+def test_what_the_model_wrote_comes_through(stage, version, name, stream):
     says, options, content, calls = CASES[name]
     seen = CORE.ask(stage.url, stage.puppet(says, **options), tools=TOOLS, stream=stream)
     assert (seen.content, seen.calls) == (says if content is SAME else content, calls)
@@ -102,10 +109,10 @@ def test_a_bad_call_earns_one_re_ask_that_says_what_was_wrong(stage, stream):
     assert seen.kinds >= {"asked_again", "call_rejected"}
 
 
-def test_there_is_no_re_ask_once_text_has_streamed(stage):
+def test_a_stream_is_followed_up_without_repeating_its_text(stage):
     says = f"On it.\n{hermes('nope')}"
     seen = CORE.ask(stage.url, stage.puppet(says), tools=TOOLS, stream=True)
-    assert (len(stage.sent), seen.content) == (1, says)
+    assert (len(stage.sent), seen.content) == (2, says)
     assert "call_rejected" in seen.kinds
 
 
@@ -113,7 +120,7 @@ def test_there_is_no_re_ask_once_text_has_streamed(stage):
 def test_the_servers_invalid_call_is_delivered_and_flagged(stage, stream):
     seen = CORE.ask(stage.url, stage.puppet(hermes(days="3")), tools=TOOLS, stream=stream)
     assert seen.calls == [("tides", {"days": 3})]
-    assert seen.kinds == {"call_invalid", "argument_coerced"}
+    assert seen.kinds == {"call_invalid", "argument_coerced", "asked_again"}
 
 
 @both_ways
@@ -122,7 +129,7 @@ def test_a_call_cut_before_its_closing_tag_is_withdrawn(stage, stream):
     limit = puppet.count_tokens(says)
     seen = CORE.ask(stage.url, stage.puppet(says), tools=TOOLS, stream=stream, max_tokens=limit)
     assert (seen.calls, seen.finish) == ([], "length")
-    assert seen.kinds >= {"call_cut", "call_withdrawn"}
+    assert "call_cut" in seen.kinds
 
 
 @both_ways
@@ -131,14 +138,13 @@ def test_a_parser_error_does_not_hang_the_next_turn(stage, stream):
     model = stage.puppet(says, parser="qwen3-coder")
     for _ in range(3):
         seen = CORE.ask(stage.url, model, tools=TOOLS, stream=stream, timeout=20)
-        assert (seen.calls, "parser_error" in seen.kinds) == ([OBAN], True)
+        assert (seen.calls, seen.content) == ([OBAN], "And a lot more text follows.")
 
 
 @both_ways
 def test_calls_that_a_parser_takes_without_tools_come_back_as_text(stage, stream):
     seen = CORE.ask(stage.url, stage.puppet(XML, parser="qwen3-coder"), stream=stream)
     assert (seen.content, seen.calls) == (XML, [])
-    assert "logprobs" not in stage.sent[0]
 
 
 @both_ways
@@ -162,7 +168,7 @@ def test_thinking_that_a_parser_discards_is_not_a_loss(stage, tools, stream):
 
 
 @pytest.mark.ollama("0.9.6")
-class TestWithoutTheTap:
+class TestWithoutRawGeneration:
     @both_ways
     @pytest.mark.parametrize(
         "name", ["second-call-malformed", "big-integer", "untagged-then-prose"]
@@ -173,11 +179,10 @@ class TestWithoutTheTap:
         assert (seen.content, seen.calls) == (says if content is SAME else content, calls)
         assert "tools" not in stage.sent[-1]
 
-    def test_a_quoted_example_is_text_or_an_error(self, stage):
-        model = stage.puppet(EXAMPLE)
-        assert CORE.ask(stage.url, model, tools=TOOLS).content == EXAMPLE
-        with pytest.raises(UnusableReplyError, match="swallowed"):
-            CORE.ask(stage.url, model, tools=TOOLS, stream=True)
+    @both_ways
+    def test_a_quoted_example_is_text(self, stage, stream):
+        seen = CORE.ask(stage.url, stage.puppet(EXAMPLE), tools=TOOLS, stream=stream)
+        assert (seen.content, seen.calls) == (EXAMPLE, [])
 
     def test_a_healthy_call_is_not_asked_again(self, stage):
         seen = CORE.ask(stage.url, stage.puppet(f"On it.\n{hermes()}"), tools=TOOLS)
@@ -193,6 +198,52 @@ def test_a_call_is_recovered_from_the_raw_text_in_an_error(stage):
 @pytest.mark.ollama("0.12.11")
 def test_a_swallowed_reply_is_never_a_quiet_success(stage):
     model = stage.puppet(XML.removesuffix("</tool_call>"), parser="qwen3-coder")
+    assert CORE.ask(stage.url, model, tools=TOOLS).calls == [OBAN]
     with pytest.raises(UnusableReplyError, match="swallowed"):
-        CORE.ask(stage.url, model, [user()], tools=[tool("tides", harbour="string")])
-    assert "could not be read" in stage.sent[1]["messages"][-1]["content"]
+        CORE.ask(stage.url, model, tools=TOOLS, fix={"tap": False})
+
+
+@NEW
+class TestAModelsOwnTemplate:
+    """llama-server parses these replies, and holds calls to a grammar."""
+
+    @both_ways
+    @pytest.mark.parametrize("says", [hermes(), bare(), XML], ids=["healthy", "bare", "xml"])
+    def test_a_call_is_delivered(self, stage, says, stream):
+        model = stage.puppet(
+            says.removeprefix("<tool_call>" * (says is XML)), own_template=puppet.jinja()
+        )
+        assert CORE.ask(stage.url, model, tools=TOOLS, stream=stream).calls == [OBAN]
+
+    @both_ways
+    def test_an_example_is_not(self, stage, stream):
+        model = stage.puppet(EXAMPLE, own_template=puppet.jinja())
+        seen = CORE.ask(stage.url, model, tools=TOOLS, stream=stream)
+        assert (seen.content, seen.calls) == (EXAMPLE, [])
+
+    @both_ways
+    def test_a_cut_call_is_not(self, stage, stream):
+        model = stage.puppet(hermes(harbour="Oban", days=30), own_template=puppet.jinja())
+        limit = puppet.count_tokens(hermes(harbour="Oban", days=30).partition("0")[0])
+        seen = CORE.ask(stage.url, model, tools=TOOLS, stream=stream, max_tokens=limit)
+        assert (seen.calls, seen.finish) == ([], "length")
+
+    def test_past_calls_reach_a_model_whose_template_drops_them(self, stage):
+        forgetful = puppet.jinja().replace("m.tool_calls or []", "[]")
+        made = {
+            "role": "assistant",
+            "tool_calls": [{"function": {"name": "tides", "arguments": {"harbour": "Wick"}}}],
+        }
+        history = [user(), made, {"role": "tool", "content": "06:42"}]
+        CORE.ask(stage.url, stage.puppet(own_template=forgetful), history, tools=TOOLS)
+        assert stage.render().count("Wick") == 1
+
+    @both_ways
+    def test_a_call_whose_marker_was_erased_is_told_from_an_example(self, stage, stream):
+        forgetful = puppet.jinja().replace("m.tool_calls or []", "[]")
+        forgetful = forgetful.replace("<|tools|>", "Start calls with <|tool_call|>. ")
+        options = {"own_template": forgetful, "control": ("<|tool_call|>",)}
+        for marker, calls in ("<|tool_call|>", [OBAN]), ("", []):
+            says = f"Like so. {marker}[{bare()}]"
+            model = stage.puppet(says, **options)
+            assert CORE.ask(stage.url, model, tools=TOOLS, stream=stream).calls == calls

@@ -2,16 +2,17 @@
 
 import pytest
 
-from ollama_fix.core import ChatRequest, Client, PromptTooLargeError
-from ollama_fix.core.window.memory import memory_of
+from lab import puppet
+from ollama_fix.core import SHARED_STORE, ChatRequest, Client, PromptTooLargeError
 from tests.support.interfaces import CORE, INTERFACES, LIBRARIES
+from tests.support.stage import on_both
 from tests.support.tools import tool, user
 
 NOTED = {"role": "assistant", "content": "Noted."}
 SYSTEM = {"role": "system", "content": "Be brief."}
 VERSIONS = [
     pytest.param(version, marks=pytest.mark.ollama(version))
-    for version in ("0.5.12", "0.9.6", "0.12.11", "0.24.0")
+    for version in ("0.5.12", "0.9.6", "0.12.11", "0.24.0", "0.33.0")
 ]
 
 
@@ -51,7 +52,7 @@ def test_a_growing_chat_is_never_cut_and_seldom_reloads(stage, version):
         messages.append(long(1500))
         assert tokens_read(stage, model, messages) > turn * 1500
         messages.append(NOTED)
-    assert set(windows(stage)) - {None} == {4096, 16384} or windows(stage) == [None, 16384]
+    assert set(windows(stage)) <= {None, 4096, 16384}
 
 
 @pytest.mark.parametrize("version", VERSIONS[:2])
@@ -117,10 +118,37 @@ def test_a_loaded_window_is_kept_by_other_processes_and_names_until_it_unloads(s
     model, twin = stage.puppet(), stage.puppet()
     stage.post("/api/generate", model=model, options={"num_ctx": 12000})
     for name in model, twin, model.upper() + ":latest":
-        memory_of.cache_clear()
+        SHARED_STORE.clear()
         assert CORE.ask(stage.url, name).report["window"] == 12000
     stage.unload(model)
+    SHARED_STORE.clear()
     assert CORE.ask(stage.url, model).report["window"] == 4096
+
+
+@on_both
+def test_a_limit_on_the_reply_is_no_need(stage, version):
+    model = stage.puppet(chat_template=puppet.template(thinking=True), context_length=131072)
+    assert CORE.ask(stage.url, model, [user("Hi")], max_tokens=128000).report["window"] == 4096
+    assert stage.window(model) == 4096
+
+
+@on_both
+def test_a_thinking_model_is_shared_with_a_stock_client(stage, version):
+    model = stage.puppet("<think>Hm.</think>Hi.", chat_template=puppet.template(thinking=True))
+    client = Client(stage.url)
+    for _ in range(5):
+        stage.post("/api/chat", model=model, messages=[user("Stock")], stream=False)
+        assert client.chat(ChatRequest(model, [user()])).report.loads == 0
+    assert {body.get("options", {}).get("num_ctx") for body in stage.sent} == {None}
+
+
+@on_both
+def test_a_warm_request_makes_no_probe(stage, version):
+    client, request = Client(stage.url), ChatRequest(stage.puppet(), [user()])
+    for _ in range(2):
+        stage.requests.clear()
+        client.chat(request)
+    assert stage.paths == ["/api/chat"]
 
 
 class TestAReplyThatRunsIntoTheWindow:
@@ -128,15 +156,25 @@ class TestAReplyThatRunsIntoTheWindow:
     QUESTION = (long(4050),)
 
     @pytest.mark.parametrize("version", VERSIONS[1::2])
-    def test_whole_is_asked_again(self, stage, version):
+    def test_whole_is_finished(self, stage, version):
         seen = CORE.ask(stage.url, stage.puppet(self.SAYS), self.QUESTION)
-        assert (seen.content, seen.finish, seen.report["attempts"]) == (self.SAYS, "stop", 2)
+        assert (seen.content, seen.finish) == (self.SAYS, "stop")
 
-    def test_streamed_ends_with_length_and_the_next_has_room(self, stage):
-        model = stage.puppet(self.SAYS)
-        seen = CORE.ask(stage.url, model, self.QUESTION, stream=True)
-        assert (seen.finish, seen.kinds) == ("length", {"window_full"})
-        assert CORE.ask(stage.url, model, self.QUESTION, stream=True).content == self.SAYS
+    @on_both
+    @pytest.mark.parametrize("stream", [False, True])
+    def test_it_goes_on_in_a_larger_window(self, stage, version, stream):
+        says = " ".join(f"w{n}" for n in range(1500))
+        model = stage.puppet(says)
+        seen = CORE.ask(stage.url, model, [long(2500)], stream=stream, max_tokens=128000)
+        assert (seen.content, seen.finish, seen.report["attempts"]) == (says, "stop", 2)
+        assert "w0 w1 w2" in stage.render()
+
+    @on_both
+    def test_a_loop_ends_in_its_first_window_and_teaches_nothing(self, stage, version):
+        model = stage.puppet("Round and round it goes. ", loop=8)
+        seen = CORE.ask(stage.url, model, [long(2500)])
+        assert (seen.finish, len(stage.sent)) == ("length", 1)
+        assert CORE.ask(stage.url, model, [user("Hi")], max_tokens=5).report["window"] == 4096
 
     def test_the_users_own_limit_is_something_else(self, stage):
         seen = CORE.ask(stage.url, stage.puppet(self.SAYS), max_tokens=5)

@@ -3,8 +3,8 @@
 import json
 import re
 
-from ollama_fix.core.parsing.cursor import Ending
-from ollama_fix.core.parsing.literals import NOT_A_LITERAL, parse_literal
+from ollama_fix.core.text.cursor import Ending
+from ollama_fix.core.text.literals import NOT_A_LITERAL, parse_literal
 from tests.forms import FORMS, THINKING
 from tests.support.scanning import check_any_text
 from tests.support.tools import tool

@@ -6,18 +6,26 @@ import json
 import socket
 import threading
 from dataclasses import dataclass, field
-from unittest import mock
 
+import anthropic
 import httpx
 import uvicorn
 from llama_index.core.llms import ChatMessage
 
 from ollama_fix.cli.serve.proxy import Proxy
-from ollama_fix.core import AsyncClient, Client, Done, Settings, TextDelta, ThinkingDelta
-from ollama_fix.core.keywords import build_request
-from ollama_fix.core.server.backend import Backend
+from ollama_fix.core import (
+    AsyncClient,
+    ChatRequest,
+    Client,
+    Done,
+    Settings,
+    TextDelta,
+    ThinkingDelta,
+    build_request,
+)
 from ollama_fix.langchain import FixedChatOllama
 from ollama_fix.llamaindex import FixedOllama
+from ollama_fix.ollama import AsyncFixedClient, FixedClient
 from ollama_fix.openai_compat import AsyncFixedOpenAI, FixedOpenAI
 from tests.support.tools import user
 
@@ -57,8 +65,6 @@ class Interface:
     def __repr__(self):
         return type(self).__name__.lower() + "-async" * self.is_async
 
-    # A look at the model for its metadata would make one interface's requests differ.
-    @mock.patch.object(Client, "describe", lambda *_: Backend())
     def ask(self, url, model, messages=None, *, seen=None, on_piece=None, **keywords):
         seen = Seen() if seen is None else seen
         stream, fix = keywords.pop("stream", False), Settings.of(keywords.pop("fix", None))
@@ -93,7 +99,7 @@ class Core(Interface):
     def prepare(self, url, model, messages, stream, fix, timeout, keywords):
         client = (AsyncClient if self.is_async else Client)(url, settings=fix, timeout=timeout)
         send = client.stream if stream else client.chat
-        return lambda: send(build_request(messages, keywords, model=model))
+        return lambda: send(build_request(ChatRequest, keywords, model=model, messages=messages))
 
     def read(self, piece, seen, stream):
         if isinstance(piece, TextDelta | ThinkingDelta):
@@ -189,6 +195,58 @@ class Responses(OpenAI):
         assert (seen.content, seen.thinking) == whole
 
 
+class Official(Interface):
+    """The `ollama` package, whose calls have no ids and whose `chat` takes few keywords."""
+
+    def prepare(self, url, model, messages, stream, fix, timeout, keywords):
+        client = (AsyncFixedClient if self.is_async else FixedClient)(url, fix=fix, timeout=timeout)
+        own = {key: keywords.pop(key, None) for key in ("tools", "keep_alive", "format", "think")}
+        return lambda: client.chat(model, messages, stream=stream, options=keywords, **own)
+
+    def read(self, part, seen, stream):
+        functions = [call.function for call in part.message.tool_calls or ()]
+        calls = [(object(), function.name, function.arguments) for function in functions]
+        seen.add(part.message.content, part.message.thinking, calls, None, part.ollama_fix)
+        if part.done:
+            called = seen.calls and part.done_reason == "stop"
+            seen.finish = "tool_calls" if called else part.done_reason
+
+
+class Anthropic(Interface):
+    """The official SDK, through the proxy."""
+
+    def prepare(self, url, model, messages, stream, fix, timeout, keywords):
+        functions = [tool["function"] for tool in keywords.pop("tools", None) or ()]
+        tools = [
+            {"name": f["name"], "description": f["description"], "input_schema": f["parameters"]}
+            for f in functions
+        ]
+        request = {"model": model, "messages": messages, "tools": tools}
+        request["max_tokens"] = keywords.pop("max_tokens", None)
+
+        def ask():
+            with proxy_to(url, fix) as proxy, anthropic_client(proxy) as client:
+                if not stream:
+                    yield client.messages.create(**request)
+                    return
+                with client.messages.stream(**request) as events:
+                    report = [e.ollama_fix for e in events if e.type == "message_delta"][-1]
+                    yield events.get_final_message().model_copy(update={"ollama_fix": report})
+
+        return ask if stream else lambda: list(ask())[-1]
+
+    def read(self, message, seen, stream):
+        for block in message.content:
+            calls = [(block.id, block.name, block.input)] if block.type == "tool_use" else []
+            seen.add(getattr(block, "text", ""), getattr(block, "thinking", ""), calls)
+        reasons = {"end_turn": "stop", "max_tokens": "length", "tool_use": "tool_calls"}
+        seen.add(finish=reasons[message.stop_reason], report=message.ollama_fix)
+
+
+def anthropic_client(url):
+    return anthropic.Anthropic(base_url=url, api_key="unused", max_retries=0, timeout=60)
+
+
 class ProxyError(Exception):
     pass
 
@@ -255,3 +313,5 @@ LIBRARIES = [
     for is_async in (False, True)
 ]
 INTERFACES = [*LIBRARIES, NativeProxy()]
+EVERY_DOOR = [*INTERFACES, Official(), Official(is_async=True), Anthropic()]
+"""With those that cannot send every keyword."""

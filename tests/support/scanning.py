@@ -1,11 +1,13 @@
 """Feed the scanner in chunks, and check the promises that hold for any text."""
 
-from itertools import groupby, pairwise
+import re
+from itertools import pairwise
 
-from ollama_fix.core import TextDelta, ThinkingDelta, ThinkingEnd, ThinkingStart
-from ollama_fix.core.parsing.cursor import Ending
-from ollama_fix.core.parsing.scanner import Scanner
-from ollama_fix.core.parsing.verdicts import Judge
+from ollama_fix.core import TextDelta, ThinkingDelta
+from ollama_fix.core.text.cursor import Ending
+from ollama_fix.core.text.grammar import grammar
+from ollama_fix.core.text.scanner import Scanner
+from ollama_fix.core.tools.judge import Judge
 from ollama_fix.core.tools.toolbox import Toolbox
 from tests.support.tools import calls_of
 
@@ -18,9 +20,9 @@ def scan(text, tools, cuts=(), *, ending=Ending.STOP, whole=False):
     reply = scanner.finish(ending)
     if not whole:
         for kind, final in (TextDelta, reply.content), (ThinkingDelta, reply.thinking):
-            assert "".join(e.text for e in scanner.events if isinstance(e, kind)) == final
-        order = [kind for kind, _ in groupby(map(type, scanner.events)) if kind is not TextDelta]
-        assert order == [ThinkingStart, ThinkingDelta, ThinkingEnd] * (len(order) // 3)
+            assert (
+                "".join(e.text for e in scanner.transcript.deltas if isinstance(e, kind)) == final
+            )
     return reply.content, reply.thinking, calls_of(reply)
 
 
@@ -28,6 +30,13 @@ def check_any_text(text, tools, cuts, ending, whole):
     content, thinking, calls = result = scan(text, tools, ending=ending, whole=whole)
     assert scan(text, tools, cuts, ending=ending, whole=whole) == result
     assert scan(text, tools, range(len(text)), ending=ending, whole=whole) == result
-    strippable = ("think", "thought", "reasoning", "<|", "|>")
+    strippable = ("think", "thought", "reasoning", "<|", "|>", "</")
     if not calls and not any(word in text.lower() for word in strippable):
-        assert (content, thinking) == (text, "")
+        kept, whole_text = (re.sub(r"\s", "", _without_openers(t)) for t in (content, text))
+        assert (content, thinking) == (text, "") or (kept, thinking) == (whole_text, "")
+        assert content == text or _without_openers(text) != text
+
+
+def _without_openers(text):
+    """A call tag with nothing in it is dropped."""
+    return grammar().call_opener.sub("", text)

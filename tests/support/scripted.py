@@ -9,12 +9,13 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from lab import puppet
+from tests.support.sent import generations
 
 PATIENCE = 10  # seconds after which a wait counts as a failure
 
 
 def line(content="", *, done=False, token=None, **fields):
-    """One line of /api/chat. `token` is what the tap shows."""
+    """One line of a reply. `token` is what its logprobs show."""
     message = {"role": "assistant", "content": content} | fields.pop("message", {})
     body = {"model": "m", "message": message, "done": done}
     if done:
@@ -25,7 +26,10 @@ def line(content="", *, done=False, token=None, **fields):
 
 
 def calls_line(*calls, **fields):
-    functions = [{"function": {"name": name, "arguments": given}} for name, given in calls]
+    functions = [
+        {"id": f"server{n}", "function": {"name": name, "arguments": given}}
+        for n, (name, given) in enumerate(calls)
+    ]
     return line(message={"tool_calls": functions}, **fields)
 
 
@@ -47,7 +51,7 @@ def reply(*steps, status=200):
 
 
 def says(*tokens):
-    return reply(*[line(token, token=token) for token in tokens], line(done=True))
+    return reply(*[line(token) for token in tokens], line(done=True))
 
 
 def refuses(status, message):
@@ -90,14 +94,14 @@ class _Peer(BaseHTTPRequestHandler):
         self.server.requests.append((self.path, self.headers, self.body))
         self.server.answer(self.path.partition("?")[0].removeprefix(self.server.prefix), self)
 
-    do_GET = do_DELETE = do_OPTIONS = do_POST
+    do_GET = do_HEAD = do_DELETE = do_OPTIONS = do_POST
 
     def log_message(self, *_):
         pass
 
 
 class Scripted(ThreadingHTTPServer):
-    """`chats` answers /api/chat in turn, and its last entry repeats."""
+    """`chats` answers each generation in turn, and its last entry repeats."""
 
     request_queue_size = 512
 
@@ -129,11 +133,14 @@ class Scripted(ThreadingHTTPServer):
 
     @property
     def sent(self):
-        return [body for path, _, body in self.requests if body.get("messages")]
+        return generations((path, body) for path, _, body in self.requests)
 
     @property
     def paths(self):
         return [path for path, _, _ in self.requests]
+
+    def use_parser(self, name, version="0.33.0"):
+        self.version, self.show["modelfile"] = version, f"PARSER {name}"
 
     def answer(self, path, peer):
         facts = {
@@ -141,10 +148,18 @@ class Scripted(ThreadingHTTPServer):
             "/api/show": self.show,
             "/api/ps": {"models": self.running},
             "/api/generate": {"done": True},
+            "/api/chat": {"done": True},
         }
         if path in self.routes:
             self.routes[path](peer)
-        elif path == "/api/chat":
+        elif peer.body.get("_debug_render_only"):
+            shown = json.dumps([peer.body.get(key) for key in ("tools", "messages", "prompt")])
+            reply(json.dumps({"_debug_info": {"rendered_template": shown}}).encode())(peer)
+        elif (
+            path in ("/api/chat", "/api/generate")
+            and peer.body.keys() & {"messages", "prompt"}
+            and peer.body.get("messages") != []
+        ):
             (self.chats.pop(0) if self.chats[1:] else self.chats[0])(peer)
         elif path in facts:
             reply(json.dumps(facts[path]).encode())(peer)

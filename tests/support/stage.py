@@ -8,12 +8,18 @@ from pathlib import Path
 
 import httpx
 import httpx2
+import pytest
 import vcr
 
-from lab import ollama_server, puppet
+from lab import embedder, ollama_server, puppet
 from lab.scrub import scrub
-from ollama_fix.core.window.memory import memory_of
+from ollama_fix.core import SHARED_STORE
+from tests.support.sent import generations
 
+OLD, NEW = pytest.mark.ollama(ollama_server.NEWEST), pytest.mark.ollama(ollama_server.CURRENT)
+on_both = pytest.mark.parametrize(
+    "version", [pytest.param("0.24", marks=OLD), pytest.param("0.33", marks=NEW)]
+)
 CASSETTES = Path(__file__).parents[1] / "cassettes"
 RECORDED_URL = "http://127.0.0.1:1"  # nothing listens here, so a replay cannot reach a server
 _RANDOM_ID = re.compile(r"call_[0-9a-z]{8,24}")
@@ -38,17 +44,26 @@ class Stage(contextlib.ExitStack):
     def __init__(self, node, mode, url, monkeypatch):
         super().__init__()
         self.mode, self.url = mode, url or RECORDED_URL
-        self.sent = []
-        """The bodies sent to /api/chat in this take."""
+        self.requests = []
+        """The paths and bodies sent in this take."""
         self._test = f"{node.path.stem.removeprefix('test_')}/{node.name.removeprefix('test_')}"
         self._models = []
-        self._offstage = False
+        self._offstage = self._preparing = False
         monkeypatch.setenv("OLLAMA_HOST", self.url)
         for library in httpx, httpx2:
             monkeypatch.setattr(library.Request, "__init__", self._spy(library.Request.__init__))
         if mode != "live":
+            monkeypatch.setattr(SHARED_STORE, "clock", lambda: 0)  # a replay takes no time
             self._cassette = self.enter_context(self._open_cassette())
         self.callback(self._remove_models)
+
+    @property
+    def sent(self):
+        return generations(self.requests)
+
+    @property
+    def paths(self):
+        return [path for path, _ in self.requests]
 
     def _open_cassette(self):
         path = CASSETTES / (re.sub(r"[^\w/.]+", "-", self._test).strip("-") + ".yaml")
@@ -71,18 +86,19 @@ class Stage(contextlib.ExitStack):
     def _spy(self, init):
         def spy(request, *args, **kwargs):
             init(request, *args, **kwargs)
-            if str(request.url) == f"{self.url}/api/chat" and hasattr(request, "_content"):
-                self.sent.append(json.loads(request.content))
+            ours = str(request.url).startswith(f"{self.url}/api/") and not self._preparing
+            if ours and hasattr(request, "_content"):
+                self.requests.append((request.url.path, json.loads(request.content or "{}")))
 
         return spy
 
     @contextlib.contextmanager
     def _unrecorded(self):
-        before, self._offstage = self._offstage, True
+        before, self._offstage, self._preparing = self._offstage, True, True
         try:
             yield
         finally:
-            self._offstage = before
+            self._offstage, self._preparing = before, False
 
     def _remove_models(self):
         with self._unrecorded():
@@ -101,12 +117,20 @@ class Stage(contextlib.ExitStack):
                     httpx.post(f"{self.url}/api/create", json=body).raise_for_status()
         return name
 
+    def embedder(self):
+        """all-MiniLM-L6-v2, a real embedding model with a limit of 512 tokens."""
+        if self.mode != "replay":
+            with self._unrecorded():
+                embedder.create(self.url)
+            self.unload(embedder.NAME)
+        return embedder.NAME
+
     def takes(self, variants, *, unload=True):
         """Play the same exchange for each variant. Only the first is recorded."""
         for number, variant in enumerate(variants):
             if number:
-                memory_of.cache_clear()
-                self.sent.clear()
+                SHARED_STORE.clear()
+                self.requests.clear()
                 self._offstage = self.mode != "replay"
                 if self.mode == "replay":
                     self._cassette.rewind()
@@ -124,8 +148,11 @@ class Stage(contextlib.ExitStack):
 
     def render(self, body=None):
         """The prompt that the server makes of `body`, or of the last one sent."""
-        answer = self.post("/api/chat", **(body or self.sent[-1]) | {"_debug_render_only": True})
-        self.sent.pop()
+        body = body or self.sent[-1]
+        if body.get("raw"):
+            return body["prompt"]
+        answer = self.post("/api/chat", **body | {"_debug_render_only": True})
+        self.requests.pop()
         return answer.json()["_debug_info"]["rendered_template"]
 
     def window(self, model):

@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Iterator
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -17,6 +17,22 @@ app = typer.Typer(
 
 _HOST_HELP = "Ollama's address. The default is OLLAMA_HOST, or else 127.0.0.1:11434."
 Host = Annotated[str | None, typer.Option(metavar="URL", help=_HOST_HELP)]
+MinCtx = Annotated[int | None, typer.Option(help="The smallest window to allocate.")]
+MaxCtx = Annotated[int | None, typer.Option(help="The largest window to allocate.")]
+DropOldest = Annotated[
+    bool, typer.Option("--drop-oldest", help="Drop old turns of a prompt that cannot fit.")
+]
+Strict = Annotated[
+    bool, typer.Option("--strict", help="Accept only calls that Ollama would parse.")
+]
+Tap = Annotated[
+    bool, typer.Option(help="Generate past Ollama's parser where it could lose a call.")
+]
+
+
+class Api(StrEnum):
+    OPENAI = "openai"
+    ANTHROPIC = "anthropic"
 
 
 class Framework(StrEnum):
@@ -36,6 +52,31 @@ def _one_line_errors() -> Iterator[None]:
     except (OllamaFixError, ImportError) as error:
         typer.echo(f"Error: {printable(str(error))}", err=True)
         raise typer.Exit(2) from None
+
+
+def _settings(min_ctx: int | None, max_ctx: int | None, drop: bool, strict: bool, tap: bool) -> Any:
+    from ollama_fix.core import Settings
+
+    return Settings(min_ctx, max_ctx, "drop_oldest" if drop else "error", strict, tap)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib import metadata
+
+        typer.echo(f"ollama-fix {metadata.version('ollama-fix')}")
+        raise typer.Exit
+
+
+Version = Annotated[
+    bool,
+    typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version."),
+]
+
+
+@app.callback()
+def _options(version: Version = False) -> None:
+    pass
 
 
 @app.command()
@@ -79,6 +120,7 @@ def doctor(
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
     evidence: Annotated[bool, typer.Option("--evidence", help="Show the raw replies.")] = False,
+    version: Version = False,
 ) -> None:
     """Say which step of a tool call fails, and whether ollama-fix repairs it.
 
@@ -102,22 +144,40 @@ def serve(
             envvar="OLLAMA_FIX_API_KEY", help="The key that clients send. Required beyond loopback."
         ),
     ] = None,
-    min_ctx: Annotated[int | None, typer.Option(help="The smallest window to allocate.")] = None,
-    max_ctx: Annotated[int | None, typer.Option(help="The largest window to allocate.")] = None,
-    drop_oldest: Annotated[
-        bool, typer.Option("--drop-oldest", help="Drop old turns of a prompt that cannot fit.")
-    ] = False,
-    strict: Annotated[
-        bool, typer.Option("--strict", help="Accept only calls that Ollama itself parsed.")
-    ] = False,
-    tap: Annotated[bool, typer.Option(help="Read raw tokens to recover swallowed text.")] = True,
+    min_ctx: MinCtx = None,
+    max_ctx: MaxCtx = None,
+    drop_oldest: DropOldest = False,
+    strict: Strict = False,
+    tap: Tap = True,
 ) -> None:
     """Run a proxy that gives the same fixes to any client."""
     with _one_line_errors():
         from ollama_fix.cli.serve import run
-        from ollama_fix.core import Settings
 
-        settings = Settings(
-            min_ctx, max_ctx, "drop_oldest" if drop_oldest else "error", strict, tap
+        run(upstream, host, port, api_key, _settings(min_ctx, max_ctx, drop_oldest, strict, tap))
+
+
+@app.command(context_settings={"allow_interspersed_args": False})
+def run(
+    command: Annotated[list[str], typer.Argument(help="The command and its arguments, after --.")],
+    apis: Annotated[
+        list[Api] | None,
+        typer.Option(
+            "--as", case_sensitive=False, help="Also point this SDK at Ollama, with a dummy key."
+        ),
+    ] = None,
+    upstream: Host = None,
+    min_ctx: MinCtx = None,
+    max_ctx: MaxCtx = None,
+    drop_oldest: DropOldest = False,
+    strict: Strict = False,
+    tap: Tap = True,
+) -> None:
+    """Run a command with the fixes, and no change to its code."""
+    with _one_line_errors():
+        from ollama_fix.cli.run import run
+
+        status = run(
+            command, upstream, apis or (), _settings(min_ctx, max_ctx, drop_oldest, strict, tap)
         )
-        run(upstream, host, port, api_key, settings)
+    raise typer.Exit(status)

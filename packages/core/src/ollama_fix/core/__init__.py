@@ -1,7 +1,24 @@
-"""The shared core: context sizing, tool-call extraction and thinking, over `/api/chat`."""
+"""The shared core. Other packages import only the names that are listed here."""
 
-from ollama_fix.core.client import AsyncClient, Client
-from ollama_fix.core.errors import (
+from ollama_fix.core.client.clients import AsyncClient, Client
+from ollama_fix.core.client.drivers import adrive, drive, name_failure
+from ollama_fix.core.client.loops import PerLoop, on_asyncio
+from ollama_fix.core.client.stock_errors import like_stock
+from ollama_fix.core.operations.server import Server
+from ollama_fix.core.server.failures import RefusalError
+from ollama_fix.core.server.hosts import (
+    authorization_for,
+    environment_key,
+    is_loopback,
+    resolve_host,
+)
+from ollama_fix.core.server.model import ModelInfo
+from ollama_fix.core.server.steps import Conversation, Send, ask, call, read_all
+from ollama_fix.core.text.dialects import ArgumentTags, Head, ThinkingTags, Wrapper
+from ollama_fix.core.text.grammar import register_dialect
+from ollama_fix.core.tools.judge import parse_reply
+from ollama_fix.core.types.errors import (
+    FlawedReplyError,
     InvalidRequestError,
     LimitError,
     ModelNotFoundError,
@@ -14,9 +31,12 @@ from ollama_fix.core.errors import (
     ServerUnavailableError,
     StreamEndedError,
     UnusableReplyError,
+    also_catchable_as,
+    require,
 )
-from ollama_fix.core.events import (
+from ollama_fix.core.types.events import (
     Done,
+    Embeddings,
     Event,
     Reply,
     TextDelta,
@@ -25,36 +45,53 @@ from ollama_fix.core.events import (
     ThinkingStart,
     ToolCall,
 )
-from ollama_fix.core.parsing.dialects import ArgumentTags, Head, ThinkingTags, Wrapper
-from ollama_fix.core.parsing.grammar import register_dialect
-from ollama_fix.core.parsing.scanner import parse_reply
-from ollama_fix.core.report import Finding, Kind, Report
-from ollama_fix.core.request import ChatRequest
-from ollama_fix.core.settings import Settings
+from ollama_fix.core.types.jsonio import Json, decode, decode_object, dumps, encode
+from ollama_fix.core.types.keywords import build_request, known_keywords, refuse_unsupported
+from ollama_fix.core.types.options import OPTION_NAMES, merge_options
+from ollama_fix.core.types.report import REPORT_KEY, Finding, Kind, Report
+from ollama_fix.core.types.requests import ChatRequest, EmbedRequest, GenerateRequest
+from ollama_fix.core.types.settings import Settings
+from ollama_fix.core.window.limits import largest_window
+from ollama_fix.core.window.store import SHARED_STORE, Store
 
 __all__ = [
+    "OPTION_NAMES",
+    "REPORT_KEY",
+    "SHARED_STORE",
     "ArgumentTags",
     "AsyncClient",
     "ChatRequest",
     "Client",
+    "Conversation",
     "Done",
+    "EmbedRequest",
+    "Embeddings",
     "Event",
     "Finding",
+    "FlawedReplyError",
+    "GenerateRequest",
     "Head",
     "InvalidRequestError",
+    "Json",
     "Kind",
     "LimitError",
+    "ModelInfo",
     "ModelNotFoundError",
     "OllamaFixError",
     "OutOfMemoryError",
     "OutputCutError",
+    "PerLoop",
     "PromptTooLargeError",
+    "RefusalError",
     "Reply",
     "Report",
+    "Send",
+    "Server",
     "ServerError",
     "ServerTimeoutError",
     "ServerUnavailableError",
     "Settings",
+    "Store",
     "StreamEndedError",
     "TextDelta",
     "ThinkingDelta",
@@ -64,6 +101,29 @@ __all__ = [
     "ToolCall",
     "UnusableReplyError",
     "Wrapper",
+    "adrive",
+    "also_catchable_as",
+    "ask",
+    "authorization_for",
+    "build_request",
+    "call",
+    "decode",
+    "decode_object",
+    "drive",
+    "dumps",
+    "encode",
+    "environment_key",
+    "is_loopback",
+    "known_keywords",
+    "largest_window",
+    "like_stock",
+    "merge_options",
+    "name_failure",
+    "on_asyncio",
     "parse_reply",
+    "read_all",
+    "refuse_unsupported",
     "register_dialect",
+    "require",
+    "resolve_host",
 ]

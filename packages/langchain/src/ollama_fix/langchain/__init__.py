@@ -1,12 +1,10 @@
-"""The drop-in for LangChain's `ChatOllama`."""
+"""The drop-ins for LangChain's `ChatOllama`, `OllamaLLM` and `OllamaEmbeddings`."""
 
-from ollama_fix.core.errors import missing_extra
+from ollama_fix.core import require
 
-try:
-    import langchain_ollama  # noqa: F401
-except ModuleNotFoundError:
-    raise missing_extra("langchain") from None
+require("langchain", langchain_ollama="1.0.1", langchain_core="1.2.7")
 
-from ollama_fix.langchain.chat_model import FixedChatOllama
+from ollama_fix.langchain.chat_model import FixedChatOllama  # noqa: E402
+from ollama_fix.langchain.with_clients import FixedOllamaEmbeddings, FixedOllamaLLM  # noqa: E402
 
-__all__ = ["FixedChatOllama"]
+__all__ = ["FixedChatOllama", "FixedOllamaEmbeddings", "FixedOllamaLLM"]

@@ -3,7 +3,7 @@
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from contextlib import aclosing, closing
 from dataclasses import asdict
-from typing import Any
+from typing import Any, Self, cast
 
 from langchain_core.callbacks import (
     AsyncCallbackHandler,
@@ -11,29 +11,45 @@ from langchain_core.callbacks import (
     BaseCallbackHandler,
     CallbackManagerForLLMRun,
 )
+from langchain_core.exceptions import OutputParserException
 from langchain_core.language_models import LanguageModelInput, ModelProfile
 from langchain_core.language_models.chat_models import agenerate_from_stream, generate_from_stream
 from langchain_core.messages import AIMessage, BaseMessage
 from langchain_core.outputs import ChatGenerationChunk, ChatResult
-from langchain_core.runnables import Runnable
+from langchain_core.runnables import (
+    Runnable,
+    RunnableConfig,
+    RunnableMap,
+    RunnableSequence,
+)
 from langchain_core.tools import BaseTool
 from langchain_ollama import ChatOllama
 from pydantic import PrivateAttr, model_validator
 
-from ollama_fix.core import AsyncClient, ChatRequest, Client, InvalidRequestError, Settings
-from ollama_fix.core.jsonio import Json
-from ollama_fix.core.keywords import (
-    KNOWN_KEYWORDS,
+from ollama_fix.core import (
     OPTION_NAMES,
+    AsyncClient,
+    ChatRequest,
+    Client,
+    Done,
+    FlawedReplyError,
+    InvalidRequestError,
+    Json,
+    OllamaFixError,
+    Reply,
     build_request,
+    known_keywords,
     refuse_unsupported,
 )
-from ollama_fix.core.server.hosts import resolve_host
-from ollama_fix.core.window.advertised import usable_window
-from ollama_fix.langchain.errors import langchain_errors
-from ollama_fix.langchain.messages import to_chunk, to_core, to_generation
+from ollama_fix.langchain.errors import as_langchain_error, langchain_errors
+from ollama_fix.langchain.messages import last_chunk, to_chunk, to_core, to_generation
+from ollama_fix.langchain.profile import Profile
+from ollama_fix.langchain.with_clients import WithFix, client_options
 
+_KEEPS_FLAWED = "ollama_fix_keeps_flawed"
+_FLAW = "ollama_fix_error"
 _WITHOUT_EFFECT = {"stream", "strict", "ls_structured_output_format", "structured_output_format"}
+_KNOWN = known_keywords(ChatRequest) | _WITHOUT_EFFECT | {_KEEPS_FLAWED}
 _ALIASES = {
     "max_tokens": "num_predict",
     "max_completion_tokens": "num_predict",
@@ -42,14 +58,12 @@ _ALIASES = {
 _SILENT = (BaseCallbackHandler.on_llm_new_token, AsyncCallbackHandler.on_llm_new_token)
 
 
-class FixedChatOllama(ChatOllama):
+class FixedChatOllama(WithFix, ChatOllama):
     """`ChatOllama`, without lost context, lost calls, false calls or leaked thinking.
 
     It takes the same arguments, and `fix`. Each reply's `response_metadata["ollama_fix"]` says
     what was repaired.
     """
-
-    fix: Settings = Settings()
 
     _core: tuple[Any, Client, AsyncClient] | None = PrivateAttr(default=None)
 
@@ -60,31 +74,25 @@ class FixedChatOllama(ChatOllama):
             return given
         with langchain_errors():
             refuse_unsupported(given)
-            values = {field: given[alias] for alias, field in _ALIASES.items() if alias in given}
-            values |= {key: value for key, value in given.items() if key not in _ALIASES}
-            if values.get("base_url"):
-                values["base_url"] = resolve_host(values["base_url"])
-            return values | {"fix": Settings.of(given.get("fix"))}
+        values = {field: given[alias] for alias, field in _ALIASES.items() if alias in given}
+        values |= {key: value for key, value in given.items() if key not in _ALIASES}
+        # A model that is rebuilt with other fields must not keep the limit of the old ones.
+        return values | {"profile": None} if isinstance(given.get("profile"), Profile) else values
+
+    @model_validator(mode="after")
+    def _describe_model(self) -> Self:
+        if self.profile is None:
+            self.profile = cast(ModelProfile, Profile(self._clients()[0], self.model, self.num_ctx))
+        return self
 
     def _clients(self) -> tuple[Client, AsyncClient]:
         key, held = (self.base_url, self.fix), self._core
         if held is None or held[0] != key:  # a copy may have other values
-            shared = {"settings": self.fix, **(self.client_kwargs or {})}
-            sync = Client(self.base_url, **shared | (self.sync_client_kwargs or {}))
-            options = shared | (self.async_client_kwargs or {})
-            self._core = held = key, sync, AsyncClient(self.base_url, server=sync.server, **options)
+            for_sync, for_async = client_options(self)
+            sync = Client(self.base_url, settings=self.fix, **for_sync)
+            aio = AsyncClient(self.base_url, settings=self.fix, server=sync.server, **for_async)
+            self._core = held = key, sync, aio
         return held[1:]
-
-    def _resolve_model_profile(self) -> ModelProfile:
-        backend = self._clients()[0].describe(self.model)
-        return {
-            "max_input_tokens": usable_window(backend, self.fix, self.num_ctx),
-            "image_inputs": backend.vision,
-            "reasoning_output": backend.known and backend.thinking,
-            "tool_calling": True,
-            "tool_choice": True,
-            "structured_output": not backend.cloud,
-        }
 
     def _defaults(self) -> Json:
         fields = vars(self)
@@ -96,8 +104,8 @@ class FixedChatOllama(ChatOllama):
             "think": self.reasoning,
             "format": self.format,
             "keep_alive": self.keep_alive,
-            "logprobs": bool(self.logprobs),
-            "top_logprobs": self.top_logprobs,
+            "logprobs": fields.get("logprobs"),
+            "top_logprobs": fields.get("top_logprobs"),
         }
 
     @property
@@ -108,13 +116,15 @@ class FixedChatOllama(ChatOllama):
     def _request(
         self, messages: list[BaseMessage], stop: list[str] | None, keywords: Json
     ) -> ChatRequest:
-        if unknown := keywords.keys() - KNOWN_KEYWORDS - _WITHOUT_EFFECT:
+        if unknown := keywords.keys() - _KNOWN:
             raise InvalidRequestError(
                 f"Unknown arguments: {', '.join(sorted(unknown))}. Remove them, or pass Ollama's "
                 "own options as options={...}."
             )
-        history = [to_core(message) for message in messages]
-        return build_request(history, {"stop": stop} | keywords, **self._defaults())
+        if isinstance(self.profile, Profile):
+            self.profile.complete(ask=False)
+        history = {"messages": [to_core(message) for message in messages]}
+        return build_request(ChatRequest, {"stop": stop} | keywords | history, **self._defaults())
 
     def bind_tools(
         self,
@@ -127,6 +137,23 @@ class FixedChatOllama(ChatOllama):
         bound = super().bind_tools(tools, **kwargs)
         return bound.bind(tool_choice=tool_choice) if tool_choice else bound
 
+    def with_structured_output(
+        self, schema: dict[str, Any] | type, *, include_raw: bool = False, **kwargs: Any
+    ) -> Runnable[LanguageModelInput, Any]:
+        """With `include_raw`, cut output or a missing call is a `parsing_error`."""
+        chain = super().with_structured_output(schema, **kwargs)
+        if not (include_raw and isinstance(chain, RunnableSequence)):
+            return chain
+
+        def parse(given: Json, config: RunnableConfig) -> Json:
+            try:
+                parsed = chain.last.invoke(_sound_reply(given["raw"]), config)
+            except Exception as error:
+                return given | {"parsed": None, "parsing_error": error}
+            return given | {"parsed": parsed, "parsing_error": None}
+
+        return RunnableMap(raw=chain.first.bind(**{_KEEPS_FLAWED: True})) | parse
+
     def _generate(
         self,
         messages: list[BaseMessage],
@@ -136,9 +163,9 @@ class FixedChatOllama(ChatOllama):
     ) -> ChatResult:
         if _wants_tokens(run_manager):
             return generate_from_stream(self._stream(messages, stop, run_manager, **kwargs))
-        with langchain_errors():
-            reply = self._clients()[0].chat(self._request(messages, stop, kwargs))
-        return ChatResult(generations=[to_generation(reply)])
+        with _Outcome(kwargs) as outcome:
+            outcome.reply = self._clients()[0].chat(self._request(messages, stop, kwargs))
+        return outcome.result()
 
     async def _agenerate(
         self,
@@ -149,9 +176,9 @@ class FixedChatOllama(ChatOllama):
     ) -> ChatResult:
         if _wants_tokens(run_manager):
             return await agenerate_from_stream(self._astream(messages, stop, run_manager, **kwargs))
-        with langchain_errors():
-            reply = await self._clients()[1].chat(self._request(messages, stop, kwargs))
-        return ChatResult(generations=[to_generation(reply)])
+        with _Outcome(kwargs) as outcome:
+            outcome.reply = await self._clients()[1].chat(self._request(messages, stop, kwargs))
+        return outcome.result()
 
     def _stream(
         self,
@@ -160,14 +187,17 @@ class FixedChatOllama(ChatOllama):
         run_manager: CallbackManagerForLLMRun | None = None,
         **kwargs: Any,
     ) -> Iterator[ChatGenerationChunk]:
-        with langchain_errors():
+        with _Outcome(kwargs) as outcome:
             request = self._request(messages, stop, kwargs)
             with closing(self._clients()[0].stream(request)) as events:
                 for event in events:
                     if chunk := to_chunk(event):
                         if run_manager:
-                            run_manager.on_llm_new_token(chunk.text, chunk=chunk)
+                            run_manager.on_llm_new_token(
+                                chunk.text, chunk=chunk, verbose=self.verbose
+                            )
                         yield chunk
+        yield from outcome.last_chunks()
 
     async def _astream(
         self,
@@ -176,14 +206,51 @@ class FixedChatOllama(ChatOllama):
         run_manager: AsyncCallbackManagerForLLMRun | None = None,
         **kwargs: Any,
     ) -> AsyncIterator[ChatGenerationChunk]:
-        with langchain_errors():
+        with _Outcome(kwargs) as outcome:
             request = self._request(messages, stop, kwargs)
             async with aclosing(self._clients()[1].stream(request)) as events:
                 async for event in events:
                     if chunk := to_chunk(event):
                         if run_manager:
-                            await run_manager.on_llm_new_token(chunk.text, chunk=chunk)
+                            await run_manager.on_llm_new_token(
+                                chunk.text, chunk=chunk, verbose=self.verbose
+                            )
                         yield chunk
+        for chunk in outcome.last_chunks():
+            yield chunk
+
+
+class _Outcome:
+    """Types the errors of one call. For `include_raw`, it keeps a flawed reply with its error."""
+
+    def __init__(self, keywords: Json) -> None:
+        self._keeps_flawed = keywords.get(_KEEPS_FLAWED, False)
+        self._flaw: Json = {}
+        self.reply = Reply()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> bool:
+        if self._keeps_flawed and isinstance(error, FlawedReplyError):
+            self.reply, self._flaw = error.reply, {_FLAW: str(error)}
+            return True
+        if isinstance(error, OllamaFixError):
+            raise as_langchain_error(error) from error.__cause__
+        return False
+
+    def result(self) -> ChatResult:
+        return ChatResult(generations=[to_generation(self.reply, self._flaw)])
+
+    def last_chunks(self) -> list[ChatGenerationChunk]:
+        return [last_chunk(Done(self.reply), self._flaw)] if self._flaw else []
+
+
+def _sound_reply(message: BaseMessage) -> BaseMessage:
+    """A parser would pass cut JSON off as whole."""
+    if flaw := message.response_metadata.get(_FLAW):
+        raise OutputParserException(flaw, llm_output=message.text)
+    return message
 
 
 def _wants_tokens(manager: CallbackManagerForLLMRun | AsyncCallbackManagerForLLMRun | None) -> bool:

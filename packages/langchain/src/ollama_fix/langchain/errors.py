@@ -6,31 +6,36 @@ from collections.abc import Iterator
 from langchain_core import exceptions
 from ollama import ResponseError
 
-from ollama_fix.core import errors
-from ollama_fix.core.stock_errors import like_stock
+from ollama_fix import core
 
-_BY_CLASS: dict[type, type[BaseException]] = {
-    errors.PromptTooLargeError: exceptions.ContextOverflowError,
-    errors.ModelNotFoundError: exceptions.ModelNotFoundError,
-    errors.InvalidRequestError: exceptions.ModelInvalidRequestError,
-    errors.LimitError: exceptions.ModelInvalidRequestError,
-    errors.ServerUnavailableError: exceptions.ModelConnectionError,
-    errors.ServerTimeoutError: exceptions.ModelTimeoutError,
-    errors.StreamEndedError: exceptions.IncompleteStreamError,
+# By name, since each release of langchain-core has only some of them.
+_BY_CLASS: dict[type, str] = {
+    core.PromptTooLargeError: "ContextOverflowError",
+    core.ModelNotFoundError: "ModelNotFoundError",
+    core.InvalidRequestError: "ModelInvalidRequestError",
+    core.LimitError: "ModelInvalidRequestError",
+    core.ServerUnavailableError: "ModelConnectionError",
+    core.ServerTimeoutError: "ModelTimeoutError",
+    core.StreamEndedError: "IncompleteStreamError",
 }
-_BY_STATUS: dict[int, type[BaseException]] = {
-    401: exceptions.ModelAuthenticationError,
-    403: exceptions.ModelPermissionDeniedError,
-    429: exceptions.ModelRateLimitError,
+_BY_STATUS = {
+    401: "ModelAuthenticationError",
+    403: "ModelPermissionDeniedError",
+    429: "ModelRateLimitError",
 }
+
+
+def as_langchain_error(error: core.OllamaFixError) -> Exception:
+    name = _BY_CLASS.get(type(error)) or _BY_STATUS.get(error.status, "ModelAPIError")
+    kinds = [getattr(exceptions, name)] if hasattr(exceptions, name) else []
+    typed: Exception = core.like_stock(error, ResponseError, *kinds)
+    vars(typed)["is_retryable"] = error.retryable
+    return typed
 
 
 @contextlib.contextmanager
 def langchain_errors() -> Iterator[None]:
     try:
         yield
-    except errors.OllamaFixError as error:
-        kind = _BY_CLASS.get(type(error)) or _BY_STATUS.get(error.status, exceptions.ModelAPIError)
-        typed = like_stock(error, ResponseError, kind)
-        typed.is_retryable = error.retryable
-        raise typed from error.__cause__
+    except core.OllamaFixError as error:
+        raise as_langchain_error(error) from error.__cause__

@@ -1,6 +1,7 @@
 """Translate between LangChain's messages and the core's."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -18,9 +19,18 @@ from langchain_core.messages.ai import UsageMetadata
 from langchain_core.messages.tool import tool_call, tool_call_chunk
 from langchain_core.outputs import ChatGeneration, ChatGenerationChunk
 
-from ollama_fix.core import Done, Event, InvalidRequestError, Reply, TextDelta, ThinkingDelta
-from ollama_fix.core.jsonio import Json, dumps
-from ollama_fix.core.report import REPORT_KEY
+from ollama_fix.core import (
+    REPORT_KEY,
+    Done,
+    Event,
+    InvalidRequestError,
+    Json,
+    Reply,
+    TextDelta,
+    ThinkingDelta,
+    dumps,
+)
+from ollama_fix.ollama import as_logprobs
 
 # In an AI message, calls are read from `tool_calls`, and other providers' blocks mean nothing here.
 _AI_BLOCKS = ("text", "reasoning", "thinking", "image", "image_url", "refusal")
@@ -29,7 +39,7 @@ _AI_BLOCKS = ("text", "reasoning", "thinking", "image", "image_url", "refusal")
 def to_core(message: BaseMessage) -> Json:
     content: Any = message.content
     if not isinstance(content, str):
-        blocks = [_block(block) for block in content]
+        blocks = [read for block in content if (read := _block(block)) != ""]
         if isinstance(message, AIMessage):
             blocks = [b for b in blocks if isinstance(b, str) or b.get("type") in _AI_BLOCKS]
         content = blocks
@@ -54,6 +64,8 @@ def _block(block: Any) -> Any:
     kind = block.get("type") if isinstance(block, dict) else None
     if kind == "non_standard":
         return str(block.get("value", ""))
+    if kind == "tool_use":  # ChatOllama skips it, in any message
+        return ""
     if kind == "image_url":  # ChatOllama takes the path of a file here
         source = block.get("image_url")
         source = source.get("url") if isinstance(source, dict) else source
@@ -62,24 +74,30 @@ def _block(block: Any) -> Any:
     return block
 
 
-def to_generation(reply: Reply) -> ChatGeneration:
+def to_generation(reply: Reply, more: Json) -> ChatGeneration:
     message = AIMessage(
         reply.content,
         additional_kwargs={"reasoning_content": reply.thinking} if reply.thinking else {},
         tool_calls=[tool_call(name=c.name, args=c.arguments, id=c.id) for c in reply.tool_calls],
         usage_metadata=_usage(reply),
     )
-    return ChatGeneration(message=message, generation_info=_info(reply))
+    return ChatGeneration(
+        message=message, generation_info=_info(reply, reply.stats.get("logprobs")) | more
+    )
 
 
 def to_chunk(event: Event) -> ChatGenerationChunk | None:
     if isinstance(event, TextDelta):
-        return ChatGenerationChunk(message=AIMessageChunk(content=event.text))
-    if isinstance(event, ThinkingDelta):
-        thinking = {"reasoning_content": event.text}
-        return ChatGenerationChunk(message=AIMessageChunk(content="", additional_kwargs=thinking))
-    if not isinstance(event, Done):
-        return None
+        message = AIMessageChunk(content=event.text)
+    elif isinstance(event, ThinkingDelta):
+        message = AIMessageChunk(content="", additional_kwargs={"reasoning_content": event.text})
+    else:
+        return last_chunk(event, {}) if isinstance(event, Done) else None
+    info = {"logprobs": as_logprobs(event.logprobs)} if event.logprobs else None
+    return ChatGenerationChunk(message=message, generation_info=info)
+
+
+def last_chunk(event: Done, more: Json) -> ChatGenerationChunk:
     calls = [
         tool_call_chunk(name=call.name, args=dumps(call.arguments), id=call.id, index=index)
         for index, call in enumerate(event.reply.tool_calls)
@@ -90,7 +108,9 @@ def to_chunk(event: Event) -> ChatGenerationChunk | None:
         usage_metadata=_usage(event.reply),
         chunk_position="last",
     )
-    return ChatGenerationChunk(message=last, generation_info=_info(event.reply))
+    return ChatGenerationChunk(
+        message=last, generation_info=_info(event.reply, event.logprobs) | more
+    )
 
 
 def _usage(reply: Reply) -> UsageMetadata:
@@ -98,8 +118,9 @@ def _usage(reply: Reply) -> UsageMetadata:
     return UsageMetadata(input_tokens=read, output_tokens=written, total_tokens=reply.total_tokens)
 
 
-def _info(reply: Reply) -> Json:
+def _info(reply: Reply, logprobs: Sequence[Json] | None) -> Json:
     return reply.stats | {
+        "logprobs": as_logprobs(logprobs),
         "model_name": reply.stats.get("model"),
         "model_provider": "ollama",
         "finish_reason": reply.finish_reason,

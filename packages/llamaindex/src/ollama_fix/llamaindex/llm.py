@@ -1,7 +1,7 @@
 """`FixedOllama`. Every LlamaIndex hook that the adapter uses is in this file."""
 
 from collections.abc import Sequence
-from contextlib import aclosing, closing, suppress
+from contextlib import aclosing, closing
 from typing import Any
 
 from llama_index.core.base.llms.types import (
@@ -13,21 +13,30 @@ from llama_index.core.base.llms.types import (
     MessageRole,
     ToolCallBlock,
 )
+from llama_index.core.constants import DEFAULT_CONTEXT_WINDOW, DEFAULT_NUM_OUTPUTS
 from llama_index.core.llms.callbacks import llm_chat_callback
 from llama_index.core.llms.llm import ToolSelection
 from llama_index.llms.ollama import Ollama
 from pydantic import Field, PrivateAttr
 
-from ollama_fix.core import ChatRequest, Settings
-from ollama_fix.core.jsonio import Json
-from ollama_fix.core.keywords import OPTION_NAMES, build_request, refuse_unsupported
-from ollama_fix.core.request import merge_options
-from ollama_fix.core.server.hosts import resolve_host
-from ollama_fix.core.window.advertised import usable_window
-from ollama_fix.llamaindex.connection import Connection, stock_errors
+from ollama_fix.core import (
+    OPTION_NAMES,
+    AsyncClient,
+    ChatRequest,
+    Client,
+    Json,
+    Settings,
+    build_request,
+    largest_window,
+    merge_options,
+    refuse_unsupported,
+    resolve_host,
+)
 from ollama_fix.llamaindex.messages import Streamed, to_core, to_response
+from ollama_fix.ollama import stock_errors
 
-_OUTPUT_RESERVE = 1024
+# LlamaIndex packs prompts by OpenAI's tokenizer, and most models need more tokens for a text.
+_SHARE_TO_PACK = 0.85
 
 
 class FixedOllama(Ollama):  # type: ignore[misc]
@@ -46,7 +55,7 @@ class FixedOllama(Ollama):  # type: ignore[misc]
     )
 
     _given: Any = PrivateAttr(default=(None, None))
-    _core: tuple[Any, Connection] | None = PrivateAttr(default=None)
+    _core: tuple[Any, Client, AsyncClient] | None = PrivateAttr(default=None)
 
     def __init__(
         self,
@@ -68,18 +77,31 @@ class FixedOllama(Ollama):  # type: ignore[misc]
         super().__init__(model, host, temperature, context_window, request_timeout, *args, **kwargs)
         self.additional_kwargs: Json = options | self.additional_kwargs
         self._given = self._client, self._async_client
-        with suppress(Exception):  # like `Ollama`, it must be constructible offline
-            self._connection().describe(model, wait=False)
+        self._clients()[0].describe(model)  # `metadata` is read synchronously, even on a loop
 
     @classmethod
     def class_name(cls) -> str:
         return "FixedOllama_llm"
 
-    def _connection(self) -> Connection:
-        key, held = (self.base_url, self.fix, self.headers, self.request_timeout), self._core
-        if held is None or held[0] != key:  # fields can be assigned, and copies may differ
-            self._core = held = key, Connection(*key, self._given)
-        return held[1]
+    def _clients(self) -> tuple[Client, AsyncClient]:
+        headers = vars(self).get("headers")
+        key, held = (self.base_url, self.fix, headers, self.request_timeout), self._core
+        if held is not None and held[0] == key:  # fields can be assigned, and copies may differ
+            return held[1:]
+
+        def arguments(given: Any) -> Json:
+            if given is not None:  # the user's own, with its host, headers and transport
+                return {"host": str(given._client.base_url), "http_client": given._client}
+            limit = {"timeout": self.request_timeout} if self.request_timeout else {}
+            return {"host": self.base_url, "headers": headers, **limit}
+
+        sync = Client(settings=self.fix, **arguments(self._given[0]))
+        aio = AsyncClient(settings=self.fix, **arguments(self._given[1]))
+        sync.may_be_silent = aio.may_be_silent = True  # in `Ollama`, the timeout is for a reply
+        if aio.server.host == sync.server.host:
+            aio.server = sync.server
+        self._core = key, sync, aio
+        return sync, aio
 
     @property
     def _model_kwargs(self) -> Json:
@@ -88,24 +110,29 @@ class FixedOllama(Ollama):  # type: ignore[misc]
 
     def get_context_window(self) -> int:
         """The window to pack prompts into. The one allocated follows each request."""
-        backend = self._connection().describe(self.model)
-        return usable_window(backend, self.fix, self._model_kwargs.get("num_ctx"))
+        info = self._clients()[0].describe(self.model)
+        largest = largest_window(info, self.fix, self._model_kwargs.get("num_ctx"))
+        return int(largest * _SHARE_TO_PACK) if largest else DEFAULT_CONTEXT_WINDOW
 
     @property
     def metadata(self) -> LLMMetadata:
         window, limit = self.get_context_window(), self._model_kwargs.get("num_predict", 0)
         return LLMMetadata(
             context_window=window,
-            num_output=min(limit, window // 2) if limit > 0 else min(_OUTPUT_RESERVE, window // 4),
+            num_output=min(limit, window // 2) if limit > 0 else DEFAULT_NUM_OUTPUTS,
             model_name=self.model,
             is_chat_model=True,
             is_function_calling_model=self.is_function_calling_model,
         )
 
     def _request(self, messages: Sequence[ChatMessage], keywords: Json) -> ChatRequest:
+        # As in `Ollama`, `format=None` lifts `json_mode`, but `think=None` leaves `thinking`.
+        given = {
+            key: value for key, value in keywords.items() if value is not None or key == "format"
+        }
         return build_request(
-            [to_core(message) for message in messages],
-            keywords,
+            ChatRequest,
+            given | {"messages": [to_core(message) for message in messages]},
             model=self.model,
             options=self._model_kwargs,
             think=self.thinking,
@@ -145,17 +172,17 @@ class FixedOllama(Ollama):  # type: ignore[misc]
     @llm_chat_callback()
     def chat(self, messages: Sequence[ChatMessage], **kwargs: Any) -> ChatResponse:
         with stock_errors():
-            return to_response(self._connection().sync.chat(self._request(messages, kwargs)))
+            return to_response(self._clients()[0].chat(self._request(messages, kwargs)))
 
     @llm_chat_callback()
     async def achat(self, messages: Sequence[ChatMessage], **kwargs: Any) -> ChatResponse:
         with stock_errors():
-            return to_response(await self._connection().aio.chat(self._request(messages, kwargs)))
+            return to_response(await self._clients()[1].chat(self._request(messages, kwargs)))
 
     @llm_chat_callback()
     def stream_chat(self, messages: Sequence[ChatMessage], **kwargs: Any) -> ChatResponseGen:
         with stock_errors():
-            events = self._connection().sync.stream(self._request(messages, kwargs))
+            events = self._clients()[0].stream(self._request(messages, kwargs))
 
         def responses(streamed: Streamed) -> ChatResponseGen:
             with stock_errors(), closing(events):
@@ -170,7 +197,7 @@ class FixedOllama(Ollama):  # type: ignore[misc]
         self, messages: Sequence[ChatMessage], **kwargs: Any
     ) -> ChatResponseAsyncGen:
         with stock_errors():
-            events = self._connection().aio.stream(self._request(messages, kwargs))
+            events = self._clients()[1].stream(self._request(messages, kwargs))
 
         async def responses(streamed: Streamed) -> ChatResponseAsyncGen:
             with stock_errors():

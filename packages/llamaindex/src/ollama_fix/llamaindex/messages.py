@@ -1,7 +1,10 @@
 """Translate between LlamaIndex's messages and the core's."""
 
+from collections.abc import Sequence
+from datetime import UTC, datetime
 from typing import Any
 
+import ollama
 from llama_index.core.base.llms.types import (
     ChatMessage,
     ChatResponse,
@@ -12,10 +15,21 @@ from llama_index.core.base.llms.types import (
     ToolCallBlock,
 )
 
-from ollama_fix.core import Done, Event, InvalidRequestError, Reply, TextDelta, ThinkingDelta
-from ollama_fix.core.jsonio import Json, decode, encode
-from ollama_fix.core.report import REPORT_KEY
+from ollama_fix.core import (
+    REPORT_KEY,
+    Done,
+    Event,
+    InvalidRequestError,
+    Json,
+    Reply,
+    TextDelta,
+    ThinkingDelta,
+    decode,
+    encode,
+)
+from ollama_fix.ollama import as_logprobs
 
+_RAW = dict.fromkeys(ollama.ChatResponse.model_fields)
 _EXTRAS = ("tool_call_id", "name", "thinking", "reasoning_content")
 
 
@@ -42,18 +56,26 @@ def to_core(message: ChatMessage) -> Json:
     return {key: extras[key] for key in _EXTRAS if key in extras} | calls | result
 
 
-def to_response(reply: Reply, delta: str | None = None) -> ChatResponse:
+def to_response(reply: Reply, end: Done | None = None) -> ChatResponse:
+    """The whole reply, or with `end` the last response of a stream."""
     calls = [
         ToolCallBlock(tool_call_id=call.id, tool_name=call.name, tool_kwargs=call.arguments)
         for call in reply.tool_calls
     ]
     outcome = {"finish_reason": reply.finish_reason, REPORT_KEY: reply.report.to_dict()}
+    said = reply.to_message() | ({"content": "", "thinking": None} if end else {})
+    logprobs = end.logprobs if end else reply.stats.get("logprobs")
+    raw = _raw(said, logprobs, reply.stats) | outcome | {"usage": reply.to_usage()}
     return ChatResponse(
         message=_message(reply.thinking, reply.content, calls),
-        delta=delta,
-        raw=reply.stats | outcome | {"message": reply.to_message(), "usage": reply.to_usage()},
-        additional_kwargs=outcome if delta is None else outcome | {"thinking_delta": None},
+        delta="" if end else None,
+        raw=raw,
+        additional_kwargs=outcome | {"thinking_delta": None} if end else outcome,
     )
+
+
+def _raw(said: Json, logprobs: Sequence[Json] | None, fields: Json) -> Json:
+    return {**_RAW, **fields, "message": ollama.Message(**said), "logprobs": as_logprobs(logprobs)}
 
 
 def _message(thinking: str, content: str, calls: list[ToolCallBlock]) -> ChatMessage:
@@ -78,11 +100,14 @@ class Streamed:
             thought = event.text
             self._thinking += thought
         else:
-            return to_response(event.reply, delta="") if isinstance(event, Done) else None
+            return to_response(event.reply, event) if isinstance(event, Done) else None
+        now = datetime.now(UTC).isoformat()
         said = {"role": "assistant", "content": text, "thinking": thought}
         return ChatResponse(
             message=_message(self._thinking, self._content, []),
             delta=text,
-            raw={"model": self._model, "message": said, "done": False},
+            raw=_raw(
+                said, event.logprobs, {"model": self._model, "created_at": now, "done": False}
+            ),
             additional_kwargs={"thinking_delta": thought},
         )

@@ -3,8 +3,8 @@
 from ollama_fix.cli import terminal
 from ollama_fix.cli.demo import playback
 from ollama_fix.cli.demo.scenes import SCENES
-from ollama_fix.cli.demo.sides import PAIRS, Seen
-from ollama_fix.core.jsonio import dumps
+from ollama_fix.cli.demo.sides import PAIRS, Seen, true_length
+from ollama_fix.core import dumps
 
 
 def compare(framework: str | None) -> None:
@@ -13,7 +13,7 @@ def compare(framework: str | None) -> None:
     with playback.serving(playback.replay(recordings)) as url:
         for scene in SCENES:
             stock, fixed = pair.ask(url, scene, False), pair.ask(url, scene, True)
-            whole = max(stock.tokens_read, fixed.tokens_read) if scene.messages[1:] else 0
+            whole = true_length(url, scene) if scene.messages[1:] else 0
             rows.append((scene.title, _describe(stock, whole), _describe(fixed, whole)))
     out = terminal.console()
     out.print(

@@ -2,8 +2,16 @@
 
 from ollama_fix.cli import terminal
 from ollama_fix.cli.demo.scenes import WEATHER
-from ollama_fix.core import ChatRequest, Client, Done, TextDelta, ThinkingDelta, ThinkingEnd
-from ollama_fix.core.jsonio import Json, dumps
+from ollama_fix.core import (
+    ChatRequest,
+    Client,
+    Done,
+    Json,
+    TextDelta,
+    ThinkingDelta,
+    ThinkingEnd,
+    dumps,
+)
 
 _QUESTION = "What is the weather in Oban right now?"
 _WEATHER = "11 degrees Celsius and light rain"  # made up: the tool looks nothing up

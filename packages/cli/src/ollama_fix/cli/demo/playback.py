@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from importlib import resources
 
-from ollama_fix.core.jsonio import Json
+from ollama_fix.core import Json
 
 RECORDINGS = resources.files(__package__) / "recordings.json"
 Answer = Callable[[str, bytes], tuple[int, str]]
@@ -21,7 +21,8 @@ def request_key(path: str, data: bytes) -> str:
         "tools": len(body.get("tools") or ()),
         "num_ctx": (body.get("options") or {}).get("num_ctx"),
         "stream": body.get("stream"),
-        "logprobs": body.get("logprobs"),
+        "render": body.get("_debug_render_only"),
+        "probe": b"marked_system" in data,
         "no_truncate": body.get("truncate") is False,
     }
     details = (f"{name}={value}" for name, value in facts.items() if value)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from ollama_fix.core.jsonio import Json
+from ollama_fix.core import Json
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,7 @@ from typing import Any
 import httpx
 
 from ollama_fix.cli.demo.scenes import Scene
-from ollama_fix.core import ChatRequest, Client
-from ollama_fix.core.jsonio import Json
+from ollama_fix.core import ChatRequest, Client, Json
 
 
 @dataclass(frozen=True)
@@ -24,8 +23,9 @@ class Seen:
 def _langchain(url: str, scene: Scene, fixed: bool) -> Seen:
     from ollama_fix.langchain import FixedChatOllama
 
-    kind = FixedChatOllama if fixed else FixedChatOllama.__base__
-    assert kind is not None
+    from langchain_ollama import ChatOllama  # isort: skip (as below)
+
+    kind = FixedChatOllama if fixed else ChatOllama
     llm: Any = kind(model=scene.model, base_url=url, client_kwargs={"trust_env": False})
     reply = (llm.bind_tools(scene.tools) if scene.tools else llm).invoke(scene.messages)
     calls = [(call["name"], call["args"]) for call in reply.tool_calls]
@@ -80,6 +80,15 @@ def _http(url: str, scene: Scene, fixed: bool) -> Seen:
     functions = [call["function"] for call in message.get("tool_calls", ())]
     calls = [(function["name"], function["arguments"]) for function in functions]
     return Seen(message["content"], message.get("thinking", ""), calls, answer["prompt_eval_count"])
+
+
+def true_length(url: str, scene: Scene) -> int:
+    """The server's own count of the prompt, in a window that holds it and with cutting refused."""
+    body = {"model": scene.model, "messages": scene.messages, "truncate": False, "stream": False}
+    answer = httpx.post(
+        f"{url}/api/chat", json=body | {"options": {"num_ctx": 32768}}, trust_env=False
+    )
+    return int(answer.json()["prompt_eval_count"])
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,10 @@
 """Checks that make the model generate: calls, `format` with tools, and thinking."""
 
 from ollama_fix.cli.demo.scenes import WEATHER, function
-from ollama_fix.cli.doctor.patient import Patient
 from ollama_fix.cli.doctor.raw import Outcome, RawReply
 from ollama_fix.cli.doctor.result import Check, Repair
-from ollama_fix.core import ChatRequest, Kind, OllamaFixError, Reply, parse_reply
-from ollama_fix.core.jsonio import Json
+from ollama_fix.cli.doctor.subject import Subject
+from ollama_fix.core import ChatRequest, Json, Kind, OllamaFixError, Reply, parse_reply
 
 QUESTION = [{"role": "user", "content": "What is the weather in Paris right now?"}]
 ONE_TOOL = [WEATHER]
@@ -41,20 +40,19 @@ _STEP = {
 }
 
 
-def _options(patient: Patient) -> Json:
-    return {"temperature": 0, "num_predict": 2048 if patient.backend.thinking else 256}
+def _options(subject: Subject) -> Json:
+    return {"temperature": 0, "num_predict": 2048 if subject.info.thinking else 256}
 
 
 def check_call(
-    patient: Patient, name: str, tools: list[Json], *, stream: bool, schema: Json | None = None
+    subject: Subject, name: str, tools: list[Json], *, stream: bool, schema: Json | None = None
 ) -> Check:
     body = {"messages": QUESTION, "tools": tools, "format": schema, "stream": stream}
-    tap = {"logprobs": True} if patient.backend.has_tap else {}
-    raw = patient.raw(body | tap | {"options": patient.with_window(_options(patient))})
+    raw = subject.raw_with_tokens(body | {"options": subject.with_window(_options(subject))})
     request = ChatRequest(
-        patient.model, QUESTION, tools=tools, format=schema, options=_options(patient)
+        subject.model, QUESTION, tools=tools, format=schema, options=_options(subject)
     )
-    return judge_call(name, request, raw, patient.fixed(request, stream=stream))
+    return judge_call(name, request, raw, subject.fixed(request, stream=stream))
 
 
 def judge_call(
@@ -95,12 +93,12 @@ def evidence_of(raw: RawReply, fixed: Reply | OllamaFixError) -> Json:
     return {"server": raw.evidence(), "ollama_fix": fixed.to_message() | fixed.report.to_dict()}
 
 
-def check_thinking(patient: Patient, *, on: bool) -> Check:
+def check_thinking(subject: Subject, *, on: bool) -> Check:
     messages = [{"role": "user", "content": "What is 7 times 12? Answer briefly."}]
-    options = _options(patient)
+    options = _options(subject)
     body = {"messages": messages, "think": on, "stream": False}
-    raw = patient.raw(body | {"options": patient.with_window(options)})
-    fixed = patient.fixed(ChatRequest(patient.model, messages, think=on, options=options))
+    raw = subject.raw(body | {"options": subject.with_window(options)})
+    fixed = subject.fixed(ChatRequest(subject.model, messages, think=on, options=options))
     leaks = bool(parse_reply(raw.content).thinking)
     did = "thinking in the answer" if leaks else "thinking apart" if raw.thinking else "no thinking"
     advice = ""

@@ -5,15 +5,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from ollama_fix.cli.doctor.behaviour import evidence_of, judge_call
-from ollama_fix.cli.doctor.patient import Patient
 from ollama_fix.cli.doctor.raw import Outcome
 from ollama_fix.cli.doctor.result import Check, Repair
-from ollama_fix.core import InvalidRequestError, Reply, parse_reply
-from ollama_fix.core.jsonio import Json, encode
-from ollama_fix.core.keywords import OPTION_NAMES
-from ollama_fix.core.request import Task
-from ollama_fix.openai_compat.chat import ChatRoute
-from ollama_fix.openai_compat.responses import ResponsesRoute
+from ollama_fix.cli.doctor.subject import Subject
+from ollama_fix.core import OPTION_NAMES, ChatRequest, InvalidRequestError, Json, Reply, parse_reply
+from ollama_fix.gateway import Gateway, TextRoute, route_for
 
 _OPENAI_KEYS = {*OPTION_NAMES, "tool_choice", "response_format", "reasoning_effort"}
 _NATIVE_KEYS = {"options", "format", "think", "keep_alive"}
@@ -32,6 +28,8 @@ def read_request(path: Path) -> Json:
 
 
 def _is_openai(body: Json) -> bool:
+    if not all(isinstance(message, dict) for message in body["messages"]):
+        return False  # the route then says what is wrong
     calls = [call for message in body["messages"] for call in message.get("tool_calls") or ()]
     return not body.keys() & _NATIVE_KEYS and (
         bool(body.keys() & _OPENAI_KEYS)
@@ -40,22 +38,21 @@ def _is_openai(body: Json) -> bool:
     )
 
 
-def check_request(patient: Patient, body: Json) -> list[Check]:
+def check_request(subject: Subject, body: Json) -> list[Check]:
     """The first check says whether the request works."""
-    body = body | {"model": patient.model}
-    kind = ChatRoute if body.get("messages") else ResponsesRoute
-    request = replace(kind.read(encode(body)).request, keep_alive=None)
-    task = Task(request)
-    if kind is ResponsesRoute:  # Ollama turns it into this
-        tools = [{"type": "function", "function": tool} for tool in request.tools or ()]
-        body = {"messages": task.messages, "tools": tools, "options": task.options}
-    if _is_openai(body):
-        raw = patient.raw(body | {"stream": False}, "/v1/chat/completions")
+    body = body | {"model": subject.model}
+    path = "/v1/responses"
+    if body.get("messages"):
+        path = "/v1/chat/completions" if _is_openai(body) else "/api/chat"
+    route = (route_for("POST", path) or TextRoute).read(body, Gateway(subject.server))
+    assert isinstance(route, TextRoute) and isinstance(route.request, ChatRequest)
+    request = replace(route.request, keep_alive=None)
+    if path == "/api/chat":
+        raw = subject.raw_with_tokens(body | {"keep_alive": None})
     else:
-        tap = {"logprobs": True} if patient.backend.has_tap else {}
-        raw = patient.raw(body | tap | {"keep_alive": None})
-    window, fixed = patient.window(), patient.fixed(request)
-    if task.toolbox:
+        raw = subject.raw(body | {"stream": False}, path)
+    window, fixed = subject.window(), subject.fixed(request)
+    if request.tools and request.tool_choice != "none":
         verdict = judge_call("Your request", request, raw, fixed)
         if verdict.server == Outcome.FALSE_CALL:  # here, withdrawing it is the whole repair
             verdict = replace(verdict, ollama_fix=Repair.REPAIRED, advice="The call is withdrawn.")

@@ -1,12 +1,13 @@
 """Ask the server as a stock client would, and say what it did with the model's reply."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import Any
 
-from ollama_fix.core import Kind, parse_reply
-from ollama_fix.core.jsonio import Json, decode_object
-from ollama_fix.core.server.failures import Cause, RefusalError
-from ollama_fix.core.tools.toolbox import ToolSpecs
+from ollama_fix.core import Json, Kind, RefusalError, decode_object, parse_reply
+
+ToolSpecs = Sequence[Mapping[str, Any]]
 
 
 class Outcome(StrEnum):
@@ -27,12 +28,13 @@ class RawReply:
     tokens: str = ""
     """What the model wrote, where the server shows it."""
     generated: int = 0
+    read_tokens: int = 0
     cut: bool = False
     error: RefusalError | None = None
 
     @classmethod
     def read(cls, status: int, body: bytes) -> "RawReply":
-        """From `/api/chat`, whole or streamed, or from a whole `/v1/chat/completions`."""
+        """From `/api/chat`, whole or streamed, or from a whole reply of one of OpenAI's APIs."""
         reply = cls()
         if status != 200:
             return cls(error=RefusalError.read(status, body))
@@ -49,12 +51,16 @@ class RawReply:
             reply.generated += line.get("eval_count") or 0
             reply.generated += (line.get("usage") or {}).get("completion_tokens", 0)
             reply.cut |= "length" in (choice.get("done_reason"), choice.get("finish_reason"))
+            reply.read_tokens = line.get("prompt_eval_count") or reply.read_tokens
+            for item in line.get("output") or ():
+                reply.calls += [item] if item.get("type") == "function_call" else []
+                reply.content += "".join(part.get("text", "") for part in item.get("content") or ())
         return reply
 
     def outcome(self, tools: ToolSpecs | None, *, withdrawn: bool) -> Outcome:
         """`withdrawn` says that ollama-fix took back a call of the server's for this request."""
         if self.error:
-            return Outcome.PARSER_ERROR if self.error.cause is Cause.PARSER else Outcome.REFUSED
+            return Outcome.PARSER_ERROR if self.error.may_be_a_parsers else Outcome.REFUSED
         if self.calls:
             return Outcome.FALSE_CALL if withdrawn else Outcome.STRUCTURED
         thought = f"<think>{self.thinking}</think>" if self.thinking else ""

@@ -6,10 +6,12 @@ from typing import Any
 
 
 class Repair(StrEnum):
+    """Each but the last comes from a run, both without ollama-fix and through it."""
+
     NOT_NEEDED = "not needed"
     REPAIRED = "repaired"
     NOT_REPAIRED = "not repaired"
-    NOT_APPLICABLE = "-"
+    UNTESTED = "untested"
 
     @classmethod
     def of(cls, *, raw_ok: bool, fixed_ok: bool) -> "Repair":
@@ -21,6 +23,6 @@ class Check:
     name: str
     server: str
     """What the raw server did."""
-    ollama_fix: Repair = Repair.NOT_APPLICABLE
+    ollama_fix: Repair = Repair.UNTESTED
     advice: str = ""
     evidence: Any = None

@@ -8,13 +8,13 @@ from functools import partial
 from pathlib import Path
 
 from ollama_fix.cli import terminal
-from ollama_fix.cli.doctor import behaviour, own_request, setup
-from ollama_fix.cli.doctor.patient import Patient
+from ollama_fix.cli.doctor import behaviour, limits, own_request, setup
 from ollama_fix.cli.doctor.result import Check, Repair
+from ollama_fix.cli.doctor.subject import Subject
 from ollama_fix.core import InvalidRequestError
 
 Steps = dict[str, Callable[[], Check | list[Check]]]
-_DECISIVE = ("One tool, whole", "One tool, streamed", "Your request")
+_DECISIVE = ("One tool, whole", "One tool, streamed", "Your request", limits.EMBEDDING_LIMIT)
 
 
 def diagnose(
@@ -26,16 +26,16 @@ def diagnose(
     model = model or (body or {}).get("model")
     if body and not isinstance(model, str):
         raise InvalidRequestError("The request names no model. Give one: ollama-fix doctor MODEL")
-    patient = Patient(host)
-    with patient.client:
-        checks = [setup.check_server(patient)]
+    subject = Subject(host)
+    with subject.client:
+        checks = [setup.check_server(subject)]
         if model:
-            patient.admit(model)
-            checks.append(setup.check_capabilities("Model", patient.backend))
+            subject.choose(model)
+            checks.append(setup.check_capabilities("Model", subject.info))
         if body:
-            steps: Steps = {"your request": partial(own_request.check_request, patient, body)}
+            steps: Steps = {"your request": partial(own_request.check_request, subject, body)}
         else:
-            steps = _model_steps(patient) if model else _listing_steps(patient)
+            steps = _model_steps(subject) if model else _listing_steps(subject)
         progress = terminal.console(stderr=True)
         for number, (name, step) in enumerate(steps.items(), start=1):
             progress.print(terminal.printable(f"[{number}/{len(steps)}] {name}"), style="dim")
@@ -50,28 +50,28 @@ def diagnose(
     return works
 
 
-def _model_steps(patient: Patient) -> Steps:
-    steps: Steps = {
-        "Window (this loads the model)": partial(setup.check_window, patient),
-        "Template": partial(setup.check_template, patient),
-    }
+def _model_steps(subject: Subject) -> Steps:
+    if subject.info.embedding:
+        return {limits.EMBEDDING_LIMIT: partial(limits.check_embedding_limit, subject)}
+    steps: Steps = {"Template (this loads the model)": partial(setup.check_template, subject)}
     for count, tools in ("One tool", behaviour.ONE_TOOL), ("A dozen tools", behaviour.DOZEN_TOOLS):
         for manner, stream in ("whole", False), ("streamed", True):
             name = f"{count}, {manner}"
-            steps[name] = partial(behaviour.check_call, patient, name, tools, stream=stream)
+            steps[name] = partial(behaviour.check_call, subject, name, tools, stream=stream)
     name, tools, schema = "Format with tools", behaviour.ONE_TOOL, behaviour.ANSWER_FORMAT
     return steps | {
-        name: partial(behaviour.check_call, patient, name, tools, stream=False, schema=schema),
-        "Thinking on": partial(behaviour.check_thinking, patient, on=True),
-        "Thinking off": partial(behaviour.check_thinking, patient, on=False),
+        name: partial(behaviour.check_call, subject, name, tools, stream=False, schema=schema),
+        "Thinking on": partial(behaviour.check_thinking, subject, on=True),
+        "Thinking off": partial(behaviour.check_thinking, subject, on=False),
+        "Window (this reads a long prompt)": partial(limits.check_window, subject),
     }
 
 
-def _listing_steps(patient: Patient) -> Steps:
+def _listing_steps(subject: Subject) -> Steps:
     def describe(name: str) -> Check:
-        return setup.check_capabilities(name, patient.client.describe(name))
+        return setup.check_capabilities(name, subject.client.describe(name))
 
-    names = [model["name"] for model in patient.get("/api/tags").get("models") or ()]
+    names = [model["name"] for model in subject.get("/api/tags").get("models") or ()]
     return {name: partial(describe, name) for name in names}
 
 
@@ -85,6 +85,8 @@ def _print(checks: list[Check], model: str | None, *, works: bool, evidence: boo
             out.print(terminal.printable(f"{check.name}:\n{text}\n"), soft_wrap=True)
     if not model:
         out.print("No model was loaded. To test calls, run: ollama-fix doctor MODEL")
+    elif checks[-1].name == limits.EMBEDDING_LIMIT:
+        out.print("This is an embedding model, so no chat was tested.")
     elif works:
         out.print(
             "This works through ollama-fix. If your agent still runs nothing, the fault is in"

@@ -1,19 +1,26 @@
-"""`ollama-fix serve`: the core behind Ollama's and OpenAI's HTTP APIs."""
+"""The gateway as an HTTP proxy."""
 
 import logging
+from typing import Any
 from urllib.parse import urlsplit
 
-from ollama_fix.core import InvalidRequestError, Settings
-from ollama_fix.core.errors import missing_extra
-from ollama_fix.core.server.hosts import is_loopback, resolve_host, without_credentials
+from ollama_fix.core import InvalidRequestError, Settings, is_loopback, require, resolve_host
 
-try:
-    import starlette  # noqa: F401
-    import uvicorn
-except ModuleNotFoundError:
-    raise missing_extra("serve") from None
+require("serve", starlette="0.47", uvicorn="0.35", prometheus_client="0.20", zstandard="0.23")
 
-from ollama_fix.cli.serve.proxy import Proxy, log
+import uvicorn  # noqa: E402
+
+from ollama_fix.cli.serve.proxy import Proxy, log  # noqa: E402
+
+UVICORN_OPTIONS: dict[str, Any] = {
+    "log_level": "warning",
+    "lifespan": "off",
+    "ws": "none",
+    "server_header": False,
+    "date_header": False,
+    "timeout_graceful_shutdown": 5,
+    "timeout_keep_alive": 75,  # longer than nginx and Node keep an idle connection
+}
 
 
 def run(upstream: str | None, host: str, port: int, key: str | None, settings: Settings) -> None:
@@ -35,16 +42,6 @@ def run(upstream: str | None, host: str, port: int, key: str | None, settings: S
     logging.basicConfig(format="%(asctime)s %(message)s")
     logging.getLogger("ollama_fix").setLevel(logging.ERROR)  # the request's line names the fixes
     log.setLevel(logging.INFO)
-    log.info("Listening on %s port %d, for Ollama at %s", host, port, without_credentials(upstream))
     app = Proxy(upstream, settings, key=key, check_host=is_loopback(host))
-    uvicorn.run(
-        app,
-        host=host,
-        port=port,
-        log_level="warning",
-        lifespan="off",
-        ws="none",
-        server_header=False,
-        date_header=False,
-        timeout_graceful_shutdown=5,
-    )
+    log.info("Listening on %s port %d, for Ollama at %s", host, port, app.upstream.server.host)
+    uvicorn.run(app, host=host, port=port, **UVICORN_OPTIONS)

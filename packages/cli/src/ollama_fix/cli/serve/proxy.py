@@ -1,38 +1,58 @@
-"""The ASGI application: chat routes go through the core, and the rest stream through unchanged."""
+"""The ASGI application: the gateway's routes are fixed, and the rest stream through unchanged."""
 
 import contextlib
 import logging
+import re
 import time
-from collections.abc import AsyncIterator, Awaitable
+from collections.abc import AsyncGenerator, AsyncIterable, AsyncIterator, Awaitable
 
 import anyio
 import httpx
+from anyio.abc import TaskGroup
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import Response
+from starlette.responses import JSONResponse, Response, StreamingResponse
 from starlette.types import Receive, Scope, Send
 
+from ollama_fix import core
 from ollama_fix.cli.serve import guards
-from ollama_fix.cli.serve.native import NativeRoute
+from ollama_fix.cli.serve.bodies import read_body
+from ollama_fix.cli.serve.metrics import Metrics
+from ollama_fix.cli.serve.pings import with_pings
 from ollama_fix.cli.serve.upstream import Pairs, Upstream, end_to_end
-from ollama_fix.core import Done, InvalidRequestError, LimitError, OllamaFixError, Settings
-from ollama_fix.core.drivers import adrive
-from ollama_fix.core.jsonio import encode
-from ollama_fix.core.server import wire
-from ollama_fix.openai_compat.route import Route
-from ollama_fix.openai_compat.routing import route_for
+from ollama_fix.gateway import Gateway, Route, route_for, route_for_errors
 
-LARGEST_CHAT_BYTES = 64 * 1024 * 1024
 _CLIENT_CLOSED = 499
+_SLOW_TO_READ = 256_000  # bytes; a larger body may hold a PDF, and is read off the event loop
+_BODY_HEADERS = (b"content-length", b"content-encoding")
+# Clients differ in whether their base URL ends in /v1, and one variable has to serve them all.
+_EXTRA_V1 = re.compile(r"^/v1(?=/(?:v1|api)/)")
+_MISSING_V1 = re.compile(
+    r"^(?=/(?:chat/completions|completions|embeddings|responses|messages|models)\b)"
+)
+_FLAGS = {
+    'set on_overflow="drop_oldest"': "start the proxy with --drop-oldest",
+    "max_ctx": "--max-ctx",
+    "Turn `strict` off": "Start the proxy without --strict",
+    "`strict`": "--strict",
+    "set OLLAMA_HOST to": "set --upstream to",
+}
 
 log = logging.getLogger("ollama_fix.serve")
 
 
 class Proxy:
     def __init__(
-        self, upstream: str, settings: Settings, *, key: str | None = None, check_host: bool = True
+        self,
+        upstream: str,
+        settings: core.Settings,
+        *,
+        key: str | None = None,
+        check_host: bool = True,
     ) -> None:
         self.upstream = Upstream(upstream)
-        self.settings = settings
+        self.gateway = Gateway.for_many_clients(self.upstream.server, settings)
+        self.metrics = Metrics()
         self.key = key
         self.check_host = check_host
 
@@ -41,26 +61,24 @@ class Proxy:
         try:
             async with anyio.create_task_group() as tasks:
                 tasks.start_soon(visit.cancel_on_hang_up, tasks.cancel_scope)
-                await visit.answer()
+                await visit.answer(tasks)
                 tasks.cancel_scope.cancel()
         finally:
-            seconds = time.monotonic() - started
-            path, notes = ascii(scope["path"][:200]), " ".join(visit.notes)
-            log.info("%s %s %d %.2fs %s", scope["method"], path, visit.status, seconds, notes)
+            visit.record(time.monotonic() - started)
 
 
 class _Visit:
     """One request from a client."""
 
     def __init__(self, proxy: Proxy, request: Request, send: Send) -> None:
-        self._proxy, self._request, self._send = proxy, request, send
-        self._path = "/" + "/".join(filter(None, request.scope["path"].split("/")))
+        self._proxy, self._request, self._send_message = proxy, request, send
+        self._path = _with_one_v1("/" + "/".join(filter(None, request.scope["path"].split("/"))))
         own_key = (b"authorization", b"x-api-key") if proxy.key else ()
         self._headers = end_to_end(request.headers.raw, *own_key)
         self._cors: Pairs = []
         self._body_read = anyio.Event()
-        self.status = _CLIENT_CLOSED
-        self.notes: list[str] = []
+        self._route: Route | None = None
+        self._status, self._error = _CLIENT_CLOSED, ""
 
     async def cancel_on_hang_up(self, scope: anyio.CancelScope) -> None:
         await self._body_read.wait()
@@ -68,44 +86,103 @@ class _Visit:
             pass
         scope.cancel()
 
-    async def answer(self) -> None:
-        is_openai = self._path.startswith("/v1/")
+    async def answer(self, tasks: TaskGroup) -> None:
+        method, path = self._request.method, self._path
         try:
+            if path == "/healthz":  # a balancer has no key, and sends any Host
+                return await self._respond(await self._health())
             self._admit()
-            route = route_for(self._request.method, self._path[3:]) if is_openai else None
-            if (self._request.method, self._path) == ("POST", "/api/chat"):
-                route = NativeRoute
-            await (self._fix(route) if route else self._pass_through())
-        except OllamaFixError as error:
-            self.notes.append(f"error={error.code}")
-            body = (Route if is_openai else NativeRoute).error_body(error)
-            retry = b"true" if error.retryable else b"false"
-            await self._json(error.status, encode(body), [(b"x-should-retry", retry)])
+            if path == "/metrics":
+                text = generate_latest(self._proxy.metrics.registry)
+                await self._respond(Response(text, media_type=CONTENT_TYPE_LATEST))
+            elif kind := route_for(method, path):
+                await self._fix(kind, tasks)
+            elif method == "POST" and path.startswith("/api/blobs/") and await self._has_blob():
+                await self._respond(Response())
+            else:
+                await self._pass_through()
+        except core.OllamaFixError as error:
+            body = route_for_errors(path).error_body(self._noted(error))
+            retry = {"x-should-retry": "true" if error.retryable else "false"}
+            await self._respond(JSONResponse(body, error.status, retry))
         except ClientDisconnect:
             pass
+
+    def record(self, seconds: float) -> None:
+        route, request = self._route, self._request
+        if self._path in ("/healthz", "/metrics"):
+            return
+        report = route.report if route else None
+        fixed = route is not None and route.model and not route.passes_through
+        self._proxy.metrics.record(
+            self._path if fixed else "other", self._status, seconds, report, self._error
+        )
+        notes = [f"model={route.model[:100]!a}"] if route and route.model else []
+        if report:
+            notes.append(
+                f"fixes={','.join(dict.fromkeys(f.kind for f in report.findings)) or 'none'}"
+            )
+        notes += [f"error={self._error}"] if self._error else []
+        path = ascii(request.scope["path"][:200])
+        log.info("%s %s %d %.2fs %s", request.method, path, self._status, seconds, " ".join(notes))
+
+    def _noted(self, error: core.OllamaFixError) -> core.OllamaFixError:
+        """The error, with the proxy's flags in place of Python's settings."""
+        self._error, message = error.code, str(error)
+        for setting, flag in _FLAGS.items():
+            message = message.replace(setting, flag)
+        error.args = (message,)
+        return error
 
     def _admit(self) -> None:
         proxy, request = self._proxy, self._request
         if proxy.check_host and not guards.is_local_host(request.headers.get("host", "")):
-            raise InvalidRequestError("This Host is not allowed. Use localhost.", status=403)
+            raise core.InvalidRequestError("This Host is not allowed. Use localhost.", status=403)
         # A browser sends no key with a preflight, and Ollama does nothing for one.
         preflight = request.method == "OPTIONS" and "origin" in request.headers
-        if proxy.key and not preflight and not guards.has_key(request.headers, proxy.key):
-            raise InvalidRequestError("Send the proxy's API key as a Bearer token.", status=401)
+        needs_key = proxy.key and not (preflight and self._path != "/metrics")
+        if needs_key and not guards.has_key(request.headers, proxy.key or ""):
+            raise core.InvalidRequestError(
+                "Send the proxy's API key as a Bearer token.", status=401
+            )
         if not request.scope["raw_path"].startswith(b"/") or {".", ".."} & set(
             self._path.split("/")
         ):
-            raise InvalidRequestError("The request target must be a plain path, such as /api/tags.")
+            raise core.InvalidRequestError(
+                "The request target must be a plain path, such as /api/tags."
+            )
+
+    async def _ask(self, method: str, path: str, *names: bytes) -> httpx.Response:
+        """A request without a body, with only the named ones of the client's headers."""
+        headers = [pair for pair in self._headers if pair[0] in (b"authorization", *names)]
+        answer = await self._proxy.upstream.send(method, path.encode(), headers)
+        await answer.aread()
+        return answer
+
+    async def _health(self) -> Response:
+        with contextlib.suppress(core.OllamaFixError, httpx.RequestError), anyio.move_on_after(5):
+            if not (await self._ask("GET", "/api/version")).is_server_error:
+                return JSONResponse({"status": "ok"})
+        return JSONResponse({"status": "Ollama does not answer"}, 503)
+
+    async def _has_blob(self) -> bool:
+        """Ollama answers such an upload at once and hangs up, which would look like a failure."""
+        path = self._request.scope["raw_path"].decode("latin-1")
+        if (await self._ask("HEAD", path, b"origin")).status_code != 200:
+            return False
+        async for _ in self._upload():
+            pass
+        return True
 
     async def _check_origin(self) -> None:
         """Ollama decides which web pages may call it, so ask it."""
         if "origin" not in self._request.headers:
             return
-        headers = [pair for pair in self._headers if pair[0] in (b"origin", b"authorization")]
-        answer = await self._proxy.upstream.send("GET", b"/api/version", headers)
-        await answer.aclose()
+        answer = await self._ask("GET", "/api/version", b"origin")
         if answer.status_code != 200:
-            raise InvalidRequestError("This Origin is not in Ollama's OLLAMA_ORIGINS.", status=403)
+            raise core.InvalidRequestError(
+                "This Origin is not in Ollama's OLLAMA_ORIGINS.", status=403
+            )
         headers = end_to_end(answer.headers.raw)
         self._cors = [pair for pair in headers if pair[0].startswith((b"access-control-", b"vary"))]
 
@@ -114,83 +191,87 @@ class _Visit:
             yield chunk
         self._body_read.set()
 
-    async def _read_chat_body(self) -> bytes:
-        body, declared = bytearray(), int(self._request.headers.get("content-length", 0))
-        if declared <= LARGEST_CHAT_BYTES:
-            async for chunk in self._upload():
-                body += chunk
-                if len(body) > LARGEST_CHAT_BYTES:
-                    break
-            else:
-                return bytes(body)
-        raise LimitError(
-            f"The request is over {LARGEST_CHAT_BYTES >> 20} MiB. Send fewer or smaller images.",
-            status=413,
-        )
-
-    async def _fix(self, kind: type[Route]) -> None:
+    async def _fix(self, kind: type[Route], tasks: TaskGroup) -> None:
         await self._check_origin()
-        body = await self._read_chat_body()
-        route, upstream = kind.read(body), self._proxy.upstream
-        if isinstance(route, NativeRoute) and not route.generates:  # a load or an unload
+        body, gateway = await read_body(self._request.headers, self._upload()), self._proxy.gateway
+        slow = len(body) > _SLOW_TO_READ
+        route = (
+            await anyio.to_thread.run_sync(kind.read, body, gateway)
+            if slow
+            else kind.read(body, gateway)
+        )
+        self._route = route
+        if route.passes_through:
             return await self._pass_through(body)
-        self.notes.append(f"model={str(route.request.model)[:100]!a}")
-        headers = end_to_end(self._headers, b"content-length", b"content-type", b"accept-encoding")
-        headers.append((b"content-type", b"application/json"))
+        frames = self._frames(route)
+        frames = with_pings(frames, route.ping, tasks) if route.stream and route.ping else frames
+        async with contextlib.aclosing(frames) as chunks:
+            first = await anext(chunks)  # an error before it still has its own status
+            if not route.stream:
+                return await self._respond(Response(first, media_type="application/json"))
+            headers = {"cache-control": "no-cache", "x-accel-buffering": "no"}
+            body_chunks = self._to_the_end(route, first, chunks)
+            return await self._respond(
+                StreamingResponse(body_chunks, 200, headers, route.stream_type)
+            )
 
-        def send(step: wire.Send) -> Awaitable[httpx.Response]:
-            return upstream.send(step.method, step.path.encode(), headers, step.body)
+    async def _frames(self, route: Route) -> AsyncGenerator[bytes, None]:
+        upstream = self._proxy.upstream
+        headers = end_to_end(self._headers, *_BODY_HEADERS, b"content-type", b"accept-encoding")
 
-        talk = route.talk(upstream.server, self._proxy.settings)
-        async with contextlib.aclosing(adrive(talk, send, upstream.server.host)) as events:
-            event = await anext(events)  # an error before it still has its own status
-            if route.stream:
-                await self._start(200, [(b"content-type", route.stream_type.encode()), *self._cors])
-                try:
-                    while not isinstance(event, Done):
-                        await self._write(route.frames(event))
-                        event = await anext(events)
-                except OllamaFixError as error:
-                    self.notes.append(f"error={error.code}")
-                    return await self._write(route.failure(error), last=True)
-            assert isinstance(event, Done)
-        fixes = dict.fromkeys(finding.kind.value for finding in event.reply.report.findings)
-        self.notes.append(f"fixes={','.join(fixes) or 'none'}")
-        if route.stream:
-            return await self._write(route.frames(event), last=True)
-        return await self._json(200, encode(route.whole(event.reply)), [])
+        def send(step: core.Send) -> Awaitable[httpx.Response]:
+            own = [(name.encode(), value.encode()) for name, value in step.headers.items()]
+            # A label from the client names its conversation better than our hash does.
+            given = {name for name, _ in headers}
+            more = [pair for pair in own if pair[0] not in given]
+            return upstream.send(step.method, step.path.encode(), headers + more, step.body)
+
+        async with contextlib.aclosing(
+            core.adrive(route.answer(), send, upstream.server.host, httpx)
+        ) as parts:
+            async for part in parts:
+                yield route.encode(part)
+
+    async def _to_the_end(
+        self, route: Route, first: bytes, rest: AsyncIterator[bytes]
+    ) -> AsyncIterator[bytes]:
+        yield first
+        try:
+            async for chunk in rest:
+                yield chunk
+        except core.OllamaFixError as error:
+            yield route.failure(self._noted(error))
 
     async def _pass_through(self, read: bytes | None = None) -> None:
-        request, scope = self._request, self._request.scope
-        body: bytes | AsyncIterator[bytes] | None = read
-        if read is None and ({"content-length", "transfer-encoding"} & set(request.headers)):
+        request, scope, headers = self._request, self._request.scope, self._headers
+        body: bytes | AsyncIterable[bytes] | None = read
+        if read is not None:
+            headers = end_to_end(headers, *_BODY_HEADERS)
+        elif {"content-length", "transfer-encoding"} & set(request.headers):
             body = self._upload()
         else:
             self._body_read.set()
-        target = scope["raw_path"] + (
-            b"?" + scope["query_string"] if scope["query_string"] else b""
-        )
-        answer = await self._proxy.upstream.send(request.method, target, self._headers, body)
+        target = _with_one_v1(scope["raw_path"].decode("latin-1")).encode("latin-1")
+        target += b"?" + scope["query_string"] if scope["query_string"] else b""
+        answer = await self._proxy.upstream.send(request.method, target, headers, body)
+        response = StreamingResponse(answer.aiter_raw(), answer.status_code)
+        response.raw_headers, self._cors = end_to_end(answer.headers.raw), []
         try:
-            await self._start(answer.status_code, end_to_end(answer.headers.raw))
-            async for chunk in answer.aiter_raw():
-                await self._write(chunk)
-            await self._write(b"", last=True)
+            await self._respond(response)
         except httpx.RequestError:  # leaving the response unfinished tells the client
-            self.notes.append("error=stream_ended_early")
+            self._error = core.StreamEndedError.code
         finally:
             with anyio.CancelScope(shield=True):
                 await answer.aclose()
 
-    async def _start(self, status: int, headers: Pairs) -> None:
-        self.status = status
-        await self._send({"type": "http.response.start", "status": status, "headers": headers})
+    async def _respond(self, response: Response) -> None:
+        self._status = response.status_code
+        response.raw_headers += self._cors
+        if isinstance(response, StreamingResponse):  # we already listen for a hang-up
+            await response.stream_response(self._send_message)
+        else:
+            await response(self._request.scope, self._request.receive, self._send_message)
 
-    async def _write(self, data: bytes, *, last: bool = False) -> None:
-        if data or last:
-            await self._send({"type": "http.response.body", "body": data, "more_body": not last})
 
-    async def _json(self, status: int, body: bytes, headers: Pairs) -> None:
-        response = Response(body, status, media_type="application/json")
-        await self._start(status, [*response.raw_headers, *headers, *self._cors])
-        await self._write(body, last=True)
+def _with_one_v1(path: str) -> str:
+    return _MISSING_V1.sub("/v1", _EXTRA_V1.sub("", path))

@@ -4,9 +4,7 @@ from collections.abc import AsyncIterable, Iterable
 
 import httpx
 
-from ollama_fix.core.drivers import name_failure
-from ollama_fix.core.server.hosts import authorization_for
-from ollama_fix.core.server.probes import Server
+from ollama_fix.core import Server, authorization_for, name_failure
 
 Pairs = list[tuple[bytes, bytes]]
 
@@ -47,6 +45,6 @@ class Upstream:
         try:
             response = await self._transport.handle_async_request(request)
         except httpx.RequestError as error:
-            raise name_failure(error, self.server.host) from error
+            raise name_failure(error, self.server.host, httpx) from error
         response.request = request
         return response

@@ -1,1 +1,1 @@
-"""Build the `/api/chat` body so that what was asked for reaches the model."""
+"""Fit the history and the tools to the template, and build the request's body."""

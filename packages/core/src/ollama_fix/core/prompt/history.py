@@ -3,13 +3,14 @@
 Each message is rewritten the same way on every turn, so the server's prompt cache holds.
 """
 
-import re
-
-from ollama_fix.core.jsonio import Json, dumps
-from ollama_fix.core.server.backend import Backend
+from ollama_fix.core.server.model import ModelInfo
+from ollama_fix.core.server.probes import Aspect
 from ollama_fix.core.server.template import Template
+from ollama_fix.core.text.forms import OUR_TAG, Form, JsonForm
 from ollama_fix.core.tools.display import in_prompt
 from ollama_fix.core.tools.toolbox import Toolbox
+from ollama_fix.core.types.errors import InvalidRequestError
+from ollama_fix.core.types.jsonio import Json
 
 _TOOLS_GUIDE = """You have access to the following tools:
 <tools>{tools}</tools>
@@ -18,45 +19,76 @@ To use a tool, write one JSON object for each call, between tags:
 <tool_call>
 {{"name": <tool name>, "arguments": <JSON object>}}
 </tool_call>"""
-_OUR_TAG = re.compile(r"<(?=/?(?:tool_call|tool_response|tools)>)", re.IGNORECASE)
-_HERMES = Template()
+_UNSEEN = "[An image was here, but you cannot see images.]"
 
 
-def call_as_text(name: str, arguments: Json, template: Template = _HERMES) -> str:
-    body = _OUR_TAG.sub(r"\\u003c", dumps({"name": name, template.arguments_key: arguments}))
-    tag = template.call_tag
-    if re.fullmatch(r"<\w+>", tag):
-        return f"{tag}\n{body}\n</{tag[1:]}"
-    return f"{tag}{body}]" if tag.endswith("[") else tag + body
+def aspects_in(messages: list[Json], *, tools: bool) -> list[Aspect]:
+    """What a template has to show for this history to come through whole."""
+    roles = [message["role"] for message in messages]
+    calls = "tool" in roles or any("tool_calls" in message for message in messages)
+    start = next((i for i, role in enumerate(roles) if role != "system"), len(roles))
+    needs: dict[Aspect, bool] = {
+        "tools": tools or calls,
+        "calls": tools or calls,
+        "late system": "system" in roles[start:],
+    }
+    return [aspect for aspect, needed in needs.items() if needed]
 
 
-def fit_history(messages: list[Json], backend: Backend, described: Toolbox | None) -> list[Json]:
+def without_images(messages: list[Json], model: str) -> list[Json]:
+    """For a model that cannot see. The server would drop the images, and the model would guess."""
+    question = max((i for i, m in enumerate(messages) if m["role"] == "user"), default=0)
+    # Clients whose tool results cannot hold an image send it in a user message right after.
+    is_result = question > 0 and messages[question - 1]["role"] == "tool"
+    if messages[question]["role"] == "user" and "images" in messages[question] and not is_result:
+        raise InvalidRequestError(
+            f"The question has an image or a recording, and the model {model!r} takes only text. "
+            "Use a model that `ollama show` lists with vision, or leave it out."
+        )
+    return [_with_note(message) if "images" in message else message for message in messages]
+
+
+def _with_note(message: Json) -> Json:
+    message = dict(message)
+    notes = [_UNSEEN] * len(message.pop("images"))
+    return message | {"content": "\n".join(filter(None, [message["content"], *notes]))}
+
+
+def fit_history(
+    messages: list[Json], info: ModelInfo, template: Template, described: Toolbox | None
+) -> list[Json]:
     """`described` are tools that go into the prompt as text, with all past calls and results."""
-    template = backend.template
-    as_text = bool(described) or not (template.shows_calls and template.shows_results)
+    form = JsonForm() if described else info.parser.form or template.form
+    # Where calls are messages of their own, as in harmony, one cannot stand inside a text.
+    may_inline = bool(described) or not info.parser.answer
+    calls_as_text = may_inline and (bool(described) or not template.shows_calls)
+    # Some templates show a result only beside the call that it answers.
+    results_as_text = bool(described) or not template.shows_results
+    calls_as_text |= may_inline and results_as_text
     fitted: list[Json] = []
+    made_user = False
     for message in _join_turns(messages):
         role = message["role"]
         if role == "system" and fitted and not template.shows_late_system:
             message = _as_user(message, f"System message: {message['content']}")
-        elif role == "tool" and as_text:
-            text = _OUR_TAG.sub("&lt;", message["content"])
+        elif role == "tool" and results_as_text:
+            text = OUR_TAG.sub("&lt;", message["content"])
             name = f"Result of {message['tool_name']}:\n" if "tool_name" in message else ""
             message = _as_user(message, f"{name}<tool_response>{text}</tool_response>")
-        elif "tool_calls" in message and as_text:
-            message = _with_calls_as_text(message, _HERMES)
-        elif "tool_calls" in message and message["content"] and template.text_or_calls:
-            message = _with_calls_as_text(message, template)
+        elif "tool_calls" in message:
+            loses_one = message["content"] and template.text_or_calls
+            if calls_as_text or (may_inline and loses_one):
+                message = _with_calls_as_text(message, form)
+        made_user |= message["role"] != role
         fitted.append(message)
     if described:
-        own = fitted.pop(0)["content"] if fitted[0]["role"] == "system" else backend.system
-        tools = _OUR_TAG.sub(r"\\u003c", in_prompt(described))
-        guide = _TOOLS_GUIDE.format(tools=tools)
+        own = fitted.pop(0)["content"] if fitted[0]["role"] == "system" else info.system
+        guide = _TOOLS_GUIDE.format(tools=OUR_TAG.sub(r"\\u003c", in_prompt(described)))
         fitted.insert(0, {"role": "system", "content": f"{own}\n\n{guide}".lstrip()})
     if fitted[0]["role"] == "system" and not template.shows_system:
-        fitted[0] = _as_user(fitted[0], fitted[0]["content"])
-    # A template without .Messages keeps only the last of two user messages in a row.
-    return _join_turns(fitted, ("user",)) if as_text else fitted
+        fitted[0], made_user = _as_user(fitted[0], fitted[0]["content"]), True
+    # Of two user messages in a row, some templates keep only the last, and others refuse both.
+    return _join_turns(fitted, ("user",)) if made_user else fitted
 
 
 def _as_user(message: Json, content: str) -> Json:
@@ -64,11 +96,13 @@ def _as_user(message: Json, content: str) -> Json:
     return {"role": "user", "content": content, **images}
 
 
-def _with_calls_as_text(message: Json, template: Template) -> Json:
+def _with_calls_as_text(message: Json, form: Form) -> Json:
     message = dict(message)
     functions = [call["function"] for call in message.pop("tool_calls")]
-    calls = [call_as_text(f["name"], f["arguments"], template) for f in functions]
-    message["content"] = "\n".join(filter(None, [message["content"], *calls]))
+    calls = "\n".join(form(function["name"], function["arguments"]) for function in functions)
+    if isinstance(form, JsonForm) and form.marker.endswith("["):  # they share one list
+        calls = calls.replace(f"]\n{form.marker}", ", ")
+    message["content"] = "\n".join(filter(None, [message["content"], calls]))
     return message
 
 

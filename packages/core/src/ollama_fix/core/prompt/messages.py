@@ -1,13 +1,14 @@
 """Read a history in any framework's dict form into fresh Ollama messages."""
 
 import base64
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from ollama_fix.core.errors import InvalidRequestError
-from ollama_fix.core.jsonio import Json, decode_object, dumps
-from ollama_fix.core.parsing.literals import parse_literal
+from ollama_fix.core.text.literals import parse_literal
+from ollama_fix.core.types.errors import InvalidRequestError
+from ollama_fix.core.types.jsonio import Json, decode_object, dumps
 
 _ROLES = {
     "developer": "system",
@@ -17,6 +18,8 @@ _ROLES = {
     "chatbot": "assistant",
     "function": "tool",
 }
+_BILLING = "x-anthropic-billing-header:"
+_BILLING_LINE = re.compile(f"^{_BILLING}.*\\n*", re.MULTILINE)
 _THINKING_KEYS = ("thinking", "reasoning", "reasoning_content")
 _TEXT_PARTS = ("text", "input_text", "output_text", "text-plain", "refusal")
 _IMAGE_PARTS = ("image_url", "input_image", "image")
@@ -44,7 +47,7 @@ def _read_message(given: Mapping[str, Any]) -> Json:
     role, content = given["role"].lower(), given.get("content")
     message: Json = {"role": _ROLES.get(role, role), "content": content}
     if type(content) is str and len(given) == 2:
-        return message
+        return _without_billing(message) if role == "system" else message
     images = [_read_image(image) for image in given.get("images") or ()]
     thoughts: list[str] = []
     message["content"] = _read_content(content or given.get("refusal"), message, images, thoughts)
@@ -58,7 +61,15 @@ def _read_message(given: Mapping[str, Any]) -> Json:
         "tool_name": is_result and str(given.get("tool_name") or given.get("name") or ""),
         "tool_call_id": is_result and str(given.get("tool_call_id") or ""),
     }
-    return message | {key: value for key, value in extras.items() if value}
+    message |= {key: value for key, value in extras.items() if value}
+    return _without_billing(message) if message["role"] == "system" else message
+
+
+def _without_billing(message: Json) -> Json:
+    """Claude Code's line is meant for Anthropic, and defeats the prompt cache by changing."""
+    if _BILLING in message["content"]:
+        message["content"] = _BILLING_LINE.sub("", message["content"])
+    return message
 
 
 def _read_content(content: Any, message: Json, images: list[str], thoughts: list[str]) -> str:
@@ -76,6 +87,8 @@ def _read_content(content: Any, message: Json, images: list[str], thoughts: list
         elif kind in _IMAGE_PARTS:
             source = part.get("image_url") or part.get("base64") or part.get("data") or part["url"]
             images.append(_read_image(source["url"] if isinstance(source, Mapping) else source))
+        elif kind == "input_audio":  # Ollama takes sound where it takes pictures
+            images.append(part["input_audio"]["data"])
         elif kind in _THINKING_KEYS:
             thoughts.append(part.get(kind) or part.get("text") or "")
         elif message["role"] == "tool" and kind not in ("file", "input_file", "audio", "video"):

@@ -1,1 +1,1 @@
-"""One attempt: reconcile what the server parsed with what the model wrote."""
+"""One way from the server's lines to events: source, reading, outbox."""

@@ -1,1 +1,1 @@
-"""What a server and a model can do, and how to talk to them."""
+"""What a server and a model can do. This is the only layer that knows versions."""

@@ -3,7 +3,7 @@
 import re
 from enum import Enum, auto
 
-from ollama_fix.core import errors, jsonio
+from ollama_fix.core.types import errors, jsonio
 
 
 class Cause(Enum):
@@ -12,7 +12,8 @@ class Cause(Enum):
     NO_TOOLS = auto()
     NO_THINKING = auto()
     NO_LEVELS = auto()
-    NO_TAP = auto()
+    NO_RAW = auto()
+    NO_RENDER = auto()
     PARSER = auto()
     CRASH = auto()
     BUSY = auto()
@@ -22,31 +23,37 @@ class Cause(Enum):
 # The first match wins. Parser errors lead, because they can quote anything that the model wrote.
 _CAUSES = {
     Cause.PARSER: r"error parsing tool call|XML syntax error|invalid tool call arguments"
-    r"|failed to parse (?:JSON|XML|tool)|tool '.*' not found|expected element type",
-    Cause.OVERFLOW: r"exceeds? the (?:available )?context|exceed_context_size|longer than the "
-    r"context length|input length \(\d+ tokens\) exceeds|prompt (?:is )?too long",
-    Cause.MEMORY: r"requires more \w+ memory|memory layout cannot|out.of.memory|cudaMalloc failed"
-    r"|(?:failed|unable) to allocate|process has terminated: (?:signal: killed|exit status)",
+    r"|failed to parse (?:JSON|XML|tool|input at)|tool '.*' not found|expected element type"
+    r"|does not match the expected .*format|incomplete GLM|mismatched arg_key|empty function name",
+    Cause.OVERFLOW: r"exceeds? (?:the |maximum )(?:available )?context|exceed_context_size|longer "
+    r"than the context length|input length \(\d+ tokens\) exceeds|prompt (?:is )?too long",
+    # Every failed load says that the process has terminated, so that alone is not memory.
+    Cause.MEMORY: r"requires more \w+ memory|memory layout cannot|out.?of.?(?:device.?)?memory"
+    r"|(?:cuda|hip)Malloc failed|(?:failed|unable) to allocate|allocation failed"
+    r"|(?:not enough|insufficient) memory",
     Cause.NO_TOOLS: r"does not support tools",
     Cause.NO_THINKING: r"does not support thinking",
     Cause.NO_LEVELS: r"think value",
-    Cause.NO_TAP: r"logprobs (?:is|are) not supported|not support logprobs",
     Cause.CRASH: r"unexpectedly stopped|encountered while running|process has terminated",
     Cause.BUSY: r"server busy",
 }
+_PARSER_WORDS = re.compile(
+    r"pars|tool|argument|function|XML|ATEM|Glimmer|unterminated|invalid (?:character|format$)"
+    r"|expected|^EOF$"
+)
 
 
 class RefusalError(Exception):
     """An error from the server, before it is cured or named."""
 
-    def __init__(self, status: int, message: str) -> None:
+    def __init__(self, status: int, message: str, cause: Cause | None = None) -> None:
         super().__init__(message)
         self.status = status
         self.message = message
         matches = (
             cause for cause, text in _CAUSES.items() if re.search(text, message[:4096], re.I)
         )
-        self.cause = next(matches, Cause.BUSY if status in (429, 503) else Cause.OTHER)
+        self.cause = cause or next(matches, Cause.BUSY if status in (429, 503) else Cause.OTHER)
 
     @classmethod
     def read(cls, status: int, body: bytes) -> "RefusalError":
@@ -68,6 +75,22 @@ class RefusalError(Exception):
         return int(found[1]) if found else 0
 
     @property
+    def is_about_the_request(self) -> bool:
+        """As opposed to the model's absence, the caller's rights, or the server's health."""
+        return self.cause in (Cause.OTHER, Cause.PARSER) and self.status in (400, 422, 500)
+
+    @property
+    def is_missing_model(self) -> bool:
+        return self.status == 404 and bool(re.search(r"model.*not found", self.summary))
+
+    @property
+    def may_be_a_parsers(self) -> bool:
+        """Built-in parsers have some forty messages, and no prefix that they share."""
+        unexplained = self.cause is Cause.OTHER and self.status == 500
+        words = _PARSER_WORDS.search(self.summary) and "template" not in self.summary
+        return self.cause is Cause.PARSER or bool(unexplained and words)
+
+    @property
     def summary(self) -> str:
         """The message, short and safe to print."""
         words = " ".join(self.message[:2000].split())[:300]
@@ -75,7 +98,7 @@ class RefusalError(Exception):
 
     def named(self, model: str, host: str) -> errors.OllamaFixError:
         said = f"Ollama at {host} answered {self.status}: {self.summary or 'no message'}."
-        if self.status == 404 and re.search(r"model.*not found", self.summary):
+        if self.is_missing_model:
             return errors.ModelNotFoundError(
                 f"The model {model!r} was not found on {host}. Run: ollama pull {model}"
             )

@@ -5,7 +5,7 @@ import ipaddress
 import os
 from urllib.parse import unquote, urlsplit, urlunsplit
 
-from ollama_fix.core.errors import InvalidRequestError
+from ollama_fix.core.types.errors import InvalidRequestError
 
 _DEFAULT_PORT = 11434
 

@@ -1,125 +1,112 @@
-"""Ask a server about a model, and remember the answers. A warm request costs one `/api/ps`."""
+"""Find out what a template really shows, by rendering a made-up chat and looking for its words."""
 
-import time
-from dataclasses import dataclass, replace
-from typing import Any
-from urllib.parse import urlsplit
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field, replace
+from typing import Literal, TypeAlias
 
-from ollama_fix.core.jsonio import Json
-from ollama_fix.core.server.backend import Backend, read_version, shape_of
-from ollama_fix.core.server.hosts import without_credentials
-from ollama_fix.core.server.wire import Sleep, Talk, ask
+from ollama_fix.core.server.failures import RefusalError
+from ollama_fix.core.server.model import ModelInfo
+from ollama_fix.core.server.steps import Conversation, ask
+from ollama_fix.core.server.template import Template
+from ollama_fix.core.text.forms import JsonForm
+from ollama_fix.core.text.grammar import any_of, grammar
+from ollama_fix.core.types.jsonio import Json
 
-_FRESH_SECONDS = 60
-_UNLOAD_PAUSES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1.0)
-_MODELS_REMEMBERED = 256
+Aspect: TypeAlias = Literal["tools", "calls", "late system"]
+Render: TypeAlias = Callable[[list[Json], list[Json] | None], Conversation[str]]
+
+_CONTROL = 3  # GGUF's token type
+_SCHEMA = {"type": "object", "properties": {"note": {"type": "string", "description": "A note."}}}
+_FUNCTION = {"name": "survey", "description": "marked_tool", "parameters": _SCHEMA}
+_TOOLS = [{"type": "function", "function": _FUNCTION}]
+_START: list[Json] = [
+    {"role": "system", "content": "marked_system"},
+    {"role": "user", "content": "Survey the bay."},
+]
+_LATE: list[Json] = [
+    *_START,
+    {"role": "assistant", "content": "marked_answer"},
+    {"role": "system", "content": "marked_late"},
+    {"role": "user", "content": "And the cape."},
+]
 
 
-def full_name(model: str) -> str:
-    name = model.lower().removeprefix("registry.ollama.ai/").removeprefix("library/")
-    return name if ":" in name.rpartition("/")[2] else f"{name}:latest"
+def _step(call_id: str, text: str, argument: str) -> list[Json]:
+    call = {"id": call_id, "function": {"name": "survey", "arguments": {"note": argument}}}
+    result = {"content": "marked_result", "tool_name": "survey", "tool_call_id": call_id}
+    return [
+        {"role": "assistant", "content": text, "tool_calls": [call]},
+        {"role": "tool", **result},
+    ]
 
 
-@dataclass(frozen=True)
-class Loaded:
-    """What `/api/ps` says about a model."""
-
-    visible: bool = False
-    running: bool = False
-    window: int = 0
+# Mistral's templates refuse an id that is not nine letters or digits.
+_STEPS = (
+    _START + _step("probe0001", "", "marked_call") + _step("probe0002", "marked_text", "beside")
+)
 
 
 @dataclass
-class _Entry:
-    backend: Backend
-    read_at: float
-    digest: str | None = None
+class Probed:
+    """What has been found out about one model. Each aspect is probed when first needed."""
+
+    template: Template
+    aspects: set[Aspect] = field(default_factory=set)
+    control_tokens: frozenset[str] | None = None
+
+    def probe(
+        self, info: ModelInfo, needs: Collection[Aspect], render: Render
+    ) -> Conversation[None]:
+        tools = _TOOLS if info.tools else None
+        for aspect in needs:
+            messages = {"tools": _START, "calls": _STEPS, "late system": _LATE}[aspect]
+            try:
+                found = _read(aspect, (yield from render(messages, tools)), info)
+            except RefusalError as refusal:
+                if not refusal.is_about_the_request:
+                    raise
+                found = {"shows_late_system": False} if aspect == "late system" else {}
+            self.template = replace(self.template, **found)
+            self.aspects.add(aspect)
+
+    def erased_in(self, markup: str, model: str, info: ModelInfo) -> Conversation[list[str]]:
+        """The tokens in `markup` that raw generation would leave out of the text."""
+        if not (markup and info.erases_control_tokens):
+            return []
+        if self.control_tokens is None:
+            show = (yield from ask("/api/show", {"model": model, "verbose": True})) or {}
+            details = show.get("model_info") or {}
+            tokens, types = (details.get(f"tokenizer.ggml.{k}") for k in ("tokens", "token_type"))
+            if not (tokens and types):
+                return [markup]
+            pairs = zip(tokens, types, strict=False)
+            self.control_tokens = frozenset(token for token, kind in pairs if kind == _CONTROL)
+        return [token for token in self.control_tokens if token and token in markup]
 
 
-class Server:
-    """Threads and tasks share one instance without a lock: an entry is only ever a cache."""
+def _read(aspect: Aspect, prompt: str, info: ModelInfo) -> Json:
+    if aspect == "late system":
+        return {"shows_late_system": 0 <= prompt.find("marked_answer") < prompt.find("marked_late")}
+    if aspect == "calls":
+        both = "marked_text" in prompt and "beside" in prompt.rpartition("marked_call")[2]
+        return {
+            "shows_calls": "marked_call" in prompt,
+            "shows_results": "marked_result" in prompt,
+            "text_or_calls": not both,
+        }
+    found: Json = {
+        "shows_system": "marked_system" in prompt,
+        "shows_tools": "marked_tool" in prompt,
+    }
+    if ".ToolCalls" not in info.template_source and (marker := _marker_asked_for(prompt)):
+        found["form"] = JsonForm(marker)
+    return found
 
-    def __init__(self, host: str) -> None:
-        self.host = without_credentials(host)
-        self._entries: dict[str, _Entry] = {}
-        self._weights: dict[str, str] = {}  # by digest
 
-    def cached(self, model: str) -> Backend | None:
-        entry = self._entries.get(model)
-        return entry.backend if entry else None
-
-    def survey(self, model: str) -> Talk[tuple[Backend, Loaded]]:
-        """The model's details are read again if it is old news, unloaded or replaced."""
-        entry = self._entries.get(model)
-        fresh = entry is not None and time.monotonic() - entry.read_at < _FRESH_SECONDS
-        if entry and fresh and entry.backend.cloud:
-            return entry.backend, Loaded()
-        running = yield from self._running()
-        if entry and fresh:
-            loaded = yield from self._find(model, entry.backend, running)
-            digest = next((m.get("digest") for m in self._named(model, running)), entry.digest)
-            entry.digest = entry.digest or digest
-            if digest == entry.digest and (loaded.running or not loaded.visible):
-                return entry.backend, loaded
-        backend = yield from self.describe(model)
-        return backend, (yield from self._find(model, backend, running))
-
-    def describe(self, model: str) -> Talk[Backend]:
-        version = read_version((yield from ask("/api/version")))
-        backend = Backend.read(model, version, (yield from ask("/api/show", {"model": model})))
-        if urlsplit(self.host).hostname == "ollama.com":
-            backend = replace(backend, cloud=True)
-        if earlier := self.cached(model):
-            backend = backend.keeping_refusals_of(earlier)
-        if len(self._entries) + len(self._weights) > _MODELS_REMEMBERED:
-            self._entries, self._weights = {}, {}
-        self._entries[model] = _Entry(backend, time.monotonic())
-        return backend
-
-    def learn(self, model: str, backend: Backend, **facts: Any) -> Backend:
-        """Remember what the server refused."""
-        backend = replace(backend, **facts)
-        self._entries[model] = _Entry(backend, time.monotonic())
-        return backend
-
-    def doubt(self, model: str) -> None:
-        if entry := self._entries.get(model):
-            entry.read_at = -_FRESH_SECONDS
-
-    def loaded(self, model: str, backend: Backend) -> Talk[Loaded]:
-        return (yield from self._find(model, backend, (yield from self._running())))
-
-    def unload(self, model: str, backend: Backend) -> Talk[None]:
-        """Unload and wait briefly, or the next request could get the same hung runner."""
-        yield from ask("/api/chat", {"model": model, "messages": [], "keep_alive": 0})
-        for pause in _UNLOAD_PAUSES:
-            if not (yield from self.loaded(model, backend)).running:
-                return
-            yield Sleep(pause)
-
-    @staticmethod
-    def _running() -> Talk[list[Json] | None]:
-        answer = yield from ask("/api/ps")
-        return None if answer is None or "models" not in answer else answer["models"] or []
-
-    @staticmethod
-    def _named(model: str, running: list[Json] | None) -> list[Json]:
-        name = full_name(model)
-        return [m for m in running or () if full_name(m.get("name") or m.get("model", "")) == name]
-
-    def _find(self, model: str, backend: Backend, running: list[Json] | None) -> Talk[Loaded]:
-        if running is None:
-            return Loaded()
-        found = self._named(model, running)
-        for other in running if backend.weights and not found else ():
-            # Names that share their weights share one runner, listed under the first of them.
-            if shape_of(other.get("details") or {}) == backend.shape:
-                name, digest = other.get("name", ""), other.get("digest", "")
-                if (weights := self._weights.get(digest)) is None:
-                    show = yield from ask("/api/show", {"model": name})
-                    weights = Backend.read(name, backend.version, show).weights
-                    self._weights[digest] = weights
-                if weights == backend.weights:
-                    found.append(other)
-        window = (found[0].get("context_length") or 0) if found else 0
-        return Loaded(visible=True, running=bool(found), window=window)
+def _marker_asked_for(prompt: str) -> str:
+    """The call marker that the template's own instructions name."""
+    openers = (row.opener for row in grammar().wrappers.rows if not row.loose)
+    if not (found := any_of(*openers).search(prompt)):
+        return ""
+    # Granite, Phi and Mistral put a list after their special token.
+    return found[0] + "[" * found[0].startswith(("<|", "["))

@@ -1,11 +1,16 @@
-"""Read from a Go chat template what it would drop or damage."""
+"""What a chat template shows, and a first guess at that from the source of a Go template."""
 
 import functools
 import re
 from dataclasses import dataclass, field
 
+from ollama_fix.core.text.forms import JsonForm
+
 _ACTION = re.compile(r"\{\{-?\s*(.*?)\s*-?\}\}", re.DOTALL)
 _KEYWORD = re.compile(r"(if|range|with|define|block|else|end)\b")
+_THINKING = re.compile(
+    r"([^\s{}]{1,64})\s*\{\{-?\s*(?:\$\w+)?\.Thinking\s*-?\}\}\s*([^\s{}]{1,64})"
+)
 _RAW_TOOL = re.compile(r"\.|\$\w+")
 _RAW_FUNCTION = re.compile(r"(?:\$\w+)?\.Function(?:\.Parameters)?")
 
@@ -16,6 +21,8 @@ class Template:
 
     shows_system: bool = True
     shows_late_system: bool = True
+    """A system message in mid-chat is shown, and where it stands."""
+    shows_tools: bool = True
     shows_calls: bool = True
     shows_results: bool = True
     text_or_calls: bool = False
@@ -24,8 +31,9 @@ class Template:
     prints_raw_function: bool = False
     picks_properties: bool = False
     """It writes each parameter itself, and so may show little but the description."""
-    call_tag: str = "<tool_call>"
-    arguments_key: str = "arguments"
+    form: JsonForm = field(default_factory=JsonForm)
+    """How it writes a call, or asks for one."""
+    thinking_tags: tuple[str, str] | None = None
 
 
 @dataclass(eq=False)
@@ -62,6 +70,7 @@ def read_template(source: str) -> Template:
             raw_tool |= bool(_RAW_TOOL.fullmatch(action)) and ".Tools" in inside[-1]
     any_role = bool(re.search(r"\{\{-?\s*(?:\$\w+)?\.Role\s*-?\}\}", source))
     shows_system = any_role or ".System" in source or '"system"' in source
+    key = "parameters" if re.search(r'"parameters":[^\n]*\.Arg', source) else "arguments"
     return Template(
         shows_system=shows_system,
         shows_late_system=shows_system,
@@ -71,10 +80,8 @@ def read_template(source: str) -> Template:
         prints_raw_tool=raw_tool,
         prints_raw_function=raw_function,
         picks_properties=bool(re.search(r"range\b[^}]*\.Properties", source)),
-        call_tag="<tool_call>" if tag is None else tag,
-        arguments_key="parameters"
-        if re.search(r'"parameters":[^\n]*\.Arg', source)
-        else "arguments",
+        form=JsonForm("<tool_call>" if tag is None else tag, key),
+        thinking_tags=(tags[1], tags[2]) if (tags := _THINKING.search(source)) else None,
     )
 
 

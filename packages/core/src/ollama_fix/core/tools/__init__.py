@@ -1,1 +1,1 @@
-"""Tool schemas: made sound, shown to the model, and held against its arguments."""
+"""Tool schemas: cleaned, shown to the model, and held against its calls."""

@@ -1,12 +1,13 @@
-"""Fit arguments to their schema. Every change is lossless, and no value is invented."""
+"""Fit arguments to their schema. Only invalid values change, losslessly; none is invented."""
 
 from dataclasses import dataclass
 from typing import Any
 
-from ollama_fix.core.jsonio import Json, decode
-from ollama_fix.core.parsing.literals import NOT_A_LITERAL, Untyped, parse_literal
+from ollama_fix.core.text.envelopes import ARGUMENT_KEYS
+from ollama_fix.core.text.literals import NOT_A_LITERAL, Untyped, parse_literal
 from ollama_fix.core.tools.schema import flatten, merge, types_of
-from ollama_fix.core.tools.validation import first_error, time_left, time_limit
+from ollama_fix.core.tools.validation import UncheckableError, check_time, first_error, time_limit
+from ollama_fix.core.types.jsonio import Json, decode, dumps
 
 _JSON_TYPES: dict[type, str] = {
     str: "string",
@@ -17,6 +18,7 @@ _JSON_TYPES: dict[type, str] = {
     dict: "object",
     type(None): "null",
 }
+_LABELS = {"name", "type", "tool", "function", "id"}
 LARGEST_EXACT_FLOAT = 2**53
 
 
@@ -24,27 +26,74 @@ LARGEST_EXACT_FLOAT = 2**53
 class Checked:
     arguments: Json
     changed: list[str]
-    """Paths of the arguments that were converted or left out."""
-    error: str
+    """Paths of the arguments that were converted, unwrapped or left out."""
+    error: str = ""
 
 
 def check(arguments: Json, schema: Json) -> Checked:
+    try:
+        with time_limit():
+            if (key := _envelope_key(arguments, schema)) and isinstance(
+                inner := arguments[key], dict
+            ):
+                unwrapped = _check(inner, schema)
+                if not unwrapped.error and inner.keys() <= _declared(schema).keys():
+                    return Checked(unwrapped.arguments, [key, *unwrapped.changed])
+            return _check(arguments, schema)
+    except UncheckableError:
+        declared = schema.get("properties", {})
+        typed = {
+            key: _convert(value, _allowed_types(declared.get(key, {})))
+            for key, value in arguments.items()
+            if isinstance(value, Untyped)
+        }
+        return Checked(decode(dumps(arguments | typed)), [])
+
+
+def _check(arguments: Json, schema: Json) -> Checked:
+    if not (_may_hide_its_type(arguments) or first_error(arguments, schema)):
+        return Checked(arguments, [])
     changed: list[str] = []
-    with time_limit():
-        fitted = _fit(arguments, schema, "", changed)
+    fitted = _fit(arguments, schema, "", changed)
+    try:
         return Checked(fitted, changed, first_error(fitted, schema))
+    except UncheckableError:
+        return Checked(fitted, changed)
+
+
+def _declared(schema: Json) -> Json:
+    return dict(flatten(schema).get("properties", {}))
+
+
+def _envelope_key(arguments: Json, schema: Json) -> str | None:
+    """The key under which the model put its arguments a second time, if it did."""
+    keys = [key for key in arguments if key not in _LABELS]
+    if len(keys) != 1 or keys[0] not in (*ARGUMENT_KEYS, "properties", "kwargs"):
+        return None
+    declared = _declared(schema)
+    return keys[0] if declared and declared.keys().isdisjoint(arguments) else None
+
+
+def _may_hide_its_type(value: Any) -> bool:
+    """JSON Schema takes 3.0 for an integer, but `range` does not."""
+    if isinstance(value, dict | list):
+        return any(map(_may_hide_its_type, value.values() if isinstance(value, dict) else value))
+    return isinstance(value, Untyped) or (type(value) is float and value.is_integer())
 
 
 def _fit(value: Any, schema: Json, path: str, changed: list[str]) -> Any:
-    time_left()
     schema = flatten(schema)
     says_null = isinstance(value, Untyped) and len(value) < 9 and value.strip() in ("null", "None")
     if says_null and not first_error(None, schema):
         return None
     if "anyOf" in schema or "oneOf" in schema:
         return _fit_union(value, schema, path, changed)
-    converted = _convert(value, _allowed_types(schema))
-    if type(converted) is not type(value) and not isinstance(value, Untyped):
+    types = _allowed_types(schema)
+    converted = _convert(value, types)
+    if "array" in types and _is_one_item(converted, types):
+        converted = [value]
+        changed.append(path)
+    elif type(converted) is not type(value) and not isinstance(value, Untyped):
         changed.append(path)
     if isinstance(converted, dict):
         return _fit_object(converted, schema, path, changed)
@@ -57,8 +106,20 @@ def _fit(value: Any, schema: Json, path: str, changed: list[str]) -> Any:
     return converted
 
 
+def _is_one_item(value: Any, types: list[str]) -> bool:
+    """Nothing is no item, and neither is a list that could not be read."""
+    if value in (None, "", {}) or _has_type(value, types):
+        return False
+    return not (isinstance(value, str) and value.lstrip().startswith("["))
+
+
 def _fit_union(value: Any, schema: Json, path: str, changed: list[str]) -> Any:
-    """Take the branch that passes with the fewest changes; among equals, a string stays one."""
+    """Take the branch that passes with the fewest changes.
+
+    Among equals, a quoted string stays one. A value without quotes takes the other type, as it
+    does in Ollama's parsers: a model that meant `false` as text had no way to say so.
+    """
+    check_time()
     shared = dict(schema)
     options = []
     for branch in shared.pop("anyOf" if "anyOf" in schema else "oneOf"):
@@ -66,7 +127,8 @@ def _fit_union(value: Any, schema: Json, path: str, changed: list[str]) -> Any:
         both = merge(shared, flatten(branch))
         fitted = _fit(value, both, path, changes)
         if not first_error(fitted, both):
-            options.append((len(changes), not isinstance(fitted, str), fitted, changes))
+            second = isinstance(fitted, str) == isinstance(value, Untyped)
+            options.append((len(changes), second, fitted, changes))
     if not options:
         return _fit(value, shared, path, changed)
     *_, fitted, changes = min(options, key=lambda option: option[:2])
@@ -96,21 +158,15 @@ def _allowed_types(schema: Json) -> list[str]:
     return [_JSON_TYPES[type(value)] for value in values]
 
 
+def _has_type(value: Any, types: list[str]) -> bool:
+    kind = _JSON_TYPES[type(value)]
+    return kind in types or (kind == "integer" and "number" in types)
+
+
 def _convert(value: Any, types: list[str]) -> Any:
     """`value` as one of `types` if that loses nothing, or else as it is."""
     if isinstance(value, str):
-        text = str.__str__(value)
-        if not types:
-            return decode(text, default=text) if isinstance(value, Untyped) else text
-        if "string" in types:
-            return text
-        parsed = parse_literal(text)
-        if parsed is NOT_A_LITERAL or isinstance(parsed, str):
-            return text
-        parsed = _convert(parsed, types)
-        kind = _JSON_TYPES[type(parsed)]
-        fits = kind in types or (kind == "integer" and "number" in types)
-        return parsed if fits or (parsed is None and text.strip() != "none") else text
+        return _convert_text(str.__str__(value), types, untyped=isinstance(value, Untyped))
     if "number" in types:
         return value
     if type(value) is float and "integer" in types:
@@ -118,3 +174,19 @@ def _convert(value: Any, types: list[str]) -> Any:
     if type(value) is int and "string" in types and "integer" not in types:
         return str(value)
     return value
+
+
+def _convert_text(text: str, types: list[str], *, untyped: bool) -> Any:
+    if not types:
+        parsed = decode(text, default=text) if untyped else text
+        loses_digits = type(parsed) is float and dumps(parsed) != text.strip()  # as in 1.10
+        return text if loses_digits else parsed
+    if "string" in types and not (untyped and types[1:]):
+        return text
+    parsed = parse_literal(text)
+    if parsed is NOT_A_LITERAL or isinstance(parsed, str):
+        return text
+    if parsed is None:
+        return text if text.strip() == "none" or "string" in types else None
+    parsed = _convert(parsed, [kind for kind in types if kind != "string"])
+    return parsed if _has_type(parsed, types) else text

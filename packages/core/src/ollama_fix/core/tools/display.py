@@ -5,8 +5,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from ollama_fix.core import jsonio, limits
-from ollama_fix.core.jsonio import Json, dumps
 from ollama_fix.core.tools.schema import (
     ONE_SCHEMA,
     SCHEMA_LISTS,
@@ -17,6 +15,8 @@ from ollama_fix.core.tools.schema import (
     types_of,
 )
 from ollama_fix.core.tools.toolbox import Tool, Toolbox
+from ollama_fix.core.types import jsonio, limits
+from ollama_fix.core.types.jsonio import Json, dumps
 
 _GRAMMAR_KEYWORDS = ("type", "enum", "const", "required")
 

@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import unquote
 
-from ollama_fix.core import limits
-from ollama_fix.core.errors import LimitError
-from ollama_fix.core.jsonio import Json, dumps
+from ollama_fix.core.types import limits
+from ollama_fix.core.types.errors import LimitError
+from ollama_fix.core.types.jsonio import Json, dumps
 
 _TYPES = {name: name for name in ("string", "integer", "number", "boolean", "array", "object")} | {
     "null": "null",

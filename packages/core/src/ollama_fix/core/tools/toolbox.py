@@ -1,18 +1,20 @@
 """The tools that one request offers."""
 
 import functools
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any
 
-from ollama_fix.core import jsonio
-from ollama_fix.core.errors import InvalidRequestError
-from ollama_fix.core.jsonio import Json
 from ollama_fix.core.tools import arguments
-from ollama_fix.core.tools.schema import clean
+from ollama_fix.core.tools.schema import clean, flatten
+from ollama_fix.core.types import jsonio
+from ollama_fix.core.types.errors import InvalidRequestError
+from ollama_fix.core.types.jsonio import Json
+from ollama_fix.core.types.requests import ToolSpecs
 
-ToolSpecs: TypeAlias = Sequence[Mapping[str, Any]]
-"""Tools as OpenAI, Anthropic or MCP write them: a name, a description and a JSON Schema."""
+_SEPARATORS = re.compile(r"[\s_.:/-]+")
+_NAMESPACE_END = re.compile(r"[.:/]")
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,11 +26,38 @@ class Tool:
     def check(self, given: Json) -> arguments.Checked:
         return arguments.check(given, self.schema)
 
+    def declares(self, given: Json) -> bool:
+        return bool(given.keys() <= flatten(self.schema).get("properties", {}).keys())
+
+    def lacks_a_value(self, given: Json) -> bool:
+        return _lacks_a_value(given, self.schema)
+
+
+def _lacks_a_value(value: Any, schema: Json) -> bool:
+    """Whether anything that `schema` requires, at any depth, has nothing to be made from."""
+    schema = flatten(schema)
+    if isinstance(value, list):
+        return any(_lacks_a_value(item, schema.get("items", {})) for item in value)
+    given = value if isinstance(value, dict) else {}
+    declared = schema.get("properties", {})
+    return any(given.get(key) in (None, "") for key in schema.get("required", ())) or any(
+        _lacks_a_value(item, declared.get(key, {})) for key, item in given.items()
+    )
+
+
+def _spellings(name: str) -> tuple[str, set[str]]:
+    """The name without case and separators, and the same for what follows each namespace."""
+    name = name[:256].lower()
+    tails = (name[end.end() :] for end in _NAMESPACE_END.finditer(name))
+    return _SEPARATORS.sub("", name), {_SEPARATORS.sub("", tail) for tail in tails}
+
 
 class Toolbox:
     """Agents offer the same tools on every turn, so `of` reuses the work done on them."""
 
-    def __init__(self, tools: Sequence[Tool] = ()) -> None:
+    def __init__(self, tools: Sequence[Tool] = (), hosted: Sequence[str] = ()) -> None:
+        self.hosted = tuple(hosted)
+        """The types of offered tools that only a vendor's own service can run."""
         self._by_name = {tool.name: tool for tool in tools}
         self.tools = tuple(self._by_name.values())
         self.names = tuple(self._by_name)
@@ -44,6 +73,20 @@ class Toolbox:
         """The tool of exactly this name. Only the `functions.` namespace is dropped."""
         return self._by_name.get(name) or self._by_name.get(name.removeprefix("functions."))
 
+    def find_misnamed(self, name: str) -> Tool | None:
+        """The one tool that differs from `name` only in case, separators or a namespace."""
+        whole, tails = _spellings(name)
+        fitting = [
+            tool
+            for tool, (own, own_tails) in self._spelled
+            if whole == own or own in tails or whole in own_tails
+        ]
+        return fitting[0] if len(fitting) == 1 else None
+
+    @functools.cached_property
+    def _spelled(self) -> list[tuple[Tool, tuple[str, set[str]]]]:
+        return [(tool, _spellings(tool.name)) for tool in self.tools]
+
     def __bool__(self) -> bool:
         return bool(self.tools)
 
@@ -58,15 +101,18 @@ def _read(encoded: bytes) -> Toolbox:
     specs = jsonio.decode(encoded)
     if not isinstance(specs, list):
         raise InvalidRequestError("`tools` must be a list of function definitions.")
-    return Toolbox([_read_tool(spec, position) for position, spec in enumerate(specs)])
+    tools = [_read_tool(spec, number) for number, spec in enumerate(specs) if not _is_hosted(spec)]
+    return Toolbox(tools, [str(spec["type"]) for spec in specs if _is_hosted(spec)])
+
+
+def _is_hosted(spec: Any) -> bool:
+    kind = spec.get("type") if isinstance(spec, dict) else None
+    return kind not in (None, "", "function") and spec.keys().isdisjoint(
+        ("function", "input_schema")
+    )
 
 
 def _read_tool(spec: Any, position: int) -> Tool:
-    kind = spec.get("type") if isinstance(spec, dict) else None
-    if kind not in (None, "", "function"):
-        raise InvalidRequestError(
-            f"Tool {position} has type {kind!r}, which Ollama cannot run. Offer only functions."
-        )
     function = spec.get("function", spec) if isinstance(spec, dict) else None
     name = function.get("name") if isinstance(function, dict) else None
     if not (function and isinstance(name, str) and name):

@@ -9,36 +9,46 @@ from typing import Any
 
 import regex
 
-from ollama_fix.core import limits
-from ollama_fix.core.jsonio import Json
-from ollama_fix.core.tools.schema import Link, too_complex
+from ollama_fix.core.tools.schema import Link
+from ollama_fix.core.types import limits
+from ollama_fix.core.types.errors import LimitError
+from ollama_fix.core.types.jsonio import Json
 
 _deadline: ContextVar[float] = ContextVar("deadline")
 _REPEAT_COUNT = regex.compile(r"\{(\d{1,12})")
-_LARGEST_UNROLLING = 100_000
+_LARGEST_UNROLLING = 100_000  # `regex` writes repeats out when it compiles, with no time limit
+
+
+class UncheckableError(Exception):
+    """The check ran out of time, or the schema refers to itself without end."""
 
 
 @contextlib.contextmanager
 def time_limit() -> Iterator[None]:
     """Everything else in this module runs inside one of these."""
-    token = _deadline.set(time.monotonic() + limits.VALIDATION_SECONDS)
+    _validator()  # its import must not count
+    # The thread's own clock, so that a busy machine does not change a verdict.
+    token = _deadline.set(time.thread_time() + limits.VALIDATION_SECONDS)
     try:
         yield
-    except TimeoutError:
-        raise too_complex(
-            f"took over {limits.VALIDATION_SECONDS:g} s to check, through a pattern or references"
-        ) from None
-    except RecursionError:
-        raise too_complex("refers to itself without end") from None
+    except (RecursionError, LimitError):
+        raise UncheckableError from None
     finally:
         _deadline.reset(token)
 
 
-def time_left() -> float:
-    left = _deadline.get() - time.monotonic()
-    if left <= 0:
-        raise TimeoutError
-    return left
+def check_time() -> None:
+    if time.thread_time() > _deadline.get():
+        raise UncheckableError
+
+
+def is_valid(value: Any, schema: Json) -> bool:
+    """What cannot be checked passes: the application would have got it without us."""
+    try:
+        with time_limit():
+            return not first_error(value, schema)
+    except UncheckableError:
+        return True
 
 
 def first_error(value: Any, schema: Json) -> str:
@@ -70,7 +80,11 @@ def _compile(pattern: str) -> regex.Pattern[str] | None:
 
 def _matches(pattern: str, text: str) -> bool:
     compiled = _compile(pattern)
-    return compiled is None or compiled.search(text, timeout=time_left()) is not None
+    check_time()
+    try:
+        return compiled is None or bool(compiled.search(text, timeout=limits.PATTERN_SECONDS))
+    except TimeoutError:
+        return True
 
 
 @functools.cache
@@ -82,7 +96,7 @@ def _validator() -> Any:
     base = jsonschema.Draft202012Validator
 
     def reference(validator: Any, link: Link, value: Any, _: Json) -> Iterator[Any]:
-        time_left()
+        check_time()
         yield from validator.descend(value, link.target)
 
     def pattern(_validator: Any, source: str, value: Any, _: Json) -> Iterator[Any]:

@@ -1,1 +1,1 @@
-"""Choose the context window, and never let the server cut a prompt silently."""
+"""The context window: a pure choice of its size, and a store of what is known."""

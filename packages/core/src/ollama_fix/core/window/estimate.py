@@ -3,15 +3,15 @@
 import string
 from dataclasses import dataclass
 
-from ollama_fix.core import jsonio
-from ollama_fix.core.jsonio import Json
+from ollama_fix.core.types import jsonio
+from ollama_fix.core.types.jsonio import Json
 
 _LETTERS = (string.ascii_letters + " ").encode()
 _ASCII = bytes(range(128))
 _DIGITS = string.digits.encode()
-_IMAGE_TOKENS = 1024
+_IMAGE_TOKENS = 1024  # vision encoders spend from 256 to a few thousand
 _MOST_IMAGE_TOKENS = 8192
-_MOST_MARKUP_TOKENS = 32
+_MOST_MARKUP_TOKENS = 32  # that a template puts around one message
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,7 @@ def size_of_text(data: bytes) -> Size:
     wide = len(rest.translate(None, _ASCII))
     digits = len(rest) - len(rest.translate(None, _DIGITS))
     letters, marks = len(data) - len(rest), len(rest) - wide - digits
+    # English runs at 4.5 bytes a token, most tokenizers split digits, and CJK takes over 2.
     return Size(letters * 0.22 + marks * 0.6 + digits + wide * 0.45, 0, len(data))
 
 

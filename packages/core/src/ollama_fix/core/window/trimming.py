@@ -1,6 +1,6 @@
 """Drop the oldest turns of a history, for `on_overflow="drop_oldest"`."""
 
-from ollama_fix.core.jsonio import Json
+from ollama_fix.core.types.jsonio import Json
 from ollama_fix.core.window.estimate import size_of_messages
 
 

@@ -1,0 +1,130 @@
+"""`ollama-fix run`: one command, with its Ollama behind a proxy that lives as long as it does."""
+
+import contextlib
+import logging
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import threading
+from collections.abc import Collection, Iterator
+from typing import Any
+
+from ollama_fix.cli.serve import UVICORN_OPTIONS
+from ollama_fix.cli.serve.metrics import Metrics
+from ollama_fix.cli.serve.proxy import Proxy
+from ollama_fix.core import Settings, resolve_host
+
+import uvicorn  # isort: skip (the imports above name the extra if it is missing)
+
+# The `ollama` package and CrewAI read the first, LiteLLM the second, and Pydantic AI the third.
+_ADDRESSES = ("OLLAMA_HOST", "OLLAMA_API_BASE", "OLLAMA_BASE_URL")
+_DUMMY_KEY = "ollama-fix"
+_OPENAI_SECRETS = (
+    "OPENAI_ADMIN_KEY",
+    "OPENAI_ORG_ID",
+    "OPENAI_PROJECT_ID",
+    "OPENAI_CUSTOM_HEADERS",
+)
+_ANTHROPIC_SECRETS = ("ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_CUSTOM_HEADERS", "CLAUDE_CODE_OAUTH_TOKEN")
+_SIGNALS = ("SIGTERM", "SIGHUP", "SIGUSR1", "SIGUSR2", "SIGINT", "SIGQUIT")
+_TYPED_SIGNALS = ("SIGINT", "SIGQUIT")
+_NOT_FOUND, _NOT_RUNNABLE, _SIGNALLED = 127, 126, 128  # as in a shell
+
+
+def run(command: list[str], upstream: str | None, apis: Collection[str], settings: Settings) -> int:
+    """The command's exit status."""
+    given = upstream or next(filter(None, map(os.environ.get, _ADDRESSES)), None)
+    proxy = Proxy(resolve_host(given), settings)
+    logging.getLogger("ollama_fix").setLevel(logging.ERROR)  # the terminal is the command's
+    with _listening(proxy) as url:
+        try:
+            program = shutil.which(command[0]) or command[0]
+            child = subprocess.Popen(
+                [program, *command[1:]], env=_environment(url, apis), close_fds=False
+            )
+        except OSError as error:
+            print(f"Error: cannot run {command[0]!a}: {error.strerror}.", file=sys.stderr)
+            return _NOT_FOUND if isinstance(error, FileNotFoundError) else _NOT_RUNNABLE
+        _pass_on_signals(child)
+        status = child.wait()
+    with contextlib.suppress(OSError):  # the terminal may be gone
+        print(_summary(proxy.metrics), file=sys.stderr)
+    return status if status >= 0 else _SIGNALLED - status
+
+
+@contextlib.contextmanager
+def _listening(proxy: Proxy) -> Iterator[str]:
+    options: dict[str, Any] = UVICORN_OPTIONS | {
+        "log_level": "critical",
+        "timeout_graceful_shutdown": 1,
+    }
+    server = uvicorn.Server(uvicorn.Config(proxy, **options))
+    # asyncio turns Nagle's algorithm off only on a socket that names its protocol.
+    with socket.socket(proto=socket.IPPROTO_TCP) as listener:
+        listener.bind(("127.0.0.1", 0))
+        listener.listen()
+        thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
+        url = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        thread.start()
+        try:
+            yield url
+        finally:
+            server.should_exit = True
+            thread.join()
+
+
+def _environment(url: str, apis: Collection[str]) -> dict[str, str]:
+    env = dict(os.environ) | dict.fromkeys(_ADDRESSES, url)
+    bypassed = env.get("no_proxy") or env.get("NO_PROXY") or ""
+    if bypassed != "*":
+        env |= dict.fromkeys(("NO_PROXY", "no_proxy"), f"{bypassed},127.0.0.1".lstrip(","))
+    hidden: list[str] = []
+    if "openai" in apis:
+        env |= dict.fromkeys(("OPENAI_BASE_URL", "OPENAI_API_BASE"), f"{url}/v1")
+        env["OPENAI_API_KEY"] = _DUMMY_KEY
+        hidden += _OPENAI_SECRETS
+    if "anthropic" in apis:
+        env |= dict.fromkeys(("ANTHROPIC_BASE_URL", "ANTHROPIC_API_URL", "ANTHROPIC_API_BASE"), url)
+        env["ANTHROPIC_API_KEY"] = _DUMMY_KEY
+        hidden += _ANTHROPIC_SECRETS
+    return {name: value for name, value in env.items() if name not in hidden}
+
+
+def _pass_on_signals(child: subprocess.Popen[bytes]) -> None:
+    def pass_on(number: int, _: object) -> None:
+        # A key that is typed signals the whole foreground group, so the child has it already.
+        if not (signal.Signals(number).name in _TYPED_SIGNALS and _in_foreground()):
+            child.send_signal(number)
+
+    for name in _SIGNALS:
+        if hasattr(signal, name):
+            signal.signal(getattr(signal, name), pass_on)
+
+
+def _in_foreground() -> bool:
+    if not hasattr(os, "tcgetpgrp"):  # a Windows console signals all its processes
+        return True
+    try:
+        with open(os.ctermid(), "rb", buffering=0) as terminal:  # noqa: PTH123
+            return os.tcgetpgrp(terminal.fileno()) == os.getpgrp()
+    except OSError:
+        return False
+
+
+def _summary(metrics: Metrics) -> str:
+    def listed(name: str) -> str:
+        return ", ".join(f"{count} {kind}" for kind, count in sorted(metrics.totals(name).items()))
+
+    requests = metrics.totals("requests")
+    if not requests:
+        return (
+            "ollama-fix: no request came. The command may have Ollama's address written in, or "
+            "need --as openai or --as anthropic."
+        )
+    count = sum(number for route, number in requests.items() if route not in ("other", "/api/show"))
+    errors = f" Errors: {listed('errors')}." if listed("errors") else ""
+    fixes = f"Findings: {listed('fixes')}." if listed("fixes") else "Nothing needed fixing."
+    return f"ollama-fix: {count} model request{'s' * (count != 1)}. {fixes}{errors}"

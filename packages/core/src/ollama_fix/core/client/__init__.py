@@ -1,0 +1,1 @@
+"""Two thin drivers that only move bytes, and the clients around them."""

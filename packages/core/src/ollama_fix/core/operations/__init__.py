@@ -1,0 +1,1 @@
+"""Chat, generate and embed, each as one generator that does no I/O."""

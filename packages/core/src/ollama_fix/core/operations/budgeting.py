@@ -1,0 +1,52 @@
+"""How much room a reply gets beforehand, and how many tokens it may take in one go."""
+
+from ollama_fix.core.operations.course import Course, Delivery
+from ollama_fix.core.operations.exchange import Exchange
+from ollama_fix.core.prompt.body import Prompt
+from ollama_fix.core.prompt.task import TextTask
+from ollama_fix.core.reply.pieces import as_written
+from ollama_fix.core.window.choice import LEAST_ROOM, USUAL_DEFAULT
+from ollama_fix.core.window.estimate import Size, size_of_messages, size_of_text
+
+# A reply that needs more goes on in a larger window, so these only spare most replies a seam.
+_ROOM, _THINKING_ROOM = 512, 1024
+# Where the model cannot be shown the start of its reply, a cut is worse than a reload.
+_ROOM_IN_ONE_GO, _MOST_ROOM_IN_ONE_GO = 2048, 32768
+_FIRST_GUESS_MARGIN = 1.5
+
+
+def reply_limit(exchange: Exchange, task: TextTask) -> int:
+    """The user's own limit on the reply, or 0 for none."""
+    return max(int(task.options.get("num_predict", exchange.info.modelfile_limit or 0)), 0)
+
+
+def measure(
+    exchange: Exchange, task: TextTask, prompt: Prompt, course: Course, delivery: Delivery
+) -> None:
+    """Tell the sizer what this attempt needs."""
+    info, limit = exchange.info, reply_limit(exchange, task)
+    other = prompt.tools + info.system.encode()
+    if course.raw:
+        other += as_written(course.said, info.parser, exchange.probed.template).encode()
+    other += str(prompt.fields.get("suffix") or "").encode(errors="replace")
+    size = size_of_messages(prompt.messages) + size_of_text(other)
+    earlier = len(prompt.fields.get("context") or ())
+    size += Size(earlier, 0, earlier)
+    thinks = info.known and info.thinks(prompt.think)
+    room = _THINKING_ROOM if thinks else _ROOM
+    if not (info.renders_on_request or delivery.whole):
+        room = min(limit, _MOST_ROOM_IN_ONE_GO) or _ROOM_IN_ONE_GO * (1 + thinks)
+    exchange.sizer.measure(size, min(room, limit or room), at_least=course.context)
+
+
+def token_cap(exchange: Exchange, course: Course) -> int | None:
+    """A `num_predict` that ends the reply before the server would shift the prompt out."""
+    info, sizer = exchange.info, exchange.sizer
+    if info.stops_at_window or not info.has_window:
+        return None
+    window = sizer.tokens or USUAL_DEFAULT
+    if not info.renders_on_request or (sizer.tokens is None and sizer.estimate > window):
+        return window  # this at least ends a reply that loops
+    guess = sizer.estimate * (1 if sizer.memory.factor else _FIRST_GUESS_MARGIN)
+    used = course.context or min(round(guess), sizer.size.most + len(info.template_source))
+    return max(window - used - 1, LEAST_ROOM // 8 if course.context else LEAST_ROOM)

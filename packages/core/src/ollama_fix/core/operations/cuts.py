@@ -1,0 +1,56 @@
+"""Find out whether a server that ignores `truncate:false` would cut a prompt.
+
+Such a server drops whole old messages, then the head of what is left, and counts what remains.
+No estimate is trusted here. A prompt passes if it cannot be too large, or if one-token requests
+show it whole; the server's cache then makes up for most of their cost.
+"""
+
+from ollama_fix.core.operations.exchange import Exchange
+from ollama_fix.core.prompt.body import Prompt
+from ollama_fix.core.prompt.task import TextTask
+from ollama_fix.core.server.steps import Conversation, call
+from ollama_fix.core.types import jsonio
+from ollama_fix.core.types.jsonio import Json
+from ollama_fix.core.window.estimate import size_of_messages
+
+
+def would_cut(exchange: Exchange, task: TextTask, prompt: Prompt) -> Conversation[bool]:
+    info, size, messages = exchange.info, exchange.sizer.num_ctx, prompt.messages
+    if size is None or exchange.sizer.size.most + len(info.template_source) <= size:
+        return False
+    length, fingerprint, tokens = exchange.sizer.memory.counted
+    seen_before = 0 < length <= len(messages) and _fingerprint(task, prompt, length) == fingerprint
+    if seen_before and tokens + size_of_messages(messages[length:]).most <= size:
+        return False
+    is_chat = "messages" in prompt.fields
+
+    def count(variant: list[Json]) -> Conversation[int]:
+        options, changed = {"num_ctx": size, "num_predict": 1}, variant if is_chat else None
+        body = prompt.body(options, stream=False, messages=changed, format=None)
+        answer = yield from call(prompt.path, body, task.conversation)
+        return int(answer.get("prompt_eval_count", 0))
+
+    counted = yield from count(messages)
+    if counted >= size or not is_chat:
+        return counted >= size
+    if info.system and messages[0]["role"] != "system":
+        messages = [{"role": "system", "content": info.system}, *messages]
+    # A message is dropped only if it would not fit beside what was counted.
+    if all(counted + size_of_messages([old]).most <= size for old in messages[:-1]):
+        return False
+    # The oldest one goes first. If leaving it out changes nothing, it was already gone.
+    oldest = next((i for i, m in enumerate(messages[:-1]) if m["role"] != "system"), None)
+    if oldest is None:
+        variant = [{"role": "system", "content": ""}, messages[-1]]
+    else:
+        variant = messages[:oldest] + messages[oldest + 1 :]
+    return (yield from count(variant)) >= counted
+
+
+def remember_whole(exchange: Exchange, task: TextTask, prompt: Prompt, tokens: int) -> None:
+    length = len(prompt.messages)
+    exchange.sizer.memory.counted = (length, _fingerprint(task, prompt, length), tokens)
+
+
+def _fingerprint(task: TextTask, prompt: Prompt, length: int) -> int:
+    return hash((task.model, prompt.tools, jsonio.encode(prompt.messages[:length])))

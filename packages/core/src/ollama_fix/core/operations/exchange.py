@@ -1,0 +1,176 @@
+"""What all attempts at one request share: the model's details, the window, and one budget."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Self
+
+from ollama_fix.core.operations.sizing import Sizer
+from ollama_fix.core.prompt.task import Task
+from ollama_fix.core.server.catalog import Catalog, Entry
+from ollama_fix.core.server.failures import Cause, RefusalError
+from ollama_fix.core.server.model import ModelInfo
+from ollama_fix.core.server.probes import Probed
+from ollama_fix.core.server.steps import Conversation, Sleep
+from ollama_fix.core.types import errors, limits
+from ollama_fix.core.types.report import Finding, Kind, Report
+from ollama_fix.core.types.settings import Settings
+from ollama_fix.core.window.store import Store
+
+CURABLE = (RefusalError, errors.StreamEndedError)
+
+_OUTAGES = (errors.StreamEndedError, errors.ServerUnavailableError, errors.ServerTimeoutError)
+_LEARNED = {
+    Cause.NO_TOOLS: {"tools": False},
+    Cause.NO_THINKING: {"thinking": False},
+    Cause.NO_LEVELS: {"refuses_levels": True},
+    Cause.NO_RENDER: {"refuses_render": True},
+    Cause.NO_RAW: {"refuses_raw": True},
+}
+_FIRST_PAUSE = 0.25
+_LONGEST_PAUSE = 4
+
+
+@dataclass
+class Budget:
+    most_retries: int
+    attempts: int = 0
+    retries: int = 0
+    findings: list[Finding] = field(default_factory=list)
+
+    @property
+    def is_spent(self) -> bool:
+        return self.attempts >= limits.ATTEMPTS
+
+    def retry(self, error: errors.OllamaFixError) -> Conversation[None]:
+        """Pause before another try, or raise `error`."""
+        if self.is_spent or self.retries >= self.most_retries:
+            error.retryable &= not self.retries  # or a framework's retries would multiply ours
+            raise error
+        yield Sleep(min(_FIRST_PAUSE * 2**self.retries, _LONGEST_PAUSE))
+        self.retries += 1
+        self.note("the server was busy or broke off")
+
+    def note(self, reason: str) -> None:
+        self.findings.append(Finding(Kind.ASKED_AGAIN, f"Asked again, because {reason}."))
+
+
+def _describe(catalog: Catalog, model: str, budget: Budget) -> Conversation[Entry]:
+    while True:
+        try:
+            return (yield from catalog.describe(model))
+        except errors.StreamEndedError as error:
+            yield from budget.retry(error)
+
+
+class Exchange:
+    def __init__(
+        self,
+        catalog: Catalog,
+        store: Store,
+        settings: Settings,
+        task: Task,
+        budget: Budget,
+        entry: Entry,
+    ) -> None:
+        self.catalog, self.store, self.settings, self.budget = catalog, store, settings, budget
+        self._task, self._entry = task, entry
+        self.sizer = self._new_sizer()
+        self.probed: Probed = store.probed(catalog.host, entry.info)
+
+    @classmethod
+    def open(
+        cls, catalog: Catalog, store: Store, settings: Settings, task: Task
+    ) -> Conversation[Self]:
+        budget = Budget(settings.retries)
+        entry = yield from _describe(catalog, task.model, budget)
+        return cls(catalog, store, settings, task, budget, entry)
+
+    @property
+    def info(self) -> ModelInfo:
+        return self._entry.info
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        if isinstance(error, errors.OllamaFixError):
+            error.retryable &= not self.budget.retries
+            if not isinstance(error, errors.FlawedReplyError):
+                self.catalog.forget(self._task.model)
+                self.sizer.fail()
+        self.sizer.memory.used_at = self.store.clock()
+        self.sizer.release()
+
+    def cure(
+        self,
+        failure: Exception,
+        shorten: Callable[[], bool] = lambda: False,
+        *,
+        may_retry: bool = True,
+        has_fallback: bool = False,
+    ) -> Conversation[bool]:
+        """Prepare another attempt after a failure, or raise the named error.
+
+        `shorten` makes the prompt smaller if it may. A follow-up that the server refuses must not
+        cost the caller the reply before it, so with `has_fallback` the answer is then False.
+        """
+        may_retry &= not self.budget.is_spent
+        try:
+            yield from self._cure(failure, may_retry=may_retry)
+        except errors.OllamaFixError as error:
+            if isinstance(error, errors.PromptTooLargeError) and may_retry and shorten():
+                return True
+            if not has_fallback or isinstance(error, _OUTAGES):
+                raise
+            return False
+        return True
+
+    def _cure(self, failure: Exception, *, may_retry: bool) -> Conversation[None]:
+        if not isinstance(failure, RefusalError):
+            if not (may_retry and isinstance(failure, errors.StreamEndedError)):
+                raise failure
+            yield from self.budget.retry(failure)
+            yield from self._is_replaced()  # the server may have been restarted
+            return
+        model, cause = self._task.model, failure.cause
+        error = failure.named(model, self.catalog.host)
+        if cause is Cause.MEMORY:
+            return self.sizer.step_down(failure, may_retry=may_retry)
+        if cause is Cause.OVERFLOW:
+            yield from self.sizer.observe()
+            if self.sizer.outgrow(failure) and may_retry:
+                return
+            error = self.sizer.overflow_error()
+        if may_retry and cause is Cause.BUSY:
+            return (yield from self.budget.retry(error))
+        if may_retry and error.status == 400 and (yield from self._is_replaced()):
+            return
+        facts = _LEARNED.get(cause, {})
+        if may_retry and any(getattr(self.info, name) != fact for name, fact in facts.items()):
+            return self.catalog.learn(model, self._entry, **facts)
+        raise error from None
+
+    def report(self, findings: list[Finding]) -> Report:
+        sizer, budget = self.sizer, self.budget
+        everything = (*sizer.findings(), *budget.findings, *findings)
+        report = Report(everything, sizer.tokens, budget.attempts, sizer.loads)
+        report.log()
+        return report
+
+    def _new_sizer(self) -> Sizer:
+        memory = self.store.memory(self.catalog.host, self._task.model, self.info)
+        memory.wake(self.store.clock())
+        return Sizer(self.catalog, self._entry, memory, self._task, self.settings)
+
+    def _is_replaced(self) -> Conversation[bool]:
+        """Read the model's details again, and start afresh if they have changed."""
+        self.catalog.forget(self._task.model)
+        before, self._entry = (
+            self.info,
+            (yield from _describe(self.catalog, self._task.model, self.budget)),
+        )
+        if self.info == before:
+            return False
+        self.sizer.release()
+        self.sizer, self.probed = self._new_sizer(), self.store.probed(self.catalog.host, self.info)
+        return True

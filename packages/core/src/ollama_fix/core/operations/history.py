@@ -1,0 +1,92 @@
+"""The messages of one chat, as they are made to fit the model and the window."""
+
+from ollama_fix.core.operations import budgeting
+from ollama_fix.core.operations.course import Course, Delivery
+from ollama_fix.core.operations.exchange import Exchange
+from ollama_fix.core.operations.raw import render
+from ollama_fix.core.prompt.body import Prompt, chat_prompt
+from ollama_fix.core.prompt.history import aspects_in, without_images
+from ollama_fix.core.prompt.task import TextTask
+from ollama_fix.core.server.steps import Conversation
+from ollama_fix.core.types.errors import InvalidRequestError
+from ollama_fix.core.types.jsonio import Json
+from ollama_fix.core.types.report import Finding, Kind
+from ollama_fix.core.window.choice import LEAST_ROOM
+from ollama_fix.core.window.estimate import fewest_tokens
+from ollama_fix.core.window.trimming import drop_oldest
+
+
+class History:
+    def __init__(self, exchange: Exchange, task: TextTask, delivery: Delivery) -> None:
+        self._exchange, self._task, self._delivery = exchange, task, delivery
+        self._kept = task.messages
+
+    def compose(self, course: Course) -> Conversation[Prompt]:
+        """The prompt for an attempt, measured."""
+        exchange, task = self._exchange, self._task
+        prompt = self._fit(course)
+        needs = [
+            a
+            for a in aspects_in(self._kept, tools=bool(task.toolbox))
+            if a not in exchange.probed.aspects
+        ]
+        if needs and exchange.info.renders_on_request:
+            yield from exchange.sizer.choose()  # a probe loads the model, so let it load ours
+
+            def show(messages: list[Json], tools: list[Json] | None) -> Conversation[str]:
+                return render(exchange, task, prompt, messages=messages, tools=tools)
+
+            yield from exchange.probed.probe(exchange.info, needs, show)
+            prompt = self._fit(course)
+        if prompt.described and exchange.settings.strict and not prompt.forced:
+            raise InvalidRequestError(
+                f"The model {task.model!r} has no tool support, and `strict` accepts only calls "
+                "that the server parsed. Turn `strict` off, or use a model with tools."
+            )
+        return prompt
+
+    def shorten(self) -> bool:
+        """Drop the oldest turns, if that is allowed and any are left."""
+        if self._exchange.settings.on_overflow != "drop_oldest":
+            return False
+        before, sizer = self._kept, self._exchange.sizer
+        self._kept = drop_oldest(before, sizer.excess())
+        sizer.start_over()
+        return len(self._kept) < len(before)
+
+    def findings(self) -> list[Finding]:
+        given, found = self._task.messages, []
+        if len(self._kept) < len(given):
+            kept = set(map(id, self._kept))
+            gone = [position for position, message in enumerate(given) if id(message) not in kept]
+            message = f"Dropped the {len(gone)} oldest messages to fit the window."
+            found.append(Finding(Kind.MESSAGES_DROPPED, message, {"positions": gone}))
+        if self._is_blind():
+            unseen = [position for position, message in enumerate(given) if "images" in message]
+            message = "The model cannot see images, so it was told where earlier ones stood."
+            found.append(Finding(Kind.IMAGE_UNSEEN, message, {"positions": unseen}))
+        return found
+
+    def _is_blind(self) -> bool:
+        return self._exchange.info.text_only and any("images" in m for m in self._kept)
+
+    def measure(self, course: Course) -> Prompt:
+        exchange, task = self._exchange, self._task
+        messages = without_images(self._kept, task.model) if self._is_blind() else self._kept
+        prompt = chat_prompt(task, messages, exchange.info, exchange.probed.template, course.plan)
+        budgeting.measure(exchange, task, prompt, course, self._delivery)
+        return prompt
+
+    def _fit(self, course: Course) -> Prompt:
+        exchange, sizer = self._exchange, self._exchange.sizer
+        while True:
+            prompt = self.measure(course)
+            cap = None if exchange.info.cloud else sizer.ceiling.tokens
+            if cap is None or sizer.estimate <= cap - min(LEAST_ROOM, cap // 8):
+                return prompt
+            # Loading the largest window would only pin memory for a refusal.
+            hopeless = sizer.estimate > cap and fewest_tokens(prompt.messages) > cap
+            if not ((hopeless or sizer.memory.factor) and self.shorten()):
+                if hopeless:
+                    raise sizer.overflow_error()
+                return prompt

@@ -1,0 +1,55 @@
+"""Look at the prompt of a chat without answering it."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from ollama_fix.core.operations.course import Course, Delivery
+from ollama_fix.core.operations.exchange import CURABLE, Exchange
+from ollama_fix.core.operations.history import History
+from ollama_fix.core.operations.raw import render
+from ollama_fix.core.prompt.body import Prompt
+from ollama_fix.core.prompt.task import TextTask
+from ollama_fix.core.server.steps import Conversation, call
+from ollama_fix.core.types.errors import PromptTooLargeError
+
+T = TypeVar("T")
+_CHEAP_TO_READ = 2048  # tokens
+
+
+def rendered(exchange: Exchange, task: TextTask) -> Conversation[str]:
+    return _with_prompt(exchange, task, lambda prompt: render(exchange, task, prompt))
+
+
+def token_count(exchange: Exchange, task: TextTask) -> Conversation[int]:
+    """The server counts only by reading, so a long prompt is estimated once that is calibrated."""
+    sizer = exchange.sizer
+
+    def count(prompt: Prompt) -> Conversation[int]:
+        body = prompt.body(exchange.sizer.options | {"num_predict": 1}, stream=False, format=None)
+        tokens = int(
+            (yield from call(prompt.path, body, task.conversation)).get("prompt_eval_count", 0)
+        )
+        exchange.sizer.count(tokens)
+        return tokens
+
+    History(exchange, task, Delivery(whole=True)).measure(Course())
+    if sizer.memory.factor and sizer.estimate > _CHEAP_TO_READ:
+        return sizer.size.tokens(sizer.memory.factor)
+    try:
+        return (yield from _with_prompt(exchange, task, count))
+    except PromptTooLargeError:
+        return exchange.sizer.estimate
+
+
+def _with_prompt(
+    exchange: Exchange, task: TextTask, use: Callable[[Prompt], Conversation[T]]
+) -> Conversation[T]:
+    history = History(exchange, task, Delivery(whole=True))
+    while True:
+        exchange.budget.attempts += 1
+        try:
+            prompt = yield from history.compose(Course())
+            yield from exchange.sizer.choose()
+            return (yield from use(prompt))
+        except CURABLE as failure:
+            yield from exchange.cure(failure, history.shorten)

@@ -1,0 +1,79 @@
+"""The operations on one Ollama server. Each is a conversation, for a driver to carry out."""
+
+from dataclasses import replace
+
+from ollama_fix.core.operations import inspection
+from ollama_fix.core.operations.chat import chat
+from ollama_fix.core.operations.course import Delivery
+from ollama_fix.core.operations.embed import embed
+from ollama_fix.core.operations.exchange import Exchange
+from ollama_fix.core.operations.generate import generate
+from ollama_fix.core.prompt.task import Task, TextTask
+from ollama_fix.core.server.catalog import Catalog
+from ollama_fix.core.server.hosts import without_credentials
+from ollama_fix.core.server.model import ModelInfo
+from ollama_fix.core.server.steps import Conversation
+from ollama_fix.core.types.events import Embeddings
+from ollama_fix.core.types.requests import ChatRequest, EmbedRequest, GenerateRequest
+from ollama_fix.core.types.settings import Settings
+from ollama_fix.core.window.store import SHARED_STORE, Store
+
+
+class Server:
+    """Safe to share between threads, tasks and clients."""
+
+    def __init__(self, host: str, store: Store = SHARED_STORE) -> None:
+        self.host = without_credentials(host)
+        self.store = store
+        self._catalog = Catalog(self.host)
+
+    def reply(
+        self,
+        request: ChatRequest | GenerateRequest,
+        settings: Settings,
+        *,
+        whole: bool,
+        may_be_silent: bool = True,
+    ) -> Conversation[None]:
+        """Yields the reply's events, or only `Done` if it is wanted `whole`.
+
+        Turn `may_be_silent` off if the transport's timeout is meant for the gaps in a reply.
+        """
+        task, delivery = TextTask(request), Delivery(whole, may_be_silent)
+        with (yield from self._open(task, settings)) as exchange:
+            if isinstance(request, ChatRequest):
+                yield from chat(exchange, task, delivery)
+            else:
+                yield from generate(exchange, task, request, delivery)
+
+    def embed(self, request: EmbedRequest, settings: Settings) -> Conversation[Embeddings]:
+        task = Task(request)
+        with (yield from self._open(task, settings)) as exchange:
+            return (yield from embed(exchange, task, request))
+
+    def render(self, request: ChatRequest, settings: Settings) -> Conversation[str]:
+        """The prompt that the model would be given. This loads the model."""
+        task = TextTask(request)
+        with (yield from self._open(task, settings)) as exchange:
+            return (yield from inspection.rendered(exchange, task))
+
+    def count_tokens(self, request: ChatRequest, settings: Settings) -> Conversation[int]:
+        task = TextTask(request)
+        with (yield from self._open(task, replace(settings, on_overflow="error"))) as exchange:
+            return (yield from inspection.token_count(exchange, task))
+
+    def describe(self, model: str) -> Conversation[ModelInfo]:
+        return (yield from self._catalog.describe(model.strip())).info
+
+    def described(self, model: str) -> ModelInfo | None:
+        """The same without asking, if it is known."""
+        entry = self._catalog.cached(model.strip())
+        return entry.info if entry else None
+
+    def loaded_window(self, model: str) -> Conversation[int]:
+        """0 if the model is not loaded, or the server does not say."""
+        loaded = yield from self._catalog.loaded(model, (yield from self.describe(model)))
+        return loaded.window if loaded else 0
+
+    def _open(self, task: Task, settings: Settings) -> Conversation[Exchange]:
+        return Exchange.open(self._catalog, self.store, settings, task)

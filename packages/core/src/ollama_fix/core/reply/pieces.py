@@ -1,0 +1,58 @@
+"""What a source delivers, and the same as the text that the model wrote."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from ollama_fix.core.server.parsers import Parser
+from ollama_fix.core.server.template import Template
+from ollama_fix.core.types.events import ToolCall
+
+
+class Thought(str):
+    """Text that the server set apart as thinking. Other text is a plain `str`."""
+
+    __slots__ = ()
+
+
+@dataclass(frozen=True, slots=True)
+class OpenThinking:
+    """The prompt ends inside thinking, so the text up to a closer belongs to it."""
+
+
+@dataclass(frozen=True, slots=True)
+class ParsedCall:
+    call: ToolCall
+    cut: bool = False
+
+
+Piece: TypeAlias = str | OpenThinking | ParsedCall
+
+
+def thinking_of(pieces: Sequence[Piece]) -> str:
+    return "".join(piece for piece in pieces if isinstance(piece, Thought))
+
+
+def text_of(pieces: Sequence[Piece]) -> str:
+    return "".join(piece for piece in pieces if type(piece) is str)
+
+
+def thinking_tags(parser: Parser, template: Template) -> tuple[str, str]:
+    if parser.form or not template.thinking_tags:
+        return parser.thinking
+    opener, closer = template.thinking_tags
+    return f"{opener}\n", f"\n{closer}\n\n"
+
+
+def as_written(pieces: Sequence[Piece], parser: Parser, template: Template) -> str:
+    """The raw text of a reply, without the opener of its thinking."""
+    form = parser.form or template.form
+    rest = "".join(
+        form(piece.call.name, piece.call.arguments) if isinstance(piece, ParsedCall) else piece
+        for piece in pieces
+        if not isinstance(piece, Thought | OpenThinking)
+    )
+    thinking = thinking_of(pieces)
+    if thinking and rest:
+        return thinking.rstrip() + thinking_tags(parser, template)[1] + rest
+    return thinking + rest

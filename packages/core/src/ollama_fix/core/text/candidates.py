@@ -1,0 +1,50 @@
+"""Text that stands where a call counts, and what a judge can say about it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from ollama_fix.core.types.events import ToolCall
+from ollama_fix.core.types.jsonio import Json
+from ollama_fix.core.types.report import Finding
+
+
+@dataclass(slots=True)
+class Candidate:
+    text: str
+    form: str = "unknown"
+    name: str = ""
+    arguments: Json = field(default_factory=dict)
+    flaw: str = ""
+    """Why it could not be read."""
+    cut: bool = False
+    marked: bool = True
+    """It has markup that has no other use. Without that, what names no tool is ordinary text."""
+    in_thinking: bool = False
+    preamble: str = ""
+    """The end of the answer's prose before it."""
+    parsed: ToolCall | None = None
+    """The server's call, if its parser took the text out. `text` is then our rendering of it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    """Without a `call`, the candidate's text comes through as text."""
+
+    call: ToolCall | None = None
+    mistake: str = ""
+    """What to tell the model in a follow-up. A call beside it is delivered only if that fails."""
+    findings: tuple[Finding, ...] = ()
+    retypable: bool = False
+    """The tool is known and every required value is there, so only their form is wrong."""
+
+
+class Judge(Protocol):
+    @property
+    def names(self) -> Sequence[str]:
+        """The offered tools."""
+
+    def recognises(self, name: str) -> bool:
+        """Whether `name` may stand for an offered tool."""
+
+    def settle(self, candidate: Candidate) -> Verdict: ...

@@ -1,0 +1,1 @@
+"""Requests, events, the report, errors and settings. Every other layer builds on these."""

@@ -1,0 +1,54 @@
+"""JSON in and out. Integers of any size stay exact."""
+
+from collections.abc import Mapping
+from typing import Any, TypeAlias
+
+import msgspec
+
+from ollama_fix.core.types.errors import InvalidRequestError
+
+Json: TypeAlias = dict[str, Any]
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, str):
+        return str.__str__(value)
+    if isinstance(value, float):
+        return float(value)
+    if isinstance(value, Mapping):
+        return dict(value)
+    if dump := getattr(value, "model_dump", None):
+        return dump(exclude_none=True, by_alias=True)
+    raise TypeError(f"a {type(value).__name__} has no JSON form")
+
+
+_encode = msgspec.json.Encoder(enc_hook=_plain).encode
+_decode = msgspec.json.Decoder().decode
+
+
+def encode(value: object) -> bytes:
+    try:
+        return _encode(value)
+    except (TypeError, UnicodeEncodeError, RecursionError) as error:
+        raise InvalidRequestError(
+            f"The request cannot be written as JSON ({error}). "
+            "Pass only valid text, numbers, booleans, lists and dicts."
+        ) from error
+
+
+def dumps(value: object) -> str:
+    """One line of JSON, spaced as models write it."""
+    return msgspec.json.format(encode(value), indent=0).decode()
+
+
+def decode(data: bytes | str, default: Any = None) -> Any:
+    """The value in `data`, or `default` if it is not JSON."""
+    try:
+        return _decode(data)
+    except (msgspec.DecodeError, UnicodeError, RecursionError):
+        return default
+
+
+def decode_object(data: bytes | str) -> Json | None:
+    value = decode(data)
+    return value if isinstance(value, dict) else None

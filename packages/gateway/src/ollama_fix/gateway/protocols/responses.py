@@ -1,0 +1,227 @@
+"""OpenAI's `/v1/responses`."""
+
+import itertools
+import time
+from collections.abc import Iterable, Iterator
+from typing import Any, Self
+
+from ollama_fix.core import (
+    REPORT_KEY,
+    ChatRequest,
+    Conversation,
+    Done,
+    Event,
+    InvalidRequestError,
+    Json,
+    OllamaFixError,
+    PromptTooLargeError,
+    Reply,
+    TextDelta,
+    ThinkingDelta,
+    encode,
+)
+from ollama_fix.gateway.protocols.responses_input import read_history
+from ollama_fix.gateway.protocols.responses_tools import Tools, flat_name
+from ollama_fix.gateway.route import Gateway, Route, named_event, new_id
+from ollama_fix.gateway.search import ItemRoute, Search
+
+_ECHOED: Json = {
+    "instructions": None,
+    "max_output_tokens": None,
+    "metadata": {},
+    "parallel_tool_calls": True,
+    "reasoning": None,
+    "temperature": None,
+    "text": {"format": {"type": "text"}},
+    "tool_choice": "auto",
+    "tools": [],
+    "top_p": None,
+    "truncation": "disabled",
+}
+
+
+class _TextItem:
+    """A message or a reasoning item, which differ only in their names."""
+
+    def __init__(self, *, reasoning: bool) -> None:
+        self.reasoning = reasoning
+        self.id = new_id("rs_" if reasoning else "msg_")
+        self.pieces: list[str] = []
+        self.part_event = "reasoning_summary_part" if reasoning else "content_part"
+        self.text_event = "reasoning_summary_text" if reasoning else "output_text"
+        self.place = {"item_id": self.id, "summary_index" if reasoning else "content_index": 0}
+        self.extras: Json = {} if reasoning else {"logprobs": []}
+
+    def part(self) -> Json:
+        text = "".join(self.pieces)
+        if self.reasoning:
+            return {"type": "summary_text", "text": text}
+        return {"type": "output_text", "text": text, "annotations": [], "logprobs": []}
+
+    def item(self, status: str) -> Json:
+        parts = [] if status == "in_progress" else [self.part()]
+        if self.reasoning:
+            carried = {"encrypted_content": parts[0]["text"]} if parts else {}
+            return {"id": self.id, "type": "reasoning", "summary": parts, **carried}
+        return {
+            "id": self.id,
+            "type": "message",
+            "role": "assistant",
+            "status": status,
+            "content": parts,
+        }
+
+
+class Responses(ItemRoute):
+    api = "responses"
+
+    def __init__(self, body: Json, gateway: Gateway) -> None:
+        super().__init__(body, gateway)
+        self._tools, choice = Tools(body.get("tools") or []), body.get("tool_choice")
+        if isinstance(choice, dict) and "name" in choice:
+            choice = choice | {"name": flat_name(choice)}
+        keywords = {
+            "messages": read_history(body, gateway.items),
+            "tools": self._tools.functions,
+            "tool_choice": choice,
+            "max_tokens": body.get("max_output_tokens"),
+            "response_format": (body.get("text") or {}).get("format"),
+        }
+        self.request = self.build(ChatRequest, body | keywords)
+        self.stream = bool(body.get("stream"))
+        self.may_drop_turns = body.get("truncation") == "auto"
+        self._stores = body.get("store") is not False
+        self._output: list[Json] = []
+        self._response: Json = {
+            **{
+                key: usual if body.get(key) is None else body[key] for key, usual in _ECHOED.items()
+            },
+            "id": new_id("resp_"),
+            "object": "response",
+            "created_at": int(time.time()),
+            "model": self.model,
+            "status": "in_progress",
+            "store": False,
+            "error": None,
+            "incomplete_details": None,
+            "output": [],
+        }
+        self._open: _TextItem | None = None
+        self._sequence = itertools.count()
+        self._started = False
+
+    def frame(self, part: Any) -> bytes:
+        return named_event(part)
+
+    def failure(self, error: OllamaFixError) -> bytes:
+        code = error.code if isinstance(error, PromptTooLargeError) else "server_error"
+        failed = {
+            "status": "failed",
+            "output": self._output,
+            "error": {"code": code, "message": str(error)},
+        }
+        return self.frame(self._event("failed", response=self._response | failed))
+
+    def whole(self, reply: Reply) -> Json:
+        *_, last = self.parts(Done(reply))
+        return dict(last["response"])
+
+    def parts(self, event: Event) -> Iterable[Json]:
+        if isinstance(event, TextDelta | ThinkingDelta):
+            return [
+                *self._start(),
+                *self._write(event.text, reasoning=isinstance(event, ThinkingDelta)),
+            ]
+        return [*self._start(), *self._finish(event.reply)] if isinstance(event, Done) else ()
+
+    def searched(self, search: Search) -> Iterator[Json]:
+        yield from (*self._start(), *self._close("completed"))
+        item: Json = {"id": new_id("ws_"), "type": "web_search_call", "status": "in_progress"}
+        item["action"] = {"type": "search", "query": search.query}
+        yield self._item_event("output_item.added", item=item)
+        for stage in ("in_progress", "searching", "completed"):
+            yield self._item_event(f"web_search_call.{stage}", item_id=item["id"])
+        done = item | {"status": "failed" if search.error else "completed"}
+        yield self._complete(done, call_id=search.id, output=search.as_text())
+
+    def _event(self, name: str, /, **fields: object) -> Json:
+        return {"type": f"response.{name}", "sequence_number": next(self._sequence), **fields}
+
+    def _item_event(self, name: str, /, **fields: object) -> Json:
+        return self._event(name, output_index=len(self._output), **fields)
+
+    def _start(self) -> list[Json]:
+        names, self._started = () if self._started else ("created", "in_progress"), True
+        return [self._event(name, response=self._response) for name in names]
+
+    def _write(self, text: str, *, reasoning: bool) -> Iterator[Json]:
+        if self._open and self._open.reasoning != reasoning:
+            yield from self._close("completed")
+        if (item := self._open) is None:
+            item = self._open = _TextItem(reasoning=reasoning)
+            yield self._item_event("output_item.added", item=item.item("in_progress"))
+            yield self._item_event(f"{item.part_event}.added", **item.place, part=item.part())
+        item.pieces.append(text)
+        yield self._item_event(f"{item.text_event}.delta", **item.place, **item.extras, delta=text)
+
+    def _close(self, status: str) -> Iterator[Json]:
+        item, self._open = self._open, None
+        if item:
+            part = item.part()
+            yield self._item_event(
+                f"{item.text_event}.done", **item.place, **item.extras, text=part["text"]
+            )
+            yield self._item_event(f"{item.part_event}.done", **item.place, part=part)
+            yield self._complete(item.item(status))
+
+    def _complete(self, item: Json, **private: str) -> Json:
+        """`private` is kept with the item, for when the client sends its id back."""
+        event = self._item_event("output_item.done", item=item)
+        self._output.append(item)
+        if self._stores or private:
+            self.gateway.items.put(item["id"], encode(item | private))
+        return event
+
+    def _finish(self, reply: Reply) -> Iterator[Json]:
+        cut = reply.finish_reason == "length"
+        status = "incomplete" if cut else "completed"
+        if not (reply.content or reply.tool_calls):
+            yield from self._write("", reasoning=False)
+        yield from self._close(status)
+        for item in map(self._tools.item, reply.tool_calls):
+            field = "input" if "input" in item else "arguments"
+            name, place = f"{item['type']}_{field}", {"item_id": item["id"]}
+            yield self._item_event(
+                "output_item.added", item=item | {"status": "in_progress", field: ""}
+            )
+            yield self._item_event(f"{name}.delta", **place, delta=item[field])
+            yield self._item_event(
+                f"{name}.done", **place, name=item["name"], **{field: item[field]}
+            )
+            yield self._complete(item)
+        outcome = {
+            "status": status,
+            "output": self._output,
+            "incomplete_details": {"reason": "max_output_tokens"} if cut else None,
+            "usage": {
+                "input_tokens": reply.input_tokens,
+                "input_tokens_details": {"cached_tokens": 0, "cache_write_tokens": 0},
+                "output_tokens": reply.output_tokens,
+                "output_tokens_details": {"reasoning_tokens": 0},
+                "total_tokens": reply.total_tokens,
+            },
+            REPORT_KEY: reply.report.to_dict(),
+        }
+        yield self._event(status, response=self._response | outcome)
+
+
+class Stored(Route):
+    @classmethod
+    def read(cls, data: bytes | Json, gateway: Gateway) -> Self:
+        return cls({}, gateway)  # most of these requests have no body
+
+    def answer(self) -> Conversation[None]:
+        raise InvalidRequestError(
+            "Stored responses cannot be read, cancelled, counted or compacted: Ollama keeps none. "
+            "Send the whole conversation in `input`."
+        )

@@ -1,0 +1,62 @@
+"""Between the `ollama` package's types and the JSON of Ollama's API."""
+
+import contextlib
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import ollama
+from ollama._utils import convert_function_to_tool
+from ollama_fix.core import Json, OllamaFixError, like_stock
+
+
+class ChatResponse(ollama.ChatResponse):
+    ollama_fix: Json | None = None
+    """What was repaired. In a stream it is on the last part."""
+
+
+class GenerateResponse(ollama.GenerateResponse):
+    ollama_fix: Json | None = None
+
+
+class EmbedResponse(ollama.EmbedResponse):
+    ollama_fix: Json | None = None
+
+
+class EmbeddingsResponse(ollama.EmbeddingsResponse):
+    ollama_fix: Json | None = None
+
+
+@contextlib.contextmanager
+def stock_errors() -> Iterator[None]:
+    """Raise the core's errors so that they are also those of the `ollama` package."""
+    try:
+        yield
+    except OllamaFixError as error:
+        raise like_stock(error, ollama.ResponseError) from error.__cause__
+
+
+def as_logprobs(tokens: Sequence[Json] | None) -> Sequence[Any] | None:
+    """As the package's own objects, which have both attributes and keys."""
+    if not tokens:
+        return None
+    return GenerateResponse.model_validate({"logprobs": list(tokens)}).logprobs
+
+
+def as_body(arguments: Json) -> Json:
+    """Unlike the package's own types, this keeps every schema keyword and every id."""
+    body = {name: value for name, value in arguments.items() if value is not None}
+    if "messages" in body:
+        body["messages"] = [_with_images(dict(message)) for message in body["messages"]]
+    if "tools" in body:
+        body["tools"] = [convert_function_to_tool(t) if callable(t) else t for t in body["tools"]]
+    return _with_images(body)
+
+
+def _with_images(holder: Json) -> Json:
+    """As in the package, a string may name a file."""
+    images = (
+        i if isinstance(i, ollama.Image) else ollama.Image(value=i)
+        for i in holder.get("images") or ()
+    )
+    encoded = [image.model_dump() for image in images]
+    return holder | {"images": encoded} if encoded else holder
