@@ -12,9 +12,11 @@ EVERYTHING = ("-e", ".[all,test,agents]")
 FRAMEWORKS = {
     "langchain": "langchain_ollama",
     "llamaindex": "llama_index",
+    "ollama": "ollama",
     "openai": "openai",
     "serve": "uvicorn",
 }
+OWN_MODULES = {"ollama": "ollama_fix.ollama", "serve": "ollama_fix.cli.serve"}  # not in the demo
 
 
 @nox.session
@@ -26,8 +28,9 @@ def tests(session):
 
 @nox.session
 def lint(session):
-    """Ruff on all code."""
-    session.install("ruff")
+    """Ruff on all code, and the layers of the source."""
+    session.install("-e", ".", "ruff", "import-linter")
+    session.run("lint-imports", "--no-cache")
     session.run("ruff", "check", ".")
     session.run("ruff", "format", "--check", ".")
 
@@ -35,7 +38,7 @@ def lint(session):
 @nox.session
 def types(session):
     """Strict mypy on the source."""
-    session.install("-e", ".[all]", "mypy", "types-jsonschema", "types-regex")
+    session.install("-e", ".[all]", "mypy", "types-cachetools", "types-jsonschema", "types-regex")
     session.run("mypy")
 
 
@@ -57,7 +60,7 @@ def real_model(session):
 def record(session):
     """Record the cassettes and the demo again, from real Ollama servers."""
     session.install(*EVERYTHING)
-    session.run("pytest", "--record", *(session.posargs or ("tests/recorded",)))
+    session.run("pytest", "--record", "tests/recorded", *session.posargs)
     session.run("python", "-m", "lab.ollama_server", "--", "python", "-m", "lab.record_demo")
 
 
@@ -78,11 +81,12 @@ def alone(session, extra):
     session.install(f".[{extra}]")
     found = f"[m for m in {list(FRAMEWORKS.values())} if importlib.util.find_spec(m)]"
     with tempfile.TemporaryDirectory() as elsewhere, session.chdir(elsewhere):
-        check = f"import importlib.util; assert {found} == [{FRAMEWORKS[extra]!r}]"
+        expected = [FRAMEWORKS[extra], *["ollama"] * (extra in ("langchain", "llamaindex"))]
+        check = f"import importlib.util; assert {found} == {expected}"
         session.run("python", "-c", check)
-        session.run("ollama-fix", "demo", "--framework", extra.replace("serve", "http"))
-        if extra == "serve":
-            session.run("python", "-c", "import ollama_fix.cli.serve")
+        session.run("ollama-fix", "demo", "--framework", "http" if extra in OWN_MODULES else extra)
+        if extra in OWN_MODULES:
+            session.run("python", "-c", f"import {OWN_MODULES[extra]}")
 
 
 @nox.session

@@ -1,12 +1,19 @@
-"""python -m benchmarks [scanner] [imports] [overhead] [long_chat] [real_model]"""
+"""python -m benchmarks [--server URL] [PART...]"""
 
+import argparse
+import contextlib
 import importlib
-import sys
 
 from lab import ollama_server
 
-with ollama_server.running() as url:
-    for name in sys.argv[1:] or ("scanner", "imports", "overhead", "long_chat", "real_model"):
+QUICK = ("scanner", "imports", "overhead", "tokens", "embeddings", "long_chat", "coding_session")
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("--server", help="a running Ollama; without it, one is installed and started")
+parser.add_argument("parts", nargs="*", help=f"replies, agents, or of the default: {QUICK}")
+args = parser.parse_args()
+with contextlib.nullcontext(args.server) if args.server else ollama_server.running() as url:
+    for name in args.parts or QUICK:
         module = importlib.import_module(f"benchmarks.{name}")
-        print(f"\n{module.__doc__}\n", flush=True)
+        print(f"\n{module.__doc__} Ollama {ollama_server.version_at(url)}.\n", flush=True)
         module.main(url)

@@ -66,19 +66,20 @@ async def measure(caller, messages, stream):
 
 
 async def compare(label, callers, messages, stream):
-    """Medians, after a first run that settles the window. Returns the two CPU figures."""
-    medians = []
-    for caller in callers:
-        runs = [await measure(caller, messages, stream) for _ in range(RUNS + 1)]
-        medians.append([statistics.median(column) for column in zip(*runs[1:], strict=True)])
+    """Medians of alternating runs, after a first one that settles the window."""
+    rounds = [
+        [await measure(caller, messages, stream) for caller in callers] for _ in range(RUNS + 1)
+    ]
+    medians = [
+        [statistics.median(column) for column in zip(*runs, strict=True)]
+        for runs in zip(*rounds[1:], strict=True)
+    ]
     cells = [f"{stock:.1f} -> {fixed:.1f}" for stock, fixed in zip(*medians, strict=True)]
     print(f"| {label} | {' | '.join(cells)} |", flush=True)
-    return medians[0][0], medians[1][0]
 
 
 async def run(url, proxy):
     print("| Stock -> fixed, ms | Client CPU | Wall | First text |\n|---|---|---|---|")
-    totals = {}
     for job, (says, messages) in JOBS.items():
         create_model(url, says)
         for stream in False, True:
@@ -87,16 +88,10 @@ async def run(url, proxy):
                 for is_async in False, True:
                     callers = [make(url, MODEL, TOOLS, fixed, is_async) for fixed in (False, True)]
                     row = f"{label}, {name}{' async' * is_async}"
-                    totals.setdefault(name, []).append(
-                        await compare(row, callers, messages, stream)
-                    )
+                    await compare(row, callers, messages, stream)
             callers = [bare_http(host, MODEL, TOOLS, False, False) for host in (url, proxy)]
             await compare(f"{label}, proxy", callers, messages, stream)
     ollama_server.remove(url, MODEL)
-    totals["all"] = [row for rows in totals.values() for row in rows]
-    for name, rows in totals.items():
-        stock, fixed = map(sum, zip(*rows, strict=True))
-        print(f"client CPU, fixed/stock, {name}: {fixed / stock:.2f}")
 
 
 def main(url):

@@ -8,7 +8,7 @@ from langchain.agents.middleware import SummarizationMiddleware
 from ollama_fix.langchain import FixedChatOllama
 
 llm = FixedChatOllama(model=sys.argv[1], temperature=0, fix={"max_ctx": 8192})
-# The fraction is of llm.profile["max_input_tokens"], the window that is really usable.
+# The fraction is of llm.profile["max_input_tokens"], which is the largest window allowed.
 summarizer = SummarizationMiddleware(llm, trigger=("fraction", 0.7), keep=("messages", 2))
 agent = create_agent(llm, middleware=[summarizer])
 

@@ -114,7 +114,7 @@ def test_a_gateway_that_offers_only_plain_chat_still_works(scripted, hidden):
         scripted.routes["/api/chat"] = lambda peer: scripted.chats[0](peer)
     scripted.chats = [reply(calls_line(OBAN, done=True))]
     client = Client(scripted.url)
-    for _ in range(2):
+    for _ in range(3):
         scripted.requests.clear()
         assert client.chat(ChatRequest("m", [user()], tools=TOOLS)).tool_calls[0].id == "server0"
     assert scripted.paths == ["/api/chat"]

@@ -192,10 +192,12 @@ def test_settings_may_be_written_as_text():
         ("Done.", "Let me check again:", OBAN, True),
         ("Error: busy", "Hm.", OBAN, True),
         ('{"state": "pending"}', "Gleich.", OBAN, True),
+        ("Done.", "For example, for Wick you can use:", ("tides", {"harbour": "Wick"}), False),
+        ("Done.", "Take Wick, for example. Looking:", ("tides", {"harbour": "Wick"}), True),
         ("Done.", "And the other one:", ("tides", {"harbour": "Wick"}), True),
     ],
 )
-def test_an_account_of_the_last_call_does_not_run_it_again(scripted, result, preamble, call, runs):
+def test_a_leaked_call_that_is_only_talked_about_is_not_run(scripted, result, preamble, call, runs):
     made = {"function": {"name": OBAN[0], "arguments": OBAN[1]}}
     history = [
         user(),

@@ -91,10 +91,17 @@ def test_doctor_takes_a_users_request(stage, tmp_path, extra, encoding):
     assert "cut to a window of 4,096" in checks["Your prompt"][0]
 
 
+def test_doctor_tests_an_embedding_models_limit(stage):
+    status, checks = diagnosis(stage.embedder())
+    assert (status, "One tool, whole" in checks) == (0, False)
+    assert "repaired" in [verdict for _, verdict in checks.values()]
+
+
 def test_doctor_without_a_model_loads_nothing(scripted):
     scripted.routes["/api/tags"] = reply(b'{"models": [{"name": "m:latest"}]}')
     result = command("doctor", "--host", scripted.url)
     assert (result.exit_code, "m:latest" in result.stdout) == (0, True)
+    assert "not needed" not in result.stdout
     assert set(scripted.paths) == {"/api/version", "/api/tags", "/api/show"}
 
 
@@ -125,16 +132,14 @@ def test_help_and_the_core_import_no_framework():
     assert not loaded & {"langchain_core", "llama_index", "openai", "ollama", "starlette", "httpx"}
 
 
+@pytest.mark.parametrize("extra", ["langchain", "llamaindex", "ollama", "openai", "serve"])
 @pytest.mark.parametrize(
-    ("absent", "code", "extra"),
-    [
-        ("langchain_ollama", "import ollama_fix.langchain", "langchain"),
-        ("llama_index", "import ollama_fix.llamaindex", "llamaindex"),
-        ("openai", "from ollama_fix.openai_compat import FixedOpenAI", "openai"),
-        ("uvicorn", "import ollama_fix.cli.serve", "serve"),
-    ],
+    "version", ['"0.0.1"', 'm.distribution("absent")'], ids=["too-old", "missing"]
 )
-def test_a_missing_extra_names_the_install_command(absent, code, extra):
-    script = f"import sys; sys.modules[{absent!r}] = None; {code}"
+def test_a_missing_or_old_extra_names_the_install_command(extra, version):
+    module = {"openai": "openai_compat", "serve": "cli.serve"}.get(extra, extra)
+    script = f"import importlib.metadata as m; m.version = lambda _: {version}"
+    script += f"; import ollama_fix.{module}"
     error = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stderr
-    assert error.splitlines()[-1].endswith(f'pip install ".[{extra}]"')
+    assert error.splitlines()[-1].startswith("ImportError: ")
+    assert "pip install" in error.splitlines()[-1]

@@ -6,9 +6,9 @@ import pytest
 from langchain.agents import create_agent
 from langchain.agents.middleware import HumanInTheLoopMiddleware, ModelRetryMiddleware
 from langchain.agents.structured_output import ToolStrategy
+from langchain_core import exceptions
 from langchain_core.caches import InMemoryCache
 from langchain_core.callbacks import BaseCallbackHandler
-from langchain_core.exceptions import ContextOverflowError, ModelNotFoundError
 from langchain_core.messages import AIMessage, HumanMessage, messages_from_dict, messages_to_dict
 from langchain_tests.unit_tests import ChatModelUnitTests
 from langgraph.checkpoint.memory import InMemorySaver
@@ -103,12 +103,13 @@ def test_options_merge(stage):
             llm.invoke("?", **keywords)
 
 
-def test_invalid_calls_and_image_files_in_history(stage, tmp_path):
+def test_invalid_calls_and_image_files_in_history(scripted, tmp_path):
+    scripted.show["capabilities"].append("vision")
     (tmp_path / "a.png").write_bytes(b"hi")
     image = HumanMessage([{"type": "image_url", "image_url": str(tmp_path / "a.png")}])
     broken = AIMessage("", invalid_tool_calls=[{"name": "tides", "args": "{oops", "id": "c1"}])
-    FixedChatOllama(model=stage.puppet()).invoke([image, broken])
-    first, second = stage.sent[-1]["messages"]
+    FixedChatOllama(model="m", base_url=scripted.url).invoke([image, broken])
+    first, second = scripted.sent[-1]["messages"]
     assert first["images"] == ["aGk="]
     assert second["tool_calls"][0]["function"]["arguments"] == {"malformed_arguments": "{oops"}
 
@@ -132,24 +133,25 @@ def test_invoke_streams_to_token_callbacks(stage):
     assert ("".join(tokens), len(tokens) > 3) == ("Hello there.", True)
 
 
+@pytest.mark.skipif(not hasattr(exceptions, "ModelNotFoundError"), reason="an older LangChain")
 def test_errors_are_typed_and_not_retried_by_middleware(stage):
     llm = FixedChatOllama(model=stage.puppet(), num_ctx=2048)
     agent = create_agent(llm, middleware=[ModelRetryMiddleware(initial_delay=0)])
-    with pytest.raises(ContextOverflowError) as raised:
+    with pytest.raises(exceptions.ContextOverflowError) as raised:
         agent.invoke({"messages": ["x" * 3000]})
     assert (isinstance(raised.value, ollama.ResponseError), len(stage.sent)) == (True, 1)
-    with pytest.raises(ModelNotFoundError, match="ollama pull absent") as raised:
+    with pytest.raises(exceptions.ModelNotFoundError, match="ollama pull absent") as raised:
         FixedChatOllama(model="absent").invoke("?")
     assert raised.value.status_code == 404
 
 
-def test_the_profile_is_usable_and_stable(stage):
+def test_the_profile_gives_the_true_limit(stage):
     model = stage.puppet(context_length=131072)
     limits = [
         FixedChatOllama(model=model, **options).profile["max_input_tokens"]
         for options in ({}, {"num_ctx": 4096}, {"fix": {"max_ctx": 131072}})
     ]
-    assert limits == [24576, 2457, 78643]
+    assert limits == [131072, 4096, 131072]
 
 
 def test_fixes_are_logged_without_the_text(stage, caplog):

@@ -120,9 +120,9 @@ def test_metadata_gives_a_usable_window_and_a_reserve(stage):
     )
     metadata = [FixedOllama(model, **options).metadata for options in variants]
     assert [(m.context_window, m.num_output) for m in metadata] == [
-        (12288, 1024),
-        (2400, 600),
-        (2400, 99),
+        (27852, 256),
+        (3400, 256),
+        (3400, 99),
     ]
 
 

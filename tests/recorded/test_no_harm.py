@@ -22,6 +22,7 @@ REPLIES = {
     "two-calls": ("Steps:\n- One\n    - two", [("grep", {"paths": ["a", "b"], "limit": 3}), FILE]),
 }
 THINKS = "Let me see.</think>"
+# deepseek3 and lfm2 see a marker only if it is one token, which a puppet's are not.
 PARSERS = {
     "generic": (forms.JsonForm(), ""),
     "qwen3": (forms.JsonForm(), ""),
@@ -31,12 +32,10 @@ PARSERS = {
     "qwen3.5": (forms.qwen_xml, THINKS),
     "nemotron-3-nano": (forms.qwen_xml, THINKS),
     "glm-4.7": (forms.glm, THINKS),
-    "laguna": (forms.glm, ""),
+    "laguna": (forms.glm, "</think>"),
     "ministral": (forms.mistral, ""),
     "gemma4": (forms.gemma, "<|channel>thought\nLet me see.<channel|>"),
     "functiongemma": (forms.function_gemma, ""),
-    "deepseek3": (forms.deepseek, THINKS),
-    "lfm2": (forms.lfm2, ""),
     "olmo3": (forms.olmo, ""),
     "harmony": (
         lambda *call: "<|end|><|start|>assistant" + forms.harmony(*call),
@@ -56,13 +55,19 @@ RUNS = [
     for parser in PARSERS
     if version == "0.33" or parser not in ("cohere", "glimmer", "native")
 ]
-ONE_CALL_A_TURN = ("harmony", "cohere", "deepseek3", "olmo3")
+ONE_LINE_VALUES = ("functiongemma",)
+ONE_CALL_A_TURN = ("harmony", "cohere", "olmo3")
 
 
 @pytest.mark.parametrize("parser", RUNS)
 @pytest.mark.parametrize("name", REPLIES)
 def test_a_healthy_reply_is_left_as_it_is(stage, name, parser):
     (write, opening), (prose, calls) = PARSERS[parser], REPLIES[name]
+    if parser in ONE_LINE_VALUES:
+        calls = [
+            (called, given | {"text": "hi"} if "text" in given else given)
+            for called, given in calls
+        ]
     calls = calls[:1] if parser in ONE_CALL_A_TURN else calls
     options = {"generic": {}, "native": {"own_template": puppet.jinja()}}.get(
         parser, {"parser": parser}
@@ -81,4 +86,7 @@ def test_a_healthy_reply_is_left_as_it_is(stage, name, parser):
         assert json.dumps(ours, sort_keys=True) == json.dumps(theirs, sort_keys=True)
         assert seen.content.strip() == stock["content"].strip()
         assert seen.thinking == stock.get("thinking", "").strip()
-        assert (seen.kinds, len(stage.sent), "logprobs" in stage.sent[0]) == (set(), 1, False)
+        # llama-server ends a reply at a call, so only a second look shows that no quote closes.
+        looks = (name, parser) == ("stray-marks", "native")
+        assert (seen.kinds, len(stage.sent)) == (({"asked_again"}, 2) if looks else (set(), 1))
+        assert "logprobs" not in stage.sent[0]

@@ -1,4 +1,4 @@
-"""What Ollama's parsers swallow, invent or alter, where raw generation can show it and where not."""
+"""What Ollama's parsers swallow, invent or alter, with raw generation and without it."""
 
 import pytest
 
@@ -36,6 +36,12 @@ CASES = {
         [("tides", {"harbour": "Oban", "days": BIG})],
     ),
     "untagged-then-prose": (f"{bare()}\nThat is the format.", UNTAGGED, SAME, []),
+    "untagged-then-paragraph": (
+        f"{bare()}\nThat is the format, which names a tool and then gives its arguments.",
+        UNTAGGED,
+        SAME,
+        [],
+    ),
     "untagged-nested-in-data": (f'{{"sample": {bare()}}}', UNTAGGED, SAME, []),
     "untagged-list-as-data": ('[{"a": 1}]', UNTAGGED, SAME, []),
     "unknown-tag": (f"<action>\n{bare()}\n</action>", ACTION, "", [OBAN]),
@@ -171,7 +177,7 @@ def test_thinking_that_a_parser_discards_is_not_a_loss(stage, tools, stream):
 class TestWithoutRawGeneration:
     @both_ways
     @pytest.mark.parametrize(
-        "name", ["second-call-malformed", "big-integer", "untagged-then-prose"]
+        "name", ["second-call-malformed", "big-integer", "untagged-then-paragraph"]
     )
     def test_a_loss_is_noticed_and_asked_around(self, stage, name, stream):
         says, options, content, calls = CASES[name]

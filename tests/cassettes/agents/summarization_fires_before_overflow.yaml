@@ -30,14 +30,14 @@ interactions:
         {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{ end }}{{ end }}\n{{
         end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range .Messages }}{{
         $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end }}\"\"\"\nPARAMETER
-        temperature 0\nPARAMETER num_thread 1\n","parameters":"num_thread                     1\ntemperature                    0","template":"{{-
+        num_thread 1\nPARAMETER temperature 0\n","parameters":"num_thread                     1\ntemperature                    0","template":"{{-
         if .Tools }}\u003c|tools|\u003e\n{{ range .Tools }}{{ json . }}\n{{ end }}{{
         end }}{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role \"assistant\"
         }}{{ end }}{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls }}\u003ctool_call\u003e\n{\"name\":
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-8315940bcc1967815b5a7f6942be0074ee352c431a5121cab026022525d880fa","format":"gguf","family":"llama","families":["llama"],"parameter_size":"121K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":120960,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,263]},{"name":"output.weight","type":"F32","shape":[128,263]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:29:33.060659229Z"}'
+        }}","details":{"parent_model":"blobs/sha256-8315940bcc1967815b5a7f6942be0074ee352c431a5121cab026022525d880fa","format":"gguf","family":"llama","families":["llama"],"parameter_size":"121K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":120960,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,263]},{"name":"output.weight","type":"F32","shape":[128,263]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T15:49:41.531158616Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -59,58 +59,13 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/version
-  response:
-    body:
-      string: '{"version":"0.24.0"}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-1a6c3599-0"}'
-    headers: {}
-    method: POST
-    uri: http://127.0.0.1:1/api/show
-  response:
-    body:
-      string: '{"modelfile":"# Modelfile generated by \"ollama show\"\n# To build
-        a new Modelfile based on this, replace FROM with:\n# FROM puppet-1a6c3599-0:latest\n\nFROM
-        blobs/sha256-8315940bcc1967815b5a7f6942be0074ee352c431a5121cab026022525d880fa\nTEMPLATE
-        \"\"\"{{- if .Tools }}\u003c|tools|\u003e\n{{ range .Tools }}{{ json . }}\n{{
-        end }}{{ end }}{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role
-        \"assistant\" }}{{ end }}{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls
-        }}\u003ctool_call\u003e\n{\"name\": \"{{ .Function.Name }}\", \"arguments\":
-        {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{ end }}{{ end }}\n{{
-        end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range .Messages }}{{
-        $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end }}\"\"\"\nPARAMETER
-        temperature 0\nPARAMETER num_thread 1\n","parameters":"num_thread                     1\ntemperature                    0","template":"{{-
-        if .Tools }}\u003c|tools|\u003e\n{{ range .Tools }}{{ json . }}\n{{ end }}{{
-        end }}{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role \"assistant\"
-        }}{{ end }}{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls }}\u003ctool_call\u003e\n{\"name\":
-        \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
-        end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
-        .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-8315940bcc1967815b5a7f6942be0074ee352c431a5121cab026022525d880fa","format":"gguf","family":"llama","families":["llama"],"parameter_size":"121K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":120960,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,263]},{"name":"output.weight","type":"F32","shape":[128,263]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:29:33.060659229Z"}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
     body: '{"model":"puppet-1a6c3599-0","options":{"temperature":0.0}}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/generate
   response:
     body:
-      string: '{"model":"puppet-1a6c3599-0","created_at":"2027-01-02T10:29:33.14254088Z","response":"","done":true,"done_reason":"load"}'
+      string: '{"model":"puppet-1a6c3599-0","created_at":"2027-01-02T15:49:42.028597145Z","response":"","done":true,"done_reason":"load"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -124,7 +79,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-1a6c3599-0:latest","model":"puppet-1a6c3599-0:latest","size":873472,"digest":"7c758bed5ca5604deeab5739cf3322e89d8971501f1e316374ea583e9adfc60d","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"121K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:33.142598867Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-1a6c3599-0:latest","model":"puppet-1a6c3599-0:latest","size":873472,"digest":"11b21f176c9e4fa4d75be1c882d0e8f9e28f2ee4d7dcda180857c2371b5e0a9a","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"121K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:54:42.02872275Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -132,7 +87,7 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-1a6c3599-0","messages":[{"role":"user","content":"Note
+    body: '{"model":"puppet-1a6c3599-0","options":{"temperature":0.0},"truncate":false,"shift":false,"messages":[{"role":"user","content":"Note
       this down. Day 1: the ferry left before high tide. the ferry left before high
       tide. the ferry left before high tide. the ferry left before high tide. the
       ferry left before high tide. the ferry left before high tide. the ferry left
@@ -146,13 +101,13 @@ interactions:
       tide. the ferry left before high tide. the ferry left before high tide. the
       ferry left before high tide. the ferry left before high tide. the ferry left
       before high tide. the ferry left before high tide. the ferry left before high
-      tide. "}],"options":{"temperature":0.0,"num_ctx":4096},"truncate":false,"shift":false,"stream":false}'
+      tide. "}],"stream":false}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-1a6c3599-0","created_at":"2027-01-02T10:29:33.16732271Z","message":{"role":"assistant","content":"Noted."},"done":true,"done_reason":"stop","total_duration":22206070,"load_duration":1697510,"prompt_eval_count":1037,"prompt_eval_duration":18435115,"eval_count":4,"eval_duration":855535}'
+      string: '{"model":"puppet-1a6c3599-0","created_at":"2027-01-02T15:49:42.130205103Z","message":{"role":"assistant","content":"Noted."},"done":true,"done_reason":"stop","total_duration":94309427,"load_duration":5237733,"prompt_eval_count":1037,"prompt_eval_duration":86799781,"eval_count":4,"eval_duration":308549}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -160,21 +115,7 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-1a6c3599-0:latest","model":"puppet-1a6c3599-0:latest","size":873472,"digest":"7c758bed5ca5604deeab5739cf3322e89d8971501f1e316374ea583e9adfc60d","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"121K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:33.167415148Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-1a6c3599-0","messages":[{"role":"user","content":"Note
+    body: '{"model":"puppet-1a6c3599-0","options":{"temperature":0.0},"truncate":false,"shift":false,"messages":[{"role":"user","content":"Note
       this down. Day 1: the ferry left before high tide. the ferry left before high
       tide. the ferry left before high tide. the ferry left before high tide. the
       ferry left before high tide. the ferry left before high tide. the ferry left
@@ -202,13 +143,13 @@ interactions:
       tide. the ferry left before high tide. the ferry left before high tide. the
       ferry left before high tide. the ferry left before high tide. the ferry left
       before high tide. the ferry left before high tide. the ferry left before high
-      tide. "}],"options":{"temperature":0.0,"num_ctx":8192},"truncate":false,"shift":false,"stream":false}'
+      tide. "}],"stream":false}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-1a6c3599-0","created_at":"2027-01-02T10:29:33.267952576Z","message":{"role":"assistant","content":"Noted."},"done":true,"done_reason":"stop","total_duration":95858027,"load_duration":35840142,"prompt_eval_count":2081,"prompt_eval_duration":57032991,"eval_count":4,"eval_duration":1371271}'
+      string: '{"model":"puppet-1a6c3599-0","created_at":"2027-01-02T15:49:42.341767162Z","message":{"role":"assistant","content":"Noted."},"done":true,"done_reason":"stop","total_duration":202810759,"load_duration":7020140,"prompt_eval_count":2081,"prompt_eval_duration":190480669,"eval_count":4,"eval_duration":503882}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -216,21 +157,7 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-1a6c3599-0:latest","model":"puppet-1a6c3599-0:latest","size":1397760,"digest":"7c758bed5ca5604deeab5739cf3322e89d8971501f1e316374ea583e9adfc60d","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"121K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:33.268067559Z","size_vram":0,"context_length":8192}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-1a6c3599-0","messages":[{"role":"user","content":"Note
+    body: '{"model":"puppet-1a6c3599-0","options":{"temperature":0.0},"truncate":false,"shift":false,"messages":[{"role":"user","content":"Note
       this down. Day 1: the ferry left before high tide. the ferry left before high
       tide. the ferry left before high tide. the ferry left before high tide. the
       ferry left before high tide. the ferry left before high tide. the ferry left
@@ -272,13 +199,13 @@ interactions:
       tide. the ferry left before high tide. the ferry left before high tide. the
       ferry left before high tide. the ferry left before high tide. the ferry left
       before high tide. the ferry left before high tide. the ferry left before high
-      tide. "}],"options":{"temperature":0.0,"num_ctx":8192},"truncate":false,"shift":false,"stream":false}'
+      tide. "}],"stream":false}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-1a6c3599-0","created_at":"2027-01-02T10:29:33.344652563Z","message":{"role":"assistant","content":"Noted."},"done":true,"done_reason":"stop","total_duration":71112522,"load_duration":1924090,"prompt_eval_count":3125,"prompt_eval_duration":65082394,"eval_count":4,"eval_duration":948727}'
+      string: '{"model":"puppet-1a6c3599-0","created_at":"2027-01-02T15:49:42.641377379Z","message":{"role":"assistant","content":"Noted."},"done":true,"done_reason":"stop","total_duration":287362251,"load_duration":3212914,"prompt_eval_count":3125,"prompt_eval_duration":272775288,"eval_count":4,"eval_duration":709639}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -286,21 +213,7 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-1a6c3599-0:latest","model":"puppet-1a6c3599-0:latest","size":1397760,"digest":"7c758bed5ca5604deeab5739cf3322e89d8971501f1e316374ea583e9adfc60d","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"121K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:33.344749098Z","size_vram":0,"context_length":8192}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-1a6c3599-0","messages":[{"role":"user","content":"Note
+    body: '{"model":"puppet-1a6c3599-0","options":{"temperature":0.0,"num_ctx":8192},"truncate":false,"shift":false,"messages":[{"role":"user","content":"Note
       this down. Day 1: the ferry left before high tide. the ferry left before high
       tide. the ferry left before high tide. the ferry left before high tide. the
       ferry left before high tide. the ferry left before high tide. the ferry left
@@ -356,13 +269,13 @@ interactions:
       tide. the ferry left before high tide. the ferry left before high tide. the
       ferry left before high tide. the ferry left before high tide. the ferry left
       before high tide. the ferry left before high tide. the ferry left before high
-      tide. "}],"options":{"temperature":0.0,"num_ctx":8192},"truncate":false,"shift":false,"stream":false}'
+      tide. "}],"stream":false}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-1a6c3599-0","created_at":"2027-01-02T10:29:33.442387981Z","message":{"role":"assistant","content":"Noted."},"done":true,"done_reason":"stop","total_duration":92951892,"load_duration":3546558,"prompt_eval_count":4169,"prompt_eval_duration":82985800,"eval_count":4,"eval_duration":1531300}'
+      string: '{"model":"puppet-1a6c3599-0","created_at":"2027-01-02T15:49:43.708343972Z","message":{"role":"assistant","content":"Noted."},"done":true,"done_reason":"stop","total_duration":1051757555,"load_duration":335448909,"prompt_eval_count":4169,"prompt_eval_duration":700726781,"eval_count":4,"eval_duration":5459210}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -370,13 +283,83 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: ''
+    body: '{"model":"puppet-1a6c3599-0","options":{"temperature":0.0,"num_ctx":8192},"truncate":false,"shift":false,"messages":[{"role":"user","content":"Note
+      this down. Day 1: the ferry left before high tide. the ferry left before high
+      tide. the ferry left before high tide. the ferry left before high tide. the
+      ferry left before high tide. the ferry left before high tide. the ferry left
+      before high tide. the ferry left before high tide. the ferry left before high
+      tide. the ferry left before high tide. the ferry left before high tide. the
+      ferry left before high tide. the ferry left before high tide. the ferry left
+      before high tide. the ferry left before high tide. the ferry left before high
+      tide. the ferry left before high tide. the ferry left before high tide. the
+      ferry left before high tide. the ferry left before high tide. the ferry left
+      before high tide. the ferry left before high tide. the ferry left before high
+      tide. the ferry left before high tide. the ferry left before high tide. the
+      ferry left before high tide. the ferry left before high tide. the ferry left
+      before high tide. the ferry left before high tide. the ferry left before high
+      tide. "},{"role":"assistant","content":"Noted."},{"role":"user","content":"Note
+      this down. Day 2: the ferry left before high tide. the ferry left before high
+      tide. the ferry left before high tide. the ferry left before high tide. the
+      ferry left before high tide. the ferry left before high tide. the ferry left
+      before high tide. the ferry left before high tide. the ferry left before high
+      tide. the ferry left before high tide. the ferry left before high tide. the
+      ferry left before high tide. the ferry left before high tide. the ferry left
+      before high tide. the ferry left before high tide. the ferry left before high
+      tide. the ferry left before high tide. the ferry left before high tide. the
+      ferry left before high tide. the ferry left before high tide. the ferry left
+      before high tide. the ferry left before high tide. the ferry left before high
+      tide. the ferry left before high tide. the ferry left before high tide. the
+      ferry left before high tide. the ferry left before high tide. the ferry left
+      before high tide. the ferry left before high tide. the ferry left before high
+      tide. "},{"role":"assistant","content":"Noted."},{"role":"user","content":"Note
+      this down. Day 3: the ferry left before high tide. the ferry left before high
+      tide. the ferry left before high tide. the ferry left before high tide. the
+      ferry left before high tide. the ferry left before high tide. the ferry left
+      before high tide. the ferry left before high tide. the ferry left before high
+      tide. the ferry left before high tide. the ferry left before high tide. the
+      ferry left before high tide. the ferry left before high tide. the ferry left
+      before high tide. the ferry left before high tide. the ferry left before high
+      tide. the ferry left before high tide. the ferry left before high tide. the
+      ferry left before high tide. the ferry left before high tide. the ferry left
+      before high tide. the ferry left before high tide. the ferry left before high
+      tide. the ferry left before high tide. the ferry left before high tide. the
+      ferry left before high tide. the ferry left before high tide. the ferry left
+      before high tide. the ferry left before high tide. the ferry left before high
+      tide. "},{"role":"assistant","content":"Noted."},{"role":"user","content":"Note
+      this down. Day 4: the ferry left before high tide. the ferry left before high
+      tide. the ferry left before high tide. the ferry left before high tide. the
+      ferry left before high tide. the ferry left before high tide. the ferry left
+      before high tide. the ferry left before high tide. the ferry left before high
+      tide. the ferry left before high tide. the ferry left before high tide. the
+      ferry left before high tide. the ferry left before high tide. the ferry left
+      before high tide. the ferry left before high tide. the ferry left before high
+      tide. the ferry left before high tide. the ferry left before high tide. the
+      ferry left before high tide. the ferry left before high tide. the ferry left
+      before high tide. the ferry left before high tide. the ferry left before high
+      tide. the ferry left before high tide. the ferry left before high tide. the
+      ferry left before high tide. the ferry left before high tide. the ferry left
+      before high tide. the ferry left before high tide. the ferry left before high
+      tide. "},{"role":"assistant","content":"Noted."},{"role":"user","content":"Note
+      this down. Day 5: the ferry left before high tide. the ferry left before high
+      tide. the ferry left before high tide. the ferry left before high tide. the
+      ferry left before high tide. the ferry left before high tide. the ferry left
+      before high tide. the ferry left before high tide. the ferry left before high
+      tide. the ferry left before high tide. the ferry left before high tide. the
+      ferry left before high tide. the ferry left before high tide. the ferry left
+      before high tide. the ferry left before high tide. the ferry left before high
+      tide. the ferry left before high tide. the ferry left before high tide. the
+      ferry left before high tide. the ferry left before high tide. the ferry left
+      before high tide. the ferry left before high tide. the ferry left before high
+      tide. the ferry left before high tide. the ferry left before high tide. the
+      ferry left before high tide. the ferry left before high tide. the ferry left
+      before high tide. the ferry left before high tide. the ferry left before high
+      tide. "}],"stream":false}'
     headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"models":[{"name":"puppet-1a6c3599-0:latest","model":"puppet-1a6c3599-0:latest","size":1397760,"digest":"7c758bed5ca5604deeab5739cf3322e89d8971501f1e316374ea583e9adfc60d","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"121K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:33.442500741Z","size_vram":0,"context_length":8192}]}'
+      string: '{"model":"puppet-1a6c3599-0","created_at":"2027-01-02T15:49:44.142500891Z","message":{"role":"assistant","content":"Noted."},"done":true,"done_reason":"stop","total_duration":427859591,"load_duration":4130671,"prompt_eval_count":5213,"prompt_eval_duration":410975849,"eval_count":4,"eval_duration":3258688}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -384,7 +367,105 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-1a6c3599-0","messages":[{"role":"user","content":"<role>\nContext
+    body: '{"model":"puppet-1a6c3599-0","options":{"temperature":0.0,"num_ctx":8192},"truncate":false,"shift":false,"messages":[{"role":"user","content":"Note
+      this down. Day 1: the ferry left before high tide. the ferry left before high
+      tide. the ferry left before high tide. the ferry left before high tide. the
+      ferry left before high tide. the ferry left before high tide. the ferry left
+      before high tide. the ferry left before high tide. the ferry left before high
+      tide. the ferry left before high tide. the ferry left before high tide. the
+      ferry left before high tide. the ferry left before high tide. the ferry left
+      before high tide. the ferry left before high tide. the ferry left before high
+      tide. the ferry left before high tide. the ferry left before high tide. the
+      ferry left before high tide. the ferry left before high tide. the ferry left
+      before high tide. the ferry left before high tide. the ferry left before high
+      tide. the ferry left before high tide. the ferry left before high tide. the
+      ferry left before high tide. the ferry left before high tide. the ferry left
+      before high tide. the ferry left before high tide. the ferry left before high
+      tide. "},{"role":"assistant","content":"Noted."},{"role":"user","content":"Note
+      this down. Day 2: the ferry left before high tide. the ferry left before high
+      tide. the ferry left before high tide. the ferry left before high tide. the
+      ferry left before high tide. the ferry left before high tide. the ferry left
+      before high tide. the ferry left before high tide. the ferry left before high
+      tide. the ferry left before high tide. the ferry left before high tide. the
+      ferry left before high tide. the ferry left before high tide. the ferry left
+      before high tide. the ferry left before high tide. the ferry left before high
+      tide. the ferry left before high tide. the ferry left before high tide. the
+      ferry left before high tide. the ferry left before high tide. the ferry left
+      before high tide. the ferry left before high tide. the ferry left before high
+      tide. the ferry left before high tide. the ferry left before high tide. the
+      ferry left before high tide. the ferry left before high tide. the ferry left
+      before high tide. the ferry left before high tide. the ferry left before high
+      tide. "},{"role":"assistant","content":"Noted."},{"role":"user","content":"Note
+      this down. Day 3: the ferry left before high tide. the ferry left before high
+      tide. the ferry left before high tide. the ferry left before high tide. the
+      ferry left before high tide. the ferry left before high tide. the ferry left
+      before high tide. the ferry left before high tide. the ferry left before high
+      tide. the ferry left before high tide. the ferry left before high tide. the
+      ferry left before high tide. the ferry left before high tide. the ferry left
+      before high tide. the ferry left before high tide. the ferry left before high
+      tide. the ferry left before high tide. the ferry left before high tide. the
+      ferry left before high tide. the ferry left before high tide. the ferry left
+      before high tide. the ferry left before high tide. the ferry left before high
+      tide. the ferry left before high tide. the ferry left before high tide. the
+      ferry left before high tide. the ferry left before high tide. the ferry left
+      before high tide. the ferry left before high tide. the ferry left before high
+      tide. "},{"role":"assistant","content":"Noted."},{"role":"user","content":"Note
+      this down. Day 4: the ferry left before high tide. the ferry left before high
+      tide. the ferry left before high tide. the ferry left before high tide. the
+      ferry left before high tide. the ferry left before high tide. the ferry left
+      before high tide. the ferry left before high tide. the ferry left before high
+      tide. the ferry left before high tide. the ferry left before high tide. the
+      ferry left before high tide. the ferry left before high tide. the ferry left
+      before high tide. the ferry left before high tide. the ferry left before high
+      tide. the ferry left before high tide. the ferry left before high tide. the
+      ferry left before high tide. the ferry left before high tide. the ferry left
+      before high tide. the ferry left before high tide. the ferry left before high
+      tide. the ferry left before high tide. the ferry left before high tide. the
+      ferry left before high tide. the ferry left before high tide. the ferry left
+      before high tide. the ferry left before high tide. the ferry left before high
+      tide. "},{"role":"assistant","content":"Noted."},{"role":"user","content":"Note
+      this down. Day 5: the ferry left before high tide. the ferry left before high
+      tide. the ferry left before high tide. the ferry left before high tide. the
+      ferry left before high tide. the ferry left before high tide. the ferry left
+      before high tide. the ferry left before high tide. the ferry left before high
+      tide. the ferry left before high tide. the ferry left before high tide. the
+      ferry left before high tide. the ferry left before high tide. the ferry left
+      before high tide. the ferry left before high tide. the ferry left before high
+      tide. the ferry left before high tide. the ferry left before high tide. the
+      ferry left before high tide. the ferry left before high tide. the ferry left
+      before high tide. the ferry left before high tide. the ferry left before high
+      tide. the ferry left before high tide. the ferry left before high tide. the
+      ferry left before high tide. the ferry left before high tide. the ferry left
+      before high tide. the ferry left before high tide. the ferry left before high
+      tide. "},{"role":"assistant","content":"Noted."},{"role":"user","content":"Note
+      this down. Day 6: the ferry left before high tide. the ferry left before high
+      tide. the ferry left before high tide. the ferry left before high tide. the
+      ferry left before high tide. the ferry left before high tide. the ferry left
+      before high tide. the ferry left before high tide. the ferry left before high
+      tide. the ferry left before high tide. the ferry left before high tide. the
+      ferry left before high tide. the ferry left before high tide. the ferry left
+      before high tide. the ferry left before high tide. the ferry left before high
+      tide. the ferry left before high tide. the ferry left before high tide. the
+      ferry left before high tide. the ferry left before high tide. the ferry left
+      before high tide. the ferry left before high tide. the ferry left before high
+      tide. the ferry left before high tide. the ferry left before high tide. the
+      ferry left before high tide. the ferry left before high tide. the ferry left
+      before high tide. the ferry left before high tide. the ferry left before high
+      tide. "}],"stream":false}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-1a6c3599-0","created_at":"2027-01-02T15:49:44.669752673Z","message":{"role":"assistant","content":"Noted."},"done":true,"done_reason":"stop","total_duration":513837864,"load_duration":1718186,"prompt_eval_count":6257,"prompt_eval_duration":497890874,"eval_count":4,"eval_duration":1034415}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-1a6c3599-0","options":{"temperature":0.0,"num_ctx":8192},"truncate":false,"shift":false,"messages":[{"role":"user","content":"<role>\nContext
       Extraction Assistant\n</role>\n\n<primary_objective>\nYour sole objective in
       this task is to extract the highest quality/most relevant context from the conversation
       history below.\n</primary_objective>\n\n<objective_information>\nYou''re nearing
@@ -474,13 +555,131 @@ interactions:
       left before high tide. the ferry left before high tide. the ferry left before
       high tide. the ferry left before high tide. the ferry left before high tide.
       the ferry left before high tide. the ferry left before high tide. the ferry
-      left before high tide. </message>\n</messages>"}],"options":{"temperature":0.0,"num_ctx":8192},"truncate":false,"shift":false,"stream":false}'
+      left before high tide. </message>\n<message type=\"ai\">Noted.</message>\n<message
+      type=\"human\">Note this down. Day 5: the ferry left before high tide. the ferry
+      left before high tide. the ferry left before high tide. the ferry left before
+      high tide. the ferry left before high tide. the ferry left before high tide.
+      the ferry left before high tide. the ferry left before high tide. the ferry
+      left before high tide. the ferry left before high tide. the ferry left before
+      high tide. the ferry left before high tide. the ferry left before high tide.
+      the ferry left before high tide. the ferry left before high tide. the ferry
+      left before high tide. the ferry left before high tide. the ferry left before
+      high tide. the ferry left before high tide. the ferry left before high tide.
+      the ferry left before high tide. the ferry left before high tide. the ferry
+      left before high tide. the ferry left before high tide. the ferry left before
+      high tide. the ferry left before high tide. the ferry left before high tide.
+      the ferry left before high tide. the ferry left before high tide. the ferry
+      left before high tide. </message>\n<message type=\"ai\">Noted.</message>\n<message
+      type=\"human\">Note this down. Day 6: the ferry left before high tide. the ferry
+      left before high tide. the ferry left before high tide. the ferry left before
+      high tide. the ferry left before high tide. the ferry left before high tide.
+      the ferry left before high tide. the ferry left before high tide. the ferry
+      left before high tide. the ferry left before high tide. the ferry left before
+      high tide. the ferry left before high tide. the ferry left before high tide.
+      the ferry left before high tide. the ferry left before high tide. the ferry
+      left before high tide. the ferry left before high tide. the ferry left before
+      high tide. the ferry left before high tide. the ferry left before high tide.
+      the ferry left before high tide. the ferry left before high tide. the ferry
+      left before high tide. the ferry left before high tide. the ferry left before
+      high tide. the ferry left before high tide. the ferry left before high tide.
+      the ferry left before high tide. the ferry left before high tide. the ferry
+      left before high tide. </message>\n</messages>"}],"stream":false}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-1a6c3599-0","created_at":"2027-01-02T10:29:33.954712288Z","message":{"role":"assistant","content":"Noted."},"done":true,"done_reason":"stop","total_duration":506854029,"load_duration":1729788,"prompt_eval_count":7029,"prompt_eval_duration":496202647,"eval_count":4,"eval_duration":3218715}'
+      string: '{"error":"the input length exceeds the context length"}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 400
+      message: Bad Request
+- request:
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/version
+  response:
+    body:
+      string: '{"version":"0.24.0"}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-1a6c3599-0"}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/show
+  response:
+    body:
+      string: '{"modelfile":"# Modelfile generated by \"ollama show\"\n# To build
+        a new Modelfile based on this, replace FROM with:\n# FROM puppet-1a6c3599-0:latest\n\nFROM
+        blobs/sha256-8315940bcc1967815b5a7f6942be0074ee352c431a5121cab026022525d880fa\nTEMPLATE
+        \"\"\"{{- if .Tools }}\u003c|tools|\u003e\n{{ range .Tools }}{{ json . }}\n{{
+        end }}{{ end }}{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role
+        \"assistant\" }}{{ end }}{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls
+        }}\u003ctool_call\u003e\n{\"name\": \"{{ .Function.Name }}\", \"arguments\":
+        {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{ end }}{{ end }}\n{{
+        end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range .Messages }}{{
+        $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end }}\"\"\"\nPARAMETER
+        num_thread 1\nPARAMETER temperature 0\n","parameters":"num_thread                     1\ntemperature                    0","template":"{{-
+        if .Tools }}\u003c|tools|\u003e\n{{ range .Tools }}{{ json . }}\n{{ end }}{{
+        end }}{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role \"assistant\"
+        }}{{ end }}{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls }}\u003ctool_call\u003e\n{\"name\":
+        \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
+        end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
+        .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
+        }}","details":{"parent_model":"blobs/sha256-8315940bcc1967815b5a7f6942be0074ee352c431a5121cab026022525d880fa","format":"gguf","family":"llama","families":["llama"],"parameter_size":"121K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":120960,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,263]},{"name":"output.weight","type":"F32","shape":[128,263]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T15:49:41.531158616Z"}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/version
+  response:
+    body:
+      string: '{"version":"0.24.0"}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-1a6c3599-0"}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/show
+  response:
+    body:
+      string: '{"modelfile":"# Modelfile generated by \"ollama show\"\n# To build
+        a new Modelfile based on this, replace FROM with:\n# FROM puppet-1a6c3599-0:latest\n\nFROM
+        blobs/sha256-8315940bcc1967815b5a7f6942be0074ee352c431a5121cab026022525d880fa\nTEMPLATE
+        \"\"\"{{- if .Tools }}\u003c|tools|\u003e\n{{ range .Tools }}{{ json . }}\n{{
+        end }}{{ end }}{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role
+        \"assistant\" }}{{ end }}{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls
+        }}\u003ctool_call\u003e\n{\"name\": \"{{ .Function.Name }}\", \"arguments\":
+        {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{ end }}{{ end }}\n{{
+        end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range .Messages }}{{
+        $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end }}\"\"\"\nPARAMETER
+        num_thread 1\nPARAMETER temperature 0\n","parameters":"num_thread                     1\ntemperature                    0","template":"{{-
+        if .Tools }}\u003c|tools|\u003e\n{{ range .Tools }}{{ json . }}\n{{ end }}{{
+        end }}{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role \"assistant\"
+        }}{{ end }}{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls }}\u003ctool_call\u003e\n{\"name\":
+        \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
+        end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
+        .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
+        }}","details":{"parent_model":"blobs/sha256-8315940bcc1967815b5a7f6942be0074ee352c431a5121cab026022525d880fa","format":"gguf","family":"llama","families":["llama"],"parameter_size":"121K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":120960,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,263]},{"name":"output.weight","type":"F32","shape":[128,263]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T15:49:41.531158616Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -494,7 +693,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-1a6c3599-0:latest","model":"puppet-1a6c3599-0:latest","size":1397760,"digest":"7c758bed5ca5604deeab5739cf3322e89d8971501f1e316374ea583e9adfc60d","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"121K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:33.954826009Z","size_vram":0,"context_length":8192}]}'
+      string: '{"models":[{"name":"puppet-1a6c3599-0:latest","model":"puppet-1a6c3599-0:latest","size":1397760,"digest":"11b21f176c9e4fa4d75be1c882d0e8f9e28f2ee4d7dcda180857c2371b5e0a9a","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"121K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:54:44.693929347Z","size_vram":0,"context_length":8192}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -502,263 +701,7 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-1a6c3599-0","messages":[{"role":"user","content":"Here
-      is a summary of the conversation to date:\n\nNoted."},{"role":"assistant","content":"Noted."},{"role":"user","content":"Note
-      this down. Day 5: the ferry left before high tide. the ferry left before high
-      tide. the ferry left before high tide. the ferry left before high tide. the
-      ferry left before high tide. the ferry left before high tide. the ferry left
-      before high tide. the ferry left before high tide. the ferry left before high
-      tide. the ferry left before high tide. the ferry left before high tide. the
-      ferry left before high tide. the ferry left before high tide. the ferry left
-      before high tide. the ferry left before high tide. the ferry left before high
-      tide. the ferry left before high tide. the ferry left before high tide. the
-      ferry left before high tide. the ferry left before high tide. the ferry left
-      before high tide. the ferry left before high tide. the ferry left before high
-      tide. the ferry left before high tide. the ferry left before high tide. the
-      ferry left before high tide. the ferry left before high tide. the ferry left
-      before high tide. the ferry left before high tide. the ferry left before high
-      tide. "}],"options":{"temperature":0.0,"num_ctx":8192},"truncate":false,"shift":false,"stream":false}'
-    headers: {}
-    method: POST
-    uri: http://127.0.0.1:1/api/chat
-  response:
-    body:
-      string: '{"model":"puppet-1a6c3599-0","created_at":"2027-01-02T10:29:33.984931497Z","message":{"role":"assistant","content":"Noted."},"done":true,"done_reason":"stop","total_duration":24948260,"load_duration":1891421,"prompt_eval_count":1122,"prompt_eval_duration":18184628,"eval_count":4,"eval_duration":2997071}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-1a6c3599-0:latest","model":"puppet-1a6c3599-0:latest","size":1397760,"digest":"7c758bed5ca5604deeab5739cf3322e89d8971501f1e316374ea583e9adfc60d","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"121K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:33.985024056Z","size_vram":0,"context_length":8192}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-1a6c3599-0","messages":[{"role":"user","content":"Here
-      is a summary of the conversation to date:\n\nNoted."},{"role":"assistant","content":"Noted."},{"role":"user","content":"Note
-      this down. Day 5: the ferry left before high tide. the ferry left before high
-      tide. the ferry left before high tide. the ferry left before high tide. the
-      ferry left before high tide. the ferry left before high tide. the ferry left
-      before high tide. the ferry left before high tide. the ferry left before high
-      tide. the ferry left before high tide. the ferry left before high tide. the
-      ferry left before high tide. the ferry left before high tide. the ferry left
-      before high tide. the ferry left before high tide. the ferry left before high
-      tide. the ferry left before high tide. the ferry left before high tide. the
-      ferry left before high tide. the ferry left before high tide. the ferry left
-      before high tide. the ferry left before high tide. the ferry left before high
-      tide. the ferry left before high tide. the ferry left before high tide. the
-      ferry left before high tide. the ferry left before high tide. the ferry left
-      before high tide. the ferry left before high tide. the ferry left before high
-      tide. "},{"role":"assistant","content":"Noted."},{"role":"user","content":"Note
-      this down. Day 6: the ferry left before high tide. the ferry left before high
-      tide. the ferry left before high tide. the ferry left before high tide. the
-      ferry left before high tide. the ferry left before high tide. the ferry left
-      before high tide. the ferry left before high tide. the ferry left before high
-      tide. the ferry left before high tide. the ferry left before high tide. the
-      ferry left before high tide. the ferry left before high tide. the ferry left
-      before high tide. the ferry left before high tide. the ferry left before high
-      tide. the ferry left before high tide. the ferry left before high tide. the
-      ferry left before high tide. the ferry left before high tide. the ferry left
-      before high tide. the ferry left before high tide. the ferry left before high
-      tide. the ferry left before high tide. the ferry left before high tide. the
-      ferry left before high tide. the ferry left before high tide. the ferry left
-      before high tide. the ferry left before high tide. the ferry left before high
-      tide. "}],"options":{"temperature":0.0,"num_ctx":8192},"truncate":false,"shift":false,"stream":false}'
-    headers: {}
-    method: POST
-    uri: http://127.0.0.1:1/api/chat
-  response:
-    body:
-      string: '{"model":"puppet-1a6c3599-0","created_at":"2027-01-02T10:29:34.029661084Z","message":{"role":"assistant","content":"Noted."},"done":true,"done_reason":"stop","total_duration":39503396,"load_duration":1871191,"prompt_eval_count":2166,"prompt_eval_duration":35013039,"eval_count":4,"eval_duration":560962}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-1a6c3599-0:latest","model":"puppet-1a6c3599-0:latest","size":1397760,"digest":"7c758bed5ca5604deeab5739cf3322e89d8971501f1e316374ea583e9adfc60d","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"121K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:34.029776337Z","size_vram":0,"context_length":8192}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-1a6c3599-0","messages":[{"role":"user","content":"Here
-      is a summary of the conversation to date:\n\nNoted."},{"role":"assistant","content":"Noted."},{"role":"user","content":"Note
-      this down. Day 5: the ferry left before high tide. the ferry left before high
-      tide. the ferry left before high tide. the ferry left before high tide. the
-      ferry left before high tide. the ferry left before high tide. the ferry left
-      before high tide. the ferry left before high tide. the ferry left before high
-      tide. the ferry left before high tide. the ferry left before high tide. the
-      ferry left before high tide. the ferry left before high tide. the ferry left
-      before high tide. the ferry left before high tide. the ferry left before high
-      tide. the ferry left before high tide. the ferry left before high tide. the
-      ferry left before high tide. the ferry left before high tide. the ferry left
-      before high tide. the ferry left before high tide. the ferry left before high
-      tide. the ferry left before high tide. the ferry left before high tide. the
-      ferry left before high tide. the ferry left before high tide. the ferry left
-      before high tide. the ferry left before high tide. the ferry left before high
-      tide. "},{"role":"assistant","content":"Noted."},{"role":"user","content":"Note
-      this down. Day 6: the ferry left before high tide. the ferry left before high
-      tide. the ferry left before high tide. the ferry left before high tide. the
-      ferry left before high tide. the ferry left before high tide. the ferry left
-      before high tide. the ferry left before high tide. the ferry left before high
-      tide. the ferry left before high tide. the ferry left before high tide. the
-      ferry left before high tide. the ferry left before high tide. the ferry left
-      before high tide. the ferry left before high tide. the ferry left before high
-      tide. the ferry left before high tide. the ferry left before high tide. the
-      ferry left before high tide. the ferry left before high tide. the ferry left
-      before high tide. the ferry left before high tide. the ferry left before high
-      tide. the ferry left before high tide. the ferry left before high tide. the
-      ferry left before high tide. the ferry left before high tide. the ferry left
-      before high tide. the ferry left before high tide. the ferry left before high
-      tide. "},{"role":"assistant","content":"Noted."},{"role":"user","content":"Note
-      this down. Day 7: the ferry left before high tide. the ferry left before high
-      tide. the ferry left before high tide. the ferry left before high tide. the
-      ferry left before high tide. the ferry left before high tide. the ferry left
-      before high tide. the ferry left before high tide. the ferry left before high
-      tide. the ferry left before high tide. the ferry left before high tide. the
-      ferry left before high tide. the ferry left before high tide. the ferry left
-      before high tide. the ferry left before high tide. the ferry left before high
-      tide. the ferry left before high tide. the ferry left before high tide. the
-      ferry left before high tide. the ferry left before high tide. the ferry left
-      before high tide. the ferry left before high tide. the ferry left before high
-      tide. the ferry left before high tide. the ferry left before high tide. the
-      ferry left before high tide. the ferry left before high tide. the ferry left
-      before high tide. the ferry left before high tide. the ferry left before high
-      tide. "}],"options":{"temperature":0.0,"num_ctx":8192},"truncate":false,"shift":false,"stream":false}'
-    headers: {}
-    method: POST
-    uri: http://127.0.0.1:1/api/chat
-  response:
-    body:
-      string: '{"model":"puppet-1a6c3599-0","created_at":"2027-01-02T10:29:34.092211023Z","message":{"role":"assistant","content":"Noted."},"done":true,"done_reason":"stop","total_duration":57238529,"load_duration":1378941,"prompt_eval_count":3210,"prompt_eval_duration":52646482,"eval_count":4,"eval_duration":776787}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-1a6c3599-0:latest","model":"puppet-1a6c3599-0:latest","size":1397760,"digest":"7c758bed5ca5604deeab5739cf3322e89d8971501f1e316374ea583e9adfc60d","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"121K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:34.092333888Z","size_vram":0,"context_length":8192}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-1a6c3599-0","messages":[{"role":"user","content":"Here
-      is a summary of the conversation to date:\n\nNoted."},{"role":"assistant","content":"Noted."},{"role":"user","content":"Note
-      this down. Day 5: the ferry left before high tide. the ferry left before high
-      tide. the ferry left before high tide. the ferry left before high tide. the
-      ferry left before high tide. the ferry left before high tide. the ferry left
-      before high tide. the ferry left before high tide. the ferry left before high
-      tide. the ferry left before high tide. the ferry left before high tide. the
-      ferry left before high tide. the ferry left before high tide. the ferry left
-      before high tide. the ferry left before high tide. the ferry left before high
-      tide. the ferry left before high tide. the ferry left before high tide. the
-      ferry left before high tide. the ferry left before high tide. the ferry left
-      before high tide. the ferry left before high tide. the ferry left before high
-      tide. the ferry left before high tide. the ferry left before high tide. the
-      ferry left before high tide. the ferry left before high tide. the ferry left
-      before high tide. the ferry left before high tide. the ferry left before high
-      tide. "},{"role":"assistant","content":"Noted."},{"role":"user","content":"Note
-      this down. Day 6: the ferry left before high tide. the ferry left before high
-      tide. the ferry left before high tide. the ferry left before high tide. the
-      ferry left before high tide. the ferry left before high tide. the ferry left
-      before high tide. the ferry left before high tide. the ferry left before high
-      tide. the ferry left before high tide. the ferry left before high tide. the
-      ferry left before high tide. the ferry left before high tide. the ferry left
-      before high tide. the ferry left before high tide. the ferry left before high
-      tide. the ferry left before high tide. the ferry left before high tide. the
-      ferry left before high tide. the ferry left before high tide. the ferry left
-      before high tide. the ferry left before high tide. the ferry left before high
-      tide. the ferry left before high tide. the ferry left before high tide. the
-      ferry left before high tide. the ferry left before high tide. the ferry left
-      before high tide. the ferry left before high tide. the ferry left before high
-      tide. "},{"role":"assistant","content":"Noted."},{"role":"user","content":"Note
-      this down. Day 7: the ferry left before high tide. the ferry left before high
-      tide. the ferry left before high tide. the ferry left before high tide. the
-      ferry left before high tide. the ferry left before high tide. the ferry left
-      before high tide. the ferry left before high tide. the ferry left before high
-      tide. the ferry left before high tide. the ferry left before high tide. the
-      ferry left before high tide. the ferry left before high tide. the ferry left
-      before high tide. the ferry left before high tide. the ferry left before high
-      tide. the ferry left before high tide. the ferry left before high tide. the
-      ferry left before high tide. the ferry left before high tide. the ferry left
-      before high tide. the ferry left before high tide. the ferry left before high
-      tide. the ferry left before high tide. the ferry left before high tide. the
-      ferry left before high tide. the ferry left before high tide. the ferry left
-      before high tide. the ferry left before high tide. the ferry left before high
-      tide. "},{"role":"assistant","content":"Noted."},{"role":"user","content":"Note
-      this down. Day 8: the ferry left before high tide. the ferry left before high
-      tide. the ferry left before high tide. the ferry left before high tide. the
-      ferry left before high tide. the ferry left before high tide. the ferry left
-      before high tide. the ferry left before high tide. the ferry left before high
-      tide. the ferry left before high tide. the ferry left before high tide. the
-      ferry left before high tide. the ferry left before high tide. the ferry left
-      before high tide. the ferry left before high tide. the ferry left before high
-      tide. the ferry left before high tide. the ferry left before high tide. the
-      ferry left before high tide. the ferry left before high tide. the ferry left
-      before high tide. the ferry left before high tide. the ferry left before high
-      tide. the ferry left before high tide. the ferry left before high tide. the
-      ferry left before high tide. the ferry left before high tide. the ferry left
-      before high tide. the ferry left before high tide. the ferry left before high
-      tide. "}],"options":{"temperature":0.0,"num_ctx":8192},"truncate":false,"shift":false,"stream":false}'
-    headers: {}
-    method: POST
-    uri: http://127.0.0.1:1/api/chat
-  response:
-    body:
-      string: '{"model":"puppet-1a6c3599-0","created_at":"2027-01-02T10:29:34.177483198Z","message":{"role":"assistant","content":"Noted."},"done":true,"done_reason":"stop","total_duration":79802448,"load_duration":2163170,"prompt_eval_count":4254,"prompt_eval_duration":69118828,"eval_count":4,"eval_duration":1638933}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-1a6c3599-0:latest","model":"puppet-1a6c3599-0:latest","size":1397760,"digest":"7c758bed5ca5604deeab5739cf3322e89d8971501f1e316374ea583e9adfc60d","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"121K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:34.177667595Z","size_vram":0,"context_length":8192}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-1a6c3599-0","messages":[{"role":"user","content":"<role>\nContext
+    body: '{"model":"puppet-1a6c3599-0","options":{"temperature":0.0,"num_ctx":8192},"truncate":false,"shift":false,"messages":[{"role":"user","content":"<role>\nContext
       Extraction Assistant\n</role>\n\n<primary_objective>\nYour sole objective in
       this task is to extract the highest quality/most relevant context from the conversation
       history below.\n</primary_objective>\n\n<objective_information>\nYou''re nearing
@@ -793,9 +736,7 @@ interactions:
       that you can free up space in the conversation history.\nRespond ONLY with the
       extracted context. Do not include any additional information, or text before
       or after the extracted context.\n\n<messages>\nMessages to summarize:\n<message
-      type=\"human\">Here is a summary of the conversation to date:\n\nNoted.</message>\n<message
-      type=\"ai\">Noted.</message>\n<message type=\"human\">Note this down. Day 5:
-      the ferry left before high tide. the ferry left before high tide. the ferry
+      type=\"human\">Note this down. Day 1: the ferry left before high tide. the ferry
       left before high tide. the ferry left before high tide. the ferry left before
       high tide. the ferry left before high tide. the ferry left before high tide.
       the ferry left before high tide. the ferry left before high tide. the ferry
@@ -805,57 +746,45 @@ interactions:
       left before high tide. the ferry left before high tide. the ferry left before
       high tide. the ferry left before high tide. the ferry left before high tide.
       the ferry left before high tide. the ferry left before high tide. the ferry
-      left before high tide. the ferry left before high tide. the ferry left before
-      high tide. the ferry left before high tide. the ferry left before high tide.
-      the ferry left before high tide. the ferry left before high tide. </message>\n<message
-      type=\"ai\">Noted.</message>\n<message type=\"human\">Note this down. Day 6:
-      the ferry left before high tide. the ferry left before high tide. the ferry
-      left before high tide. the ferry left before high tide. the ferry left before
+      left before high tide. th\n\n[... middle of conversation omitted ...]\n\nfore
       high tide. the ferry left before high tide. the ferry left before high tide.
       the ferry left before high tide. the ferry left before high tide. the ferry
       left before high tide. the ferry left before high tide. the ferry left before
-      high tide. the ferry left before high tide. the ferry left before high tide.
-      the ferry left before high tide. the ferry left before high tide. the ferry
-      left before high tide. the ferry left before high tide. the ferry left before
-      high tide. the ferry left before high tide. the ferry left before high tide.
-      the ferry left before high tide. the ferry left before high tide. the ferry
-      left before high tide. the ferry left before high tide. the ferry left before
-      high tide. the ferry left before high tide. the ferry left before high tide.
-      the ferry left before high tide. the ferry left before high tide. </message>\n<message
-      type=\"ai\">Noted.</message>\n<message type=\"human\">Note this down. Day 7:
-      the ferry left before high tide. the ferry left before high tide. the ferry
-      left before high tide. the ferry left before high tide. the ferry left before
-      high tide. the ferry left before high tide. the ferry left before high tide.
-      the ferry left before high tide. the ferry left before high tide. the ferry
-      left before high tide. the ferry left before high tide. the ferry left before
-      high tide. the ferry left before high tide. the ferry left before high tide.
-      the ferry left before high tide. the ferry left before high tide. the ferry
-      left before high tide. the ferry left before high tide. the ferry left before
-      high tide. the ferry left before high tide. the ferry left before high tide.
-      the ferry left before high tide. the ferry left before high tide. the ferry
-      left before high tide. the ferry left before high tide. the ferry left before
-      high tide. the ferry left before high tide. the ferry left before high tide.
-      the ferry left before high tide. the ferry left before high tide. </message>\n<message
-      type=\"ai\">Noted.</message>\n<message type=\"human\">Note this down. Day 8:
-      the ferry left before high tide. the ferry left before high tide. the ferry
-      left before high tide. the ferry left before high tide. the ferry left before
-      high tide. the ferry left before high tide. the ferry left before high tide.
-      the ferry left before high tide. the ferry left before high tide. the ferry
-      left before high tide. the ferry left before high tide. the ferry left before
-      high tide. the ferry left before high tide. the ferry left before high tide.
-      the ferry left before high tide. the ferry left before high tide. the ferry
-      left before high tide. the ferry left before high tide. the ferry left before
-      high tide. the ferry left before high tide. the ferry left before high tide.
-      the ferry left before high tide. the ferry left before high tide. the ferry
-      left before high tide. the ferry left before high tide. the ferry left before
-      high tide. the ferry left before high tide. the ferry left before high tide.
-      the ferry left before high tide. the ferry left before high tide. </message>\n</messages>"}],"options":{"temperature":0.0,"num_ctx":8192},"truncate":false,"shift":false,"stream":false}'
+      high tide. </message>\n<message type=\"ai\">Noted.</message>\n<message type=\"human\">Note
+      this down. Day 5: the ferry left before high tide. the ferry left before high
+      tide. the ferry left before high tide. the ferry left before high tide. the
+      ferry left before high tide. the ferry left before high tide. the ferry left
+      before high tide. the ferry left before high tide. the ferry left before high
+      tide. the ferry left before high tide. the ferry left before high tide. the
+      ferry left before high tide. the ferry left before high tide. the ferry left
+      before high tide. the ferry left before high tide. the ferry left before high
+      tide. the ferry left before high tide. the ferry left before high tide. the
+      ferry left before high tide. the ferry left before high tide. the ferry left
+      before high tide. the ferry left before high tide. the ferry left before high
+      tide. the ferry left before high tide. the ferry left before high tide. the
+      ferry left before high tide. the ferry left before high tide. the ferry left
+      before high tide. the ferry left before high tide. the ferry left before high
+      tide. </message>\n<message type=\"ai\">Noted.</message>\n<message type=\"human\">Note
+      this down. Day 6: the ferry left before high tide. the ferry left before high
+      tide. the ferry left before high tide. the ferry left before high tide. the
+      ferry left before high tide. the ferry left before high tide. the ferry left
+      before high tide. the ferry left before high tide. the ferry left before high
+      tide. the ferry left before high tide. the ferry left before high tide. the
+      ferry left before high tide. the ferry left before high tide. the ferry left
+      before high tide. the ferry left before high tide. the ferry left before high
+      tide. the ferry left before high tide. the ferry left before high tide. the
+      ferry left before high tide. the ferry left before high tide. the ferry left
+      before high tide. the ferry left before high tide. the ferry left before high
+      tide. the ferry left before high tide. the ferry left before high tide. the
+      ferry left before high tide. the ferry left before high tide. the ferry left
+      before high tide. the ferry left before high tide. the ferry left before high
+      tide. </message>\n</messages>"}],"stream":false}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-1a6c3599-0","created_at":"2027-01-02T10:29:34.644213809Z","message":{"role":"assistant","content":"Noted."},"done":true,"done_reason":"stop","total_duration":461045751,"load_duration":2082068,"prompt_eval_count":7152,"prompt_eval_duration":453705444,"eval_count":4,"eval_duration":1598680}'
+      string: '{"model":"puppet-1a6c3599-0","created_at":"2027-01-02T15:49:46.084377358Z","message":{"role":"assistant","content":"Noted."},"done":true,"done_reason":"stop","total_duration":1354632001,"load_duration":5160289,"prompt_eval_count":6009,"prompt_eval_duration":1327586509,"eval_count":4,"eval_duration":997718}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -863,13 +792,28 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: ''
+    body: '{"model":"puppet-1a6c3599-0","options":{"temperature":0.0,"num_ctx":8192},"truncate":false,"shift":false,"messages":[{"role":"user","content":"Here
+      is a summary of the conversation to date:\n\nNoted."},{"role":"assistant","content":"Noted."},{"role":"user","content":"Note
+      this down. Day 7: the ferry left before high tide. the ferry left before high
+      tide. the ferry left before high tide. the ferry left before high tide. the
+      ferry left before high tide. the ferry left before high tide. the ferry left
+      before high tide. the ferry left before high tide. the ferry left before high
+      tide. the ferry left before high tide. the ferry left before high tide. the
+      ferry left before high tide. the ferry left before high tide. the ferry left
+      before high tide. the ferry left before high tide. the ferry left before high
+      tide. the ferry left before high tide. the ferry left before high tide. the
+      ferry left before high tide. the ferry left before high tide. the ferry left
+      before high tide. the ferry left before high tide. the ferry left before high
+      tide. the ferry left before high tide. the ferry left before high tide. the
+      ferry left before high tide. the ferry left before high tide. the ferry left
+      before high tide. the ferry left before high tide. the ferry left before high
+      tide. "}],"stream":false}'
     headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"models":[{"name":"puppet-1a6c3599-0:latest","model":"puppet-1a6c3599-0:latest","size":1397760,"digest":"7c758bed5ca5604deeab5739cf3322e89d8971501f1e316374ea583e9adfc60d","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"121K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:34.644434941Z","size_vram":0,"context_length":8192}]}'
+      string: '{"model":"puppet-1a6c3599-0","created_at":"2027-01-02T15:49:46.187924807Z","message":{"role":"assistant","content":"Noted."},"done":true,"done_reason":"stop","total_duration":96772808,"load_duration":7835597,"prompt_eval_count":1122,"prompt_eval_duration":76494371,"eval_count":4,"eval_duration":1489918}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -877,8 +821,79 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-1a6c3599-0","messages":[{"role":"user","content":"Here
+    body: '{"model":"puppet-1a6c3599-0","options":{"temperature":0.0,"num_ctx":8192},"truncate":false,"shift":false,"messages":[{"role":"user","content":"Here
       is a summary of the conversation to date:\n\nNoted."},{"role":"assistant","content":"Noted."},{"role":"user","content":"Note
+      this down. Day 7: the ferry left before high tide. the ferry left before high
+      tide. the ferry left before high tide. the ferry left before high tide. the
+      ferry left before high tide. the ferry left before high tide. the ferry left
+      before high tide. the ferry left before high tide. the ferry left before high
+      tide. the ferry left before high tide. the ferry left before high tide. the
+      ferry left before high tide. the ferry left before high tide. the ferry left
+      before high tide. the ferry left before high tide. the ferry left before high
+      tide. the ferry left before high tide. the ferry left before high tide. the
+      ferry left before high tide. the ferry left before high tide. the ferry left
+      before high tide. the ferry left before high tide. the ferry left before high
+      tide. the ferry left before high tide. the ferry left before high tide. the
+      ferry left before high tide. the ferry left before high tide. the ferry left
+      before high tide. the ferry left before high tide. the ferry left before high
+      tide. "},{"role":"assistant","content":"Noted."},{"role":"user","content":"Note
+      this down. Day 8: the ferry left before high tide. the ferry left before high
+      tide. the ferry left before high tide. the ferry left before high tide. the
+      ferry left before high tide. the ferry left before high tide. the ferry left
+      before high tide. the ferry left before high tide. the ferry left before high
+      tide. the ferry left before high tide. the ferry left before high tide. the
+      ferry left before high tide. the ferry left before high tide. the ferry left
+      before high tide. the ferry left before high tide. the ferry left before high
+      tide. the ferry left before high tide. the ferry left before high tide. the
+      ferry left before high tide. the ferry left before high tide. the ferry left
+      before high tide. the ferry left before high tide. the ferry left before high
+      tide. the ferry left before high tide. the ferry left before high tide. the
+      ferry left before high tide. the ferry left before high tide. the ferry left
+      before high tide. the ferry left before high tide. the ferry left before high
+      tide. "}],"stream":false}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-1a6c3599-0","created_at":"2027-01-02T15:49:46.351364781Z","message":{"role":"assistant","content":"Noted."},"done":true,"done_reason":"stop","total_duration":152566402,"load_duration":4580433,"prompt_eval_count":2166,"prompt_eval_duration":144860909,"eval_count":4,"eval_duration":496760}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-1a6c3599-0","options":{"temperature":0.0,"num_ctx":8192},"truncate":false,"shift":false,"messages":[{"role":"user","content":"Here
+      is a summary of the conversation to date:\n\nNoted."},{"role":"assistant","content":"Noted."},{"role":"user","content":"Note
+      this down. Day 7: the ferry left before high tide. the ferry left before high
+      tide. the ferry left before high tide. the ferry left before high tide. the
+      ferry left before high tide. the ferry left before high tide. the ferry left
+      before high tide. the ferry left before high tide. the ferry left before high
+      tide. the ferry left before high tide. the ferry left before high tide. the
+      ferry left before high tide. the ferry left before high tide. the ferry left
+      before high tide. the ferry left before high tide. the ferry left before high
+      tide. the ferry left before high tide. the ferry left before high tide. the
+      ferry left before high tide. the ferry left before high tide. the ferry left
+      before high tide. the ferry left before high tide. the ferry left before high
+      tide. the ferry left before high tide. the ferry left before high tide. the
+      ferry left before high tide. the ferry left before high tide. the ferry left
+      before high tide. the ferry left before high tide. the ferry left before high
+      tide. "},{"role":"assistant","content":"Noted."},{"role":"user","content":"Note
+      this down. Day 8: the ferry left before high tide. the ferry left before high
+      tide. the ferry left before high tide. the ferry left before high tide. the
+      ferry left before high tide. the ferry left before high tide. the ferry left
+      before high tide. the ferry left before high tide. the ferry left before high
+      tide. the ferry left before high tide. the ferry left before high tide. the
+      ferry left before high tide. the ferry left before high tide. the ferry left
+      before high tide. the ferry left before high tide. the ferry left before high
+      tide. the ferry left before high tide. the ferry left before high tide. the
+      ferry left before high tide. the ferry left before high tide. the ferry left
+      before high tide. the ferry left before high tide. the ferry left before high
+      tide. the ferry left before high tide. the ferry left before high tide. the
+      ferry left before high tide. the ferry left before high tide. the ferry left
+      before high tide. the ferry left before high tide. the ferry left before high
+      tide. "},{"role":"assistant","content":"Noted."},{"role":"user","content":"Note
       this down. Day 9: the ferry left before high tide. the ferry left before high
       tide. the ferry left before high tide. the ferry left before high tide. the
       ferry left before high tide. the ferry left before high tide. the ferry left
@@ -892,13 +907,13 @@ interactions:
       tide. the ferry left before high tide. the ferry left before high tide. the
       ferry left before high tide. the ferry left before high tide. the ferry left
       before high tide. the ferry left before high tide. the ferry left before high
-      tide. "}],"options":{"temperature":0.0,"num_ctx":8192},"truncate":false,"shift":false,"stream":false}'
+      tide. "}],"stream":false}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-1a6c3599-0","created_at":"2027-01-02T10:29:34.681928698Z","message":{"role":"assistant","content":"Noted."},"done":true,"done_reason":"stop","total_duration":29612517,"load_duration":1518462,"prompt_eval_count":1122,"prompt_eval_duration":25548061,"eval_count":4,"eval_duration":848335}'
+      string: '{"model":"puppet-1a6c3599-0","created_at":"2027-01-02T15:49:46.56356769Z","message":{"role":"assistant","content":"Noted."},"done":true,"done_reason":"stop","total_duration":201130593,"load_duration":5396781,"prompt_eval_count":3210,"prompt_eval_duration":186354425,"eval_count":4,"eval_duration":2071017}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -906,22 +921,36 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-1a6c3599-0:latest","model":"puppet-1a6c3599-0:latest","size":1397760,"digest":"7c758bed5ca5604deeab5739cf3322e89d8971501f1e316374ea583e9adfc60d","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"121K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:34.6820428Z","size_vram":0,"context_length":8192}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-1a6c3599-0","messages":[{"role":"user","content":"Here
+    body: '{"model":"puppet-1a6c3599-0","options":{"temperature":0.0,"num_ctx":8192},"truncate":false,"shift":false,"messages":[{"role":"user","content":"Here
       is a summary of the conversation to date:\n\nNoted."},{"role":"assistant","content":"Noted."},{"role":"user","content":"Note
+      this down. Day 7: the ferry left before high tide. the ferry left before high
+      tide. the ferry left before high tide. the ferry left before high tide. the
+      ferry left before high tide. the ferry left before high tide. the ferry left
+      before high tide. the ferry left before high tide. the ferry left before high
+      tide. the ferry left before high tide. the ferry left before high tide. the
+      ferry left before high tide. the ferry left before high tide. the ferry left
+      before high tide. the ferry left before high tide. the ferry left before high
+      tide. the ferry left before high tide. the ferry left before high tide. the
+      ferry left before high tide. the ferry left before high tide. the ferry left
+      before high tide. the ferry left before high tide. the ferry left before high
+      tide. the ferry left before high tide. the ferry left before high tide. the
+      ferry left before high tide. the ferry left before high tide. the ferry left
+      before high tide. the ferry left before high tide. the ferry left before high
+      tide. "},{"role":"assistant","content":"Noted."},{"role":"user","content":"Note
+      this down. Day 8: the ferry left before high tide. the ferry left before high
+      tide. the ferry left before high tide. the ferry left before high tide. the
+      ferry left before high tide. the ferry left before high tide. the ferry left
+      before high tide. the ferry left before high tide. the ferry left before high
+      tide. the ferry left before high tide. the ferry left before high tide. the
+      ferry left before high tide. the ferry left before high tide. the ferry left
+      before high tide. the ferry left before high tide. the ferry left before high
+      tide. the ferry left before high tide. the ferry left before high tide. the
+      ferry left before high tide. the ferry left before high tide. the ferry left
+      before high tide. the ferry left before high tide. the ferry left before high
+      tide. the ferry left before high tide. the ferry left before high tide. the
+      ferry left before high tide. the ferry left before high tide. the ferry left
+      before high tide. the ferry left before high tide. the ferry left before high
+      tide. "},{"role":"assistant","content":"Noted."},{"role":"user","content":"Note
       this down. Day 9: the ferry left before high tide. the ferry left before high
       tide. the ferry left before high tide. the ferry left before high tide. the
       ferry left before high tide. the ferry left before high tide. the ferry left
@@ -949,13 +978,13 @@ interactions:
       tide. the ferry left before high tide. the ferry left before high tide. the
       ferry left before high tide. the ferry left before high tide. the ferry left
       before high tide. the ferry left before high tide. the ferry left before high
-      tide. "}],"options":{"temperature":0.0,"num_ctx":8192},"truncate":false,"shift":false,"stream":false}'
+      tide. "}],"stream":false}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-1a6c3599-0","created_at":"2027-01-02T10:29:34.728073251Z","message":{"role":"assistant","content":"Noted."},"done":true,"done_reason":"stop","total_duration":41136560,"load_duration":1203468,"prompt_eval_count":2167,"prompt_eval_duration":35301904,"eval_count":4,"eval_duration":510537}'
+      string: '{"model":"puppet-1a6c3599-0","created_at":"2027-01-02T15:49:46.843261957Z","message":{"role":"assistant","content":"Noted."},"done":true,"done_reason":"stop","total_duration":267901184,"load_duration":5875879,"prompt_eval_count":4255,"prompt_eval_duration":247668883,"eval_count":4,"eval_duration":3312941}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -963,22 +992,36 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-1a6c3599-0:latest","model":"puppet-1a6c3599-0:latest","size":1397760,"digest":"7c758bed5ca5604deeab5739cf3322e89d8971501f1e316374ea583e9adfc60d","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"121K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:34.728203126Z","size_vram":0,"context_length":8192}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-1a6c3599-0","messages":[{"role":"user","content":"Here
+    body: '{"model":"puppet-1a6c3599-0","options":{"temperature":0.0,"num_ctx":8192},"truncate":false,"shift":false,"messages":[{"role":"user","content":"Here
       is a summary of the conversation to date:\n\nNoted."},{"role":"assistant","content":"Noted."},{"role":"user","content":"Note
+      this down. Day 7: the ferry left before high tide. the ferry left before high
+      tide. the ferry left before high tide. the ferry left before high tide. the
+      ferry left before high tide. the ferry left before high tide. the ferry left
+      before high tide. the ferry left before high tide. the ferry left before high
+      tide. the ferry left before high tide. the ferry left before high tide. the
+      ferry left before high tide. the ferry left before high tide. the ferry left
+      before high tide. the ferry left before high tide. the ferry left before high
+      tide. the ferry left before high tide. the ferry left before high tide. the
+      ferry left before high tide. the ferry left before high tide. the ferry left
+      before high tide. the ferry left before high tide. the ferry left before high
+      tide. the ferry left before high tide. the ferry left before high tide. the
+      ferry left before high tide. the ferry left before high tide. the ferry left
+      before high tide. the ferry left before high tide. the ferry left before high
+      tide. "},{"role":"assistant","content":"Noted."},{"role":"user","content":"Note
+      this down. Day 8: the ferry left before high tide. the ferry left before high
+      tide. the ferry left before high tide. the ferry left before high tide. the
+      ferry left before high tide. the ferry left before high tide. the ferry left
+      before high tide. the ferry left before high tide. the ferry left before high
+      tide. the ferry left before high tide. the ferry left before high tide. the
+      ferry left before high tide. the ferry left before high tide. the ferry left
+      before high tide. the ferry left before high tide. the ferry left before high
+      tide. the ferry left before high tide. the ferry left before high tide. the
+      ferry left before high tide. the ferry left before high tide. the ferry left
+      before high tide. the ferry left before high tide. the ferry left before high
+      tide. the ferry left before high tide. the ferry left before high tide. the
+      ferry left before high tide. the ferry left before high tide. the ferry left
+      before high tide. the ferry left before high tide. the ferry left before high
+      tide. "},{"role":"assistant","content":"Noted."},{"role":"user","content":"Note
       this down. Day 9: the ferry left before high tide. the ferry left before high
       tide. the ferry left before high tide. the ferry left before high tide. the
       ferry left before high tide. the ferry left before high tide. the ferry left
@@ -1020,13 +1063,13 @@ interactions:
       tide. the ferry left before high tide. the ferry left before high tide. the
       ferry left before high tide. the ferry left before high tide. the ferry left
       before high tide. the ferry left before high tide. the ferry left before high
-      tide. "}],"options":{"temperature":0.0,"num_ctx":8192},"truncate":false,"shift":false,"stream":false}'
+      tide. "}],"stream":false}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-1a6c3599-0","created_at":"2027-01-02T10:29:34.793015955Z","message":{"role":"assistant","content":"Noted."},"done":true,"done_reason":"stop","total_duration":59675140,"load_duration":1408596,"prompt_eval_count":3212,"prompt_eval_duration":50869521,"eval_count":4,"eval_duration":3000398}'
+      string: '{"model":"puppet-1a6c3599-0","created_at":"2027-01-02T15:49:47.216109278Z","message":{"role":"assistant","content":"Noted."},"done":true,"done_reason":"stop","total_duration":356124599,"load_duration":5862283,"prompt_eval_count":5300,"prompt_eval_duration":343466976,"eval_count":4,"eval_duration":1017976}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -1034,22 +1077,36 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-1a6c3599-0:latest","model":"puppet-1a6c3599-0:latest","size":1397760,"digest":"7c758bed5ca5604deeab5739cf3322e89d8971501f1e316374ea583e9adfc60d","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"121K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:34.793109586Z","size_vram":0,"context_length":8192}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-1a6c3599-0","messages":[{"role":"user","content":"Here
+    body: '{"model":"puppet-1a6c3599-0","options":{"temperature":0.0,"num_ctx":8192},"truncate":false,"shift":false,"messages":[{"role":"user","content":"Here
       is a summary of the conversation to date:\n\nNoted."},{"role":"assistant","content":"Noted."},{"role":"user","content":"Note
+      this down. Day 7: the ferry left before high tide. the ferry left before high
+      tide. the ferry left before high tide. the ferry left before high tide. the
+      ferry left before high tide. the ferry left before high tide. the ferry left
+      before high tide. the ferry left before high tide. the ferry left before high
+      tide. the ferry left before high tide. the ferry left before high tide. the
+      ferry left before high tide. the ferry left before high tide. the ferry left
+      before high tide. the ferry left before high tide. the ferry left before high
+      tide. the ferry left before high tide. the ferry left before high tide. the
+      ferry left before high tide. the ferry left before high tide. the ferry left
+      before high tide. the ferry left before high tide. the ferry left before high
+      tide. the ferry left before high tide. the ferry left before high tide. the
+      ferry left before high tide. the ferry left before high tide. the ferry left
+      before high tide. the ferry left before high tide. the ferry left before high
+      tide. "},{"role":"assistant","content":"Noted."},{"role":"user","content":"Note
+      this down. Day 8: the ferry left before high tide. the ferry left before high
+      tide. the ferry left before high tide. the ferry left before high tide. the
+      ferry left before high tide. the ferry left before high tide. the ferry left
+      before high tide. the ferry left before high tide. the ferry left before high
+      tide. the ferry left before high tide. the ferry left before high tide. the
+      ferry left before high tide. the ferry left before high tide. the ferry left
+      before high tide. the ferry left before high tide. the ferry left before high
+      tide. the ferry left before high tide. the ferry left before high tide. the
+      ferry left before high tide. the ferry left before high tide. the ferry left
+      before high tide. the ferry left before high tide. the ferry left before high
+      tide. the ferry left before high tide. the ferry left before high tide. the
+      ferry left before high tide. the ferry left before high tide. the ferry left
+      before high tide. the ferry left before high tide. the ferry left before high
+      tide. "},{"role":"assistant","content":"Noted."},{"role":"user","content":"Note
       this down. Day 9: the ferry left before high tide. the ferry left before high
       tide. the ferry left before high tide. the ferry left before high tide. the
       ferry left before high tide. the ferry left before high tide. the ferry left
@@ -1105,13 +1162,13 @@ interactions:
       tide. the ferry left before high tide. the ferry left before high tide. the
       ferry left before high tide. the ferry left before high tide. the ferry left
       before high tide. the ferry left before high tide. the ferry left before high
-      tide. "}],"options":{"temperature":0.0,"num_ctx":8192},"truncate":false,"shift":false,"stream":false}'
+      tide. "}],"stream":false}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-1a6c3599-0","created_at":"2027-01-02T10:29:34.873166255Z","message":{"role":"assistant","content":"Noted."},"done":true,"done_reason":"stop","total_duration":75100173,"load_duration":1265932,"prompt_eval_count":4257,"prompt_eval_duration":69112537,"eval_count":4,"eval_duration":1890850}'
+      string: '{"model":"puppet-1a6c3599-0","created_at":"2027-01-02T15:49:47.660951287Z","message":{"role":"assistant","content":"Noted."},"done":true,"done_reason":"stop","total_duration":433845175,"load_duration":6047289,"prompt_eval_count":6345,"prompt_eval_duration":405419309,"eval_count":4,"eval_duration":6675926}'
     headers:
       content-type:
       - application/json; charset=utf-8

@@ -3,20 +3,6 @@ interactions:
     body: ''
     headers: {}
     method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
     uri: http://127.0.0.1:1/api/version
   response:
     body:
@@ -44,7 +30,7 @@ interactions:
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}\"\"\"\nPARAMETER num_thread 1\nPARAMETER temperature 0\n","parameters":"temperature                    0\nnum_thread                     1","template":"{{-
+        }}\"\"\"\nPARAMETER num_thread 1\nPARAMETER temperature 0\n","parameters":"num_thread                     1\ntemperature                    0","template":"{{-
         if .Tools }}\u003c|tools|\u003e\n{{ range .Tools }}{{ json . }}\n{{ end }}{{
         end }}{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role \"assistant\"
         }}{{ if .Thinking }}\u003cthink\u003e{{ .Thinking }}\u003c/think\u003e{{ end
@@ -52,21 +38,7 @@ interactions:
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-d307fab85efdcb390a085ec86114106bd80d83399a5d2458cc74f898e86dd8cc","format":"gguf","family":"llama","families":["llama"],"parameter_size":"136K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":136320,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,323]},{"name":"output.weight","type":"F32","shape":[128,323]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools","thinking"],"modified_at":"2027-01-02T10:29:23.757325813Z"}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-9cf7453b-0","options":{"temperature":0.0}}'
-    headers: {}
-    method: POST
-    uri: http://127.0.0.1:1/api/generate
-  response:
-    body:
-      string: '{"model":"puppet-9cf7453b-0","created_at":"2027-01-02T10:29:23.837558177Z","response":"","done":true,"done_reason":"load"}'
+        }}","details":{"parent_model":"blobs/sha256-d307fab85efdcb390a085ec86114106bd80d83399a5d2458cc74f898e86dd8cc","format":"gguf","family":"llama","families":["llama"],"parameter_size":"136K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":136320,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,323]},{"name":"output.weight","type":"F32","shape":[128,323]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools","thinking"],"modified_at":"2027-01-02T15:49:23.973549508Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -80,7 +52,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-9cf7453b-0:latest","model":"puppet-9cf7453b-0:latest","size":904192,"digest":"198366d432b6ef947e2c92bbdc0b6fd892801d4945a6095b23adea7bccbd5213","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"136K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:23.837632358Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -88,109 +60,177 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-9cf7453b-0","messages":[{"role":"user","content":"What
-      is the weather in Oban?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
-      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"options":{"temperature":0.0,"num_ctx":8192},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+    body: '{"model":"puppet-9cf7453b-0","options":{"temperature":0.0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-9cf7453b-0","created_at":"2027-01-02T10:29:24.135239625Z","message":{"role":"assistant","content":"","thinking":"L"},"done":false,"logprobs":[{"token":"\u003eL","logprob":0,"bytes":[62,76]}]}
+      string: '{"model":"puppet-9cf7453b-0","created_at":"2027-01-02T15:49:24.50634102Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-9cf7453b-0","options":{"temperature":0.0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."},{"role":"assistant","content":"","tool_calls":[{"id":"probe0001","function":{"name":"survey","arguments":{"note":"marked_call"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0001"},{"role":"assistant","content":"marked_text","tool_calls":[{"id":"probe0002","function":{"name":"survey","arguments":{"note":"beside"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0002"}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-9cf7453b-0","created_at":"2027-01-02T15:49:24.517693108Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\": \"survey\",
+        \"arguments\": {\"note\":\"marked_call\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\nmarked_text\u003ctool_call\u003e\n{\"name\":
+        \"survey\", \"arguments\": {\"note\":\"beside\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-9cf7453b-0","options":{"temperature":0.0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
+      is the weather in Oban?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
+      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-9cf7453b-0","created_at":"2027-01-02T15:49:24.532138958Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+        the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Oban?\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-9cf7453b-0","options":{"temperature":0.0},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+      the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n<|user|>\nWhat
+      is the weather in Oban?\n<|assistant|>\n","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-9cf7453b-0","created_at":"2027-01-02T15:49:24.562822741Z","response":"\u003ct","done":false}
 
-        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T10:29:24.135247066Z","message":{"role":"assistant","content":"","thinking":"oo"},"done":false,"logprobs":[{"token":"oo","logprob":0,"bytes":[111,111]}]}
+        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T15:49:24.562829625Z","response":"hi","done":false}
 
-        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T10:29:24.13531631Z","message":{"role":"assistant","content":"","thinking":"k
-        "},"done":false,"logprobs":[{"token":"k ","logprob":0,"bytes":[107,32]}]}
+        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T15:49:24.562900517Z","response":"nk","done":false}
 
-        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T10:29:24.135318914Z","message":{"role":"assistant","content":"","thinking":"it"},"done":false,"logprobs":[{"token":"it","logprob":0,"bytes":[105,116]}]}
+        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T15:49:24.562903913Z","response":"\u003eL","done":false}
 
-        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T10:29:24.135331873Z","message":{"role":"assistant","content":"","thinking":"
-        u"},"done":false,"logprobs":[{"token":" u","logprob":0,"bytes":[32,117]}]}
+        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T15:49:24.562923019Z","response":"oo","done":false}
 
-        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T10:29:24.135334648Z","message":{"role":"assistant","content":"","thinking":"p."},"done":false,"logprobs":[{"token":"p.","logprob":0,"bytes":[112,46]}]}
+        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T15:49:24.562926165Z","response":"k
+        ","done":false}
 
-        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T10:29:24.135347657Z","message":{"role":"assistant","content":"","thinking":"\n"},"done":false,"logprobs":[{"token":"\n\u003c","logprob":0,"bytes":[10,60]}]}
+        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T15:49:24.562943728Z","response":"it","done":false}
 
-        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T10:29:24.135350451Z","message":{"role":"assistant","content":"","thinking":"\u003cto"},"done":false,"logprobs":[{"token":"to","logprob":0,"bytes":[116,111]}]}
+        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T15:49:24.562946523Z","response":"
+        u","done":false}
 
-        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T10:29:24.135363161Z","message":{"role":"assistant","content":"","thinking":"ol"},"done":false,"logprobs":[{"token":"ol","logprob":0,"bytes":[111,108]}]}
+        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T15:49:24.562964537Z","response":"p.","done":false}
 
-        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T10:29:24.135365855Z","message":{"role":"assistant","content":"","thinking":"_c"},"done":false,"logprobs":[{"token":"_c","logprob":0,"bytes":[95,99]}]}
+        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T15:49:24.562967733Z","response":"\n\u003c","done":false}
 
-        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T10:29:24.135378223Z","message":{"role":"assistant","content":"","thinking":"al"},"done":false,"logprobs":[{"token":"al","logprob":0,"bytes":[97,108]}]}
+        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T15:49:24.562984895Z","response":"to","done":false}
 
-        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T10:29:24.135380907Z","message":{"role":"assistant","content":"","thinking":"l\u003e"},"done":false,"logprobs":[{"token":"l\u003e","logprob":0,"bytes":[108,62]}]}
+        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T15:49:24.56298768Z","response":"ol","done":false}
 
-        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T10:29:24.135393045Z","message":{"role":"assistant","content":"","thinking":"\n{"},"done":false,"logprobs":[{"token":"\n{","logprob":0,"bytes":[10,123]}]}
+        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T15:49:24.563004893Z","response":"_c","done":false}
 
-        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T10:29:24.135395679Z","message":{"role":"assistant","content":"","thinking":"\"n"},"done":false,"logprobs":[{"token":"\"n","logprob":0,"bytes":[34,110]}]}
+        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T15:49:24.563007718Z","response":"al","done":false}
 
-        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T10:29:24.135408148Z","message":{"role":"assistant","content":"","thinking":"am"},"done":false,"logprobs":[{"token":"am","logprob":0,"bytes":[97,109]}]}
+        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T15:49:24.563025421Z","response":"l\u003e","done":false}
 
-        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T10:29:24.135410632Z","message":{"role":"assistant","content":"","thinking":"e\""},"done":false,"logprobs":[{"token":"e\"","logprob":0,"bytes":[101,34]}]}
+        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T15:49:24.563028417Z","response":"\n{","done":false}
 
-        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T10:29:24.135424723Z","message":{"role":"assistant","content":"","thinking":":
-        "},"done":false,"logprobs":[{"token":": ","logprob":0,"bytes":[58,32]}]}
+        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T15:49:24.563045509Z","response":"\"n","done":false}
 
-        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T10:29:24.135427237Z","message":{"role":"assistant","content":"","thinking":"\"g"},"done":false,"logprobs":[{"token":"\"g","logprob":0,"bytes":[34,103]}]}
+        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T15:49:24.563048514Z","response":"am","done":false}
 
-        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T10:29:24.135434297Z","message":{"role":"assistant","content":"","thinking":"et"},"done":false,"logprobs":[{"token":"et","logprob":0,"bytes":[101,116]}]}
+        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T15:49:24.563091555Z","response":"e\"","done":false}
 
-        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T10:29:24.135436551Z","message":{"role":"assistant","content":"","thinking":"_w"},"done":false,"logprobs":[{"token":"_w","logprob":0,"bytes":[95,119]}]}
+        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T15:49:24.56309451Z","response":":
+        ","done":false}
 
-        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T10:29:24.135443201Z","message":{"role":"assistant","content":"","thinking":"ea"},"done":false,"logprobs":[{"token":"ea","logprob":0,"bytes":[101,97]}]}
+        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T15:49:24.563105891Z","response":"\"g","done":false}
 
-        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T10:29:24.135445715Z","message":{"role":"assistant","content":"","thinking":"th"},"done":false,"logprobs":[{"token":"th","logprob":0,"bytes":[116,104]}]}
+        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T15:49:24.563108727Z","response":"et","done":false}
 
-        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T10:29:24.135452885Z","message":{"role":"assistant","content":"","thinking":"er"},"done":false,"logprobs":[{"token":"er","logprob":0,"bytes":[101,114]}]}
+        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T15:49:24.563117874Z","response":"_w","done":false}
 
-        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T10:29:24.135455309Z","message":{"role":"assistant","content":"","thinking":"\","},"done":false,"logprobs":[{"token":"\",","logprob":0,"bytes":[34,44]}]}
+        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T15:49:24.563120429Z","response":"ea","done":false}
 
-        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T10:29:24.135462159Z","message":{"role":"assistant","content":"","thinking":"
-        \""},"done":false,"logprobs":[{"token":" \"","logprob":0,"bytes":[32,34]}]}
+        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T15:49:24.563129265Z","response":"th","done":false}
 
-        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T10:29:24.135464383Z","message":{"role":"assistant","content":"","thinking":"ar"},"done":false,"logprobs":[{"token":"ar","logprob":0,"bytes":[97,114]}]}
+        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T15:49:24.56313177Z","response":"er","done":false}
 
-        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T10:29:24.135470962Z","message":{"role":"assistant","content":"","thinking":"gu"},"done":false,"logprobs":[{"token":"gu","logprob":0,"bytes":[103,117]}]}
+        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T15:49:24.563140827Z","response":"\",","done":false}
 
-        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T10:29:24.135473276Z","message":{"role":"assistant","content":"","thinking":"me"},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
+        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T15:49:24.563143562Z","response":"
+        \"","done":false}
 
-        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T10:29:24.135479605Z","message":{"role":"assistant","content":"","thinking":"nt"},"done":false,"logprobs":[{"token":"nt","logprob":0,"bytes":[110,116]}]}
+        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T15:49:24.563152619Z","response":"ar","done":false}
 
-        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T10:29:24.135482049Z","message":{"role":"assistant","content":"","thinking":"s\""},"done":false,"logprobs":[{"token":"s\"","logprob":0,"bytes":[115,34]}]}
+        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T15:49:24.563155104Z","response":"gu","done":false}
 
-        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T10:29:24.135488549Z","message":{"role":"assistant","content":"","thinking":":
-        {"},"done":false,"logprobs":[{"token":": {","logprob":0,"bytes":[58,32,123]}]}
+        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T15:49:24.56316404Z","response":"me","done":false}
 
-        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T10:29:24.135490922Z","message":{"role":"assistant","content":"","thinking":"\"c"},"done":false,"logprobs":[{"token":"\"c","logprob":0,"bytes":[34,99]}]}
+        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T15:49:24.563166605Z","response":"nt","done":false}
 
-        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T10:29:24.135497332Z","message":{"role":"assistant","content":"","thinking":"ity"},"done":false,"logprobs":[{"token":"ity","logprob":0,"bytes":[105,116,121]}]}
+        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T15:49:24.563175652Z","response":"s\"","done":false}
 
-        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T10:29:24.135499776Z","message":{"role":"assistant","content":"","thinking":"\":"},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
+        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T15:49:24.563180762Z","response":":
+        {","done":false}
 
-        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T10:29:24.135506436Z","message":{"role":"assistant","content":"","thinking":"
-        \"O"},"done":false,"logprobs":[{"token":" \"O","logprob":0,"bytes":[32,34,79]}]}
+        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T15:49:24.563189959Z","response":"\"c","done":false}
 
-        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T10:29:24.13550897Z","message":{"role":"assistant","content":"","thinking":"ba"},"done":false,"logprobs":[{"token":"ba","logprob":0,"bytes":[98,97]}]}
+        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T15:49:24.563192674Z","response":"ity","done":false}
 
-        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T10:29:24.13551575Z","message":{"role":"assistant","content":"","thinking":"n\""},"done":false,"logprobs":[{"token":"n\"","logprob":0,"bytes":[110,34]}]}
+        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T15:49:24.563201791Z","response":"\":","done":false}
 
-        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T10:29:24.135518464Z","message":{"role":"assistant","content":"","thinking":"}}"},"done":false,"logprobs":[{"token":"}}","logprob":0,"bytes":[125,125]}]}
+        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T15:49:24.563204696Z","response":"
+        \"O","done":false}
 
-        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T10:29:24.135525635Z","message":{"role":"assistant","content":"","thinking":"\n"},"done":false,"logprobs":[{"token":"\n\u003c/","logprob":0,"bytes":[10,60,47]}]}
+        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T15:49:24.563213764Z","response":"ba","done":false}
 
-        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T10:29:24.135527958Z","message":{"role":"assistant","content":"","thinking":"\u003c/too"},"done":false,"logprobs":[{"token":"too","logprob":0,"bytes":[116,111,111]}]}
+        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T15:49:24.563216248Z","response":"n\"","done":false}
 
-        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T10:29:24.135534939Z","message":{"role":"assistant","content":"","thinking":"l_"},"done":false,"logprobs":[{"token":"l_","logprob":0,"bytes":[108,95]}]}
+        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T15:49:24.563225115Z","response":"}}","done":false}
 
-        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T10:29:24.135537192Z","message":{"role":"assistant","content":"","thinking":"ca"},"done":false,"logprobs":[{"token":"ca","logprob":0,"bytes":[99,97]}]}
+        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T15:49:24.56322804Z","response":"\n\u003c/","done":false}
 
-        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T10:29:24.136691186Z","message":{"role":"assistant","content":"","thinking":"ll"},"done":false,"logprobs":[{"token":"ll","logprob":0,"bytes":[108,108]}]}
+        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T15:49:24.563236957Z","response":"too","done":false}
 
-        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T10:29:24.137054682Z","message":{"role":"assistant","content":"","thinking":"\u003e"},"done":false,"logprobs":[{"token":"\u003e\u003c","logprob":0,"bytes":[62,60]}]}
+        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T15:49:24.563239421Z","response":"l_","done":false}
 
-        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T10:29:24.137719701Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":296999954,"load_duration":281589413,"prompt_eval_count":258,"prompt_eval_duration":4597477,"eval_count":51,"eval_duration":4905278}
+        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T15:49:24.563250282Z","response":"ca","done":false}
+
+        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T15:49:24.563252837Z","response":"ll","done":false}
+
+        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T15:49:24.563261984Z","response":"\u003e\u003c","done":false}
+
+        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T15:49:24.563264548Z","response":"/t","done":false}
+
+        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T15:49:24.563273605Z","response":"hin","done":false}
+
+        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T15:49:24.56327625Z","response":"k\u003e","done":false}
+
+        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T15:49:24.563288203Z","response":"","done":true,"done_reason":"stop","total_duration":28154599,"load_duration":6133451,"prompt_eval_count":258,"prompt_eval_duration":13402537,"eval_count":51,"eval_duration":2771237}
 
         '
     headers:
@@ -206,7 +246,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-9cf7453b-0:latest","model":"puppet-9cf7453b-0:latest","size":1428480,"digest":"198366d432b6ef947e2c92bbdc0b6fd892801d4945a6095b23adea7bccbd5213","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"136K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:24.137809856Z","size_vram":0,"context_length":8192}]}'
+      string: '{"models":[{"name":"puppet-9cf7453b-0:latest","model":"puppet-9cf7453b-0:latest","size":904192,"digest":"b93def24888a87efc65d7d0c2dbc81d27132c7af5520556f3de5da562c333d65","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"136K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:54:24.563344458Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -214,40 +254,73 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-9cf7453b-0","messages":[{"role":"user","content":"What
+    body: '{"model":"puppet-9cf7453b-0","options":{"temperature":0.0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
       is the weather in Oban?"},{"role":"assistant","content":"","thinking":"Look
-      it up.","tool_calls":[{"id":"call_c6f228839f01bb1911b84043","function":{"name":"get_weather","arguments":{"city":"Oban"}}}]},{"role":"tool","content":"11
-      degrees and rain","tool_call_id":"call_c6f228839f01bb1911b84043","tool_name":"get_weather"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
-      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"options":{"temperature":0.0,"num_ctx":8192},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+      it up.","tool_calls":[{"id":"call_5e2731194c2a2dd05ca237f1","function":{"name":"get_weather","arguments":{"city":"Oban"}}}]},{"role":"tool","content":"11
+      degrees and rain","tool_call_id":"call_5e2731194c2a2dd05ca237f1","tool_name":"get_weather"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
+      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-9cf7453b-0","created_at":"2027-01-02T10:29:24.150975285Z","message":{"role":"assistant","content":"","thinking":"S"},"done":false,"logprobs":[{"token":"k\u003eS","logprob":0,"bytes":[107,62,83]}]}
+      string: '{"model":"puppet-9cf7453b-0","created_at":"2027-01-02T15:49:24.609166587Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+        the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Oban?\n\u003c|assistant|\u003e\n\u003cthink\u003eLook it
+        up.\u003c/think\u003e\u003ctool_call\u003e\n{\"name\": \"get_weather\", \"arguments\":
+        {\"city\":\"Oban\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\n11 degrees
+        and rain\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-9cf7453b-0","options":{"temperature":0.0},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+      the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n<|user|>\nWhat
+      is the weather in Oban?\n<|assistant|>\n<think>Look it up.</think><tool_call>\n{\"name\":
+      \"get_weather\", \"arguments\": {\"city\":\"Oban\"}}\n</tool_call>\n<|tool|>\n11
+      degrees and rain\n<|assistant|>\n~","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-9cf7453b-0","created_at":"2027-01-02T15:49:24.624867346Z","response":"\u003cth","done":false}
 
-        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T10:29:24.151354845Z","message":{"role":"assistant","content":"","thinking":"o."},"done":false,"logprobs":[{"token":"o.","logprob":0,"bytes":[111,46]}]}
+        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T15:49:24.62655789Z","response":"in","done":false}
 
-        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T10:29:24.151642467Z","message":{"role":"assistant","content":"It"},"done":false,"logprobs":[{"token":"It","logprob":0,"bytes":[73,116]}]}
+        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T15:49:24.62873747Z","response":"k\u003eS","done":false}
 
-        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T10:29:24.151672873Z","message":{"role":"assistant","content":"
-        i"},"done":false,"logprobs":[{"token":" i","logprob":0,"bytes":[32,105]}]}
+        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T15:49:24.629174718Z","response":"o.","done":false}
 
-        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T10:29:24.151692162Z","message":{"role":"assistant","content":"s
-        "},"done":false,"logprobs":[{"token":"s ","logprob":0,"bytes":[115,32]}]}
+        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T15:49:24.629552004Z","response":"\u003c/","done":false}
 
-        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T10:29:24.151694685Z","message":{"role":"assistant","content":"11"},"done":false,"logprobs":[{"token":"11","logprob":0,"bytes":[49,49]}]}
+        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T15:49:24.629921977Z","response":"thi","done":false}
 
-        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T10:29:24.151707364Z","message":{"role":"assistant","content":"
-        d"},"done":false,"logprobs":[{"token":" d","logprob":0,"bytes":[32,100]}]}
+        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T15:49:24.6314143Z","response":"nk\u003e","done":false}
 
-        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T10:29:24.151710199Z","message":{"role":"assistant","content":"eg"},"done":false,"logprobs":[{"token":"eg","logprob":0,"bytes":[101,103]}]}
+        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T15:49:24.631420011Z","response":"It","done":false}
 
-        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T10:29:24.151857129Z","message":{"role":"assistant","content":"re"},"done":false,"logprobs":[{"token":"re","logprob":0,"bytes":[114,101]}]}
+        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T15:49:24.631458663Z","response":"
+        i","done":false}
 
-        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T10:29:24.151859834Z","message":{"role":"assistant","content":"es."},"done":false,"logprobs":[{"token":"es.","logprob":0,"bytes":[101,115,46]}]}
+        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T15:49:24.631461659Z","response":"s
+        ","done":false}
 
-        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T10:29:24.151873103Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":5905422,"load_duration":1336287,"prompt_eval_count":407,"prompt_eval_duration":1467765,"eval_count":16,"eval_duration":710389}
+        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T15:49:24.631479923Z","response":"11","done":false}
+
+        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T15:49:24.631482708Z","response":"
+        d","done":false}
+
+        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T15:49:24.631500211Z","response":"eg","done":false}
+
+        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T15:49:24.631503307Z","response":"re","done":false}
+
+        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T15:49:24.631520609Z","response":"es.","done":false}
+
+        {"model":"puppet-9cf7453b-0","created_at":"2027-01-02T15:49:24.631527432Z","response":"","done":true,"done_reason":"stop","total_duration":19645632,"load_duration":3884841,"prompt_eval_count":407,"prompt_eval_duration":7743664,"eval_count":16,"eval_duration":1721711}
 
         '
     headers:

@@ -3,20 +3,6 @@ interactions:
     body: ''
     headers: {}
     method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
     uri: http://127.0.0.1:1/api/version
   response:
     body:
@@ -52,7 +38,7 @@ interactions:
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-d307fab85efdcb390a085ec86114106bd80d83399a5d2458cc74f898e86dd8cc","format":"gguf","family":"llama","families":["llama"],"parameter_size":"136K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":136320,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,323]},{"name":"output.weight","type":"F32","shape":[128,323]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools","thinking"],"modified_at":"2027-01-02T10:29:22.98449748Z"}'
+        }}","details":{"parent_model":"blobs/sha256-d307fab85efdcb390a085ec86114106bd80d83399a5d2458cc74f898e86dd8cc","format":"gguf","family":"llama","families":["llama"],"parameter_size":"136K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":136320,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,323]},{"name":"output.weight","type":"F32","shape":[128,323]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools","thinking"],"modified_at":"2027-01-02T15:49:23.238863373Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -60,13 +46,87 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-20bf9b4f-0","options":{"temperature":0.0}}'
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/ps
+  response:
+    body:
+      string: '{"models":[]}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-20bf9b4f-0","options":{"temperature":0.0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-20bf9b4f-0","created_at":"2027-01-02T15:49:23.378495514Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-20bf9b4f-0","options":{"temperature":0.0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."},{"role":"assistant","content":"","tool_calls":[{"id":"probe0001","function":{"name":"survey","arguments":{"note":"marked_call"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0001"},{"role":"assistant","content":"marked_text","tool_calls":[{"id":"probe0002","function":{"name":"survey","arguments":{"note":"beside"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0002"}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-20bf9b4f-0","created_at":"2027-01-02T15:49:23.388735Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\": \"survey\",
+        \"arguments\": {\"note\":\"marked_call\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\nmarked_text\u003ctool_call\u003e\n{\"name\":
+        \"survey\", \"arguments\": {\"note\":\"beside\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-20bf9b4f-0","options":{"temperature":0.0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
+      is the weather in Oban?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
+      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-20bf9b4f-0","created_at":"2027-01-02T15:49:23.395990832Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+        the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Oban?\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-20bf9b4f-0","options":{"temperature":0.0},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+      the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n<|user|>\nWhat
+      is the weather in Oban?\n<|assistant|>\n","raw":true,"stream":false}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/generate
   response:
     body:
-      string: '{"model":"puppet-20bf9b4f-0","created_at":"2027-01-02T10:29:23.315425094Z","response":"","done":true,"done_reason":"load"}'
+      string: '{"model":"puppet-20bf9b4f-0","created_at":"2027-01-02T15:49:23.432226247Z","response":"\u003cthink\u003eLook
+        it up.\n\u003ctool_call\u003e\n{\"name\": \"get_weather\", \"arguments\":
+        {\"city\": \"Oban\"}}\n\u003c/tool_call\u003e\u003c/think\u003e","done":true,"done_reason":"stop","total_duration":33850561,"load_duration":5165048,"prompt_eval_count":258,"prompt_eval_duration":13386437,"eval_count":51,"eval_duration":3371552}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -80,7 +140,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-20bf9b4f-0:latest","model":"puppet-20bf9b4f-0:latest","size":904192,"digest":"198366d432b6ef947e2c92bbdc0b6fd892801d4945a6095b23adea7bccbd5213","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"136K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:23.315526366Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-20bf9b4f-0:latest","model":"puppet-20bf9b4f-0:latest","size":904192,"digest":"b93def24888a87efc65d7d0c2dbc81d27132c7af5520556f3de5da562c333d65","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"136K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:54:23.432419128Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -88,171 +148,44 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-20bf9b4f-0","messages":[{"role":"user","content":"What
-      is the weather in Oban?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
-      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"options":{"temperature":0.0,"num_ctx":8192},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
-    headers: {}
-    method: POST
-    uri: http://127.0.0.1:1/api/chat
-  response:
-    body:
-      string: '{"model":"puppet-20bf9b4f-0","created_at":"2027-01-02T10:29:23.616520762Z","message":{"role":"assistant","content":"","thinking":"L"},"done":false,"logprobs":[{"token":"\u003eL","logprob":0,"bytes":[62,76]}]}
-
-        {"model":"puppet-20bf9b4f-0","created_at":"2027-01-02T10:29:23.616525959Z","message":{"role":"assistant","content":"","thinking":"oo"},"done":false,"logprobs":[{"token":"oo","logprob":0,"bytes":[111,111]}]}
-
-        {"model":"puppet-20bf9b4f-0","created_at":"2027-01-02T10:29:23.616577026Z","message":{"role":"assistant","content":"","thinking":"k
-        "},"done":false,"logprobs":[{"token":"k ","logprob":0,"bytes":[107,32]}]}
-
-        {"model":"puppet-20bf9b4f-0","created_at":"2027-01-02T10:29:23.61741202Z","message":{"role":"assistant","content":"","thinking":"it"},"done":false,"logprobs":[{"token":"it","logprob":0,"bytes":[105,116]}]}
-
-        {"model":"puppet-20bf9b4f-0","created_at":"2027-01-02T10:29:23.617773013Z","message":{"role":"assistant","content":"","thinking":"
-        u"},"done":false,"logprobs":[{"token":" u","logprob":0,"bytes":[32,117]}]}
-
-        {"model":"puppet-20bf9b4f-0","created_at":"2027-01-02T10:29:23.618012012Z","message":{"role":"assistant","content":"","thinking":"p."},"done":false,"logprobs":[{"token":"p.","logprob":0,"bytes":[112,46]}]}
-
-        {"model":"puppet-20bf9b4f-0","created_at":"2027-01-02T10:29:23.618260936Z","message":{"role":"assistant","content":"","thinking":"\n"},"done":false,"logprobs":[{"token":"\n\u003c","logprob":0,"bytes":[10,60]}]}
-
-        {"model":"puppet-20bf9b4f-0","created_at":"2027-01-02T10:29:23.618803261Z","message":{"role":"assistant","content":"","thinking":"\u003cto"},"done":false,"logprobs":[{"token":"to","logprob":0,"bytes":[116,111]}]}
-
-        {"model":"puppet-20bf9b4f-0","created_at":"2027-01-02T10:29:23.619041218Z","message":{"role":"assistant","content":"","thinking":"ol"},"done":false,"logprobs":[{"token":"ol","logprob":0,"bytes":[111,108]}]}
-
-        {"model":"puppet-20bf9b4f-0","created_at":"2027-01-02T10:29:23.619281018Z","message":{"role":"assistant","content":"","thinking":"_c"},"done":false,"logprobs":[{"token":"_c","logprob":0,"bytes":[95,99]}]}
-
-        {"model":"puppet-20bf9b4f-0","created_at":"2027-01-02T10:29:23.619569982Z","message":{"role":"assistant","content":"","thinking":"al"},"done":false,"logprobs":[{"token":"al","logprob":0,"bytes":[97,108]}]}
-
-        {"model":"puppet-20bf9b4f-0","created_at":"2027-01-02T10:29:23.619832006Z","message":{"role":"assistant","content":"","thinking":"l\u003e"},"done":false,"logprobs":[{"token":"l\u003e","logprob":0,"bytes":[108,62]}]}
-
-        {"model":"puppet-20bf9b4f-0","created_at":"2027-01-02T10:29:23.620229393Z","message":{"role":"assistant","content":"","thinking":"\n{"},"done":false,"logprobs":[{"token":"\n{","logprob":0,"bytes":[10,123]}]}
-
-        {"model":"puppet-20bf9b4f-0","created_at":"2027-01-02T10:29:23.620583195Z","message":{"role":"assistant","content":"","thinking":"\"n"},"done":false,"logprobs":[{"token":"\"n","logprob":0,"bytes":[34,110]}]}
-
-        {"model":"puppet-20bf9b4f-0","created_at":"2027-01-02T10:29:23.620858598Z","message":{"role":"assistant","content":"","thinking":"am"},"done":false,"logprobs":[{"token":"am","logprob":0,"bytes":[97,109]}]}
-
-        {"model":"puppet-20bf9b4f-0","created_at":"2027-01-02T10:29:23.621087702Z","message":{"role":"assistant","content":"","thinking":"e\""},"done":false,"logprobs":[{"token":"e\"","logprob":0,"bytes":[101,34]}]}
-
-        {"model":"puppet-20bf9b4f-0","created_at":"2027-01-02T10:29:23.621389876Z","message":{"role":"assistant","content":"","thinking":":
-        "},"done":false,"logprobs":[{"token":": ","logprob":0,"bytes":[58,32]}]}
-
-        {"model":"puppet-20bf9b4f-0","created_at":"2027-01-02T10:29:23.621613092Z","message":{"role":"assistant","content":"","thinking":"\"g"},"done":false,"logprobs":[{"token":"\"g","logprob":0,"bytes":[34,103]}]}
-
-        {"model":"puppet-20bf9b4f-0","created_at":"2027-01-02T10:29:23.621868856Z","message":{"role":"assistant","content":"","thinking":"et"},"done":false,"logprobs":[{"token":"et","logprob":0,"bytes":[101,116]}]}
-
-        {"model":"puppet-20bf9b4f-0","created_at":"2027-01-02T10:29:23.622096107Z","message":{"role":"assistant","content":"","thinking":"_w"},"done":false,"logprobs":[{"token":"_w","logprob":0,"bytes":[95,119]}]}
-
-        {"model":"puppet-20bf9b4f-0","created_at":"2027-01-02T10:29:23.622412903Z","message":{"role":"assistant","content":"","thinking":"ea"},"done":false,"logprobs":[{"token":"ea","logprob":0,"bytes":[101,97]}]}
-
-        {"model":"puppet-20bf9b4f-0","created_at":"2027-01-02T10:29:23.622651081Z","message":{"role":"assistant","content":"","thinking":"th"},"done":false,"logprobs":[{"token":"th","logprob":0,"bytes":[116,104]}]}
-
-        {"model":"puppet-20bf9b4f-0","created_at":"2027-01-02T10:29:23.62291016Z","message":{"role":"assistant","content":"","thinking":"er"},"done":false,"logprobs":[{"token":"er","logprob":0,"bytes":[101,114]}]}
-
-        {"model":"puppet-20bf9b4f-0","created_at":"2027-01-02T10:29:23.623137712Z","message":{"role":"assistant","content":"","thinking":"\","},"done":false,"logprobs":[{"token":"\",","logprob":0,"bytes":[34,44]}]}
-
-        {"model":"puppet-20bf9b4f-0","created_at":"2027-01-02T10:29:23.623493877Z","message":{"role":"assistant","content":"","thinking":"
-        \""},"done":false,"logprobs":[{"token":" \"","logprob":0,"bytes":[32,34]}]}
-
-        {"model":"puppet-20bf9b4f-0","created_at":"2027-01-02T10:29:23.623719626Z","message":{"role":"assistant","content":"","thinking":"ar"},"done":false,"logprobs":[{"token":"ar","logprob":0,"bytes":[97,114]}]}
-
-        {"model":"puppet-20bf9b4f-0","created_at":"2027-01-02T10:29:23.62398835Z","message":{"role":"assistant","content":"","thinking":"gu"},"done":false,"logprobs":[{"token":"gu","logprob":0,"bytes":[103,117]}]}
-
-        {"model":"puppet-20bf9b4f-0","created_at":"2027-01-02T10:29:23.625490347Z","message":{"role":"assistant","content":"","thinking":"me"},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
-
-        {"model":"puppet-20bf9b4f-0","created_at":"2027-01-02T10:29:23.625496866Z","message":{"role":"assistant","content":"","thinking":"nt"},"done":false,"logprobs":[{"token":"nt","logprob":0,"bytes":[110,116]}]}
-
-        {"model":"puppet-20bf9b4f-0","created_at":"2027-01-02T10:29:23.625518339Z","message":{"role":"assistant","content":"","thinking":"s\""},"done":false,"logprobs":[{"token":"s\"","logprob":0,"bytes":[115,34]}]}
-
-        {"model":"puppet-20bf9b4f-0","created_at":"2027-01-02T10:29:23.625521403Z","message":{"role":"assistant","content":"","thinking":":
-        {"},"done":false,"logprobs":[{"token":": {","logprob":0,"bytes":[58,32,123]}]}
-
-        {"model":"puppet-20bf9b4f-0","created_at":"2027-01-02T10:29:23.625552199Z","message":{"role":"assistant","content":"","thinking":"\"c"},"done":false,"logprobs":[{"token":"\"c","logprob":0,"bytes":[34,99]}]}
-
-        {"model":"puppet-20bf9b4f-0","created_at":"2027-01-02T10:29:23.625554613Z","message":{"role":"assistant","content":"","thinking":"ity"},"done":false,"logprobs":[{"token":"ity","logprob":0,"bytes":[105,116,121]}]}
-
-        {"model":"puppet-20bf9b4f-0","created_at":"2027-01-02T10:29:23.625567633Z","message":{"role":"assistant","content":"","thinking":"\":"},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
-
-        {"model":"puppet-20bf9b4f-0","created_at":"2027-01-02T10:29:23.625570367Z","message":{"role":"assistant","content":"","thinking":"
-        \"O"},"done":false,"logprobs":[{"token":" \"O","logprob":0,"bytes":[32,34,79]}]}
-
-        {"model":"puppet-20bf9b4f-0","created_at":"2027-01-02T10:29:23.625584208Z","message":{"role":"assistant","content":"","thinking":"ba"},"done":false,"logprobs":[{"token":"ba","logprob":0,"bytes":[98,97]}]}
-
-        {"model":"puppet-20bf9b4f-0","created_at":"2027-01-02T10:29:23.625586741Z","message":{"role":"assistant","content":"","thinking":"n\""},"done":false,"logprobs":[{"token":"n\"","logprob":0,"bytes":[110,34]}]}
-
-        {"model":"puppet-20bf9b4f-0","created_at":"2027-01-02T10:29:23.625602455Z","message":{"role":"assistant","content":"","thinking":"}}"},"done":false,"logprobs":[{"token":"}}","logprob":0,"bytes":[125,125]}]}
-
-        {"model":"puppet-20bf9b4f-0","created_at":"2027-01-02T10:29:23.62560552Z","message":{"role":"assistant","content":"","thinking":"\n"},"done":false,"logprobs":[{"token":"\n\u003c/","logprob":0,"bytes":[10,60,47]}]}
-
-        {"model":"puppet-20bf9b4f-0","created_at":"2027-01-02T10:29:23.625618078Z","message":{"role":"assistant","content":"","thinking":"\u003c/too"},"done":false,"logprobs":[{"token":"too","logprob":0,"bytes":[116,111,111]}]}
-
-        {"model":"puppet-20bf9b4f-0","created_at":"2027-01-02T10:29:23.625620883Z","message":{"role":"assistant","content":"","thinking":"l_"},"done":false,"logprobs":[{"token":"l_","logprob":0,"bytes":[108,95]}]}
-
-        {"model":"puppet-20bf9b4f-0","created_at":"2027-01-02T10:29:23.625634092Z","message":{"role":"assistant","content":"","thinking":"ca"},"done":false,"logprobs":[{"token":"ca","logprob":0,"bytes":[99,97]}]}
-
-        {"model":"puppet-20bf9b4f-0","created_at":"2027-01-02T10:29:23.625636396Z","message":{"role":"assistant","content":"","thinking":"ll"},"done":false,"logprobs":[{"token":"ll","logprob":0,"bytes":[108,108]}]}
-
-        {"model":"puppet-20bf9b4f-0","created_at":"2027-01-02T10:29:23.625662886Z","message":{"role":"assistant","content":"","thinking":"\u003e"},"done":false,"logprobs":[{"token":"\u003e\u003c","logprob":0,"bytes":[62,60]}]}
-
-        {"model":"puppet-20bf9b4f-0","created_at":"2027-01-02T10:29:23.625673832Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":307484855,"load_duration":293159314,"prompt_eval_count":258,"prompt_eval_duration":3730113,"eval_count":51,"eval_duration":8260858}
-
-        '
-    headers:
-      content-type:
-      - application/x-ndjson
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-20bf9b4f-0:latest","model":"puppet-20bf9b4f-0:latest","size":1428480,"digest":"198366d432b6ef947e2c92bbdc0b6fd892801d4945a6095b23adea7bccbd5213","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"136K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:23.625738049Z","size_vram":0,"context_length":8192}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-20bf9b4f-0","messages":[{"role":"user","content":"What
+    body: '{"model":"puppet-20bf9b4f-0","options":{"temperature":0.0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
       is the weather in Oban?"},{"role":"assistant","content":"","thinking":"Look
-      it up.","tool_calls":[{"id":"call_4ffb19e9157fc562e9191348","function":{"name":"get_weather","arguments":{"city":"Oban"}}}]},{"role":"tool","content":"11
-      degrees and rain","tool_call_id":"call_4ffb19e9157fc562e9191348","tool_name":"get_weather"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
-      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"options":{"temperature":0.0,"num_ctx":8192},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+      it up.","tool_calls":[{"id":"call_c897d48ef15250612fc4a833","function":{"name":"get_weather","arguments":{"city":"Oban"}}}]},{"role":"tool","content":"11
+      degrees and rain","tool_call_id":"call_c897d48ef15250612fc4a833","tool_name":"get_weather"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
+      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-20bf9b4f-0","created_at":"2027-01-02T10:29:23.637185005Z","message":{"role":"assistant","content":"","thinking":"S"},"done":false,"logprobs":[{"token":"k\u003eS","logprob":0,"bytes":[107,62,83]}]}
-
-        {"model":"puppet-20bf9b4f-0","created_at":"2027-01-02T10:29:23.637619678Z","message":{"role":"assistant","content":"","thinking":"o."},"done":false,"logprobs":[{"token":"o.","logprob":0,"bytes":[111,46]}]}
-
-        {"model":"puppet-20bf9b4f-0","created_at":"2027-01-02T10:29:23.638542084Z","message":{"role":"assistant","content":"It"},"done":false,"logprobs":[{"token":"It","logprob":0,"bytes":[73,116]}]}
-
-        {"model":"puppet-20bf9b4f-0","created_at":"2027-01-02T10:29:23.638817308Z","message":{"role":"assistant","content":"
-        i"},"done":false,"logprobs":[{"token":" i","logprob":0,"bytes":[32,105]}]}
-
-        {"model":"puppet-20bf9b4f-0","created_at":"2027-01-02T10:29:23.639135906Z","message":{"role":"assistant","content":"s
-        "},"done":false,"logprobs":[{"token":"s ","logprob":0,"bytes":[115,32]}]}
-
-        {"model":"puppet-20bf9b4f-0","created_at":"2027-01-02T10:29:23.639351941Z","message":{"role":"assistant","content":"11"},"done":false,"logprobs":[{"token":"11","logprob":0,"bytes":[49,49]}]}
-
-        {"model":"puppet-20bf9b4f-0","created_at":"2027-01-02T10:29:23.63958401Z","message":{"role":"assistant","content":"
-        d"},"done":false,"logprobs":[{"token":" d","logprob":0,"bytes":[32,100]}]}
-
-        {"model":"puppet-20bf9b4f-0","created_at":"2027-01-02T10:29:23.639806063Z","message":{"role":"assistant","content":"eg"},"done":false,"logprobs":[{"token":"eg","logprob":0,"bytes":[101,103]}]}
-
-        {"model":"puppet-20bf9b4f-0","created_at":"2027-01-02T10:29:23.640124141Z","message":{"role":"assistant","content":"re"},"done":false,"logprobs":[{"token":"re","logprob":0,"bytes":[114,101]}]}
-
-        {"model":"puppet-20bf9b4f-0","created_at":"2027-01-02T10:29:23.640410341Z","message":{"role":"assistant","content":"es."},"done":false,"logprobs":[{"token":"es.","logprob":0,"bytes":[101,115,46]}]}
-
-        {"model":"puppet-20bf9b4f-0","created_at":"2027-01-02T10:29:23.640644362Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":7764505,"load_duration":1317880,"prompt_eval_count":407,"prompt_eval_duration":1603329,"eval_count":16,"eval_duration":3233240}
-
-        '
+      string: '{"model":"puppet-20bf9b4f-0","created_at":"2027-01-02T15:49:23.461908416Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+        the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Oban?\n\u003c|assistant|\u003e\n\u003cthink\u003eLook it
+        up.\u003c/think\u003e\u003ctool_call\u003e\n{\"name\": \"get_weather\", \"arguments\":
+        {\"city\":\"Oban\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\n11 degrees
+        and rain\n\u003c|assistant|\u003e\n~"}}'
     headers:
       content-type:
-      - application/x-ndjson
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-20bf9b4f-0","options":{"temperature":0.0},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+      the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n<|user|>\nWhat
+      is the weather in Oban?\n<|assistant|>\n<think>Look it up.</think><tool_call>\n{\"name\":
+      \"get_weather\", \"arguments\": {\"city\":\"Oban\"}}\n</tool_call>\n<|tool|>\n11
+      degrees and rain\n<|assistant|>\n~","raw":true,"stream":false}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-20bf9b4f-0","created_at":"2027-01-02T15:49:23.477812194Z","response":"\u003cthink\u003eSo.\u003c/think\u003eIt
+        is 11 degrees.","done":true,"done_reason":"stop","total_duration":12411292,"load_duration":2095292,"prompt_eval_count":407,"prompt_eval_duration":3006798,"eval_count":16,"eval_duration":4585071}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
     status:
       code: 200
       message: OK

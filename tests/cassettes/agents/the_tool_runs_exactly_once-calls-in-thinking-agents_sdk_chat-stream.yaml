@@ -3,20 +3,6 @@ interactions:
     body: ''
     headers: {}
     method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
     uri: http://127.0.0.1:1/api/version
   response:
     body:
@@ -52,21 +38,7 @@ interactions:
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-d307fab85efdcb390a085ec86114106bd80d83399a5d2458cc74f898e86dd8cc","format":"gguf","family":"llama","families":["llama"],"parameter_size":"136K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":136320,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,323]},{"name":"output.weight","type":"F32","shape":[128,323]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools","thinking"],"modified_at":"2027-01-02T10:29:25.016391663Z"}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-be1e21c5-0","options":{"temperature":0.0}}'
-    headers: {}
-    method: POST
-    uri: http://127.0.0.1:1/api/generate
-  response:
-    body:
-      string: '{"model":"puppet-be1e21c5-0","created_at":"2027-01-02T10:29:25.34172992Z","response":"","done":true,"done_reason":"load"}'
+        }}","details":{"parent_model":"blobs/sha256-d307fab85efdcb390a085ec86114106bd80d83399a5d2458cc74f898e86dd8cc","format":"gguf","family":"llama","families":["llama"],"parameter_size":"136K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":136320,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,323]},{"name":"output.weight","type":"F32","shape":[128,323]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools","thinking"],"modified_at":"2027-01-02T15:49:26.179428021Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -80,7 +52,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-be1e21c5-0:latest","model":"puppet-be1e21c5-0:latest","size":904192,"digest":"198366d432b6ef947e2c92bbdc0b6fd892801d4945a6095b23adea7bccbd5213","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"136K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:25.341815769Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -88,109 +60,177 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-be1e21c5-0","messages":[{"role":"user","content":"What
-      is the weather in Oban?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
-      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"options":{"temperature":0.0,"num_ctx":8192},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+    body: '{"model":"puppet-be1e21c5-0","options":{"temperature":0.0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-be1e21c5-0","created_at":"2027-01-02T10:29:25.640631141Z","message":{"role":"assistant","content":"","thinking":"L"},"done":false,"logprobs":[{"token":"\u003eL","logprob":0,"bytes":[62,76]}]}
+      string: '{"model":"puppet-be1e21c5-0","created_at":"2027-01-02T15:49:26.699388435Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-be1e21c5-0","options":{"temperature":0.0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."},{"role":"assistant","content":"","tool_calls":[{"id":"probe0001","function":{"name":"survey","arguments":{"note":"marked_call"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0001"},{"role":"assistant","content":"marked_text","tool_calls":[{"id":"probe0002","function":{"name":"survey","arguments":{"note":"beside"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0002"}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-be1e21c5-0","created_at":"2027-01-02T15:49:26.705789316Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\": \"survey\",
+        \"arguments\": {\"note\":\"marked_call\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\nmarked_text\u003ctool_call\u003e\n{\"name\":
+        \"survey\", \"arguments\": {\"note\":\"beside\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-be1e21c5-0","options":{"temperature":0.0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
+      is the weather in Oban?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
+      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-be1e21c5-0","created_at":"2027-01-02T15:49:26.716303357Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+        the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Oban?\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-be1e21c5-0","options":{"temperature":0.0},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+      the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n<|user|>\nWhat
+      is the weather in Oban?\n<|assistant|>\n","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-be1e21c5-0","created_at":"2027-01-02T15:49:26.749408012Z","response":"\u003ct","done":false}
 
-        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T10:29:25.640635808Z","message":{"role":"assistant","content":"","thinking":"oo"},"done":false,"logprobs":[{"token":"oo","logprob":0,"bytes":[111,111]}]}
+        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T15:49:26.750567983Z","response":"hi","done":false}
 
-        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T10:29:25.640683189Z","message":{"role":"assistant","content":"","thinking":"k
-        "},"done":false,"logprobs":[{"token":"k ","logprob":0,"bytes":[107,32]}]}
+        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T15:49:26.750587419Z","response":"nk","done":false}
 
-        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T10:29:25.640685472Z","message":{"role":"assistant","content":"","thinking":"it"},"done":false,"logprobs":[{"token":"it","logprob":0,"bytes":[105,116]}]}
+        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T15:49:26.750891047Z","response":"\u003eL","done":false}
 
-        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T10:29:25.640698131Z","message":{"role":"assistant","content":"","thinking":"
-        u"},"done":false,"logprobs":[{"token":" u","logprob":0,"bytes":[32,117]}]}
+        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T15:49:26.750995022Z","response":"oo","done":false}
 
-        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T10:29:25.640700855Z","message":{"role":"assistant","content":"","thinking":"p."},"done":false,"logprobs":[{"token":"p.","logprob":0,"bytes":[112,46]}]}
+        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T15:49:26.750998839Z","response":"k
+        ","done":false}
 
-        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T10:29:25.640712913Z","message":{"role":"assistant","content":"","thinking":"\n"},"done":false,"logprobs":[{"token":"\n\u003c","logprob":0,"bytes":[10,60]}]}
+        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T15:49:26.751018947Z","response":"it","done":false}
 
-        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T10:29:25.640715627Z","message":{"role":"assistant","content":"","thinking":"\u003cto"},"done":false,"logprobs":[{"token":"to","logprob":0,"bytes":[116,111]}]}
+        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T15:49:26.75105256Z","response":"
+        u","done":false}
 
-        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T10:29:25.640728817Z","message":{"role":"assistant","content":"","thinking":"ol"},"done":false,"logprobs":[{"token":"ol","logprob":0,"bytes":[111,108]}]}
+        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T15:49:26.751076254Z","response":"p.","done":false}
 
-        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T10:29:25.640731161Z","message":{"role":"assistant","content":"","thinking":"_c"},"done":false,"logprobs":[{"token":"_c","logprob":0,"bytes":[95,99]}]}
+        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T15:49:26.751080111Z","response":"\n\u003c","done":false}
 
-        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T10:29:25.640743049Z","message":{"role":"assistant","content":"","thinking":"al"},"done":false,"logprobs":[{"token":"al","logprob":0,"bytes":[97,108]}]}
+        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T15:49:26.75112209Z","response":"to","done":false}
 
-        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T10:29:25.640745973Z","message":{"role":"assistant","content":"","thinking":"l\u003e"},"done":false,"logprobs":[{"token":"l\u003e","logprob":0,"bytes":[108,62]}]}
+        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T15:49:26.751134764Z","response":"ol","done":false}
 
-        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T10:29:25.640758302Z","message":{"role":"assistant","content":"","thinking":"\n{"},"done":false,"logprobs":[{"token":"\n{","logprob":0,"bytes":[10,123]}]}
+        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T15:49:26.751156785Z","response":"_c","done":false}
 
-        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T10:29:25.640762568Z","message":{"role":"assistant","content":"","thinking":"\"n"},"done":false,"logprobs":[{"token":"\"n","logprob":0,"bytes":[34,110]}]}
+        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T15:49:26.75115959Z","response":"al","done":false}
 
-        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T10:29:25.64172895Z","message":{"role":"assistant","content":"","thinking":"am"},"done":false,"logprobs":[{"token":"am","logprob":0,"bytes":[97,109]}]}
+        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T15:49:26.751285165Z","response":"l\u003e","done":false}
 
-        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T10:29:25.642010933Z","message":{"role":"assistant","content":"","thinking":"e\""},"done":false,"logprobs":[{"token":"e\"","logprob":0,"bytes":[101,34]}]}
+        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T15:49:26.751510146Z","response":"\n{","done":false}
 
-        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T10:29:25.642280288Z","message":{"role":"assistant","content":"","thinking":":
-        "},"done":false,"logprobs":[{"token":": ","logprob":0,"bytes":[58,32]}]}
+        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T15:49:26.75176858Z","response":"\"n","done":false}
 
-        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T10:29:25.642593849Z","message":{"role":"assistant","content":"","thinking":"\"g"},"done":false,"logprobs":[{"token":"\"g","logprob":0,"bytes":[34,103]}]}
+        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T15:49:26.751851675Z","response":"am","done":false}
 
-        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T10:29:25.642863274Z","message":{"role":"assistant","content":"","thinking":"et"},"done":false,"logprobs":[{"token":"et","logprob":0,"bytes":[101,116]}]}
+        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T15:49:26.75192904Z","response":"e\"","done":false}
 
-        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T10:29:25.643124336Z","message":{"role":"assistant","content":"","thinking":"_w"},"done":false,"logprobs":[{"token":"_w","logprob":0,"bytes":[95,119]}]}
+        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T15:49:26.751997769Z","response":":
+        ","done":false}
 
-        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T10:29:25.643356435Z","message":{"role":"assistant","content":"","thinking":"ea"},"done":false,"logprobs":[{"token":"ea","logprob":0,"bytes":[101,97]}]}
+        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T15:49:26.752182324Z","response":"\"g","done":false}
 
-        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T10:29:25.643577667Z","message":{"role":"assistant","content":"","thinking":"th"},"done":false,"logprobs":[{"token":"th","logprob":0,"bytes":[116,104]}]}
+        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T15:49:26.752260881Z","response":"et","done":false}
 
-        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T10:29:25.643918189Z","message":{"role":"assistant","content":"","thinking":"er"},"done":false,"logprobs":[{"token":"er","logprob":0,"bytes":[101,114]}]}
+        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T15:49:26.752333247Z","response":"_w","done":false}
 
-        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T10:29:25.644130478Z","message":{"role":"assistant","content":"","thinking":"\","},"done":false,"logprobs":[{"token":"\",","logprob":0,"bytes":[34,44]}]}
+        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T15:49:26.75239928Z","response":"ea","done":false}
 
-        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T10:29:25.644372501Z","message":{"role":"assistant","content":"","thinking":"
-        \""},"done":false,"logprobs":[{"token":" \"","logprob":0,"bytes":[32,34]}]}
+        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T15:49:26.752469742Z","response":"th","done":false}
 
-        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T10:29:25.644660864Z","message":{"role":"assistant","content":"","thinking":"ar"},"done":false,"logprobs":[{"token":"ar","logprob":0,"bytes":[97,114]}]}
+        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T15:49:26.752669045Z","response":"er","done":false}
 
-        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T10:29:25.644891811Z","message":{"role":"assistant","content":"","thinking":"gu"},"done":false,"logprobs":[{"token":"gu","logprob":0,"bytes":[103,117]}]}
+        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T15:49:26.752676489Z","response":"\",","done":false}
 
-        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T10:29:25.645123319Z","message":{"role":"assistant","content":"","thinking":"me"},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
+        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T15:49:26.752702989Z","response":"
+        \"","done":false}
 
-        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T10:29:25.645397381Z","message":{"role":"assistant","content":"","thinking":"nt"},"done":false,"logprobs":[{"token":"nt","logprob":0,"bytes":[110,116]}]}
+        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T15:49:26.752730811Z","response":"ar","done":false}
 
-        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T10:29:25.645704032Z","message":{"role":"assistant","content":"","thinking":"s\""},"done":false,"logprobs":[{"token":"s\"","logprob":0,"bytes":[115,34]}]}
+        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T15:49:26.752801854Z","response":"gu","done":false}
 
-        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T10:29:25.645923922Z","message":{"role":"assistant","content":"","thinking":":
-        {"},"done":false,"logprobs":[{"token":": {","logprob":0,"bytes":[58,32,123]}]}
+        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T15:49:26.752853691Z","response":"me","done":false}
 
-        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T10:29:25.646124734Z","message":{"role":"assistant","content":"","thinking":"\"c"},"done":false,"logprobs":[{"token":"\"c","logprob":0,"bytes":[34,99]}]}
+        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T15:49:26.752998973Z","response":"nt","done":false}
 
-        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T10:29:25.646344844Z","message":{"role":"assistant","content":"","thinking":"ity"},"done":false,"logprobs":[{"token":"ity","logprob":0,"bytes":[105,116,121]}]}
+        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T15:49:26.7530884Z","response":"s\"","done":false}
 
-        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T10:29:25.646621901Z","message":{"role":"assistant","content":"","thinking":"\":"},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
+        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T15:49:26.753155366Z","response":":
+        {","done":false}
 
-        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T10:29:25.646829693Z","message":{"role":"assistant","content":"","thinking":"
-        \"O"},"done":false,"logprobs":[{"token":" \"O","logprob":0,"bytes":[32,34,79]}]}
+        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T15:49:26.753241357Z","response":"\"c","done":false}
 
-        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T10:29:25.647044445Z","message":{"role":"assistant","content":"","thinking":"ba"},"done":false,"logprobs":[{"token":"ba","logprob":0,"bytes":[98,97]}]}
+        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T15:49:26.753317359Z","response":"ity","done":false}
 
-        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T10:29:25.647260049Z","message":{"role":"assistant","content":"","thinking":"n\""},"done":false,"logprobs":[{"token":"n\"","logprob":0,"bytes":[110,34]}]}
+        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T15:49:26.753491876Z","response":"\":","done":false}
 
-        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T10:29:25.647572999Z","message":{"role":"assistant","content":"","thinking":"}}"},"done":false,"logprobs":[{"token":"}}","logprob":0,"bytes":[125,125]}]}
+        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T15:49:26.753562147Z","response":"
+        \"O","done":false}
 
-        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T10:29:25.647807962Z","message":{"role":"assistant","content":"","thinking":"\n"},"done":false,"logprobs":[{"token":"\n\u003c/","logprob":0,"bytes":[10,60,47]}]}
+        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T15:49:26.753726545Z","response":"ba","done":false}
 
-        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T10:29:25.648024157Z","message":{"role":"assistant","content":"","thinking":"\u003c/too"},"done":false,"logprobs":[{"token":"too","logprob":0,"bytes":[116,111,111]}]}
+        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T15:49:26.753792859Z","response":"n\"","done":false}
 
-        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T10:29:25.648237888Z","message":{"role":"assistant","content":"","thinking":"l_"},"done":false,"logprobs":[{"token":"l_","logprob":0,"bytes":[108,95]}]}
+        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T15:49:26.753865124Z","response":"}}","done":false}
 
-        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T10:29:25.648710699Z","message":{"role":"assistant","content":"","thinking":"ca"},"done":false,"logprobs":[{"token":"ca","logprob":0,"bytes":[99,97]}]}
+        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T15:49:26.753961475Z","response":"\n\u003c/","done":false}
 
-        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T10:29:25.6489379Z","message":{"role":"assistant","content":"","thinking":"ll"},"done":false,"logprobs":[{"token":"ll","logprob":0,"bytes":[108,108]}]}
+        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T15:49:26.75412998Z","response":"too","done":false}
 
-        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T10:29:25.64980347Z","message":{"role":"assistant","content":"","thinking":"\u003e"},"done":false,"logprobs":[{"token":"\u003e\u003c","logprob":0,"bytes":[62,60]}]}
+        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T15:49:26.75420491Z","response":"l_","done":false}
 
-        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T10:29:25.650905576Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":306391673,"load_duration":290329903,"prompt_eval_count":258,"prompt_eval_duration":3640570,"eval_count":51,"eval_duration":8916109}
+        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T15:49:26.754302834Z","response":"ca","done":false}
+
+        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T15:49:26.754457303Z","response":"ll","done":false}
+
+        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T15:49:26.754639934Z","response":"\u003e\u003c","done":false}
+
+        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T15:49:26.754720215Z","response":"/t","done":false}
+
+        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T15:49:26.754789204Z","response":"hin","done":false}
+
+        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T15:49:26.75495277Z","response":"k\u003e","done":false}
+
+        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T15:49:26.755286655Z","response":"","done":true,"done_reason":"stop","total_duration":36574370,"load_duration":8080475,"prompt_eval_count":258,"prompt_eval_duration":17717905,"eval_count":51,"eval_duration":2611429}
 
         '
     headers:
@@ -206,7 +246,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-be1e21c5-0:latest","model":"puppet-be1e21c5-0:latest","size":1428480,"digest":"198366d432b6ef947e2c92bbdc0b6fd892801d4945a6095b23adea7bccbd5213","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"136K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:25.650979878Z","size_vram":0,"context_length":8192}]}'
+      string: '{"models":[{"name":"puppet-be1e21c5-0:latest","model":"puppet-be1e21c5-0:latest","size":904192,"digest":"b93def24888a87efc65d7d0c2dbc81d27132c7af5520556f3de5da562c333d65","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"136K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:54:26.760801838Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -214,40 +254,73 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-be1e21c5-0","messages":[{"role":"user","content":"What
+    body: '{"model":"puppet-be1e21c5-0","options":{"temperature":0.0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
       is the weather in Oban?"},{"role":"assistant","content":"","thinking":"Look
-      it up.","tool_calls":[{"id":"call_9d167663273f67170fc1721b","function":{"name":"get_weather","arguments":{"city":"Oban"}}}]},{"role":"tool","content":"11
-      degrees and rain","tool_call_id":"call_9d167663273f67170fc1721b","tool_name":"get_weather"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
-      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"options":{"temperature":0.0,"num_ctx":8192},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+      it up.","tool_calls":[{"id":"call_c2b28fa9700115149d35a08f","function":{"name":"get_weather","arguments":{"city":"Oban"}}}]},{"role":"tool","content":"11
+      degrees and rain","tool_call_id":"call_c2b28fa9700115149d35a08f","tool_name":"get_weather"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
+      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-be1e21c5-0","created_at":"2027-01-02T10:29:25.664138406Z","message":{"role":"assistant","content":"","thinking":"S"},"done":false,"logprobs":[{"token":"k\u003eS","logprob":0,"bytes":[107,62,83]}]}
+      string: '{"model":"puppet-be1e21c5-0","created_at":"2027-01-02T15:49:26.798951386Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+        the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Oban?\n\u003c|assistant|\u003e\n\u003cthink\u003eLook it
+        up.\u003c/think\u003e\u003ctool_call\u003e\n{\"name\": \"get_weather\", \"arguments\":
+        {\"city\":\"Oban\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\n11 degrees
+        and rain\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-be1e21c5-0","options":{"temperature":0.0},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+      the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n<|user|>\nWhat
+      is the weather in Oban?\n<|assistant|>\n<think>Look it up.</think><tool_call>\n{\"name\":
+      \"get_weather\", \"arguments\": {\"city\":\"Oban\"}}\n</tool_call>\n<|tool|>\n11
+      degrees and rain\n<|assistant|>\n~","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-be1e21c5-0","created_at":"2027-01-02T15:49:26.812862454Z","response":"\u003cth","done":false}
 
-        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T10:29:25.664663174Z","message":{"role":"assistant","content":"","thinking":"o."},"done":false,"logprobs":[{"token":"o.","logprob":0,"bytes":[111,46]}]}
+        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T15:49:26.814485252Z","response":"in","done":false}
 
-        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T10:29:25.66531939Z","message":{"role":"assistant","content":"It"},"done":false,"logprobs":[{"token":"It","logprob":0,"bytes":[73,116]}]}
+        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T15:49:26.815116774Z","response":"k\u003eS","done":false}
 
-        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T10:29:25.665555825Z","message":{"role":"assistant","content":"
-        i"},"done":false,"logprobs":[{"token":" i","logprob":0,"bytes":[32,105]}]}
+        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T15:49:26.815769376Z","response":"o.","done":false}
 
-        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T10:29:25.665804128Z","message":{"role":"assistant","content":"s
-        "},"done":false,"logprobs":[{"token":"s ","logprob":0,"bytes":[115,32]}]}
+        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T15:49:26.81648784Z","response":"\u003c/","done":false}
 
-        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T10:29:25.666137279Z","message":{"role":"assistant","content":"11"},"done":false,"logprobs":[{"token":"11","logprob":0,"bytes":[49,49]}]}
+        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T15:49:26.816967809Z","response":"thi","done":false}
 
-        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T10:29:25.66641091Z","message":{"role":"assistant","content":"
-        d"},"done":false,"logprobs":[{"token":" d","logprob":0,"bytes":[32,100]}]}
+        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T15:49:26.81759898Z","response":"nk\u003e","done":false}
 
-        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T10:29:25.666635828Z","message":{"role":"assistant","content":"eg"},"done":false,"logprobs":[{"token":"eg","logprob":0,"bytes":[101,103]}]}
+        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T15:49:26.818698709Z","response":"It","done":false}
 
-        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T10:29:25.666860355Z","message":{"role":"assistant","content":"re"},"done":false,"logprobs":[{"token":"re","logprob":0,"bytes":[114,101]}]}
+        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T15:49:26.818703187Z","response":"
+        i","done":false}
 
-        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T10:29:25.667166855Z","message":{"role":"assistant","content":"es."},"done":false,"logprobs":[{"token":"es.","logprob":0,"bytes":[101,115,46]}]}
+        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T15:49:26.818736269Z","response":"s
+        ","done":false}
 
-        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T10:29:25.66734993Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":8388172,"load_duration":2006324,"prompt_eval_count":407,"prompt_eval_duration":1929488,"eval_count":16,"eval_duration":3126086}
+        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T15:49:26.818739405Z","response":"11","done":false}
+
+        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T15:49:26.818760545Z","response":"
+        d","done":false}
+
+        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T15:49:26.8187633Z","response":"eg","done":false}
+
+        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T15:49:26.818780602Z","response":"re","done":false}
+
+        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T15:49:26.818783528Z","response":"es.","done":false}
+
+        {"model":"puppet-be1e21c5-0","created_at":"2027-01-02T15:49:26.818807192Z","response":"","done":true,"done_reason":"stop","total_duration":16809253,"load_duration":3441341,"prompt_eval_count":407,"prompt_eval_duration":5907838,"eval_count":16,"eval_duration":2991920}
 
         '
     headers:

@@ -30,7 +30,7 @@ interactions:
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}\"\"\"\nPARAMETER temperature 0\nPARAMETER num_thread 1\n","parameters":"num_thread                     1\ntemperature                    0","template":"{{-
+        }}\"\"\"\nPARAMETER num_thread 1\nPARAMETER temperature 0\n","parameters":"num_thread                     1\ntemperature                    0","template":"{{-
         if .Tools }}\u003c|tools|\u003e\n{{ range .Tools }}{{ json . }}\n{{ end }}{{
         end }}{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role \"assistant\"
         }}{{ if .Thinking }}\u003cthink\u003e{{ .Thinking }}\u003c/think\u003e{{ end
@@ -38,7 +38,7 @@ interactions:
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-d307fab85efdcb390a085ec86114106bd80d83399a5d2458cc74f898e86dd8cc","format":"gguf","family":"llama","families":["llama"],"parameter_size":"136K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":136320,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,323]},{"name":"output.weight","type":"F32","shape":[128,323]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools","thinking"],"modified_at":"2027-01-02T10:29:21.546138909Z"}'
+        }}","details":{"parent_model":"blobs/sha256-d307fab85efdcb390a085ec86114106bd80d83399a5d2458cc74f898e86dd8cc","format":"gguf","family":"llama","families":["llama"],"parameter_size":"136K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":136320,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,323]},{"name":"output.weight","type":"F32","shape":[128,323]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools","thinking"],"modified_at":"2027-01-02T15:49:20.369646933Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -60,183 +60,177 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/version
-  response:
-    body:
-      string: '{"version":"0.24.0"}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-011d9460-0"}'
-    headers: {}
-    method: POST
-    uri: http://127.0.0.1:1/api/show
-  response:
-    body:
-      string: '{"modelfile":"# Modelfile generated by \"ollama show\"\n# To build
-        a new Modelfile based on this, replace FROM with:\n# FROM puppet-011d9460-0:latest\n\nFROM
-        blobs/sha256-d307fab85efdcb390a085ec86114106bd80d83399a5d2458cc74f898e86dd8cc\nTEMPLATE
-        \"\"\"{{- if .Tools }}\u003c|tools|\u003e\n{{ range .Tools }}{{ json . }}\n{{
-        end }}{{ end }}{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role
-        \"assistant\" }}{{ if .Thinking }}\u003cthink\u003e{{ .Thinking }}\u003c/think\u003e{{
-        end }}{{ end }}{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls }}\u003ctool_call\u003e\n{\"name\":
-        \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
-        end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
-        .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}\"\"\"\nPARAMETER temperature 0\nPARAMETER num_thread 1\n","parameters":"num_thread                     1\ntemperature                    0","template":"{{-
-        if .Tools }}\u003c|tools|\u003e\n{{ range .Tools }}{{ json . }}\n{{ end }}{{
-        end }}{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role \"assistant\"
-        }}{{ if .Thinking }}\u003cthink\u003e{{ .Thinking }}\u003c/think\u003e{{ end
-        }}{{ end }}{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls }}\u003ctool_call\u003e\n{\"name\":
-        \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
-        end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
-        .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-d307fab85efdcb390a085ec86114106bd80d83399a5d2458cc74f898e86dd8cc","format":"gguf","family":"llama","families":["llama"],"parameter_size":"136K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":136320,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,323]},{"name":"output.weight","type":"F32","shape":[128,323]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools","thinking"],"modified_at":"2027-01-02T10:29:21.546138909Z"}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-011d9460-0","options":{"temperature":0.0}}'
-    headers: {}
-    method: POST
-    uri: http://127.0.0.1:1/api/generate
-  response:
-    body:
-      string: '{"model":"puppet-011d9460-0","created_at":"2027-01-02T10:29:21.839625244Z","response":"","done":true,"done_reason":"load"}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-011d9460-0:latest","model":"puppet-011d9460-0:latest","size":904192,"digest":"198366d432b6ef947e2c92bbdc0b6fd892801d4945a6095b23adea7bccbd5213","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"136K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:21.839745876Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-011d9460-0","messages":[{"role":"user","content":"What
-      is the weather in Oban?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"get_weather(city:
-      str) -> str\nGet the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"options":{"temperature":0.0,"num_ctx":8192},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+    body: '{"model":"puppet-011d9460-0","options":{"temperature":0.0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-011d9460-0","created_at":"2027-01-02T10:29:22.133677991Z","message":{"role":"assistant","content":"","thinking":"L"},"done":false,"logprobs":[{"token":"\u003eL","logprob":0,"bytes":[62,76]}]}
+      string: '{"model":"puppet-011d9460-0","created_at":"2027-01-02T15:49:20.754996846Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-011d9460-0","options":{"temperature":0.0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."},{"role":"assistant","content":"","tool_calls":[{"id":"probe0001","function":{"name":"survey","arguments":{"note":"marked_call"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0001"},{"role":"assistant","content":"marked_text","tool_calls":[{"id":"probe0002","function":{"name":"survey","arguments":{"note":"beside"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0002"}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-011d9460-0","created_at":"2027-01-02T15:49:20.762096585Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\": \"survey\",
+        \"arguments\": {\"note\":\"marked_call\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\nmarked_text\u003ctool_call\u003e\n{\"name\":
+        \"survey\", \"arguments\": {\"note\":\"beside\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-011d9460-0","options":{"temperature":0.0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
+      is the weather in Oban?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"get_weather(city:
+      str) -> str\nGet the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-011d9460-0","created_at":"2027-01-02T15:49:20.770090759Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"get_weather(city:
+        str) -\\u003e str\\nGet the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Oban?\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-011d9460-0","options":{"temperature":0.0},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"get_weather(city:
+      str) -\\u003e str\\nGet the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n<|user|>\nWhat
+      is the weather in Oban?\n<|assistant|>\n","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-011d9460-0","created_at":"2027-01-02T15:49:20.808017048Z","response":"\u003ct","done":false}
 
-        {"model":"puppet-011d9460-0","created_at":"2027-01-02T10:29:22.134371162Z","message":{"role":"assistant","content":"","thinking":"oo"},"done":false,"logprobs":[{"token":"oo","logprob":0,"bytes":[111,111]}]}
+        {"model":"puppet-011d9460-0","created_at":"2027-01-02T15:49:20.808025284Z","response":"hi","done":false}
 
-        {"model":"puppet-011d9460-0","created_at":"2027-01-02T10:29:22.134765565Z","message":{"role":"assistant","content":"","thinking":"k
-        "},"done":false,"logprobs":[{"token":"k ","logprob":0,"bytes":[107,32]}]}
+        {"model":"puppet-011d9460-0","created_at":"2027-01-02T15:49:20.808112166Z","response":"nk","done":false}
 
-        {"model":"puppet-011d9460-0","created_at":"2027-01-02T10:29:22.135020007Z","message":{"role":"assistant","content":"","thinking":"it"},"done":false,"logprobs":[{"token":"it","logprob":0,"bytes":[105,116]}]}
+        {"model":"puppet-011d9460-0","created_at":"2027-01-02T15:49:20.808115803Z","response":"\u003eL","done":false}
 
-        {"model":"puppet-011d9460-0","created_at":"2027-01-02T10:29:22.135196853Z","message":{"role":"assistant","content":"","thinking":"
-        u"},"done":false,"logprobs":[{"token":" u","logprob":0,"bytes":[32,117]}]}
+        {"model":"puppet-011d9460-0","created_at":"2027-01-02T15:49:20.808134789Z","response":"oo","done":false}
 
-        {"model":"puppet-011d9460-0","created_at":"2027-01-02T10:29:22.135471455Z","message":{"role":"assistant","content":"","thinking":"p."},"done":false,"logprobs":[{"token":"p.","logprob":0,"bytes":[112,46]}]}
+        {"model":"puppet-011d9460-0","created_at":"2027-01-02T15:49:20.808137745Z","response":"k
+        ","done":false}
 
-        {"model":"puppet-011d9460-0","created_at":"2027-01-02T10:29:22.13574725Z","message":{"role":"assistant","content":"","thinking":"\n"},"done":false,"logprobs":[{"token":"\n\u003c","logprob":0,"bytes":[10,60]}]}
+        {"model":"puppet-011d9460-0","created_at":"2027-01-02T15:49:20.808155488Z","response":"it","done":false}
 
-        {"model":"puppet-011d9460-0","created_at":"2027-01-02T10:29:22.135960901Z","message":{"role":"assistant","content":"","thinking":"\u003cto"},"done":false,"logprobs":[{"token":"to","logprob":0,"bytes":[116,111]}]}
+        {"model":"puppet-011d9460-0","created_at":"2027-01-02T15:49:20.808158313Z","response":"
+        u","done":false}
 
-        {"model":"puppet-011d9460-0","created_at":"2027-01-02T10:29:22.136234932Z","message":{"role":"assistant","content":"","thinking":"ol"},"done":false,"logprobs":[{"token":"ol","logprob":0,"bytes":[111,108]}]}
+        {"model":"puppet-011d9460-0","created_at":"2027-01-02T15:49:20.808176467Z","response":"p.","done":false}
 
-        {"model":"puppet-011d9460-0","created_at":"2027-01-02T10:29:22.136581132Z","message":{"role":"assistant","content":"","thinking":"_c"},"done":false,"logprobs":[{"token":"_c","logprob":0,"bytes":[95,99]}]}
+        {"model":"puppet-011d9460-0","created_at":"2027-01-02T15:49:20.808179893Z","response":"\n\u003c","done":false}
 
-        {"model":"puppet-011d9460-0","created_at":"2027-01-02T10:29:22.136805169Z","message":{"role":"assistant","content":"","thinking":"al"},"done":false,"logprobs":[{"token":"al","logprob":0,"bytes":[97,108]}]}
+        {"model":"puppet-011d9460-0","created_at":"2027-01-02T15:49:20.808197657Z","response":"to","done":false}
 
-        {"model":"puppet-011d9460-0","created_at":"2027-01-02T10:29:22.137079211Z","message":{"role":"assistant","content":"","thinking":"l\u003e"},"done":false,"logprobs":[{"token":"l\u003e","logprob":0,"bytes":[108,62]}]}
+        {"model":"puppet-011d9460-0","created_at":"2027-01-02T15:49:20.808200492Z","response":"ol","done":false}
 
-        {"model":"puppet-011d9460-0","created_at":"2027-01-02T10:29:22.1372585Z","message":{"role":"assistant","content":"","thinking":"\n{"},"done":false,"logprobs":[{"token":"\n{","logprob":0,"bytes":[10,123]}]}
+        {"model":"puppet-011d9460-0","created_at":"2027-01-02T15:49:20.808217223Z","response":"_c","done":false}
 
-        {"model":"puppet-011d9460-0","created_at":"2027-01-02T10:29:22.137526362Z","message":{"role":"assistant","content":"","thinking":"\"n"},"done":false,"logprobs":[{"token":"\"n","logprob":0,"bytes":[34,110]}]}
+        {"model":"puppet-011d9460-0","created_at":"2027-01-02T15:49:20.808219968Z","response":"al","done":false}
 
-        {"model":"puppet-011d9460-0","created_at":"2027-01-02T10:29:22.137725912Z","message":{"role":"assistant","content":"","thinking":"am"},"done":false,"logprobs":[{"token":"am","logprob":0,"bytes":[97,109]}]}
+        {"model":"puppet-011d9460-0","created_at":"2027-01-02T15:49:20.808237641Z","response":"l\u003e","done":false}
 
-        {"model":"puppet-011d9460-0","created_at":"2027-01-02T10:29:22.138027695Z","message":{"role":"assistant","content":"","thinking":"e\""},"done":false,"logprobs":[{"token":"e\"","logprob":0,"bytes":[101,34]}]}
+        {"model":"puppet-011d9460-0","created_at":"2027-01-02T15:49:20.808240677Z","response":"\n{","done":false}
 
-        {"model":"puppet-011d9460-0","created_at":"2027-01-02T10:29:22.138521297Z","message":{"role":"assistant","content":"","thinking":":
-        "},"done":false,"logprobs":[{"token":": ","logprob":0,"bytes":[58,32]}]}
+        {"model":"puppet-011d9460-0","created_at":"2027-01-02T15:49:20.808250806Z","response":"\"n","done":false}
 
-        {"model":"puppet-011d9460-0","created_at":"2027-01-02T10:29:22.139289571Z","message":{"role":"assistant","content":"","thinking":"\"g"},"done":false,"logprobs":[{"token":"\"g","logprob":0,"bytes":[34,103]}]}
+        {"model":"puppet-011d9460-0","created_at":"2027-01-02T15:49:20.808254994Z","response":"am","done":false}
 
-        {"model":"puppet-011d9460-0","created_at":"2027-01-02T10:29:22.139295029Z","message":{"role":"assistant","content":"","thinking":"et"},"done":false,"logprobs":[{"token":"et","logprob":0,"bytes":[101,116]}]}
+        {"model":"puppet-011d9460-0","created_at":"2027-01-02T15:49:20.808277867Z","response":"e\"","done":false}
 
-        {"model":"puppet-011d9460-0","created_at":"2027-01-02T10:29:22.139312115Z","message":{"role":"assistant","content":"","thinking":"_w"},"done":false,"logprobs":[{"token":"_w","logprob":0,"bytes":[95,119]}]}
+        {"model":"puppet-011d9460-0","created_at":"2027-01-02T15:49:20.808281083Z","response":":
+        ","done":false}
 
-        {"model":"puppet-011d9460-0","created_at":"2027-01-02T10:29:22.139314569Z","message":{"role":"assistant","content":"","thinking":"ea"},"done":false,"logprobs":[{"token":"ea","logprob":0,"bytes":[101,97]}]}
+        {"model":"puppet-011d9460-0","created_at":"2027-01-02T15:49:20.808291753Z","response":"\"g","done":false}
 
-        {"model":"puppet-011d9460-0","created_at":"2027-01-02T10:29:22.139326827Z","message":{"role":"assistant","content":"","thinking":"th"},"done":false,"logprobs":[{"token":"th","logprob":0,"bytes":[116,104]}]}
+        {"model":"puppet-011d9460-0","created_at":"2027-01-02T15:49:20.808294638Z","response":"et","done":false}
 
-        {"model":"puppet-011d9460-0","created_at":"2027-01-02T10:29:22.139329481Z","message":{"role":"assistant","content":"","thinking":"er"},"done":false,"logprobs":[{"token":"er","logprob":0,"bytes":[101,114]}]}
+        {"model":"puppet-011d9460-0","created_at":"2027-01-02T15:49:20.808303996Z","response":"_w","done":false}
 
-        {"model":"puppet-011d9460-0","created_at":"2027-01-02T10:29:22.139341049Z","message":{"role":"assistant","content":"","thinking":"\","},"done":false,"logprobs":[{"token":"\",","logprob":0,"bytes":[34,44]}]}
+        {"model":"puppet-011d9460-0","created_at":"2027-01-02T15:49:20.808308244Z","response":"ea","done":false}
 
-        {"model":"puppet-011d9460-0","created_at":"2027-01-02T10:29:22.139343672Z","message":{"role":"assistant","content":"","thinking":"
-        \""},"done":false,"logprobs":[{"token":" \"","logprob":0,"bytes":[32,34]}]}
+        {"model":"puppet-011d9460-0","created_at":"2027-01-02T15:49:20.808317331Z","response":"th","done":false}
 
-        {"model":"puppet-011d9460-0","created_at":"2027-01-02T10:29:22.13935534Z","message":{"role":"assistant","content":"","thinking":"ar"},"done":false,"logprobs":[{"token":"ar","logprob":0,"bytes":[97,114]}]}
+        {"model":"puppet-011d9460-0","created_at":"2027-01-02T15:49:20.808320496Z","response":"er","done":false}
 
-        {"model":"puppet-011d9460-0","created_at":"2027-01-02T10:29:22.139357393Z","message":{"role":"assistant","content":"","thinking":"gu"},"done":false,"logprobs":[{"token":"gu","logprob":0,"bytes":[103,117]}]}
+        {"model":"puppet-011d9460-0","created_at":"2027-01-02T15:49:20.808329694Z","response":"\",","done":false}
 
-        {"model":"puppet-011d9460-0","created_at":"2027-01-02T10:29:22.1393686Z","message":{"role":"assistant","content":"","thinking":"me"},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
+        {"model":"puppet-011d9460-0","created_at":"2027-01-02T15:49:20.808332599Z","response":"
+        \"","done":false}
 
-        {"model":"puppet-011d9460-0","created_at":"2027-01-02T10:29:22.139630343Z","message":{"role":"assistant","content":"","thinking":"nt"},"done":false,"logprobs":[{"token":"nt","logprob":0,"bytes":[110,116]}]}
+        {"model":"puppet-011d9460-0","created_at":"2027-01-02T15:49:20.808341736Z","response":"ar","done":false}
 
-        {"model":"puppet-011d9460-0","created_at":"2027-01-02T10:29:22.139888641Z","message":{"role":"assistant","content":"","thinking":"s\""},"done":false,"logprobs":[{"token":"s\"","logprob":0,"bytes":[115,34]}]}
+        {"model":"puppet-011d9460-0","created_at":"2027-01-02T15:49:20.808344211Z","response":"gu","done":false}
 
-        {"model":"puppet-011d9460-0","created_at":"2027-01-02T10:29:22.140108512Z","message":{"role":"assistant","content":"","thinking":":
-        {"},"done":false,"logprobs":[{"token":": {","logprob":0,"bytes":[58,32,123]}]}
+        {"model":"puppet-011d9460-0","created_at":"2027-01-02T15:49:20.808353198Z","response":"me","done":false}
 
-        {"model":"puppet-011d9460-0","created_at":"2027-01-02T10:29:22.140376104Z","message":{"role":"assistant","content":"","thinking":"\"c"},"done":false,"logprobs":[{"token":"\"c","logprob":0,"bytes":[34,99]}]}
+        {"model":"puppet-011d9460-0","created_at":"2027-01-02T15:49:20.808355582Z","response":"nt","done":false}
 
-        {"model":"puppet-011d9460-0","created_at":"2027-01-02T10:29:22.140567711Z","message":{"role":"assistant","content":"","thinking":"ity"},"done":false,"logprobs":[{"token":"ity","logprob":0,"bytes":[105,116,121]}]}
+        {"model":"puppet-011d9460-0","created_at":"2027-01-02T15:49:20.808364729Z","response":"s\"","done":false}
 
-        {"model":"puppet-011d9460-0","created_at":"2027-01-02T10:29:22.140833961Z","message":{"role":"assistant","content":"","thinking":"\":"},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
+        {"model":"puppet-011d9460-0","created_at":"2027-01-02T15:49:20.808367544Z","response":":
+        {","done":false}
 
-        {"model":"puppet-011d9460-0","created_at":"2027-01-02T10:29:22.141809817Z","message":{"role":"assistant","content":"","thinking":"
-        \"O"},"done":false,"logprobs":[{"token":" \"O","logprob":0,"bytes":[32,34,79]}]}
+        {"model":"puppet-011d9460-0","created_at":"2027-01-02T15:49:20.811206879Z","response":"\"c","done":false}
 
-        {"model":"puppet-011d9460-0","created_at":"2027-01-02T10:29:22.141813713Z","message":{"role":"assistant","content":"","thinking":"ba"},"done":false,"logprobs":[{"token":"ba","logprob":0,"bytes":[98,97]}]}
+        {"model":"puppet-011d9460-0","created_at":"2027-01-02T15:49:20.811213992Z","response":"ity","done":false}
 
-        {"model":"puppet-011d9460-0","created_at":"2027-01-02T10:29:22.141830799Z","message":{"role":"assistant","content":"","thinking":"n\""},"done":false,"logprobs":[{"token":"n\"","logprob":0,"bytes":[110,34]}]}
+        {"model":"puppet-011d9460-0","created_at":"2027-01-02T15:49:20.811260479Z","response":"\":","done":false}
 
-        {"model":"puppet-011d9460-0","created_at":"2027-01-02T10:29:22.141833803Z","message":{"role":"assistant","content":"","thinking":"}}"},"done":false,"logprobs":[{"token":"}}","logprob":0,"bytes":[125,125]}]}
+        {"model":"puppet-011d9460-0","created_at":"2027-01-02T15:49:20.811263926Z","response":"
+        \"O","done":false}
 
-        {"model":"puppet-011d9460-0","created_at":"2027-01-02T10:29:22.141847995Z","message":{"role":"assistant","content":"","thinking":"\n"},"done":false,"logprobs":[{"token":"\n\u003c/","logprob":0,"bytes":[10,60,47]}]}
+        {"model":"puppet-011d9460-0","created_at":"2027-01-02T15:49:20.811283272Z","response":"ba","done":false}
 
-        {"model":"puppet-011d9460-0","created_at":"2027-01-02T10:29:22.14185149Z","message":{"role":"assistant","content":"","thinking":"\u003c/too"},"done":false,"logprobs":[{"token":"too","logprob":0,"bytes":[116,111,111]}]}
+        {"model":"puppet-011d9460-0","created_at":"2027-01-02T15:49:20.811286268Z","response":"n\"","done":false}
 
-        {"model":"puppet-011d9460-0","created_at":"2027-01-02T10:29:22.14186475Z","message":{"role":"assistant","content":"","thinking":"l_"},"done":false,"logprobs":[{"token":"l_","logprob":0,"bytes":[108,95]}]}
+        {"model":"puppet-011d9460-0","created_at":"2027-01-02T15:49:20.811304332Z","response":"}}","done":false}
 
-        {"model":"puppet-011d9460-0","created_at":"2027-01-02T10:29:22.141867794Z","message":{"role":"assistant","content":"","thinking":"ca"},"done":false,"logprobs":[{"token":"ca","logprob":0,"bytes":[99,97]}]}
+        {"model":"puppet-011d9460-0","created_at":"2027-01-02T15:49:20.811309321Z","response":"\n\u003c/","done":false}
 
-        {"model":"puppet-011d9460-0","created_at":"2027-01-02T10:29:22.141879652Z","message":{"role":"assistant","content":"","thinking":"ll"},"done":false,"logprobs":[{"token":"ll","logprob":0,"bytes":[108,108]}]}
+        {"model":"puppet-011d9460-0","created_at":"2027-01-02T15:49:20.811327044Z","response":"too","done":false}
 
-        {"model":"puppet-011d9460-0","created_at":"2027-01-02T10:29:22.141882156Z","message":{"role":"assistant","content":"","thinking":"\u003e"},"done":false,"logprobs":[{"token":"\u003e\u003c","logprob":0,"bytes":[62,60]}]}
+        {"model":"puppet-011d9460-0","created_at":"2027-01-02T15:49:20.81132996Z","response":"l_","done":false}
 
-        {"model":"puppet-011d9460-0","created_at":"2027-01-02T10:29:22.141901495Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":299196394,"load_duration":284995520,"prompt_eval_count":294,"prompt_eval_duration":4290986,"eval_count":51,"eval_duration":6744013}
+        {"model":"puppet-011d9460-0","created_at":"2027-01-02T15:49:20.811347132Z","response":"ca","done":false}
+
+        {"model":"puppet-011d9460-0","created_at":"2027-01-02T15:49:20.811349887Z","response":"ll","done":false}
+
+        {"model":"puppet-011d9460-0","created_at":"2027-01-02T15:49:20.81136774Z","response":"\u003e\u003c","done":false}
+
+        {"model":"puppet-011d9460-0","created_at":"2027-01-02T15:49:20.811370435Z","response":"/t","done":false}
+
+        {"model":"puppet-011d9460-0","created_at":"2027-01-02T15:49:20.811388109Z","response":"hin","done":false}
+
+        {"model":"puppet-011d9460-0","created_at":"2027-01-02T15:49:20.811391315Z","response":"k\u003e","done":false}
+
+        {"model":"puppet-011d9460-0","created_at":"2027-01-02T15:49:20.811406443Z","response":"","done":true,"done_reason":"stop","total_duration":37017038,"load_duration":5486159,"prompt_eval_count":294,"prompt_eval_duration":20510070,"eval_count":51,"eval_duration":2724894}
 
         '
     headers:
@@ -252,7 +246,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-011d9460-0:latest","model":"puppet-011d9460-0:latest","size":1428480,"digest":"198366d432b6ef947e2c92bbdc0b6fd892801d4945a6095b23adea7bccbd5213","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"136K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:22.141956738Z","size_vram":0,"context_length":8192}]}'
+      string: '{"models":[{"name":"puppet-011d9460-0:latest","model":"puppet-011d9460-0:latest","size":904192,"digest":"b93def24888a87efc65d7d0c2dbc81d27132c7af5520556f3de5da562c333d65","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"136K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:54:20.81146926Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -260,40 +254,73 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-011d9460-0","messages":[{"role":"user","content":"What
+    body: '{"model":"puppet-011d9460-0","options":{"temperature":0.0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
       is the weather in Oban?"},{"role":"assistant","content":"","thinking":"Look
-      it up.","tool_calls":[{"id":"call_e24eaf6fa08ff4793d064fd7","function":{"name":"get_weather","arguments":{"city":"Oban"}}}]},{"role":"tool","content":"11
-      degrees and rain","tool_call_id":"call_e24eaf6fa08ff4793d064fd7","tool_name":"get_weather"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"get_weather(city:
-      str) -> str\nGet the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"options":{"temperature":0.0,"num_ctx":8192},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+      it up.","tool_calls":[{"id":"call_f44d4285205b104b102b2afe","function":{"name":"get_weather","arguments":{"city":"Oban"}}}]},{"role":"tool","content":"11
+      degrees and rain","tool_call_id":"call_f44d4285205b104b102b2afe","tool_name":"get_weather"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"get_weather(city:
+      str) -> str\nGet the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-011d9460-0","created_at":"2027-01-02T10:29:22.154746632Z","message":{"role":"assistant","content":"","thinking":"S"},"done":false,"logprobs":[{"token":"k\u003eS","logprob":0,"bytes":[107,62,83]}]}
+      string: '{"model":"puppet-011d9460-0","created_at":"2027-01-02T15:49:20.850878937Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"get_weather(city:
+        str) -\\u003e str\\nGet the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Oban?\n\u003c|assistant|\u003e\n\u003cthink\u003eLook it
+        up.\u003c/think\u003e\u003ctool_call\u003e\n{\"name\": \"get_weather\", \"arguments\":
+        {\"city\":\"Oban\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\n11 degrees
+        and rain\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-011d9460-0","options":{"temperature":0.0},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"get_weather(city:
+      str) -\\u003e str\\nGet the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n<|user|>\nWhat
+      is the weather in Oban?\n<|assistant|>\n<think>Look it up.</think><tool_call>\n{\"name\":
+      \"get_weather\", \"arguments\": {\"city\":\"Oban\"}}\n</tool_call>\n<|tool|>\n11
+      degrees and rain\n<|assistant|>\n~","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-011d9460-0","created_at":"2027-01-02T15:49:20.868019811Z","response":"\u003cth","done":false}
 
-        {"model":"puppet-011d9460-0","created_at":"2027-01-02T10:29:22.155235557Z","message":{"role":"assistant","content":"","thinking":"o."},"done":false,"logprobs":[{"token":"o.","logprob":0,"bytes":[111,46]}]}
+        {"model":"puppet-011d9460-0","created_at":"2027-01-02T15:49:20.869692662Z","response":"in","done":false}
 
-        {"model":"puppet-011d9460-0","created_at":"2027-01-02T10:29:22.15587027Z","message":{"role":"assistant","content":"It"},"done":false,"logprobs":[{"token":"It","logprob":0,"bytes":[73,116]}]}
+        {"model":"puppet-011d9460-0","created_at":"2027-01-02T15:49:20.870764338Z","response":"k\u003eS","done":false}
 
-        {"model":"puppet-011d9460-0","created_at":"2027-01-02T10:29:22.156100617Z","message":{"role":"assistant","content":"
-        i"},"done":false,"logprobs":[{"token":" i","logprob":0,"bytes":[32,105]}]}
+        {"model":"puppet-011d9460-0","created_at":"2027-01-02T15:49:20.871360033Z","response":"o.","done":false}
 
-        {"model":"puppet-011d9460-0","created_at":"2027-01-02T10:29:22.15640233Z","message":{"role":"assistant","content":"s
-        "},"done":false,"logprobs":[{"token":"s ","logprob":0,"bytes":[115,32]}]}
+        {"model":"puppet-011d9460-0","created_at":"2027-01-02T15:49:20.871986486Z","response":"\u003c/","done":false}
 
-        {"model":"puppet-011d9460-0","created_at":"2027-01-02T10:29:22.156619386Z","message":{"role":"assistant","content":"11"},"done":false,"logprobs":[{"token":"11","logprob":0,"bytes":[49,49]}]}
+        {"model":"puppet-011d9460-0","created_at":"2027-01-02T15:49:20.872557344Z","response":"thi","done":false}
 
-        {"model":"puppet-011d9460-0","created_at":"2027-01-02T10:29:22.156902732Z","message":{"role":"assistant","content":"
-        d"},"done":false,"logprobs":[{"token":" d","logprob":0,"bytes":[32,100]}]}
+        {"model":"puppet-011d9460-0","created_at":"2027-01-02T15:49:20.873130367Z","response":"nk\u003e","done":false}
 
-        {"model":"puppet-011d9460-0","created_at":"2027-01-02T10:29:22.157131936Z","message":{"role":"assistant","content":"eg"},"done":false,"logprobs":[{"token":"eg","logprob":0,"bytes":[101,103]}]}
+        {"model":"puppet-011d9460-0","created_at":"2027-01-02T15:49:20.873545283Z","response":"It","done":false}
 
-        {"model":"puppet-011d9460-0","created_at":"2027-01-02T10:29:22.157362352Z","message":{"role":"assistant","content":"re"},"done":false,"logprobs":[{"token":"re","logprob":0,"bytes":[114,101]}]}
+        {"model":"puppet-011d9460-0","created_at":"2027-01-02T15:49:20.874235135Z","response":"
+        i","done":false}
 
-        {"model":"puppet-011d9460-0","created_at":"2027-01-02T10:29:22.157940581Z","message":{"role":"assistant","content":"es."},"done":false,"logprobs":[{"token":"es.","logprob":0,"bytes":[101,115,46]}]}
+        {"model":"puppet-011d9460-0","created_at":"2027-01-02T15:49:20.874811654Z","response":"s
+        ","done":false}
 
-        {"model":"puppet-011d9460-0","created_at":"2027-01-02T10:29:22.157944577Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":8224235,"load_duration":1449728,"prompt_eval_count":443,"prompt_eval_duration":1886414,"eval_count":16,"eval_duration":3446116}
+        {"model":"puppet-011d9460-0","created_at":"2027-01-02T15:49:20.87627364Z","response":"11","done":false}
+
+        {"model":"puppet-011d9460-0","created_at":"2027-01-02T15:49:20.877350426Z","response":"
+        d","done":false}
+
+        {"model":"puppet-011d9460-0","created_at":"2027-01-02T15:49:20.877355305Z","response":"eg","done":false}
+
+        {"model":"puppet-011d9460-0","created_at":"2027-01-02T15:49:20.87739027Z","response":"re","done":false}
+
+        {"model":"puppet-011d9460-0","created_at":"2027-01-02T15:49:20.877393546Z","response":"es.","done":false}
+
+        {"model":"puppet-011d9460-0","created_at":"2027-01-02T15:49:20.877413864Z","response":"","done":true,"done_reason":"stop","total_duration":19637417,"load_duration":2765296,"prompt_eval_count":443,"prompt_eval_duration":5683578,"eval_count":16,"eval_duration":5150814}
 
         '
     headers:

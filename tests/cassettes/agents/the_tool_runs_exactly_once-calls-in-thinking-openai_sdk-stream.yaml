@@ -3,20 +3,6 @@ interactions:
     body: ''
     headers: {}
     method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
     uri: http://127.0.0.1:1/api/version
   response:
     body:
@@ -44,7 +30,7 @@ interactions:
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}\"\"\"\nPARAMETER num_thread 1\nPARAMETER temperature 0\n","parameters":"temperature                    0\nnum_thread                     1","template":"{{-
+        }}\"\"\"\nPARAMETER num_thread 1\nPARAMETER temperature 0\n","parameters":"num_thread                     1\ntemperature                    0","template":"{{-
         if .Tools }}\u003c|tools|\u003e\n{{ range .Tools }}{{ json . }}\n{{ end }}{{
         end }}{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role \"assistant\"
         }}{{ if .Thinking }}\u003cthink\u003e{{ .Thinking }}\u003c/think\u003e{{ end
@@ -52,21 +38,7 @@ interactions:
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-d307fab85efdcb390a085ec86114106bd80d83399a5d2458cc74f898e86dd8cc","format":"gguf","family":"llama","families":["llama"],"parameter_size":"136K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":136320,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,323]},{"name":"output.weight","type":"F32","shape":[128,323]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools","thinking"],"modified_at":"2027-01-02T10:29:22.748940092Z"}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-de502079-0","options":{"temperature":0}}'
-    headers: {}
-    method: POST
-    uri: http://127.0.0.1:1/api/generate
-  response:
-    body:
-      string: '{"model":"puppet-de502079-0","created_at":"2027-01-02T10:29:22.805576727Z","response":"","done":true,"done_reason":"load"}'
+        }}","details":{"parent_model":"blobs/sha256-d307fab85efdcb390a085ec86114106bd80d83399a5d2458cc74f898e86dd8cc","format":"gguf","family":"llama","families":["llama"],"parameter_size":"136K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":136320,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,323]},{"name":"output.weight","type":"F32","shape":[128,323]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools","thinking"],"modified_at":"2027-01-02T15:49:22.314964161Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -80,7 +52,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-de502079-0:latest","model":"puppet-de502079-0:latest","size":904192,"digest":"198366d432b6ef947e2c92bbdc0b6fd892801d4945a6095b23adea7bccbd5213","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"136K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:22.805636607Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -88,109 +60,177 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-de502079-0","messages":[{"role":"user","content":"What
-      is the weather in Oban?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
-      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"options":{"temperature":0,"num_ctx":8192},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+    body: '{"model":"puppet-de502079-0","options":{"temperature":0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-de502079-0","created_at":"2027-01-02T10:29:22.858759654Z","message":{"role":"assistant","content":"","thinking":"L"},"done":false,"logprobs":[{"token":"\u003eL","logprob":0,"bytes":[62,76]}]}
+      string: '{"model":"puppet-de502079-0","created_at":"2027-01-02T15:49:22.673588499Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-de502079-0","options":{"temperature":0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."},{"role":"assistant","content":"","tool_calls":[{"id":"probe0001","function":{"name":"survey","arguments":{"note":"marked_call"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0001"},{"role":"assistant","content":"marked_text","tool_calls":[{"id":"probe0002","function":{"name":"survey","arguments":{"note":"beside"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0002"}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-de502079-0","created_at":"2027-01-02T15:49:22.680414015Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\": \"survey\",
+        \"arguments\": {\"note\":\"marked_call\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\nmarked_text\u003ctool_call\u003e\n{\"name\":
+        \"survey\", \"arguments\": {\"note\":\"beside\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-de502079-0","options":{"temperature":0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
+      is the weather in Oban?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
+      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-de502079-0","created_at":"2027-01-02T15:49:22.700072532Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+        the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Oban?\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-de502079-0","options":{"temperature":0},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+      the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n<|user|>\nWhat
+      is the weather in Oban?\n<|assistant|>\n","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-de502079-0","created_at":"2027-01-02T15:49:22.732683503Z","response":"\u003ct","done":false}
 
-        {"model":"puppet-de502079-0","created_at":"2027-01-02T10:29:22.859293085Z","message":{"role":"assistant","content":"","thinking":"oo"},"done":false,"logprobs":[{"token":"oo","logprob":0,"bytes":[111,111]}]}
+        {"model":"puppet-de502079-0","created_at":"2027-01-02T15:49:22.732691297Z","response":"hi","done":false}
 
-        {"model":"puppet-de502079-0","created_at":"2027-01-02T10:29:22.859526626Z","message":{"role":"assistant","content":"","thinking":"k
-        "},"done":false,"logprobs":[{"token":"k ","logprob":0,"bytes":[107,32]}]}
+        {"model":"puppet-de502079-0","created_at":"2027-01-02T15:49:22.733362774Z","response":"nk","done":false}
 
-        {"model":"puppet-de502079-0","created_at":"2027-01-02T10:29:22.859681309Z","message":{"role":"assistant","content":"","thinking":"it"},"done":false,"logprobs":[{"token":"it","logprob":0,"bytes":[105,116]}]}
+        {"model":"puppet-de502079-0","created_at":"2027-01-02T15:49:22.733368214Z","response":"\u003eL","done":false}
 
-        {"model":"puppet-de502079-0","created_at":"2027-01-02T10:29:22.859883552Z","message":{"role":"assistant","content":"","thinking":"
-        u"},"done":false,"logprobs":[{"token":" u","logprob":0,"bytes":[32,117]}]}
+        {"model":"puppet-de502079-0","created_at":"2027-01-02T15:49:22.738030952Z","response":"oo","done":false}
 
-        {"model":"puppet-de502079-0","created_at":"2027-01-02T10:29:22.860031134Z","message":{"role":"assistant","content":"","thinking":"p."},"done":false,"logprobs":[{"token":"p.","logprob":0,"bytes":[112,46]}]}
+        {"model":"puppet-de502079-0","created_at":"2027-01-02T15:49:22.738044838Z","response":"k
+        ","done":false}
 
-        {"model":"puppet-de502079-0","created_at":"2027-01-02T10:29:22.860336893Z","message":{"role":"assistant","content":"","thinking":"\n"},"done":false,"logprobs":[{"token":"\n\u003c","logprob":0,"bytes":[10,60]}]}
+        {"model":"puppet-de502079-0","created_at":"2027-01-02T15:49:22.738098418Z","response":"it","done":false}
 
-        {"model":"puppet-de502079-0","created_at":"2027-01-02T10:29:22.860342161Z","message":{"role":"assistant","content":"","thinking":"\u003cto"},"done":false,"logprobs":[{"token":"to","logprob":0,"bytes":[116,111]}]}
+        {"model":"puppet-de502079-0","created_at":"2027-01-02T15:49:22.738101444Z","response":"
+        u","done":false}
 
-        {"model":"puppet-de502079-0","created_at":"2027-01-02T10:29:22.862650579Z","message":{"role":"assistant","content":"","thinking":"ol"},"done":false,"logprobs":[{"token":"ol","logprob":0,"bytes":[111,108]}]}
+        {"model":"puppet-de502079-0","created_at":"2027-01-02T15:49:22.738120389Z","response":"p.","done":false}
 
-        {"model":"puppet-de502079-0","created_at":"2027-01-02T10:29:22.862730479Z","message":{"role":"assistant","content":"","thinking":"_c"},"done":false,"logprobs":[{"token":"_c","logprob":0,"bytes":[95,99]}]}
+        {"model":"puppet-de502079-0","created_at":"2027-01-02T15:49:22.738124677Z","response":"\n\u003c","done":false}
 
-        {"model":"puppet-de502079-0","created_at":"2027-01-02T10:29:22.862816909Z","message":{"role":"assistant","content":"","thinking":"al"},"done":false,"logprobs":[{"token":"al","logprob":0,"bytes":[97,108]}]}
+        {"model":"puppet-de502079-0","created_at":"2027-01-02T15:49:22.738142961Z","response":"to","done":false}
 
-        {"model":"puppet-de502079-0","created_at":"2027-01-02T10:29:22.862871241Z","message":{"role":"assistant","content":"","thinking":"l\u003e"},"done":false,"logprobs":[{"token":"l\u003e","logprob":0,"bytes":[108,62]}]}
+        {"model":"puppet-de502079-0","created_at":"2027-01-02T15:49:22.738145606Z","response":"ol","done":false}
 
-        {"model":"puppet-de502079-0","created_at":"2027-01-02T10:29:22.862938852Z","message":{"role":"assistant","content":"","thinking":"\n{"},"done":false,"logprobs":[{"token":"\n{","logprob":0,"bytes":[10,123]}]}
+        {"model":"puppet-de502079-0","created_at":"2027-01-02T15:49:22.738162718Z","response":"_c","done":false}
 
-        {"model":"puppet-de502079-0","created_at":"2027-01-02T10:29:22.863006995Z","message":{"role":"assistant","content":"","thinking":"\"n"},"done":false,"logprobs":[{"token":"\"n","logprob":0,"bytes":[34,110]}]}
+        {"model":"puppet-de502079-0","created_at":"2027-01-02T15:49:22.738165393Z","response":"al","done":false}
 
-        {"model":"puppet-de502079-0","created_at":"2027-01-02T10:29:22.863064191Z","message":{"role":"assistant","content":"","thinking":"am"},"done":false,"logprobs":[{"token":"am","logprob":0,"bytes":[97,109]}]}
+        {"model":"puppet-de502079-0","created_at":"2027-01-02T15:49:22.738183237Z","response":"l\u003e","done":false}
 
-        {"model":"puppet-de502079-0","created_at":"2027-01-02T10:29:22.863104291Z","message":{"role":"assistant","content":"","thinking":"e\""},"done":false,"logprobs":[{"token":"e\"","logprob":0,"bytes":[101,34]}]}
+        {"model":"puppet-de502079-0","created_at":"2027-01-02T15:49:22.738186272Z","response":"\n{","done":false}
 
-        {"model":"puppet-de502079-0","created_at":"2027-01-02T10:29:22.863171061Z","message":{"role":"assistant","content":"","thinking":":
-        "},"done":false,"logprobs":[{"token":": ","logprob":0,"bytes":[58,32]}]}
+        {"model":"puppet-de502079-0","created_at":"2027-01-02T15:49:22.738203875Z","response":"\"n","done":false}
 
-        {"model":"puppet-de502079-0","created_at":"2027-01-02T10:29:22.863211302Z","message":{"role":"assistant","content":"","thinking":"\"g"},"done":false,"logprobs":[{"token":"\"g","logprob":0,"bytes":[34,103]}]}
+        {"model":"puppet-de502079-0","created_at":"2027-01-02T15:49:22.738206951Z","response":"am","done":false}
 
-        {"model":"puppet-de502079-0","created_at":"2027-01-02T10:29:22.863280165Z","message":{"role":"assistant","content":"","thinking":"et"},"done":false,"logprobs":[{"token":"et","logprob":0,"bytes":[101,116]}]}
+        {"model":"puppet-de502079-0","created_at":"2027-01-02T15:49:22.738224815Z","response":"e\"","done":false}
 
-        {"model":"puppet-de502079-0","created_at":"2027-01-02T10:29:22.863338443Z","message":{"role":"assistant","content":"","thinking":"_w"},"done":false,"logprobs":[{"token":"_w","logprob":0,"bytes":[95,119]}]}
+        {"model":"puppet-de502079-0","created_at":"2027-01-02T15:49:22.73822748Z","response":":
+        ","done":false}
 
-        {"model":"puppet-de502079-0","created_at":"2027-01-02T10:29:22.863391102Z","message":{"role":"assistant","content":"","thinking":"ea"},"done":false,"logprobs":[{"token":"ea","logprob":0,"bytes":[101,97]}]}
+        {"model":"puppet-de502079-0","created_at":"2027-01-02T15:49:22.738303372Z","response":"\"g","done":false}
 
-        {"model":"puppet-de502079-0","created_at":"2027-01-02T10:29:22.863430261Z","message":{"role":"assistant","content":"","thinking":"th"},"done":false,"logprobs":[{"token":"th","logprob":0,"bytes":[116,104]}]}
+        {"model":"puppet-de502079-0","created_at":"2027-01-02T15:49:22.738306788Z","response":"et","done":false}
 
-        {"model":"puppet-de502079-0","created_at":"2027-01-02T10:29:22.863499034Z","message":{"role":"assistant","content":"","thinking":"er"},"done":false,"logprobs":[{"token":"er","logprob":0,"bytes":[101,114]}]}
+        {"model":"puppet-de502079-0","created_at":"2027-01-02T15:49:22.738333007Z","response":"_w","done":false}
 
-        {"model":"puppet-de502079-0","created_at":"2027-01-02T10:29:22.863538133Z","message":{"role":"assistant","content":"","thinking":"\","},"done":false,"logprobs":[{"token":"\",","logprob":0,"bytes":[34,44]}]}
+        {"model":"puppet-de502079-0","created_at":"2027-01-02T15:49:22.738335852Z","response":"ea","done":false}
 
-        {"model":"puppet-de502079-0","created_at":"2027-01-02T10:29:22.863602489Z","message":{"role":"assistant","content":"","thinking":"
-        \""},"done":false,"logprobs":[{"token":" \"","logprob":0,"bytes":[32,34]}]}
+        {"model":"puppet-de502079-0","created_at":"2027-01-02T15:49:22.738357964Z","response":"th","done":false}
 
-        {"model":"puppet-de502079-0","created_at":"2027-01-02T10:29:22.863641708Z","message":{"role":"assistant","content":"","thinking":"ar"},"done":false,"logprobs":[{"token":"ar","logprob":0,"bytes":[97,114]}]}
+        {"model":"puppet-de502079-0","created_at":"2027-01-02T15:49:22.738360879Z","response":"er","done":false}
 
-        {"model":"puppet-de502079-0","created_at":"2027-01-02T10:29:22.863709961Z","message":{"role":"assistant","content":"","thinking":"gu"},"done":false,"logprobs":[{"token":"gu","logprob":0,"bytes":[103,117]}]}
+        {"model":"puppet-de502079-0","created_at":"2027-01-02T15:49:22.738370417Z","response":"\",","done":false}
 
-        {"model":"puppet-de502079-0","created_at":"2027-01-02T10:29:22.86374937Z","message":{"role":"assistant","content":"","thinking":"me"},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
+        {"model":"puppet-de502079-0","created_at":"2027-01-02T15:49:22.738373593Z","response":"
+        \"","done":false}
 
-        {"model":"puppet-de502079-0","created_at":"2027-01-02T10:29:22.863813837Z","message":{"role":"assistant","content":"","thinking":"nt"},"done":false,"logprobs":[{"token":"nt","logprob":0,"bytes":[110,116]}]}
+        {"model":"puppet-de502079-0","created_at":"2027-01-02T15:49:22.738387509Z","response":"ar","done":false}
 
-        {"model":"puppet-de502079-0","created_at":"2027-01-02T10:29:22.863852645Z","message":{"role":"assistant","content":"","thinking":"s\""},"done":false,"logprobs":[{"token":"s\"","logprob":0,"bytes":[115,34]}]}
+        {"model":"puppet-de502079-0","created_at":"2027-01-02T15:49:22.738390034Z","response":"gu","done":false}
 
-        {"model":"puppet-de502079-0","created_at":"2027-01-02T10:29:22.863920277Z","message":{"role":"assistant","content":"","thinking":":
-        {"},"done":false,"logprobs":[{"token":": {","logprob":0,"bytes":[58,32,123]}]}
+        {"model":"puppet-de502079-0","created_at":"2027-01-02T15:49:22.738399111Z","response":"me","done":false}
 
-        {"model":"puppet-de502079-0","created_at":"2027-01-02T10:29:22.863979516Z","message":{"role":"assistant","content":"","thinking":"\"c"},"done":false,"logprobs":[{"token":"\"c","logprob":0,"bytes":[34,99]}]}
+        {"model":"puppet-de502079-0","created_at":"2027-01-02T15:49:22.738401876Z","response":"nt","done":false}
 
-        {"model":"puppet-de502079-0","created_at":"2027-01-02T10:29:22.864030092Z","message":{"role":"assistant","content":"","thinking":"ity"},"done":false,"logprobs":[{"token":"ity","logprob":0,"bytes":[105,116,121]}]}
+        {"model":"puppet-de502079-0","created_at":"2027-01-02T15:49:22.738411023Z","response":"s\"","done":false}
 
-        {"model":"puppet-de502079-0","created_at":"2027-01-02T10:29:22.864071664Z","message":{"role":"assistant","content":"","thinking":"\":"},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
+        {"model":"puppet-de502079-0","created_at":"2027-01-02T15:49:22.73841451Z","response":":
+        {","done":false}
 
-        {"model":"puppet-de502079-0","created_at":"2027-01-02T10:29:22.864129261Z","message":{"role":"assistant","content":"","thinking":"
-        \"O"},"done":false,"logprobs":[{"token":" \"O","logprob":0,"bytes":[32,34,79]}]}
+        {"model":"puppet-de502079-0","created_at":"2027-01-02T15:49:22.738424518Z","response":"\"c","done":false}
 
-        {"model":"puppet-de502079-0","created_at":"2027-01-02T10:29:22.864169581Z","message":{"role":"assistant","content":"","thinking":"ba"},"done":false,"logprobs":[{"token":"ba","logprob":0,"bytes":[98,97]}]}
+        {"model":"puppet-de502079-0","created_at":"2027-01-02T15:49:22.738427724Z","response":"ity","done":false}
 
-        {"model":"puppet-de502079-0","created_at":"2027-01-02T10:29:22.864250633Z","message":{"role":"assistant","content":"","thinking":"n\""},"done":false,"logprobs":[{"token":"n\"","logprob":0,"bytes":[110,34]}]}
+        {"model":"puppet-de502079-0","created_at":"2027-01-02T15:49:22.738437302Z","response":"\":","done":false}
 
-        {"model":"puppet-de502079-0","created_at":"2027-01-02T10:29:22.864289982Z","message":{"role":"assistant","content":"","thinking":"}}"},"done":false,"logprobs":[{"token":"}}","logprob":0,"bytes":[125,125]}]}
+        {"model":"puppet-de502079-0","created_at":"2027-01-02T15:49:22.738440058Z","response":"
+        \"O","done":false}
 
-        {"model":"puppet-de502079-0","created_at":"2027-01-02T10:29:22.864375541Z","message":{"role":"assistant","content":"","thinking":"\n"},"done":false,"logprobs":[{"token":"\n\u003c/","logprob":0,"bytes":[10,60,47]}]}
+        {"model":"puppet-de502079-0","created_at":"2027-01-02T15:49:22.738449345Z","response":"ba","done":false}
 
-        {"model":"puppet-de502079-0","created_at":"2027-01-02T10:29:22.864443182Z","message":{"role":"assistant","content":"","thinking":"\u003c/too"},"done":false,"logprobs":[{"token":"too","logprob":0,"bytes":[116,111,111]}]}
+        {"model":"puppet-de502079-0","created_at":"2027-01-02T15:49:22.742545352Z","response":"n\"","done":false}
 
-        {"model":"puppet-de502079-0","created_at":"2027-01-02T10:29:22.864497885Z","message":{"role":"assistant","content":"","thinking":"l_"},"done":false,"logprobs":[{"token":"l_","logprob":0,"bytes":[108,95]}]}
+        {"model":"puppet-de502079-0","created_at":"2027-01-02T15:49:22.742557625Z","response":"}}","done":false}
 
-        {"model":"puppet-de502079-0","created_at":"2027-01-02T10:29:22.864537985Z","message":{"role":"assistant","content":"","thinking":"ca"},"done":false,"logprobs":[{"token":"ca","logprob":0,"bytes":[99,97]}]}
+        {"model":"puppet-de502079-0","created_at":"2027-01-02T15:49:22.742622676Z","response":"\n\u003c/","done":false}
 
-        {"model":"puppet-de502079-0","created_at":"2027-01-02T10:29:22.864611956Z","message":{"role":"assistant","content":"","thinking":"ll"},"done":false,"logprobs":[{"token":"ll","logprob":0,"bytes":[108,108]}]}
+        {"model":"puppet-de502079-0","created_at":"2027-01-02T15:49:22.742625922Z","response":"too","done":false}
 
-        {"model":"puppet-de502079-0","created_at":"2027-01-02T10:29:22.864655231Z","message":{"role":"assistant","content":"","thinking":"\u003e"},"done":false,"logprobs":[{"token":"\u003e\u003c","logprob":0,"bytes":[62,60]}]}
+        {"model":"puppet-de502079-0","created_at":"2027-01-02T15:49:22.742649096Z","response":"l_","done":false}
 
-        {"model":"puppet-de502079-0","created_at":"2027-01-02T10:29:22.864808742Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":55642102,"load_duration":44230478,"prompt_eval_count":258,"prompt_eval_duration":3538506,"eval_count":51,"eval_duration":4171296}
+        {"model":"puppet-de502079-0","created_at":"2027-01-02T15:49:22.742651981Z","response":"ca","done":false}
+
+        {"model":"puppet-de502079-0","created_at":"2027-01-02T15:49:22.742669945Z","response":"ll","done":false}
+
+        {"model":"puppet-de502079-0","created_at":"2027-01-02T15:49:22.742673912Z","response":"\u003e\u003c","done":false}
+
+        {"model":"puppet-de502079-0","created_at":"2027-01-02T15:49:22.742691144Z","response":"/t","done":false}
+
+        {"model":"puppet-de502079-0","created_at":"2027-01-02T15:49:22.74269396Z","response":"hin","done":false}
+
+        {"model":"puppet-de502079-0","created_at":"2027-01-02T15:49:22.742712364Z","response":"k\u003e","done":false}
+
+        {"model":"puppet-de502079-0","created_at":"2027-01-02T15:49:22.742716372Z","response":"","done":true,"done_reason":"stop","total_duration":39614299,"load_duration":6872384,"prompt_eval_count":258,"prompt_eval_duration":20346314,"eval_count":51,"eval_duration":10248126}
 
         '
     headers:
@@ -206,7 +246,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-de502079-0:latest","model":"puppet-de502079-0:latest","size":1428480,"digest":"198366d432b6ef947e2c92bbdc0b6fd892801d4945a6095b23adea7bccbd5213","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"136K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:22.868221208Z","size_vram":0,"context_length":8192}]}'
+      string: '{"models":[{"name":"puppet-de502079-0:latest","model":"puppet-de502079-0:latest","size":904192,"digest":"b93def24888a87efc65d7d0c2dbc81d27132c7af5520556f3de5da562c333d65","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"136K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:54:22.742802433Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -214,40 +254,73 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-de502079-0","messages":[{"role":"user","content":"What
+    body: '{"model":"puppet-de502079-0","options":{"temperature":0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
       is the weather in Oban?"},{"role":"assistant","content":"","thinking":"Look
-      it up.","tool_calls":[{"id":"call_fffd55dba6bb3b1d17a4d802","function":{"name":"get_weather","arguments":{"city":"Oban"}}}]},{"role":"tool","content":"11
-      degrees and rain","tool_call_id":"call_fffd55dba6bb3b1d17a4d802","tool_name":"get_weather"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
-      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"options":{"temperature":0,"num_ctx":8192},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+      it up.","tool_calls":[{"id":"call_3840a141ade7e97d001bec50","function":{"name":"get_weather","arguments":{"city":"Oban"}}}]},{"role":"tool","content":"11
+      degrees and rain","tool_call_id":"call_3840a141ade7e97d001bec50","tool_name":"get_weather"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
+      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-de502079-0","created_at":"2027-01-02T10:29:22.874309935Z","message":{"role":"assistant","content":"","thinking":"S"},"done":false,"logprobs":[{"token":"k\u003eS","logprob":0,"bytes":[107,62,83]}]}
+      string: '{"model":"puppet-de502079-0","created_at":"2027-01-02T15:49:22.762655544Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+        the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Oban?\n\u003c|assistant|\u003e\n\u003cthink\u003eLook it
+        up.\u003c/think\u003e\u003ctool_call\u003e\n{\"name\": \"get_weather\", \"arguments\":
+        {\"city\":\"Oban\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\n11 degrees
+        and rain\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-de502079-0","options":{"temperature":0},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+      the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n<|user|>\nWhat
+      is the weather in Oban?\n<|assistant|>\n<think>Look it up.</think><tool_call>\n{\"name\":
+      \"get_weather\", \"arguments\": {\"city\":\"Oban\"}}\n</tool_call>\n<|tool|>\n11
+      degrees and rain\n<|assistant|>\n~","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-de502079-0","created_at":"2027-01-02T15:49:22.775700832Z","response":"\u003cth","done":false}
 
-        {"model":"puppet-de502079-0","created_at":"2027-01-02T10:29:22.874568073Z","message":{"role":"assistant","content":"","thinking":"o."},"done":false,"logprobs":[{"token":"o.","logprob":0,"bytes":[111,46]}]}
+        {"model":"puppet-de502079-0","created_at":"2027-01-02T15:49:22.777899397Z","response":"in","done":false}
 
-        {"model":"puppet-de502079-0","created_at":"2027-01-02T10:29:22.874709816Z","message":{"role":"assistant","content":"It"},"done":false,"logprobs":[{"token":"It","logprob":0,"bytes":[73,116]}]}
+        {"model":"puppet-de502079-0","created_at":"2027-01-02T15:49:22.778338769Z","response":"k\u003eS","done":false}
 
-        {"model":"puppet-de502079-0","created_at":"2027-01-02T10:29:22.874779651Z","message":{"role":"assistant","content":"
-        i"},"done":false,"logprobs":[{"token":" i","logprob":0,"bytes":[32,105]}]}
+        {"model":"puppet-de502079-0","created_at":"2027-01-02T15:49:22.778551888Z","response":"o.","done":false}
 
-        {"model":"puppet-de502079-0","created_at":"2027-01-02T10:29:22.874826301Z","message":{"role":"assistant","content":"s
-        "},"done":false,"logprobs":[{"token":"s ","logprob":0,"bytes":[115,32]}]}
+        {"model":"puppet-de502079-0","created_at":"2027-01-02T15:49:22.778808248Z","response":"\u003c/","done":false}
 
-        {"model":"puppet-de502079-0","created_at":"2027-01-02T10:29:22.874901244Z","message":{"role":"assistant","content":"11"},"done":false,"logprobs":[{"token":"11","logprob":0,"bytes":[49,49]}]}
+        {"model":"puppet-de502079-0","created_at":"2027-01-02T15:49:22.778961755Z","response":"thi","done":false}
 
-        {"model":"puppet-de502079-0","created_at":"2027-01-02T10:29:22.874976256Z","message":{"role":"assistant","content":"
-        d"},"done":false,"logprobs":[{"token":" d","logprob":0,"bytes":[32,100]}]}
+        {"model":"puppet-de502079-0","created_at":"2027-01-02T15:49:22.778998123Z","response":"nk\u003e","done":false}
 
-        {"model":"puppet-de502079-0","created_at":"2027-01-02T10:29:22.875036867Z","message":{"role":"assistant","content":"eg"},"done":false,"logprobs":[{"token":"eg","logprob":0,"bytes":[101,103]}]}
+        {"model":"puppet-de502079-0","created_at":"2027-01-02T15:49:22.779309947Z","response":"It","done":false}
 
-        {"model":"puppet-de502079-0","created_at":"2027-01-02T10:29:22.875080433Z","message":{"role":"assistant","content":"re"},"done":false,"logprobs":[{"token":"re","logprob":0,"bytes":[114,101]}]}
+        {"model":"puppet-de502079-0","created_at":"2027-01-02T15:49:22.77946613Z","response":"
+        i","done":false}
 
-        {"model":"puppet-de502079-0","created_at":"2027-01-02T10:29:22.875143047Z","message":{"role":"assistant","content":"es."},"done":false,"logprobs":[{"token":"es.","logprob":0,"bytes":[101,115,46]}]}
+        {"model":"puppet-de502079-0","created_at":"2027-01-02T15:49:22.779671875Z","response":"s
+        ","done":false}
 
-        {"model":"puppet-de502079-0","created_at":"2027-01-02T10:29:22.875223357Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":5277198,"load_duration":1191550,"prompt_eval_count":407,"prompt_eval_duration":1395626,"eval_count":16,"eval_duration":701423}
+        {"model":"puppet-de502079-0","created_at":"2027-01-02T15:49:22.779908768Z","response":"11","done":false}
+
+        {"model":"puppet-de502079-0","created_at":"2027-01-02T15:49:22.780402071Z","response":"
+        d","done":false}
+
+        {"model":"puppet-de502079-0","created_at":"2027-01-02T15:49:22.780553114Z","response":"eg","done":false}
+
+        {"model":"puppet-de502079-0","created_at":"2027-01-02T15:49:22.780725296Z","response":"re","done":false}
+
+        {"model":"puppet-de502079-0","created_at":"2027-01-02T15:49:22.780977128Z","response":"es.","done":false}
+
+        {"model":"puppet-de502079-0","created_at":"2027-01-02T15:49:22.781083026Z","response":"","done":true,"done_reason":"stop","total_duration":14647197,"load_duration":3440079,"prompt_eval_count":407,"prompt_eval_duration":3222702,"eval_count":16,"eval_duration":876419}
 
         '
     headers:

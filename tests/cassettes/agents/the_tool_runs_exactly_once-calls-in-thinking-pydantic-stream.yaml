@@ -3,20 +3,6 @@ interactions:
     body: ''
     headers: {}
     method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
     uri: http://127.0.0.1:1/api/version
   response:
     body:
@@ -52,21 +38,7 @@ interactions:
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-d307fab85efdcb390a085ec86114106bd80d83399a5d2458cc74f898e86dd8cc","format":"gguf","family":"llama","families":["llama"],"parameter_size":"136K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":136320,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,323]},{"name":"output.weight","type":"F32","shape":[128,323]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools","thinking"],"modified_at":"2027-01-02T10:29:26.553514689Z"}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-ca039140-0","options":{"temperature":0}}'
-    headers: {}
-    method: POST
-    uri: http://127.0.0.1:1/api/generate
-  response:
-    body:
-      string: '{"model":"puppet-ca039140-0","created_at":"2027-01-02T10:29:26.903519423Z","response":"","done":true,"done_reason":"load"}'
+        }}","details":{"parent_model":"blobs/sha256-d307fab85efdcb390a085ec86114106bd80d83399a5d2458cc74f898e86dd8cc","format":"gguf","family":"llama","families":["llama"],"parameter_size":"136K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":136320,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,323]},{"name":"output.weight","type":"F32","shape":[128,323]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools","thinking"],"modified_at":"2027-01-02T15:49:28.344818459Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -80,7 +52,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-ca039140-0:latest","model":"puppet-ca039140-0:latest","size":904192,"digest":"198366d432b6ef947e2c92bbdc0b6fd892801d4945a6095b23adea7bccbd5213","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"136K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:26.903604821Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -88,109 +60,177 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-ca039140-0","messages":[{"role":"user","content":"What
-      is the weather in Oban?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
-      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"options":{"temperature":0,"num_ctx":8192},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+    body: '{"model":"puppet-ca039140-0","options":{"temperature":0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-ca039140-0","created_at":"2027-01-02T10:29:26.963145499Z","message":{"role":"assistant","content":"","thinking":"L"},"done":false,"logprobs":[{"token":"\u003eL","logprob":0,"bytes":[62,76]}]}
+      string: '{"model":"puppet-ca039140-0","created_at":"2027-01-02T15:49:28.85964313Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-ca039140-0","options":{"temperature":0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."},{"role":"assistant","content":"","tool_calls":[{"id":"probe0001","function":{"name":"survey","arguments":{"note":"marked_call"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0001"},{"role":"assistant","content":"marked_text","tool_calls":[{"id":"probe0002","function":{"name":"survey","arguments":{"note":"beside"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0002"}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-ca039140-0","created_at":"2027-01-02T15:49:28.866838238Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\": \"survey\",
+        \"arguments\": {\"note\":\"marked_call\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\nmarked_text\u003ctool_call\u003e\n{\"name\":
+        \"survey\", \"arguments\": {\"note\":\"beside\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-ca039140-0","options":{"temperature":0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
+      is the weather in Oban?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
+      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-ca039140-0","created_at":"2027-01-02T15:49:28.884408576Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+        the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Oban?\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-ca039140-0","options":{"temperature":0},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+      the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n<|user|>\nWhat
+      is the weather in Oban?\n<|assistant|>\n","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-ca039140-0","created_at":"2027-01-02T15:49:28.914528694Z","response":"\u003ct","done":false}
 
-        {"model":"puppet-ca039140-0","created_at":"2027-01-02T10:29:26.963153301Z","message":{"role":"assistant","content":"","thinking":"oo"},"done":false,"logprobs":[{"token":"oo","logprob":0,"bytes":[111,111]}]}
+        {"model":"puppet-ca039140-0","created_at":"2027-01-02T15:49:28.917256701Z","response":"hi","done":false}
 
-        {"model":"puppet-ca039140-0","created_at":"2027-01-02T10:29:26.963278229Z","message":{"role":"assistant","content":"","thinking":"k
-        "},"done":false,"logprobs":[{"token":"k ","logprob":0,"bytes":[107,32]}]}
+        {"model":"puppet-ca039140-0","created_at":"2027-01-02T15:49:28.917300292Z","response":"nk","done":false}
 
-        {"model":"puppet-ca039140-0","created_at":"2027-01-02T10:29:26.963287853Z","message":{"role":"assistant","content":"","thinking":"it"},"done":false,"logprobs":[{"token":"it","logprob":0,"bytes":[105,116]}]}
+        {"model":"puppet-ca039140-0","created_at":"2027-01-02T15:49:28.917383568Z","response":"\u003eL","done":false}
 
-        {"model":"puppet-ca039140-0","created_at":"2027-01-02T10:29:26.963346711Z","message":{"role":"assistant","content":"","thinking":"
-        u"},"done":false,"logprobs":[{"token":" u","logprob":0,"bytes":[32,117]}]}
+        {"model":"puppet-ca039140-0","created_at":"2027-01-02T15:49:28.917387125Z","response":"oo","done":false}
 
-        {"model":"puppet-ca039140-0","created_at":"2027-01-02T10:29:26.963352791Z","message":{"role":"assistant","content":"","thinking":"p."},"done":false,"logprobs":[{"token":"p.","logprob":0,"bytes":[112,46]}]}
+        {"model":"puppet-ca039140-0","created_at":"2027-01-02T15:49:28.917407222Z","response":"k
+        ","done":false}
 
-        {"model":"puppet-ca039140-0","created_at":"2027-01-02T10:29:26.9633656Z","message":{"role":"assistant","content":"","thinking":"\n"},"done":false,"logprobs":[{"token":"\n\u003c","logprob":0,"bytes":[10,60]}]}
+        {"model":"puppet-ca039140-0","created_at":"2027-01-02T15:49:28.917409987Z","response":"it","done":false}
 
-        {"model":"puppet-ca039140-0","created_at":"2027-01-02T10:29:26.963850508Z","message":{"role":"assistant","content":"","thinking":"\u003cto"},"done":false,"logprobs":[{"token":"to","logprob":0,"bytes":[116,111]}]}
+        {"model":"puppet-ca039140-0","created_at":"2027-01-02T15:49:28.917456324Z","response":"
+        u","done":false}
 
-        {"model":"puppet-ca039140-0","created_at":"2027-01-02T10:29:26.963923678Z","message":{"role":"assistant","content":"","thinking":"ol"},"done":false,"logprobs":[{"token":"ol","logprob":0,"bytes":[111,108]}]}
+        {"model":"puppet-ca039140-0","created_at":"2027-01-02T15:49:28.917459169Z","response":"p.","done":false}
 
-        {"model":"puppet-ca039140-0","created_at":"2027-01-02T10:29:26.963979843Z","message":{"role":"assistant","content":"","thinking":"_c"},"done":false,"logprobs":[{"token":"_c","logprob":0,"bytes":[95,99]}]}
+        {"model":"puppet-ca039140-0","created_at":"2027-01-02T15:49:28.917476943Z","response":"\n\u003c","done":false}
 
-        {"model":"puppet-ca039140-0","created_at":"2027-01-02T10:29:26.964048185Z","message":{"role":"assistant","content":"","thinking":"al"},"done":false,"logprobs":[{"token":"al","logprob":0,"bytes":[97,108]}]}
+        {"model":"puppet-ca039140-0","created_at":"2027-01-02T15:49:28.917479838Z","response":"to","done":false}
 
-        {"model":"puppet-ca039140-0","created_at":"2027-01-02T10:29:26.964099683Z","message":{"role":"assistant","content":"","thinking":"l\u003e"},"done":false,"logprobs":[{"token":"l\u003e","logprob":0,"bytes":[108,62]}]}
+        {"model":"puppet-ca039140-0","created_at":"2027-01-02T15:49:28.91749671Z","response":"ol","done":false}
 
-        {"model":"puppet-ca039140-0","created_at":"2027-01-02T10:29:26.964214986Z","message":{"role":"assistant","content":"","thinking":"\n{"},"done":false,"logprobs":[{"token":"\n{","logprob":0,"bytes":[10,123]}]}
+        {"model":"puppet-ca039140-0","created_at":"2027-01-02T15:49:28.917523249Z","response":"_c","done":false}
 
-        {"model":"puppet-ca039140-0","created_at":"2027-01-02T10:29:26.96426453Z","message":{"role":"assistant","content":"","thinking":"\"n"},"done":false,"logprobs":[{"token":"\"n","logprob":0,"bytes":[34,110]}]}
+        {"model":"puppet-ca039140-0","created_at":"2027-01-02T15:49:28.917542836Z","response":"al","done":false}
 
-        {"model":"puppet-ca039140-0","created_at":"2027-01-02T10:29:26.964363018Z","message":{"role":"assistant","content":"","thinking":"am"},"done":false,"logprobs":[{"token":"am","logprob":0,"bytes":[97,109]}]}
+        {"model":"puppet-ca039140-0","created_at":"2027-01-02T15:49:28.917546152Z","response":"l\u003e","done":false}
 
-        {"model":"puppet-ca039140-0","created_at":"2027-01-02T10:29:26.964416008Z","message":{"role":"assistant","content":"","thinking":"e\""},"done":false,"logprobs":[{"token":"e\"","logprob":0,"bytes":[101,34]}]}
+        {"model":"puppet-ca039140-0","created_at":"2027-01-02T15:49:28.917564707Z","response":"\n{","done":false}
 
-        {"model":"puppet-ca039140-0","created_at":"2027-01-02T10:29:26.964484621Z","message":{"role":"assistant","content":"","thinking":":
-        "},"done":false,"logprobs":[{"token":": ","logprob":0,"bytes":[58,32]}]}
+        {"model":"puppet-ca039140-0","created_at":"2027-01-02T15:49:28.917567692Z","response":"\"n","done":false}
 
-        {"model":"puppet-ca039140-0","created_at":"2027-01-02T10:29:26.964547345Z","message":{"role":"assistant","content":"","thinking":"\"g"},"done":false,"logprobs":[{"token":"\"g","logprob":0,"bytes":[34,103]}]}
+        {"model":"puppet-ca039140-0","created_at":"2027-01-02T15:49:28.917609761Z","response":"am","done":false}
 
-        {"model":"puppet-ca039140-0","created_at":"2027-01-02T10:29:26.964608677Z","message":{"role":"assistant","content":"","thinking":"et"},"done":false,"logprobs":[{"token":"et","logprob":0,"bytes":[101,116]}]}
+        {"model":"puppet-ca039140-0","created_at":"2027-01-02T15:49:28.917618097Z","response":"e\"","done":false}
 
-        {"model":"puppet-ca039140-0","created_at":"2027-01-02T10:29:26.964671622Z","message":{"role":"assistant","content":"","thinking":"_w"},"done":false,"logprobs":[{"token":"_w","logprob":0,"bytes":[95,119]}]}
+        {"model":"puppet-ca039140-0","created_at":"2027-01-02T15:49:28.917661809Z","response":":
+        ","done":false}
 
-        {"model":"puppet-ca039140-0","created_at":"2027-01-02T10:29:26.96476347Z","message":{"role":"assistant","content":"","thinking":"ea"},"done":false,"logprobs":[{"token":"ea","logprob":0,"bytes":[101,97]}]}
+        {"model":"puppet-ca039140-0","created_at":"2027-01-02T15:49:28.918534282Z","response":"\"g","done":false}
 
-        {"model":"puppet-ca039140-0","created_at":"2027-01-02T10:29:26.96479052Z","message":{"role":"assistant","content":"","thinking":"th"},"done":false,"logprobs":[{"token":"th","logprob":0,"bytes":[116,104]}]}
+        {"model":"puppet-ca039140-0","created_at":"2027-01-02T15:49:28.91895016Z","response":"et","done":false}
 
-        {"model":"puppet-ca039140-0","created_at":"2027-01-02T10:29:26.964853846Z","message":{"role":"assistant","content":"","thinking":"er"},"done":false,"logprobs":[{"token":"er","logprob":0,"bytes":[101,114]}]}
+        {"model":"puppet-ca039140-0","created_at":"2027-01-02T15:49:28.919354788Z","response":"_w","done":false}
 
-        {"model":"puppet-ca039140-0","created_at":"2027-01-02T10:29:26.964909609Z","message":{"role":"assistant","content":"","thinking":"\","},"done":false,"logprobs":[{"token":"\",","logprob":0,"bytes":[34,44]}]}
+        {"model":"puppet-ca039140-0","created_at":"2027-01-02T15:49:28.919602692Z","response":"ea","done":false}
 
-        {"model":"puppet-ca039140-0","created_at":"2027-01-02T10:29:26.964977521Z","message":{"role":"assistant","content":"","thinking":"
-        \""},"done":false,"logprobs":[{"token":" \"","logprob":0,"bytes":[32,34]}]}
+        {"model":"puppet-ca039140-0","created_at":"2027-01-02T15:49:28.920020053Z","response":"th","done":false}
 
-        {"model":"puppet-ca039140-0","created_at":"2027-01-02T10:29:26.965055278Z","message":{"role":"assistant","content":"","thinking":"ar"},"done":false,"logprobs":[{"token":"ar","logprob":0,"bytes":[97,114]}]}
+        {"model":"puppet-ca039140-0","created_at":"2027-01-02T15:49:28.920265192Z","response":"er","done":false}
 
-        {"model":"puppet-ca039140-0","created_at":"2027-01-02T10:29:26.965104282Z","message":{"role":"assistant","content":"","thinking":"gu"},"done":false,"logprobs":[{"token":"gu","logprob":0,"bytes":[103,117]}]}
+        {"model":"puppet-ca039140-0","created_at":"2027-01-02T15:49:28.920941959Z","response":"\",","done":false}
 
-        {"model":"puppet-ca039140-0","created_at":"2027-01-02T10:29:26.965165103Z","message":{"role":"assistant","content":"","thinking":"me"},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
+        {"model":"puppet-ca039140-0","created_at":"2027-01-02T15:49:28.92126879Z","response":"
+        \"","done":false}
 
-        {"model":"puppet-ca039140-0","created_at":"2027-01-02T10:29:26.965232404Z","message":{"role":"assistant","content":"","thinking":"nt"},"done":false,"logprobs":[{"token":"nt","logprob":0,"bytes":[110,116]}]}
+        {"model":"puppet-ca039140-0","created_at":"2027-01-02T15:49:28.921537453Z","response":"ar","done":false}
 
-        {"model":"puppet-ca039140-0","created_at":"2027-01-02T10:29:26.967158838Z","message":{"role":"assistant","content":"","thinking":"s\""},"done":false,"logprobs":[{"token":"s\"","logprob":0,"bytes":[115,34]}]}
+        {"model":"puppet-ca039140-0","created_at":"2027-01-02T15:49:28.921847523Z","response":"gu","done":false}
 
-        {"model":"puppet-ca039140-0","created_at":"2027-01-02T10:29:26.967176465Z","message":{"role":"assistant","content":"","thinking":":
-        {"},"done":false,"logprobs":[{"token":": {","logprob":0,"bytes":[58,32,123]}]}
+        {"model":"puppet-ca039140-0","created_at":"2027-01-02T15:49:28.92309549Z","response":"me","done":false}
 
-        {"model":"puppet-ca039140-0","created_at":"2027-01-02T10:29:26.967338849Z","message":{"role":"assistant","content":"","thinking":"\"c"},"done":false,"logprobs":[{"token":"\"c","logprob":0,"bytes":[34,99]}]}
+        {"model":"puppet-ca039140-0","created_at":"2027-01-02T15:49:28.923103234Z","response":"nt","done":false}
 
-        {"model":"puppet-ca039140-0","created_at":"2027-01-02T10:29:26.967415524Z","message":{"role":"assistant","content":"","thinking":"ity"},"done":false,"logprobs":[{"token":"ity","logprob":0,"bytes":[105,116,121]}]}
+        {"model":"puppet-ca039140-0","created_at":"2027-01-02T15:49:28.923132298Z","response":"s\"","done":false}
 
-        {"model":"puppet-ca039140-0","created_at":"2027-01-02T10:29:26.967489445Z","message":{"role":"assistant","content":"","thinking":"\":"},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
+        {"model":"puppet-ca039140-0","created_at":"2027-01-02T15:49:28.923135935Z","response":":
+        {","done":false}
 
-        {"model":"puppet-ca039140-0","created_at":"2027-01-02T10:29:26.967557547Z","message":{"role":"assistant","content":"","thinking":"
-        \"O"},"done":false,"logprobs":[{"token":" \"O","logprob":0,"bytes":[32,34,79]}]}
+        {"model":"puppet-ca039140-0","created_at":"2027-01-02T15:49:28.923155161Z","response":"\"c","done":false}
 
-        {"model":"puppet-ca039140-0","created_at":"2027-01-02T10:29:26.967620442Z","message":{"role":"assistant","content":"","thinking":"ba"},"done":false,"logprobs":[{"token":"ba","logprob":0,"bytes":[98,97]}]}
+        {"model":"puppet-ca039140-0","created_at":"2027-01-02T15:49:28.923158207Z","response":"ity","done":false}
 
-        {"model":"puppet-ca039140-0","created_at":"2027-01-02T10:29:26.96771248Z","message":{"role":"assistant","content":"","thinking":"n\""},"done":false,"logprobs":[{"token":"n\"","logprob":0,"bytes":[110,34]}]}
+        {"model":"puppet-ca039140-0","created_at":"2027-01-02T15:49:28.92317584Z","response":"\":","done":false}
 
-        {"model":"puppet-ca039140-0","created_at":"2027-01-02T10:29:26.967755495Z","message":{"role":"assistant","content":"","thinking":"}}"},"done":false,"logprobs":[{"token":"}}","logprob":0,"bytes":[125,125]}]}
+        {"model":"puppet-ca039140-0","created_at":"2027-01-02T15:49:28.923178775Z","response":"
+        \"O","done":false}
 
-        {"model":"puppet-ca039140-0","created_at":"2027-01-02T10:29:26.967822165Z","message":{"role":"assistant","content":"","thinking":"\n"},"done":false,"logprobs":[{"token":"\n\u003c/","logprob":0,"bytes":[10,60,47]}]}
+        {"model":"puppet-ca039140-0","created_at":"2027-01-02T15:49:28.92412172Z","response":"ba","done":false}
 
-        {"model":"puppet-ca039140-0","created_at":"2027-01-02T10:29:26.967888214Z","message":{"role":"assistant","content":"","thinking":"\u003c/too"},"done":false,"logprobs":[{"token":"too","logprob":0,"bytes":[116,111,111]}]}
+        {"model":"puppet-ca039140-0","created_at":"2027-01-02T15:49:28.924129405Z","response":"n\"","done":false}
 
-        {"model":"puppet-ca039140-0","created_at":"2027-01-02T10:29:26.967954954Z","message":{"role":"assistant","content":"","thinking":"l_"},"done":false,"logprobs":[{"token":"l_","logprob":0,"bytes":[108,95]}]}
+        {"model":"puppet-ca039140-0","created_at":"2027-01-02T15:49:28.924157678Z","response":"}}","done":false}
 
-        {"model":"puppet-ca039140-0","created_at":"2027-01-02T10:29:26.968033212Z","message":{"role":"assistant","content":"","thinking":"ca"},"done":false,"logprobs":[{"token":"ca","logprob":0,"bytes":[99,97]}]}
+        {"model":"puppet-ca039140-0","created_at":"2027-01-02T15:49:28.924161785Z","response":"\n\u003c/","done":false}
 
-        {"model":"puppet-ca039140-0","created_at":"2027-01-02T10:29:26.968080333Z","message":{"role":"assistant","content":"","thinking":"ll"},"done":false,"logprobs":[{"token":"ll","logprob":0,"bytes":[108,108]}]}
+        {"model":"puppet-ca039140-0","created_at":"2027-01-02T15:49:28.924490781Z","response":"too","done":false}
 
-        {"model":"puppet-ca039140-0","created_at":"2027-01-02T10:29:26.968147233Z","message":{"role":"assistant","content":"","thinking":"\u003e"},"done":false,"logprobs":[{"token":"\u003e\u003c","logprob":0,"bytes":[62,60]}]}
+        {"model":"puppet-ca039140-0","created_at":"2027-01-02T15:49:28.925343117Z","response":"l_","done":false}
 
-        {"model":"puppet-ca039140-0","created_at":"2027-01-02T10:29:26.968309277Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":58321517,"load_duration":46727629,"prompt_eval_count":258,"prompt_eval_duration":4931629,"eval_count":51,"eval_duration":3047191}
+        {"model":"puppet-ca039140-0","created_at":"2027-01-02T15:49:28.926926891Z","response":"ca","done":false}
+
+        {"model":"puppet-ca039140-0","created_at":"2027-01-02T15:49:28.926931269Z","response":"ll","done":false}
+
+        {"model":"puppet-ca039140-0","created_at":"2027-01-02T15:49:28.927004656Z","response":"\u003e\u003c","done":false}
+
+        {"model":"puppet-ca039140-0","created_at":"2027-01-02T15:49:28.927008083Z","response":"/t","done":false}
+
+        {"model":"puppet-ca039140-0","created_at":"2027-01-02T15:49:28.927046815Z","response":"hin","done":false}
+
+        {"model":"puppet-ca039140-0","created_at":"2027-01-02T15:49:28.927052396Z","response":"k\u003e","done":false}
+
+        {"model":"puppet-ca039140-0","created_at":"2027-01-02T15:49:28.92707572Z","response":"","done":true,"done_reason":"stop","total_duration":35199396,"load_duration":6936243,"prompt_eval_count":258,"prompt_eval_duration":13860574,"eval_count":51,"eval_duration":8792404}
 
         '
     headers:
@@ -206,7 +246,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-ca039140-0:latest","model":"puppet-ca039140-0:latest","size":1428480,"digest":"198366d432b6ef947e2c92bbdc0b6fd892801d4945a6095b23adea7bccbd5213","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"136K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:26.968448005Z","size_vram":0,"context_length":8192}]}'
+      string: '{"models":[{"name":"puppet-ca039140-0:latest","model":"puppet-ca039140-0:latest","size":904192,"digest":"b93def24888a87efc65d7d0c2dbc81d27132c7af5520556f3de5da562c333d65","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"136K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:54:28.927178332Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -214,40 +254,73 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-ca039140-0","messages":[{"role":"user","content":"What
+    body: '{"model":"puppet-ca039140-0","options":{"temperature":0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
       is the weather in Oban?"},{"role":"assistant","content":"","thinking":"Look
-      it up.","tool_calls":[{"id":"call_eb5ee463519f95e7a82d2edb","function":{"name":"get_weather","arguments":{"city":"Oban"}}}]},{"role":"tool","content":"11
-      degrees and rain","tool_call_id":"call_eb5ee463519f95e7a82d2edb","tool_name":"get_weather"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
-      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"options":{"temperature":0,"num_ctx":8192},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+      it up.","tool_calls":[{"id":"call_7f953621a657c0c8dfc64a2f","function":{"name":"get_weather","arguments":{"city":"Oban"}}}]},{"role":"tool","content":"11
+      degrees and rain","tool_call_id":"call_7f953621a657c0c8dfc64a2f","tool_name":"get_weather"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
+      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-ca039140-0","created_at":"2027-01-02T10:29:26.986855209Z","message":{"role":"assistant","content":"","thinking":"S"},"done":false,"logprobs":[{"token":"k\u003eS","logprob":0,"bytes":[107,62,83]}]}
+      string: '{"model":"puppet-ca039140-0","created_at":"2027-01-02T15:49:28.968559729Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+        the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Oban?\n\u003c|assistant|\u003e\n\u003cthink\u003eLook it
+        up.\u003c/think\u003e\u003ctool_call\u003e\n{\"name\": \"get_weather\", \"arguments\":
+        {\"city\":\"Oban\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\n11 degrees
+        and rain\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-ca039140-0","options":{"temperature":0},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+      the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n<|user|>\nWhat
+      is the weather in Oban?\n<|assistant|>\n<think>Look it up.</think><tool_call>\n{\"name\":
+      \"get_weather\", \"arguments\": {\"city\":\"Oban\"}}\n</tool_call>\n<|tool|>\n11
+      degrees and rain\n<|assistant|>\n~","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-ca039140-0","created_at":"2027-01-02T15:49:28.986076977Z","response":"\u003cth","done":false}
 
-        {"model":"puppet-ca039140-0","created_at":"2027-01-02T10:29:26.987683554Z","message":{"role":"assistant","content":"","thinking":"o."},"done":false,"logprobs":[{"token":"o.","logprob":0,"bytes":[111,46]}]}
+        {"model":"puppet-ca039140-0","created_at":"2027-01-02T15:49:28.98847204Z","response":"in","done":false}
 
-        {"model":"puppet-ca039140-0","created_at":"2027-01-02T10:29:26.987988862Z","message":{"role":"assistant","content":"It"},"done":false,"logprobs":[{"token":"It","logprob":0,"bytes":[73,116]}]}
+        {"model":"puppet-ca039140-0","created_at":"2027-01-02T15:49:28.98897942Z","response":"k\u003eS","done":false}
 
-        {"model":"puppet-ca039140-0","created_at":"2027-01-02T10:29:26.988138187Z","message":{"role":"assistant","content":"
-        i"},"done":false,"logprobs":[{"token":" i","logprob":0,"bytes":[32,105]}]}
+        {"model":"puppet-ca039140-0","created_at":"2027-01-02T15:49:28.988984099Z","response":"o.","done":false}
 
-        {"model":"puppet-ca039140-0","created_at":"2027-01-02T10:29:26.988295543Z","message":{"role":"assistant","content":"s
-        "},"done":false,"logprobs":[{"token":"s ","logprob":0,"bytes":[115,32]}]}
+        {"model":"puppet-ca039140-0","created_at":"2027-01-02T15:49:28.989014145Z","response":"\u003c/","done":false}
 
-        {"model":"puppet-ca039140-0","created_at":"2027-01-02T10:29:26.988492539Z","message":{"role":"assistant","content":"11"},"done":false,"logprobs":[{"token":"11","logprob":0,"bytes":[49,49]}]}
+        {"model":"puppet-ca039140-0","created_at":"2027-01-02T15:49:28.989022641Z","response":"thi","done":false}
 
-        {"model":"puppet-ca039140-0","created_at":"2027-01-02T10:29:26.988668093Z","message":{"role":"assistant","content":"
-        d"},"done":false,"logprobs":[{"token":" d","logprob":0,"bytes":[32,100]}]}
+        {"model":"puppet-ca039140-0","created_at":"2027-01-02T15:49:28.990185528Z","response":"nk\u003e","done":false}
 
-        {"model":"puppet-ca039140-0","created_at":"2027-01-02T10:29:26.988793291Z","message":{"role":"assistant","content":"eg"},"done":false,"logprobs":[{"token":"eg","logprob":0,"bytes":[101,103]}]}
+        {"model":"puppet-ca039140-0","created_at":"2027-01-02T15:49:28.990190176Z","response":"It","done":false}
 
-        {"model":"puppet-ca039140-0","created_at":"2027-01-02T10:29:26.98892585Z","message":{"role":"assistant","content":"re"},"done":false,"logprobs":[{"token":"re","logprob":0,"bytes":[114,101]}]}
+        {"model":"puppet-ca039140-0","created_at":"2027-01-02T15:49:28.990224601Z","response":"
+        i","done":false}
 
-        {"model":"puppet-ca039140-0","created_at":"2027-01-02T10:29:26.989054553Z","message":{"role":"assistant","content":"es."},"done":false,"logprobs":[{"token":"es.","logprob":0,"bytes":[101,115,46]}]}
+        {"model":"puppet-ca039140-0","created_at":"2027-01-02T15:49:28.990227346Z","response":"s
+        ","done":false}
 
-        {"model":"puppet-ca039140-0","created_at":"2027-01-02T10:29:26.989229326Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":7721530,"load_duration":1712983,"prompt_eval_count":407,"prompt_eval_duration":1604270,"eval_count":16,"eval_duration":747212}
+        {"model":"puppet-ca039140-0","created_at":"2027-01-02T15:49:28.990244899Z","response":"11","done":false}
+
+        {"model":"puppet-ca039140-0","created_at":"2027-01-02T15:49:28.990247604Z","response":"
+        d","done":false}
+
+        {"model":"puppet-ca039140-0","created_at":"2027-01-02T15:49:28.990280395Z","response":"eg","done":false}
+
+        {"model":"puppet-ca039140-0","created_at":"2027-01-02T15:49:28.99028316Z","response":"re","done":false}
+
+        {"model":"puppet-ca039140-0","created_at":"2027-01-02T15:49:28.990300413Z","response":"es.","done":false}
+
+        {"model":"puppet-ca039140-0","created_at":"2027-01-02T15:49:28.990305222Z","response":"","done":true,"done_reason":"stop","total_duration":18498986,"load_duration":4388123,"prompt_eval_count":407,"prompt_eval_duration":7737262,"eval_count":16,"eval_duration":1148442}
 
         '
     headers:

@@ -3,20 +3,6 @@ interactions:
     body: ''
     headers: {}
     method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
     uri: http://127.0.0.1:1/api/version
   response:
     body:
@@ -51,7 +37,7 @@ interactions:
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-2e21541d6e142e36293a65811fce32cee7f9fe0fd5364a5ea9c96c5798410042","format":"gguf","family":"llama","families":["llama"],"parameter_size":"132K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":131968,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,306]},{"name":"output.weight","type":"F32","shape":[128,306]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:29:07.241170033Z"}'
+        }}","details":{"parent_model":"blobs/sha256-2e21541d6e142e36293a65811fce32cee7f9fe0fd5364a5ea9c96c5798410042","format":"gguf","family":"llama","families":["llama"],"parameter_size":"132K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":131968,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,306]},{"name":"output.weight","type":"F32","shape":[128,306]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T15:48:43.766155638Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -59,81 +45,151 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-39072a4f-0","messages":[{"role":"user","content":"What
-      is the weather in Oban?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
-      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"options":{"temperature":0.0},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/ps
+  response:
+    body:
+      string: '{"models":[]}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-39072a4f-0","options":{"temperature":0.0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-39072a4f-0","created_at":"2027-01-02T10:29:07.57707903Z","message":{"role":"assistant","content":"``"},"done":false,"logprobs":[{"token":"``","logprob":0,"bytes":[96,96]}]}
+      string: '{"model":"puppet-39072a4f-0","created_at":"2027-01-02T15:48:44.327996644Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-39072a4f-0","options":{"temperature":0.0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."},{"role":"assistant","content":"","tool_calls":[{"id":"probe0001","function":{"name":"survey","arguments":{"note":"marked_call"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0001"},{"role":"assistant","content":"marked_text","tool_calls":[{"id":"probe0002","function":{"name":"survey","arguments":{"note":"beside"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0002"}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-39072a4f-0","created_at":"2027-01-02T15:48:44.33950744Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\": \"survey\",
+        \"arguments\": {\"note\":\"marked_call\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\nmarked_text\u003ctool_call\u003e\n{\"name\":
+        \"survey\", \"arguments\": {\"note\":\"beside\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-39072a4f-0","options":{"temperature":0.0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
+      is the weather in Oban?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
+      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-39072a4f-0","created_at":"2027-01-02T15:48:44.350541383Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+        the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Oban?\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-39072a4f-0","options":{"temperature":0.0},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+      the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n<|user|>\nWhat
+      is the weather in Oban?\n<|assistant|>\n","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-39072a4f-0","created_at":"2027-01-02T15:48:44.399344171Z","response":"``","done":false}
 
-        {"model":"puppet-39072a4f-0","created_at":"2027-01-02T10:29:07.578055337Z","message":{"role":"assistant","content":"`j"},"done":false,"logprobs":[{"token":"`j","logprob":0,"bytes":[96,106]}]}
+        {"model":"puppet-39072a4f-0","created_at":"2027-01-02T15:48:44.402711083Z","response":"`j","done":false}
 
-        {"model":"puppet-39072a4f-0","created_at":"2027-01-02T10:29:07.578289298Z","message":{"role":"assistant","content":"so"},"done":false,"logprobs":[{"token":"so","logprob":0,"bytes":[115,111]}]}
+        {"model":"puppet-39072a4f-0","created_at":"2027-01-02T15:48:44.402724118Z","response":"so","done":false}
 
-        {"model":"puppet-39072a4f-0","created_at":"2027-01-02T10:29:07.57877652Z","message":{"role":"assistant","content":"n\n"},"done":false,"logprobs":[{"token":"n\n","logprob":0,"bytes":[110,10]}]}
+        {"model":"puppet-39072a4f-0","created_at":"2027-01-02T15:48:44.403609074Z","response":"n\n","done":false}
 
-        {"model":"puppet-39072a4f-0","created_at":"2027-01-02T10:29:07.578937022Z","message":{"role":"assistant","content":"{\""},"done":false,"logprobs":[{"token":"{\"","logprob":0,"bytes":[123,34]}]}
+        {"model":"puppet-39072a4f-0","created_at":"2027-01-02T15:48:44.404033759Z","response":"{\"","done":false}
 
-        {"model":"puppet-39072a4f-0","created_at":"2027-01-02T10:29:07.579233016Z","message":{"role":"assistant","content":"na"},"done":false,"logprobs":[{"token":"na","logprob":0,"bytes":[110,97]}]}
+        {"model":"puppet-39072a4f-0","created_at":"2027-01-02T15:48:44.40404487Z","response":"na","done":false}
 
-        {"model":"puppet-39072a4f-0","created_at":"2027-01-02T10:29:07.579393227Z","message":{"role":"assistant","content":"me"},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
+        {"model":"puppet-39072a4f-0","created_at":"2027-01-02T15:48:44.404104852Z","response":"me","done":false}
 
-        {"model":"puppet-39072a4f-0","created_at":"2027-01-02T10:29:07.579735761Z","message":{"role":"assistant","content":"\":"},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
+        {"model":"puppet-39072a4f-0","created_at":"2027-01-02T15:48:44.40410895Z","response":"\":","done":false}
 
-        {"model":"puppet-39072a4f-0","created_at":"2027-01-02T10:29:07.57974142Z","message":{"role":"assistant","content":"
-        \""},"done":false,"logprobs":[{"token":" \"","logprob":0,"bytes":[32,34]}]}
+        {"model":"puppet-39072a4f-0","created_at":"2027-01-02T15:48:44.404129338Z","response":"
+        \"","done":false}
 
-        {"model":"puppet-39072a4f-0","created_at":"2027-01-02T10:29:07.580365918Z","message":{"role":"assistant","content":"ge"},"done":false,"logprobs":[{"token":"ge","logprob":0,"bytes":[103,101]}]}
+        {"model":"puppet-39072a4f-0","created_at":"2027-01-02T15:48:44.404132765Z","response":"ge","done":false}
 
-        {"model":"puppet-39072a4f-0","created_at":"2027-01-02T10:29:07.580373339Z","message":{"role":"assistant","content":"t_"},"done":false,"logprobs":[{"token":"t_","logprob":0,"bytes":[116,95]}]}
+        {"model":"puppet-39072a4f-0","created_at":"2027-01-02T15:48:44.40415164Z","response":"t_","done":false}
 
-        {"model":"puppet-39072a4f-0","created_at":"2027-01-02T10:29:07.580390064Z","message":{"role":"assistant","content":"we"},"done":false,"logprobs":[{"token":"we","logprob":0,"bytes":[119,101]}]}
+        {"model":"puppet-39072a4f-0","created_at":"2027-01-02T15:48:44.404157351Z","response":"we","done":false}
 
-        {"model":"puppet-39072a4f-0","created_at":"2027-01-02T10:29:07.580392368Z","message":{"role":"assistant","content":"at"},"done":false,"logprobs":[{"token":"at","logprob":0,"bytes":[97,116]}]}
+        {"model":"puppet-39072a4f-0","created_at":"2027-01-02T15:48:44.404174623Z","response":"at","done":false}
 
-        {"model":"puppet-39072a4f-0","created_at":"2027-01-02T10:29:07.580404446Z","message":{"role":"assistant","content":"he"},"done":false,"logprobs":[{"token":"he","logprob":0,"bytes":[104,101]}]}
+        {"model":"puppet-39072a4f-0","created_at":"2027-01-02T15:48:44.404177368Z","response":"he","done":false}
 
-        {"model":"puppet-39072a4f-0","created_at":"2027-01-02T10:29:07.580408662Z","message":{"role":"assistant","content":"r\""},"done":false,"logprobs":[{"token":"r\"","logprob":0,"bytes":[114,34]}]}
+        {"model":"puppet-39072a4f-0","created_at":"2027-01-02T15:48:44.404195041Z","response":"r\"","done":false}
 
-        {"model":"puppet-39072a4f-0","created_at":"2027-01-02T10:29:07.580420931Z","message":{"role":"assistant","content":",
-        "},"done":false,"logprobs":[{"token":", ","logprob":0,"bytes":[44,32]}]}
+        {"model":"puppet-39072a4f-0","created_at":"2027-01-02T15:48:44.404197857Z","response":",
+        ","done":false}
 
-        {"model":"puppet-39072a4f-0","created_at":"2027-01-02T10:29:07.580724467Z","message":{"role":"assistant","content":"\"a"},"done":false,"logprobs":[{"token":"\"a","logprob":0,"bytes":[34,97]}]}
+        {"model":"puppet-39072a4f-0","created_at":"2027-01-02T15:48:44.404214738Z","response":"\"a","done":false}
 
-        {"model":"puppet-39072a4f-0","created_at":"2027-01-02T10:29:07.581025729Z","message":{"role":"assistant","content":"rg"},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
+        {"model":"puppet-39072a4f-0","created_at":"2027-01-02T15:48:44.404218275Z","response":"rg","done":false}
 
-        {"model":"puppet-39072a4f-0","created_at":"2027-01-02T10:29:07.581274333Z","message":{"role":"assistant","content":"um"},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
+        {"model":"puppet-39072a4f-0","created_at":"2027-01-02T15:48:44.404236038Z","response":"um","done":false}
 
-        {"model":"puppet-39072a4f-0","created_at":"2027-01-02T10:29:07.581583778Z","message":{"role":"assistant","content":"en"},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
+        {"model":"puppet-39072a4f-0","created_at":"2027-01-02T15:48:44.404239014Z","response":"en","done":false}
 
-        {"model":"puppet-39072a4f-0","created_at":"2027-01-02T10:29:07.581835496Z","message":{"role":"assistant","content":"ts"},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
+        {"model":"puppet-39072a4f-0","created_at":"2027-01-02T15:48:44.404252799Z","response":"ts","done":false}
 
-        {"model":"puppet-39072a4f-0","created_at":"2027-01-02T10:29:07.582066263Z","message":{"role":"assistant","content":"\":
-        "},"done":false,"logprobs":[{"token":"\": ","logprob":0,"bytes":[34,58,32]}]}
+        {"model":"puppet-39072a4f-0","created_at":"2027-01-02T15:48:44.404262718Z","response":"\":
+        ","done":false}
 
-        {"model":"puppet-39072a4f-0","created_at":"2027-01-02T10:29:07.582292072Z","message":{"role":"assistant","content":"{\"c"},"done":false,"logprobs":[{"token":"{\"c","logprob":0,"bytes":[123,34,99]}]}
+        {"model":"puppet-39072a4f-0","created_at":"2027-01-02T15:48:44.404272456Z","response":"{\"c","done":false}
 
-        {"model":"puppet-39072a4f-0","created_at":"2027-01-02T10:29:07.58288353Z","message":{"role":"assistant","content":"it"},"done":false,"logprobs":[{"token":"it","logprob":0,"bytes":[105,116]}]}
+        {"model":"puppet-39072a4f-0","created_at":"2027-01-02T15:48:44.404275271Z","response":"it","done":false}
 
-        {"model":"puppet-39072a4f-0","created_at":"2027-01-02T10:29:07.58312947Z","message":{"role":"assistant","content":"y\""},"done":false,"logprobs":[{"token":"y\"","logprob":0,"bytes":[121,34]}]}
+        {"model":"puppet-39072a4f-0","created_at":"2027-01-02T15:48:44.40428494Z","response":"y\"","done":false}
 
-        {"model":"puppet-39072a4f-0","created_at":"2027-01-02T10:29:07.58327595Z","message":{"role":"assistant","content":":
-        "},"done":false,"logprobs":[{"token":": ","logprob":0,"bytes":[58,32]}]}
+        {"model":"puppet-39072a4f-0","created_at":"2027-01-02T15:48:44.404287514Z","response":":
+        ","done":false}
 
-        {"model":"puppet-39072a4f-0","created_at":"2027-01-02T10:29:07.583302179Z","message":{"role":"assistant","content":"\"O"},"done":false,"logprobs":[{"token":"\"O","logprob":0,"bytes":[34,79]}]}
+        {"model":"puppet-39072a4f-0","created_at":"2027-01-02T15:48:44.408451579Z","response":"\"O","done":false}
 
-        {"model":"puppet-39072a4f-0","created_at":"2027-01-02T10:29:07.583357843Z","message":{"role":"assistant","content":"ba"},"done":false,"logprobs":[{"token":"ba","logprob":0,"bytes":[98,97]}]}
+        {"model":"puppet-39072a4f-0","created_at":"2027-01-02T15:48:44.408598654Z","response":"ba","done":false}
 
-        {"model":"puppet-39072a4f-0","created_at":"2027-01-02T10:29:07.583794519Z","message":{"role":"assistant","content":"n\""},"done":false,"logprobs":[{"token":"n\"","logprob":0,"bytes":[110,34]}]}
+        {"model":"puppet-39072a4f-0","created_at":"2027-01-02T15:48:44.409259601Z","response":"n\"","done":false}
 
-        {"model":"puppet-39072a4f-0","created_at":"2027-01-02T10:29:07.583797684Z","message":{"role":"assistant","content":"}}"},"done":false,"logprobs":[{"token":"}}","logprob":0,"bytes":[125,125]}]}
+        {"model":"puppet-39072a4f-0","created_at":"2027-01-02T15:48:44.40926429Z","response":"}}","done":false}
 
-        {"model":"puppet-39072a4f-0","created_at":"2027-01-02T10:29:07.583817013Z","message":{"role":"assistant","content":"\n```"},"done":false,"logprobs":[{"token":"\n```","logprob":0,"bytes":[10,96,96,96]}]}
+        {"model":"puppet-39072a4f-0","created_at":"2027-01-02T15:48:44.409337326Z","response":"\n```","done":false}
 
-        {"model":"puppet-39072a4f-0","created_at":"2027-01-02T10:29:07.583820278Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":297669500,"load_duration":281485161,"prompt_eval_count":258,"prompt_eval_duration":3807650,"eval_count":32,"eval_duration":5918124}
+        {"model":"puppet-39072a4f-0","created_at":"2027-01-02T15:48:44.409341835Z","response":"","done":true,"done_reason":"stop","total_duration":51338625,"load_duration":5158125,"prompt_eval_count":258,"prompt_eval_duration":34219181,"eval_count":32,"eval_duration":7544057}
 
         '
     headers:
@@ -149,7 +205,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-39072a4f-0:latest","model":"puppet-39072a4f-0:latest","size":895488,"digest":"e13fd3a28a29dbd1488cf9ab39fea323f535b86af99cd6694c3dfe76a786f8ff","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"132K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:07.58388833Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-39072a4f-0:latest","model":"puppet-39072a4f-0:latest","size":895488,"digest":"2673b1cec4fe43a8feb0eecddf178567d3d202f4d923b8a5dc714ae8a974dc5e","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"132K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:53:44.409441642Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -157,67 +213,75 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-39072a4f-0:latest","model":"puppet-39072a4f-0:latest","size":895488,"digest":"e13fd3a28a29dbd1488cf9ab39fea323f535b86af99cd6694c3dfe76a786f8ff","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"132K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:07.58388833Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-39072a4f-0","messages":[{"role":"user","content":"What
-      is the weather in Oban?"},{"role":"assistant","content":"","tool_calls":[{"id":"call_6270fb8b0969eac495143e43","function":{"name":"get_weather","arguments":{"city":"Oban"}}}]},{"role":"tool","content":"11
-      degrees and rain","tool_call_id":"call_6270fb8b0969eac495143e43","tool_name":"get_weather"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
-      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"options":{"temperature":0.0,"num_ctx":4096},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+    body: '{"model":"puppet-39072a4f-0","options":{"temperature":0.0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
+      is the weather in Oban?"},{"role":"assistant","content":"","tool_calls":[{"id":"call_bffcbbef89a15f4a9e815db3","function":{"name":"get_weather","arguments":{"city":"Oban"}}}]},{"role":"tool","content":"11
+      degrees and rain","tool_call_id":"call_bffcbbef89a15f4a9e815db3","tool_name":"get_weather"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
+      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-39072a4f-0","created_at":"2027-01-02T10:29:07.635352865Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]}]}
+      string: '{"model":"puppet-39072a4f-0","created_at":"2027-01-02T15:48:44.68604834Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+        the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Oban?\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\":
+        \"get_weather\", \"arguments\": {\"city\":\"Oban\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\n11
+        degrees and rain\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-39072a4f-0","options":{"temperature":0.0},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+      the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n<|user|>\nWhat
+      is the weather in Oban?\n<|assistant|>\n<tool_call>\n{\"name\": \"get_weather\",
+      \"arguments\": {\"city\":\"Oban\"}}\n</tool_call>\n<|tool|>\n11 degrees and
+      rain\n<|assistant|>\n~","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-39072a4f-0","created_at":"2027-01-02T15:48:44.709620442Z","response":"\u003ct","done":false}
 
-        {"model":"puppet-39072a4f-0","created_at":"2027-01-02T10:29:07.63564876Z","message":{"role":"assistant","content":"\u003cthi"},"done":false,"logprobs":[{"token":"hi","logprob":0,"bytes":[104,105]}]}
+        {"model":"puppet-39072a4f-0","created_at":"2027-01-02T15:48:44.711115Z","response":"hi","done":false}
 
-        {"model":"puppet-39072a4f-0","created_at":"2027-01-02T10:29:07.63582193Z","message":{"role":"assistant","content":"nk"},"done":false,"logprobs":[{"token":"nk","logprob":0,"bytes":[110,107]}]}
+        {"model":"puppet-39072a4f-0","created_at":"2027-01-02T15:48:44.711123185Z","response":"nk","done":false}
 
-        {"model":"puppet-39072a4f-0","created_at":"2027-01-02T10:29:07.635985005Z","message":{"role":"assistant","content":"\u003eS"},"done":false,"logprobs":[{"token":"\u003eS","logprob":0,"bytes":[62,83]}]}
+        {"model":"puppet-39072a4f-0","created_at":"2027-01-02T15:48:44.711174171Z","response":"\u003eS","done":false}
 
-        {"model":"puppet-39072a4f-0","created_at":"2027-01-02T10:29:07.636141841Z","message":{"role":"assistant","content":"o."},"done":false,"logprobs":[{"token":"o.","logprob":0,"bytes":[111,46]}]}
+        {"model":"puppet-39072a4f-0","created_at":"2027-01-02T15:48:44.711177336Z","response":"o.","done":false}
 
-        {"model":"puppet-39072a4f-0","created_at":"2027-01-02T10:29:07.636306618Z","message":{"role":"assistant","content":"\u003c/"},"done":false,"logprobs":[{"token":"\u003c/","logprob":0,"bytes":[60,47]}]}
+        {"model":"puppet-39072a4f-0","created_at":"2027-01-02T15:48:44.711197223Z","response":"\u003c/","done":false}
 
-        {"model":"puppet-39072a4f-0","created_at":"2027-01-02T10:29:07.63643408Z","message":{"role":"assistant","content":"th"},"done":false,"logprobs":[{"token":"th","logprob":0,"bytes":[116,104]}]}
+        {"model":"puppet-39072a4f-0","created_at":"2027-01-02T15:48:44.711200069Z","response":"th","done":false}
 
-        {"model":"puppet-39072a4f-0","created_at":"2027-01-02T10:29:07.636564656Z","message":{"role":"assistant","content":"in"},"done":false,"logprobs":[{"token":"in","logprob":0,"bytes":[105,110]}]}
+        {"model":"puppet-39072a4f-0","created_at":"2027-01-02T15:48:44.711218263Z","response":"in","done":false}
 
-        {"model":"puppet-39072a4f-0","created_at":"2027-01-02T10:29:07.636710375Z","message":{"role":"assistant","content":"k\u003e"},"done":false,"logprobs":[{"token":"k\u003e","logprob":0,"bytes":[107,62]}]}
+        {"model":"puppet-39072a4f-0","created_at":"2027-01-02T15:48:44.711221429Z","response":"k\u003e","done":false}
 
-        {"model":"puppet-39072a4f-0","created_at":"2027-01-02T10:29:07.636943024Z","message":{"role":"assistant","content":"It"},"done":false,"logprobs":[{"token":"It","logprob":0,"bytes":[73,116]}]}
+        {"model":"puppet-39072a4f-0","created_at":"2027-01-02T15:48:44.711240194Z","response":"It","done":false}
 
-        {"model":"puppet-39072a4f-0","created_at":"2027-01-02T10:29:07.63694665Z","message":{"role":"assistant","content":"
-        i"},"done":false,"logprobs":[{"token":" i","logprob":0,"bytes":[32,105]}]}
+        {"model":"puppet-39072a4f-0","created_at":"2027-01-02T15:48:44.711242999Z","response":"
+        i","done":false}
 
-        {"model":"puppet-39072a4f-0","created_at":"2027-01-02T10:29:07.637090896Z","message":{"role":"assistant","content":"s
-        "},"done":false,"logprobs":[{"token":"s ","logprob":0,"bytes":[115,32]}]}
+        {"model":"puppet-39072a4f-0","created_at":"2027-01-02T15:48:44.711260702Z","response":"s
+        ","done":false}
 
-        {"model":"puppet-39072a4f-0","created_at":"2027-01-02T10:29:07.637093751Z","message":{"role":"assistant","content":"11"},"done":false,"logprobs":[{"token":"11","logprob":0,"bytes":[49,49]}]}
+        {"model":"puppet-39072a4f-0","created_at":"2027-01-02T15:48:44.711263748Z","response":"11","done":false}
 
-        {"model":"puppet-39072a4f-0","created_at":"2027-01-02T10:29:07.63710661Z","message":{"role":"assistant","content":"
-        d"},"done":false,"logprobs":[{"token":" d","logprob":0,"bytes":[32,100]}]}
+        {"model":"puppet-39072a4f-0","created_at":"2027-01-02T15:48:44.711282333Z","response":"
+        d","done":false}
 
-        {"model":"puppet-39072a4f-0","created_at":"2027-01-02T10:29:07.637236505Z","message":{"role":"assistant","content":"eg"},"done":false,"logprobs":[{"token":"eg","logprob":0,"bytes":[101,103]}]}
+        {"model":"puppet-39072a4f-0","created_at":"2027-01-02T15:48:44.711284998Z","response":"eg","done":false}
 
-        {"model":"puppet-39072a4f-0","created_at":"2027-01-02T10:29:07.637253851Z","message":{"role":"assistant","content":"re"},"done":false,"logprobs":[{"token":"re","logprob":0,"bytes":[114,101]}]}
+        {"model":"puppet-39072a4f-0","created_at":"2027-01-02T15:48:44.71130231Z","response":"re","done":false}
 
-        {"model":"puppet-39072a4f-0","created_at":"2027-01-02T10:29:07.637256705Z","message":{"role":"assistant","content":"es."},"done":false,"logprobs":[{"token":"es.","logprob":0,"bytes":[101,115,46]}]}
+        {"model":"puppet-39072a4f-0","created_at":"2027-01-02T15:48:44.711304995Z","response":"es.","done":false}
 
-        {"model":"puppet-39072a4f-0","created_at":"2027-01-02T10:29:07.637269625Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":7535691,"load_duration":1736008,"prompt_eval_count":381,"prompt_eval_duration":1102426,"eval_count":18,"eval_duration":778220}
+        {"model":"puppet-39072a4f-0","created_at":"2027-01-02T15:48:44.71132351Z","response":"","done":true,"done_reason":"stop","total_duration":17642793,"load_duration":4584802,"prompt_eval_count":381,"prompt_eval_duration":8423567,"eval_count":18,"eval_duration":1145488}
 
         '
     headers:

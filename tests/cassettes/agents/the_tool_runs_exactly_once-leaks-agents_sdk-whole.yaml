@@ -3,20 +3,6 @@ interactions:
     body: ''
     headers: {}
     method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
     uri: http://127.0.0.1:1/api/version
   response:
     body:
@@ -51,7 +37,7 @@ interactions:
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-2e21541d6e142e36293a65811fce32cee7f9fe0fd5364a5ea9c96c5798410042","format":"gguf","family":"llama","families":["llama"],"parameter_size":"132K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":131968,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,306]},{"name":"output.weight","type":"F32","shape":[128,306]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:29:06.65072572Z"}'
+        }}","details":{"parent_model":"blobs/sha256-2e21541d6e142e36293a65811fce32cee7f9fe0fd5364a5ea9c96c5798410042","format":"gguf","family":"llama","families":["llama"],"parameter_size":"132K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":131968,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,306]},{"name":"output.weight","type":"F32","shape":[128,306]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T15:48:42.294231421Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -59,20 +45,86 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-da658468-0","messages":[{"role":"user","content":"What
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/ps
+  response:
+    body:
+      string: '{"models":[]}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-da658468-0","options":{"temperature":0.0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-da658468-0","created_at":"2027-01-02T15:48:42.996104497Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-da658468-0","options":{"temperature":0.0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."},{"role":"assistant","content":"","tool_calls":[{"id":"probe0001","function":{"name":"survey","arguments":{"note":"marked_call"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0001"},{"role":"assistant","content":"marked_text","tool_calls":[{"id":"probe0002","function":{"name":"survey","arguments":{"note":"beside"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0002"}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-da658468-0","created_at":"2027-01-02T15:48:43.009000455Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\": \"survey\",
+        \"arguments\": {\"note\":\"marked_call\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\nmarked_text\u003ctool_call\u003e\n{\"name\":
+        \"survey\", \"arguments\": {\"note\":\"beside\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-da658468-0","options":{"temperature":0.0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
       is the weather in Oban?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
-      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"options":{"temperature":0.0},"logprobs":true,"truncate":false,"shift":false,"stream":false}'
+      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-da658468-0","created_at":"2027-01-02T10:29:07.10248779Z","message":{"role":"assistant","content":"```json\n{\"name\":
-        \"get_weather\", \"arguments\": {\"city\": \"Oban\"}}\n```"},"done":true,"done_reason":"stop","logprobs":[{"token":"``","logprob":0,"bytes":[96,96]},{"token":"`j","logprob":0,"bytes":[96,106]},{"token":"so","logprob":0,"bytes":[115,111]},{"token":"n\n","logprob":0,"bytes":[110,10]},{"token":"{\"","logprob":0,"bytes":[123,34]},{"token":"na","logprob":0,"bytes":[110,97]},{"token":"me","logprob":0,"bytes":[109,101]},{"token":"\":","logprob":0,"bytes":[34,58]},{"token":"
-        \"","logprob":0,"bytes":[32,34]},{"token":"ge","logprob":0,"bytes":[103,101]},{"token":"t_","logprob":0,"bytes":[116,95]},{"token":"we","logprob":0,"bytes":[119,101]},{"token":"at","logprob":0,"bytes":[97,116]},{"token":"he","logprob":0,"bytes":[104,101]},{"token":"r\"","logprob":0,"bytes":[114,34]},{"token":",
-        ","logprob":0,"bytes":[44,32]},{"token":"\"a","logprob":0,"bytes":[34,97]},{"token":"rg","logprob":0,"bytes":[114,103]},{"token":"um","logprob":0,"bytes":[117,109]},{"token":"en","logprob":0,"bytes":[101,110]},{"token":"ts","logprob":0,"bytes":[116,115]},{"token":"\":
-        ","logprob":0,"bytes":[34,58,32]},{"token":"{\"c","logprob":0,"bytes":[123,34,99]},{"token":"it","logprob":0,"bytes":[105,116]},{"token":"y\"","logprob":0,"bytes":[121,34]},{"token":":
-        ","logprob":0,"bytes":[58,32]},{"token":"\"O","logprob":0,"bytes":[34,79]},{"token":"ba","logprob":0,"bytes":[98,97]},{"token":"n\"","logprob":0,"bytes":[110,34]},{"token":"}}","logprob":0,"bytes":[125,125]},{"token":"\n```","logprob":0,"bytes":[10,96,96,96]}],"total_duration":291642091,"load_duration":280535396,"prompt_eval_count":258,"prompt_eval_duration":3903414,"eval_count":32,"eval_duration":5246673}'
+      string: '{"model":"puppet-da658468-0","created_at":"2027-01-02T15:48:43.020278325Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+        the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Oban?\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-da658468-0","options":{"temperature":0.0},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+      the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n<|user|>\nWhat
+      is the weather in Oban?\n<|assistant|>\n","raw":true,"stream":false}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-da658468-0","created_at":"2027-01-02T15:48:43.078891957Z","response":"```json\n{\"name\":
+        \"get_weather\", \"arguments\": {\"city\": \"Oban\"}}\n```","done":true,"done_reason":"stop","total_duration":50961940,"load_duration":4147253,"prompt_eval_count":258,"prompt_eval_duration":33052026,"eval_count":32,"eval_duration":1827269}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -86,7 +138,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-da658468-0:latest","model":"puppet-da658468-0:latest","size":895488,"digest":"e13fd3a28a29dbd1488cf9ab39fea323f535b86af99cd6694c3dfe76a786f8ff","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"132K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:07.102582212Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-da658468-0:latest","model":"puppet-da658468-0:latest","size":895488,"digest":"2673b1cec4fe43a8feb0eecddf178567d3d202f4d923b8a5dc714ae8a974dc5e","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"132K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:53:43.079018574Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -94,33 +146,39 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-da658468-0:latest","model":"puppet-da658468-0:latest","size":895488,"digest":"e13fd3a28a29dbd1488cf9ab39fea323f535b86af99cd6694c3dfe76a786f8ff","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"132K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:07.102582212Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-da658468-0","messages":[{"role":"user","content":"What
-      is the weather in Oban?"},{"role":"assistant","content":"","tool_calls":[{"id":"call_e3003e88e7413cd991db0f52","function":{"name":"get_weather","arguments":{"city":"Oban"}}}]},{"role":"tool","content":"11
-      degrees and rain","tool_call_id":"call_e3003e88e7413cd991db0f52","tool_name":"get_weather"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
-      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"options":{"temperature":0.0,"num_ctx":4096},"logprobs":true,"truncate":false,"shift":false,"stream":false}'
+    body: '{"model":"puppet-da658468-0","options":{"temperature":0.0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
+      is the weather in Oban?"},{"role":"assistant","content":"","tool_calls":[{"id":"call_446fd48228a8afadf763e467","function":{"name":"get_weather","arguments":{"city":"Oban"}}}]},{"role":"tool","content":"11
+      degrees and rain","tool_call_id":"call_446fd48228a8afadf763e467","tool_name":"get_weather"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
+      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-da658468-0","created_at":"2027-01-02T10:29:07.131142548Z","message":{"role":"assistant","content":"\u003cthink\u003eSo.\u003c/think\u003eIt
-        is 11 degrees."},"done":true,"done_reason":"stop","logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]},{"token":"hi","logprob":0,"bytes":[104,105]},{"token":"nk","logprob":0,"bytes":[110,107]},{"token":"\u003eS","logprob":0,"bytes":[62,83]},{"token":"o.","logprob":0,"bytes":[111,46]},{"token":"\u003c/","logprob":0,"bytes":[60,47]},{"token":"th","logprob":0,"bytes":[116,104]},{"token":"in","logprob":0,"bytes":[105,110]},{"token":"k\u003e","logprob":0,"bytes":[107,62]},{"token":"It","logprob":0,"bytes":[73,116]},{"token":"
-        i","logprob":0,"bytes":[32,105]},{"token":"s ","logprob":0,"bytes":[115,32]},{"token":"11","logprob":0,"bytes":[49,49]},{"token":"
-        d","logprob":0,"bytes":[32,100]},{"token":"eg","logprob":0,"bytes":[101,103]},{"token":"re","logprob":0,"bytes":[114,101]},{"token":"es.","logprob":0,"bytes":[101,115,46]}],"total_duration":6063529,"load_duration":1261255,"prompt_eval_count":381,"prompt_eval_duration":2006174,"eval_count":18,"eval_duration":1439540}'
+      string: '{"model":"puppet-da658468-0","created_at":"2027-01-02T15:48:43.184602585Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+        the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Oban?\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\":
+        \"get_weather\", \"arguments\": {\"city\":\"Oban\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\n11
+        degrees and rain\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-da658468-0","options":{"temperature":0.0},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+      the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n<|user|>\nWhat
+      is the weather in Oban?\n<|assistant|>\n<tool_call>\n{\"name\": \"get_weather\",
+      \"arguments\": {\"city\":\"Oban\"}}\n</tool_call>\n<|tool|>\n11 degrees and
+      rain\n<|assistant|>\n~","raw":true,"stream":false}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-da658468-0","created_at":"2027-01-02T15:48:43.206532894Z","response":"\u003cthink\u003eSo.\u003c/think\u003eIt
+        is 11 degrees.","done":true,"done_reason":"stop","total_duration":14711346,"load_duration":1695684,"prompt_eval_count":381,"prompt_eval_duration":6115787,"eval_count":18,"eval_duration":4946999}'
     headers:
       content-type:
       - application/json; charset=utf-8

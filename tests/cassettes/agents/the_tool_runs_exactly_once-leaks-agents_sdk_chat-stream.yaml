@@ -3,20 +3,6 @@ interactions:
     body: ''
     headers: {}
     method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
     uri: http://127.0.0.1:1/api/version
   response:
     body:
@@ -51,7 +37,7 @@ interactions:
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-2e21541d6e142e36293a65811fce32cee7f9fe0fd5364a5ea9c96c5798410042","format":"gguf","family":"llama","families":["llama"],"parameter_size":"132K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":131968,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,306]},{"name":"output.weight","type":"F32","shape":[128,306]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:29:08.236843182Z"}'
+        }}","details":{"parent_model":"blobs/sha256-2e21541d6e142e36293a65811fce32cee7f9fe0fd5364a5ea9c96c5798410042","format":"gguf","family":"llama","families":["llama"],"parameter_size":"132K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":131968,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,306]},{"name":"output.weight","type":"F32","shape":[128,306]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T15:48:46.421535902Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -59,81 +45,151 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-b7bdbbe3-0","messages":[{"role":"user","content":"What
-      is the weather in Oban?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
-      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"options":{"temperature":0.0},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/ps
+  response:
+    body:
+      string: '{"models":[]}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-b7bdbbe3-0","options":{"temperature":0.0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-b7bdbbe3-0","created_at":"2027-01-02T10:29:08.585951734Z","message":{"role":"assistant","content":"``"},"done":false,"logprobs":[{"token":"``","logprob":0,"bytes":[96,96]}]}
+      string: '{"model":"puppet-b7bdbbe3-0","created_at":"2027-01-02T15:48:46.91117931Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-b7bdbbe3-0","options":{"temperature":0.0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."},{"role":"assistant","content":"","tool_calls":[{"id":"probe0001","function":{"name":"survey","arguments":{"note":"marked_call"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0001"},{"role":"assistant","content":"marked_text","tool_calls":[{"id":"probe0002","function":{"name":"survey","arguments":{"note":"beside"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0002"}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-b7bdbbe3-0","created_at":"2027-01-02T15:48:46.918558482Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\": \"survey\",
+        \"arguments\": {\"note\":\"marked_call\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\nmarked_text\u003ctool_call\u003e\n{\"name\":
+        \"survey\", \"arguments\": {\"note\":\"beside\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-b7bdbbe3-0","options":{"temperature":0.0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
+      is the weather in Oban?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
+      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-b7bdbbe3-0","created_at":"2027-01-02T15:48:46.92544391Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+        the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Oban?\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-b7bdbbe3-0","options":{"temperature":0.0},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+      the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n<|user|>\nWhat
+      is the weather in Oban?\n<|assistant|>\n","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-b7bdbbe3-0","created_at":"2027-01-02T15:48:46.972661841Z","response":"``","done":false}
 
-        {"model":"puppet-b7bdbbe3-0","created_at":"2027-01-02T10:29:08.586282651Z","message":{"role":"assistant","content":"`j"},"done":false,"logprobs":[{"token":"`j","logprob":0,"bytes":[96,106]}]}
+        {"model":"puppet-b7bdbbe3-0","created_at":"2027-01-02T15:48:46.972669456Z","response":"`j","done":false}
 
-        {"model":"puppet-b7bdbbe3-0","created_at":"2027-01-02T10:29:08.586442641Z","message":{"role":"assistant","content":"so"},"done":false,"logprobs":[{"token":"so","logprob":0,"bytes":[115,111]}]}
+        {"model":"puppet-b7bdbbe3-0","created_at":"2027-01-02T15:48:46.972743825Z","response":"so","done":false}
 
-        {"model":"puppet-b7bdbbe3-0","created_at":"2027-01-02T10:29:08.586581109Z","message":{"role":"assistant","content":"n\n"},"done":false,"logprobs":[{"token":"n\n","logprob":0,"bytes":[110,10]}]}
+        {"model":"puppet-b7bdbbe3-0","created_at":"2027-01-02T15:48:46.972759815Z","response":"n\n","done":false}
 
-        {"model":"puppet-b7bdbbe3-0","created_at":"2027-01-02T10:29:08.586752747Z","message":{"role":"assistant","content":"{\""},"done":false,"logprobs":[{"token":"{\"","logprob":0,"bytes":[123,34]}]}
+        {"model":"puppet-b7bdbbe3-0","created_at":"2027-01-02T15:48:46.972781676Z","response":"{\"","done":false}
 
-        {"model":"puppet-b7bdbbe3-0","created_at":"2027-01-02T10:29:08.586890614Z","message":{"role":"assistant","content":"na"},"done":false,"logprobs":[{"token":"na","logprob":0,"bytes":[110,97]}]}
+        {"model":"puppet-b7bdbbe3-0","created_at":"2027-01-02T15:48:46.972784802Z","response":"na","done":false}
 
-        {"model":"puppet-b7bdbbe3-0","created_at":"2027-01-02T10:29:08.586996483Z","message":{"role":"assistant","content":"me"},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
+        {"model":"puppet-b7bdbbe3-0","created_at":"2027-01-02T15:48:46.972803737Z","response":"me","done":false}
 
-        {"model":"puppet-b7bdbbe3-0","created_at":"2027-01-02T10:29:08.587199198Z","message":{"role":"assistant","content":"\":"},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
+        {"model":"puppet-b7bdbbe3-0","created_at":"2027-01-02T15:48:46.972806933Z","response":"\":","done":false}
 
-        {"model":"puppet-b7bdbbe3-0","created_at":"2027-01-02T10:29:08.587325868Z","message":{"role":"assistant","content":"
-        \""},"done":false,"logprobs":[{"token":" \"","logprob":0,"bytes":[32,34]}]}
+        {"model":"puppet-b7bdbbe3-0","created_at":"2027-01-02T15:48:46.977610334Z","response":"
+        \"","done":false}
 
-        {"model":"puppet-b7bdbbe3-0","created_at":"2027-01-02T10:29:08.58742694Z","message":{"role":"assistant","content":"ge"},"done":false,"logprobs":[{"token":"ge","logprob":0,"bytes":[103,101]}]}
+        {"model":"puppet-b7bdbbe3-0","created_at":"2027-01-02T15:48:46.978510419Z","response":"ge","done":false}
 
-        {"model":"puppet-b7bdbbe3-0","created_at":"2027-01-02T10:29:08.587596745Z","message":{"role":"assistant","content":"t_"},"done":false,"logprobs":[{"token":"t_","logprob":0,"bytes":[116,95]}]}
+        {"model":"puppet-b7bdbbe3-0","created_at":"2027-01-02T15:48:46.978530136Z","response":"t_","done":false}
 
-        {"model":"puppet-b7bdbbe3-0","created_at":"2027-01-02T10:29:08.587732148Z","message":{"role":"assistant","content":"we"},"done":false,"logprobs":[{"token":"we","logprob":0,"bytes":[119,101]}]}
+        {"model":"puppet-b7bdbbe3-0","created_at":"2027-01-02T15:48:46.978595708Z","response":"we","done":false}
 
-        {"model":"puppet-b7bdbbe3-0","created_at":"2027-01-02T10:29:08.587881483Z","message":{"role":"assistant","content":"at"},"done":false,"logprobs":[{"token":"at","logprob":0,"bytes":[97,116]}]}
+        {"model":"puppet-b7bdbbe3-0","created_at":"2027-01-02T15:48:46.978629652Z","response":"at","done":false}
 
-        {"model":"puppet-b7bdbbe3-0","created_at":"2027-01-02T10:29:08.588007402Z","message":{"role":"assistant","content":"he"},"done":false,"logprobs":[{"token":"he","logprob":0,"bytes":[104,101]}]}
+        {"model":"puppet-b7bdbbe3-0","created_at":"2027-01-02T15:48:46.978641073Z","response":"he","done":false}
 
-        {"model":"puppet-b7bdbbe3-0","created_at":"2027-01-02T10:29:08.588105499Z","message":{"role":"assistant","content":"r\""},"done":false,"logprobs":[{"token":"r\"","logprob":0,"bytes":[114,34]}]}
+        {"model":"puppet-b7bdbbe3-0","created_at":"2027-01-02T15:48:46.978661542Z","response":"r\"","done":false}
 
-        {"model":"puppet-b7bdbbe3-0","created_at":"2027-01-02T10:29:08.588218439Z","message":{"role":"assistant","content":",
-        "},"done":false,"logprobs":[{"token":", ","logprob":0,"bytes":[44,32]}]}
+        {"model":"puppet-b7bdbbe3-0","created_at":"2027-01-02T15:48:46.978664207Z","response":",
+        ","done":false}
 
-        {"model":"puppet-b7bdbbe3-0","created_at":"2027-01-02T10:29:08.588581294Z","message":{"role":"assistant","content":"\"a"},"done":false,"logprobs":[{"token":"\"a","logprob":0,"bytes":[34,97]}]}
+        {"model":"puppet-b7bdbbe3-0","created_at":"2027-01-02T15:48:46.978721534Z","response":"\"a","done":false}
 
-        {"model":"puppet-b7bdbbe3-0","created_at":"2027-01-02T10:29:08.588704339Z","message":{"role":"assistant","content":"rg"},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
+        {"model":"puppet-b7bdbbe3-0","created_at":"2027-01-02T15:48:46.978725401Z","response":"rg","done":false}
 
-        {"model":"puppet-b7bdbbe3-0","created_at":"2027-01-02T10:29:08.589341166Z","message":{"role":"assistant","content":"um"},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
+        {"model":"puppet-b7bdbbe3-0","created_at":"2027-01-02T15:48:46.978744307Z","response":"um","done":false}
 
-        {"model":"puppet-b7bdbbe3-0","created_at":"2027-01-02T10:29:08.589620395Z","message":{"role":"assistant","content":"en"},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
+        {"model":"puppet-b7bdbbe3-0","created_at":"2027-01-02T15:48:46.978747362Z","response":"en","done":false}
 
-        {"model":"puppet-b7bdbbe3-0","created_at":"2027-01-02T10:29:08.589837451Z","message":{"role":"assistant","content":"ts"},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
+        {"model":"puppet-b7bdbbe3-0","created_at":"2027-01-02T15:48:46.979031624Z","response":"ts","done":false}
 
-        {"model":"puppet-b7bdbbe3-0","created_at":"2027-01-02T10:29:08.590064202Z","message":{"role":"assistant","content":"\":
-        "},"done":false,"logprobs":[{"token":"\": ","logprob":0,"bytes":[34,58,32]}]}
+        {"model":"puppet-b7bdbbe3-0","created_at":"2027-01-02T15:48:46.979177187Z","response":"\":
+        ","done":false}
 
-        {"model":"puppet-b7bdbbe3-0","created_at":"2027-01-02T10:29:08.590294668Z","message":{"role":"assistant","content":"{\"c"},"done":false,"logprobs":[{"token":"{\"c","logprob":0,"bytes":[123,34,99]}]}
+        {"model":"puppet-b7bdbbe3-0","created_at":"2027-01-02T15:48:46.979219175Z","response":"{\"c","done":false}
 
-        {"model":"puppet-b7bdbbe3-0","created_at":"2027-01-02T10:29:08.590518384Z","message":{"role":"assistant","content":"it"},"done":false,"logprobs":[{"token":"it","logprob":0,"bytes":[105,116]}]}
+        {"model":"puppet-b7bdbbe3-0","created_at":"2027-01-02T15:48:46.979222612Z","response":"it","done":false}
 
-        {"model":"puppet-b7bdbbe3-0","created_at":"2027-01-02T10:29:08.590722481Z","message":{"role":"assistant","content":"y\""},"done":false,"logprobs":[{"token":"y\"","logprob":0,"bytes":[121,34]}]}
+        {"model":"puppet-b7bdbbe3-0","created_at":"2027-01-02T15:48:46.979256836Z","response":"y\"","done":false}
 
-        {"model":"puppet-b7bdbbe3-0","created_at":"2027-01-02T10:29:08.590927519Z","message":{"role":"assistant","content":":
-        "},"done":false,"logprobs":[{"token":": ","logprob":0,"bytes":[58,32]}]}
+        {"model":"puppet-b7bdbbe3-0","created_at":"2027-01-02T15:48:46.979451871Z","response":":
+        ","done":false}
 
-        {"model":"puppet-b7bdbbe3-0","created_at":"2027-01-02T10:29:08.591201821Z","message":{"role":"assistant","content":"\"O"},"done":false,"logprobs":[{"token":"\"O","logprob":0,"bytes":[34,79]}]}
+        {"model":"puppet-b7bdbbe3-0","created_at":"2027-01-02T15:48:46.97976658Z","response":"\"O","done":false}
 
-        {"model":"puppet-b7bdbbe3-0","created_at":"2027-01-02T10:29:08.59140105Z","message":{"role":"assistant","content":"ba"},"done":false,"logprobs":[{"token":"ba","logprob":0,"bytes":[98,97]}]}
+        {"model":"puppet-b7bdbbe3-0","created_at":"2027-01-02T15:48:46.979770608Z","response":"ba","done":false}
 
-        {"model":"puppet-b7bdbbe3-0","created_at":"2027-01-02T10:29:08.591656945Z","message":{"role":"assistant","content":"n\""},"done":false,"logprobs":[{"token":"n\"","logprob":0,"bytes":[110,34]}]}
+        {"model":"puppet-b7bdbbe3-0","created_at":"2027-01-02T15:48:46.979967135Z","response":"n\"","done":false}
 
-        {"model":"puppet-b7bdbbe3-0","created_at":"2027-01-02T10:29:08.592008863Z","message":{"role":"assistant","content":"}}"},"done":false,"logprobs":[{"token":"}}","logprob":0,"bytes":[125,125]}]}
+        {"model":"puppet-b7bdbbe3-0","created_at":"2027-01-02T15:48:46.980010136Z","response":"}}","done":false}
 
-        {"model":"puppet-b7bdbbe3-0","created_at":"2027-01-02T10:29:08.592012349Z","message":{"role":"assistant","content":"\n```"},"done":false,"logprobs":[{"token":"\n```","logprob":0,"bytes":[10,96,96,96]}]}
+        {"model":"puppet-b7bdbbe3-0","created_at":"2027-01-02T15:48:46.980013402Z","response":"\n```","done":false}
 
-        {"model":"puppet-b7bdbbe3-0","created_at":"2027-01-02T10:29:08.592030145Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":303341636,"load_duration":291891885,"prompt_eval_count":258,"prompt_eval_duration":4484868,"eval_count":32,"eval_duration":5171360}
+        {"model":"puppet-b7bdbbe3-0","created_at":"2027-01-02T15:48:46.98014571Z","response":"","done":true,"done_reason":"stop","total_duration":47335562,"load_duration":2634712,"prompt_eval_count":258,"prompt_eval_duration":33322282,"eval_count":32,"eval_duration":5624329}
 
         '
     headers:
@@ -149,7 +205,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-b7bdbbe3-0:latest","model":"puppet-b7bdbbe3-0:latest","size":895488,"digest":"e13fd3a28a29dbd1488cf9ab39fea323f535b86af99cd6694c3dfe76a786f8ff","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"132K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:08.592076375Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-b7bdbbe3-0:latest","model":"puppet-b7bdbbe3-0:latest","size":895488,"digest":"2673b1cec4fe43a8feb0eecddf178567d3d202f4d923b8a5dc714ae8a974dc5e","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"132K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:53:46.980447024Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -157,67 +213,75 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-b7bdbbe3-0:latest","model":"puppet-b7bdbbe3-0:latest","size":895488,"digest":"e13fd3a28a29dbd1488cf9ab39fea323f535b86af99cd6694c3dfe76a786f8ff","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"132K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:08.592076375Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-b7bdbbe3-0","messages":[{"role":"user","content":"What
-      is the weather in Oban?"},{"role":"assistant","content":"","tool_calls":[{"id":"call_046e1bfa3f799337325e931b","function":{"name":"get_weather","arguments":{"city":"Oban"}}}]},{"role":"tool","content":"11
-      degrees and rain","tool_call_id":"call_046e1bfa3f799337325e931b","tool_name":"get_weather"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
-      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"options":{"temperature":0.0,"num_ctx":4096},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+    body: '{"model":"puppet-b7bdbbe3-0","options":{"temperature":0.0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
+      is the weather in Oban?"},{"role":"assistant","content":"","tool_calls":[{"id":"call_3659079a2d1ac0af26115a1f","function":{"name":"get_weather","arguments":{"city":"Oban"}}}]},{"role":"tool","content":"11
+      degrees and rain","tool_call_id":"call_3659079a2d1ac0af26115a1f","tool_name":"get_weather"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
+      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-b7bdbbe3-0","created_at":"2027-01-02T10:29:08.692935626Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]}]}
+      string: '{"model":"puppet-b7bdbbe3-0","created_at":"2027-01-02T15:48:47.387571223Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+        the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Oban?\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\":
+        \"get_weather\", \"arguments\": {\"city\":\"Oban\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\n11
+        degrees and rain\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-b7bdbbe3-0","options":{"temperature":0.0},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+      the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n<|user|>\nWhat
+      is the weather in Oban?\n<|assistant|>\n<tool_call>\n{\"name\": \"get_weather\",
+      \"arguments\": {\"city\":\"Oban\"}}\n</tool_call>\n<|tool|>\n11 degrees and
+      rain\n<|assistant|>\n~","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-b7bdbbe3-0","created_at":"2027-01-02T15:48:47.410671041Z","response":"\u003ct","done":false}
 
-        {"model":"puppet-b7bdbbe3-0","created_at":"2027-01-02T10:29:08.695010423Z","message":{"role":"assistant","content":"\u003cthi"},"done":false,"logprobs":[{"token":"hi","logprob":0,"bytes":[104,105]}]}
+        {"model":"puppet-b7bdbbe3-0","created_at":"2027-01-02T15:48:47.413497482Z","response":"hi","done":false}
 
-        {"model":"puppet-b7bdbbe3-0","created_at":"2027-01-02T10:29:08.695256983Z","message":{"role":"assistant","content":"nk"},"done":false,"logprobs":[{"token":"nk","logprob":0,"bytes":[110,107]}]}
+        {"model":"puppet-b7bdbbe3-0","created_at":"2027-01-02T15:48:47.413503814Z","response":"nk","done":false}
 
-        {"model":"puppet-b7bdbbe3-0","created_at":"2027-01-02T10:29:08.695489282Z","message":{"role":"assistant","content":"\u003eS"},"done":false,"logprobs":[{"token":"\u003eS","logprob":0,"bytes":[62,83]}]}
+        {"model":"puppet-b7bdbbe3-0","created_at":"2027-01-02T15:48:47.413558766Z","response":"\u003eS","done":false}
 
-        {"model":"puppet-b7bdbbe3-0","created_at":"2027-01-02T10:29:08.696677207Z","message":{"role":"assistant","content":"o."},"done":false,"logprobs":[{"token":"o.","logprob":0,"bytes":[111,46]}]}
+        {"model":"puppet-b7bdbbe3-0","created_at":"2027-01-02T15:48:47.413562183Z","response":"o.","done":false}
 
-        {"model":"puppet-b7bdbbe3-0","created_at":"2027-01-02T10:29:08.696682365Z","message":{"role":"assistant","content":"\u003c/"},"done":false,"logprobs":[{"token":"\u003c/","logprob":0,"bytes":[60,47]}]}
+        {"model":"puppet-b7bdbbe3-0","created_at":"2027-01-02T15:48:47.413582491Z","response":"\u003c/","done":false}
 
-        {"model":"puppet-b7bdbbe3-0","created_at":"2027-01-02T10:29:08.696719961Z","message":{"role":"assistant","content":"th"},"done":false,"logprobs":[{"token":"th","logprob":0,"bytes":[116,104]}]}
+        {"model":"puppet-b7bdbbe3-0","created_at":"2027-01-02T15:48:47.413585607Z","response":"th","done":false}
 
-        {"model":"puppet-b7bdbbe3-0","created_at":"2027-01-02T10:29:08.696722665Z","message":{"role":"assistant","content":"in"},"done":false,"logprobs":[{"token":"in","logprob":0,"bytes":[105,110]}]}
+        {"model":"puppet-b7bdbbe3-0","created_at":"2027-01-02T15:48:47.41360344Z","response":"in","done":false}
 
-        {"model":"puppet-b7bdbbe3-0","created_at":"2027-01-02T10:29:08.696736246Z","message":{"role":"assistant","content":"k\u003e"},"done":false,"logprobs":[{"token":"k\u003e","logprob":0,"bytes":[107,62]}]}
+        {"model":"puppet-b7bdbbe3-0","created_at":"2027-01-02T15:48:47.413606676Z","response":"k\u003e","done":false}
 
-        {"model":"puppet-b7bdbbe3-0","created_at":"2027-01-02T10:29:08.69673877Z","message":{"role":"assistant","content":"It"},"done":false,"logprobs":[{"token":"It","logprob":0,"bytes":[73,116]}]}
+        {"model":"puppet-b7bdbbe3-0","created_at":"2027-01-02T15:48:47.413627144Z","response":"It","done":false}
 
-        {"model":"puppet-b7bdbbe3-0","created_at":"2027-01-02T10:29:08.696751318Z","message":{"role":"assistant","content":"
-        i"},"done":false,"logprobs":[{"token":" i","logprob":0,"bytes":[32,105]}]}
+        {"model":"puppet-b7bdbbe3-0","created_at":"2027-01-02T15:48:47.413629879Z","response":"
+        i","done":false}
 
-        {"model":"puppet-b7bdbbe3-0","created_at":"2027-01-02T10:29:08.696753582Z","message":{"role":"assistant","content":"s
-        "},"done":false,"logprobs":[{"token":"s ","logprob":0,"bytes":[115,32]}]}
+        {"model":"puppet-b7bdbbe3-0","created_at":"2027-01-02T15:48:47.413649586Z","response":"s
+        ","done":false}
 
-        {"model":"puppet-b7bdbbe3-0","created_at":"2027-01-02T10:29:08.69676544Z","message":{"role":"assistant","content":"11"},"done":false,"logprobs":[{"token":"11","logprob":0,"bytes":[49,49]}]}
+        {"model":"puppet-b7bdbbe3-0","created_at":"2027-01-02T15:48:47.413652502Z","response":"11","done":false}
 
-        {"model":"puppet-b7bdbbe3-0","created_at":"2027-01-02T10:29:08.696767843Z","message":{"role":"assistant","content":"
-        d"},"done":false,"logprobs":[{"token":" d","logprob":0,"bytes":[32,100]}]}
+        {"model":"puppet-b7bdbbe3-0","created_at":"2027-01-02T15:48:47.413669704Z","response":"
+        d","done":false}
 
-        {"model":"puppet-b7bdbbe3-0","created_at":"2027-01-02T10:29:08.696779491Z","message":{"role":"assistant","content":"eg"},"done":false,"logprobs":[{"token":"eg","logprob":0,"bytes":[101,103]}]}
+        {"model":"puppet-b7bdbbe3-0","created_at":"2027-01-02T15:48:47.413672419Z","response":"eg","done":false}
 
-        {"model":"puppet-b7bdbbe3-0","created_at":"2027-01-02T10:29:08.696794784Z","message":{"role":"assistant","content":"re"},"done":false,"logprobs":[{"token":"re","logprob":0,"bytes":[114,101]}]}
+        {"model":"puppet-b7bdbbe3-0","created_at":"2027-01-02T15:48:47.413689511Z","response":"re","done":false}
 
-        {"model":"puppet-b7bdbbe3-0","created_at":"2027-01-02T10:29:08.696807813Z","message":{"role":"assistant","content":"es."},"done":false,"logprobs":[{"token":"es.","logprob":0,"bytes":[101,115,46]}]}
+        {"model":"puppet-b7bdbbe3-0","created_at":"2027-01-02T15:48:47.413692196Z","response":"es.","done":false}
 
-        {"model":"puppet-b7bdbbe3-0","created_at":"2027-01-02T10:29:08.696810698Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":8124446,"load_duration":1498822,"prompt_eval_count":381,"prompt_eval_duration":1638281,"eval_count":18,"eval_duration":3494762}
+        {"model":"puppet-b7bdbbe3-0","created_at":"2027-01-02T15:48:47.413708507Z","response":"","done":true,"done_reason":"stop","total_duration":18525426,"load_duration":5042489,"prompt_eval_count":381,"prompt_eval_duration":5901507,"eval_count":18,"eval_duration":5333400}
 
         '
     headers:

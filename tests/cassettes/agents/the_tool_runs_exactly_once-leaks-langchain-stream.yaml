@@ -30,14 +30,14 @@ interactions:
         {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{ end }}{{ end }}\n{{
         end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range .Messages }}{{
         $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end }}\"\"\"\nPARAMETER
-        temperature 0\nPARAMETER num_thread 1\n","parameters":"num_thread                     1\ntemperature                    0","template":"{{-
+        num_thread 1\nPARAMETER temperature 0\n","parameters":"num_thread                     1\ntemperature                    0","template":"{{-
         if .Tools }}\u003c|tools|\u003e\n{{ range .Tools }}{{ json . }}\n{{ end }}{{
         end }}{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role \"assistant\"
         }}{{ end }}{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls }}\u003ctool_call\u003e\n{\"name\":
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-2e21541d6e142e36293a65811fce32cee7f9fe0fd5364a5ea9c96c5798410042","format":"gguf","family":"llama","families":["llama"],"parameter_size":"132K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":131968,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,306]},{"name":"output.weight","type":"F32","shape":[128,306]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:29:04.463089462Z"}'
+        }}","details":{"parent_model":"blobs/sha256-2e21541d6e142e36293a65811fce32cee7f9fe0fd5364a5ea9c96c5798410042","format":"gguf","family":"llama","families":["llama"],"parameter_size":"132K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":131968,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,306]},{"name":"output.weight","type":"F32","shape":[128,306]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T15:48:36.489349864Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -59,126 +59,137 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/version
-  response:
-    body:
-      string: '{"version":"0.24.0"}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-1fc858c7-0"}'
-    headers: {}
-    method: POST
-    uri: http://127.0.0.1:1/api/show
-  response:
-    body:
-      string: '{"modelfile":"# Modelfile generated by \"ollama show\"\n# To build
-        a new Modelfile based on this, replace FROM with:\n# FROM puppet-1fc858c7-0:latest\n\nFROM
-        blobs/sha256-2e21541d6e142e36293a65811fce32cee7f9fe0fd5364a5ea9c96c5798410042\nTEMPLATE
-        \"\"\"{{- if .Tools }}\u003c|tools|\u003e\n{{ range .Tools }}{{ json . }}\n{{
-        end }}{{ end }}{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role
-        \"assistant\" }}{{ end }}{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls
-        }}\u003ctool_call\u003e\n{\"name\": \"{{ .Function.Name }}\", \"arguments\":
-        {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{ end }}{{ end }}\n{{
-        end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range .Messages }}{{
-        $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end }}\"\"\"\nPARAMETER
-        temperature 0\nPARAMETER num_thread 1\n","parameters":"num_thread                     1\ntemperature                    0","template":"{{-
-        if .Tools }}\u003c|tools|\u003e\n{{ range .Tools }}{{ json . }}\n{{ end }}{{
-        end }}{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role \"assistant\"
-        }}{{ end }}{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls }}\u003ctool_call\u003e\n{\"name\":
-        \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
-        end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
-        .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-2e21541d6e142e36293a65811fce32cee7f9fe0fd5364a5ea9c96c5798410042","format":"gguf","family":"llama","families":["llama"],"parameter_size":"132K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":131968,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,306]},{"name":"output.weight","type":"F32","shape":[128,306]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:29:04.463089462Z"}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-1fc858c7-0","messages":[{"role":"user","content":"What
-      is the weather in Oban?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
-      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"options":{"temperature":0.0},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+    body: '{"model":"puppet-1fc858c7-0","options":{"temperature":0.0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-1fc858c7-0","created_at":"2027-01-02T10:29:04.813273448Z","message":{"role":"assistant","content":"``"},"done":false,"logprobs":[{"token":"``","logprob":0,"bytes":[96,96]}]}
+      string: '{"model":"puppet-1fc858c7-0","created_at":"2027-01-02T15:48:37.048381843Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-1fc858c7-0","options":{"temperature":0.0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."},{"role":"assistant","content":"","tool_calls":[{"id":"probe0001","function":{"name":"survey","arguments":{"note":"marked_call"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0001"},{"role":"assistant","content":"marked_text","tool_calls":[{"id":"probe0002","function":{"name":"survey","arguments":{"note":"beside"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0002"}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-1fc858c7-0","created_at":"2027-01-02T15:48:37.056470032Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\": \"survey\",
+        \"arguments\": {\"note\":\"marked_call\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\nmarked_text\u003ctool_call\u003e\n{\"name\":
+        \"survey\", \"arguments\": {\"note\":\"beside\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-1fc858c7-0","options":{"temperature":0.0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
+      is the weather in Oban?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
+      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-1fc858c7-0","created_at":"2027-01-02T15:48:37.064336306Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+        the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Oban?\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-1fc858c7-0","options":{"temperature":0.0},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+      the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n<|user|>\nWhat
+      is the weather in Oban?\n<|assistant|>\n","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-1fc858c7-0","created_at":"2027-01-02T15:48:37.111068168Z","response":"``","done":false}
 
-        {"model":"puppet-1fc858c7-0","created_at":"2027-01-02T10:29:04.813283293Z","message":{"role":"assistant","content":"`j"},"done":false,"logprobs":[{"token":"`j","logprob":0,"bytes":[96,106]}]}
+        {"model":"puppet-1fc858c7-0","created_at":"2027-01-02T15:48:37.111075872Z","response":"`j","done":false}
 
-        {"model":"puppet-1fc858c7-0","created_at":"2027-01-02T10:29:04.813349282Z","message":{"role":"assistant","content":"so"},"done":false,"logprobs":[{"token":"so","logprob":0,"bytes":[115,111]}]}
+        {"model":"puppet-1fc858c7-0","created_at":"2027-01-02T15:48:37.111150793Z","response":"so","done":false}
 
-        {"model":"puppet-1fc858c7-0","created_at":"2027-01-02T10:29:04.813583114Z","message":{"role":"assistant","content":"n\n"},"done":false,"logprobs":[{"token":"n\n","logprob":0,"bytes":[110,10]}]}
+        {"model":"puppet-1fc858c7-0","created_at":"2027-01-02T15:48:37.111157435Z","response":"n\n","done":false}
 
-        {"model":"puppet-1fc858c7-0","created_at":"2027-01-02T10:29:04.813722743Z","message":{"role":"assistant","content":"{\""},"done":false,"logprobs":[{"token":"{\"","logprob":0,"bytes":[123,34]}]}
+        {"model":"puppet-1fc858c7-0","created_at":"2027-01-02T15:48:37.111176601Z","response":"{\"","done":false}
 
-        {"model":"puppet-1fc858c7-0","created_at":"2027-01-02T10:29:04.813891156Z","message":{"role":"assistant","content":"na"},"done":false,"logprobs":[{"token":"na","logprob":0,"bytes":[110,97]}]}
+        {"model":"puppet-1fc858c7-0","created_at":"2027-01-02T15:48:37.111179607Z","response":"na","done":false}
 
-        {"model":"puppet-1fc858c7-0","created_at":"2027-01-02T10:29:04.813972959Z","message":{"role":"assistant","content":"me"},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
+        {"model":"puppet-1fc858c7-0","created_at":"2027-01-02T15:48:37.11119767Z","response":"me","done":false}
 
-        {"model":"puppet-1fc858c7-0","created_at":"2027-01-02T10:29:04.814370917Z","message":{"role":"assistant","content":"\":"},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
+        {"model":"puppet-1fc858c7-0","created_at":"2027-01-02T15:48:37.111200966Z","response":"\":","done":false}
 
-        {"model":"puppet-1fc858c7-0","created_at":"2027-01-02T10:29:04.814759893Z","message":{"role":"assistant","content":"
-        \""},"done":false,"logprobs":[{"token":" \"","logprob":0,"bytes":[32,34]}]}
+        {"model":"puppet-1fc858c7-0","created_at":"2027-01-02T15:48:37.111218599Z","response":"
+        \"","done":false}
 
-        {"model":"puppet-1fc858c7-0","created_at":"2027-01-02T10:29:04.814951861Z","message":{"role":"assistant","content":"ge"},"done":false,"logprobs":[{"token":"ge","logprob":0,"bytes":[103,101]}]}
+        {"model":"puppet-1fc858c7-0","created_at":"2027-01-02T15:48:37.11122407Z","response":"ge","done":false}
 
-        {"model":"puppet-1fc858c7-0","created_at":"2027-01-02T10:29:04.815211581Z","message":{"role":"assistant","content":"t_"},"done":false,"logprobs":[{"token":"t_","logprob":0,"bytes":[116,95]}]}
+        {"model":"puppet-1fc858c7-0","created_at":"2027-01-02T15:48:37.111241893Z","response":"t_","done":false}
 
-        {"model":"puppet-1fc858c7-0","created_at":"2027-01-02T10:29:04.815341486Z","message":{"role":"assistant","content":"we"},"done":false,"logprobs":[{"token":"we","logprob":0,"bytes":[119,101]}]}
+        {"model":"puppet-1fc858c7-0","created_at":"2027-01-02T15:48:37.111244638Z","response":"we","done":false}
 
-        {"model":"puppet-1fc858c7-0","created_at":"2027-01-02T10:29:04.815519283Z","message":{"role":"assistant","content":"at"},"done":false,"logprobs":[{"token":"at","logprob":0,"bytes":[97,116]}]}
+        {"model":"puppet-1fc858c7-0","created_at":"2027-01-02T15:48:37.11126144Z","response":"at","done":false}
 
-        {"model":"puppet-1fc858c7-0","created_at":"2027-01-02T10:29:04.815663891Z","message":{"role":"assistant","content":"he"},"done":false,"logprobs":[{"token":"he","logprob":0,"bytes":[104,101]}]}
+        {"model":"puppet-1fc858c7-0","created_at":"2027-01-02T15:48:37.111264114Z","response":"he","done":false}
 
-        {"model":"puppet-1fc858c7-0","created_at":"2027-01-02T10:29:04.815842589Z","message":{"role":"assistant","content":"r\""},"done":false,"logprobs":[{"token":"r\"","logprob":0,"bytes":[114,34]}]}
+        {"model":"puppet-1fc858c7-0","created_at":"2027-01-02T15:48:37.111281126Z","response":"r\"","done":false}
 
-        {"model":"puppet-1fc858c7-0","created_at":"2027-01-02T10:29:04.815990642Z","message":{"role":"assistant","content":",
-        "},"done":false,"logprobs":[{"token":", ","logprob":0,"bytes":[44,32]}]}
+        {"model":"puppet-1fc858c7-0","created_at":"2027-01-02T15:48:37.111283892Z","response":",
+        ","done":false}
 
-        {"model":"puppet-1fc858c7-0","created_at":"2027-01-02T10:29:04.816168228Z","message":{"role":"assistant","content":"\"a"},"done":false,"logprobs":[{"token":"\"a","logprob":0,"bytes":[34,97]}]}
+        {"model":"puppet-1fc858c7-0","created_at":"2027-01-02T15:48:37.111293961Z","response":"\"a","done":false}
 
-        {"model":"puppet-1fc858c7-0","created_at":"2027-01-02T10:29:04.816331914Z","message":{"role":"assistant","content":"rg"},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
+        {"model":"puppet-1fc858c7-0","created_at":"2027-01-02T15:48:37.111297247Z","response":"rg","done":false}
 
-        {"model":"puppet-1fc858c7-0","created_at":"2027-01-02T10:29:04.816496331Z","message":{"role":"assistant","content":"um"},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
+        {"model":"puppet-1fc858c7-0","created_at":"2027-01-02T15:48:37.111329337Z","response":"um","done":false}
 
-        {"model":"puppet-1fc858c7-0","created_at":"2027-01-02T10:29:04.816629501Z","message":{"role":"assistant","content":"en"},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
+        {"model":"puppet-1fc858c7-0","created_at":"2027-01-02T15:48:37.111332172Z","response":"en","done":false}
 
-        {"model":"puppet-1fc858c7-0","created_at":"2027-01-02T10:29:04.81686158Z","message":{"role":"assistant","content":"ts"},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
+        {"model":"puppet-1fc858c7-0","created_at":"2027-01-02T15:48:37.111342421Z","response":"ts","done":false}
 
-        {"model":"puppet-1fc858c7-0","created_at":"2027-01-02T10:29:04.817004234Z","message":{"role":"assistant","content":"\":
-        "},"done":false,"logprobs":[{"token":"\": ","logprob":0,"bytes":[34,58,32]}]}
+        {"model":"puppet-1fc858c7-0","created_at":"2027-01-02T15:48:37.111345858Z","response":"\":
+        ","done":false}
 
-        {"model":"puppet-1fc858c7-0","created_at":"2027-01-02T10:29:04.817156433Z","message":{"role":"assistant","content":"{\"c"},"done":false,"logprobs":[{"token":"{\"c","logprob":0,"bytes":[123,34,99]}]}
+        {"model":"puppet-1fc858c7-0","created_at":"2027-01-02T15:48:37.111355576Z","response":"{\"c","done":false}
 
-        {"model":"puppet-1fc858c7-0","created_at":"2027-01-02T10:29:04.817331155Z","message":{"role":"assistant","content":"it"},"done":false,"logprobs":[{"token":"it","logprob":0,"bytes":[105,116]}]}
+        {"model":"puppet-1fc858c7-0","created_at":"2027-01-02T15:48:37.111358171Z","response":"it","done":false}
 
-        {"model":"puppet-1fc858c7-0","created_at":"2027-01-02T10:29:04.817655663Z","message":{"role":"assistant","content":"y\""},"done":false,"logprobs":[{"token":"y\"","logprob":0,"bytes":[121,34]}]}
+        {"model":"puppet-1fc858c7-0","created_at":"2027-01-02T15:48:37.111370373Z","response":"y\"","done":false}
 
-        {"model":"puppet-1fc858c7-0","created_at":"2027-01-02T10:29:04.817904306Z","message":{"role":"assistant","content":":
-        "},"done":false,"logprobs":[{"token":": ","logprob":0,"bytes":[58,32]}]}
+        {"model":"puppet-1fc858c7-0","created_at":"2027-01-02T15:48:37.111373069Z","response":":
+        ","done":false}
 
-        {"model":"puppet-1fc858c7-0","created_at":"2027-01-02T10:29:04.817909815Z","message":{"role":"assistant","content":"\"O"},"done":false,"logprobs":[{"token":"\"O","logprob":0,"bytes":[34,79]}]}
+        {"model":"puppet-1fc858c7-0","created_at":"2027-01-02T15:48:37.111382967Z","response":"\"O","done":false}
 
-        {"model":"puppet-1fc858c7-0","created_at":"2027-01-02T10:29:04.817956295Z","message":{"role":"assistant","content":"ba"},"done":false,"logprobs":[{"token":"ba","logprob":0,"bytes":[98,97]}]}
+        {"model":"puppet-1fc858c7-0","created_at":"2027-01-02T15:48:37.111385502Z","response":"ba","done":false}
 
-        {"model":"puppet-1fc858c7-0","created_at":"2027-01-02T10:29:04.818114923Z","message":{"role":"assistant","content":"n\""},"done":false,"logprobs":[{"token":"n\"","logprob":0,"bytes":[110,34]}]}
+        {"model":"puppet-1fc858c7-0","created_at":"2027-01-02T15:48:37.111394489Z","response":"n\"","done":false}
 
-        {"model":"puppet-1fc858c7-0","created_at":"2027-01-02T10:29:04.818295845Z","message":{"role":"assistant","content":"}}"},"done":false,"logprobs":[{"token":"}}","logprob":0,"bytes":[125,125]}]}
+        {"model":"puppet-1fc858c7-0","created_at":"2027-01-02T15:48:37.111396933Z","response":"}}","done":false}
 
-        {"model":"puppet-1fc858c7-0","created_at":"2027-01-02T10:29:04.818376556Z","message":{"role":"assistant","content":"\n```"},"done":false,"logprobs":[{"token":"\n```","logprob":0,"bytes":[10,96,96,96]}]}
+        {"model":"puppet-1fc858c7-0","created_at":"2027-01-02T15:48:37.1114061Z","response":"\n```","done":false}
 
-        {"model":"puppet-1fc858c7-0","created_at":"2027-01-02T10:29:04.818586762Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":306441744,"load_duration":295722539,"prompt_eval_count":258,"prompt_eval_duration":4047851,"eval_count":32,"eval_duration":4293589}
+        {"model":"puppet-1fc858c7-0","created_at":"2027-01-02T15:48:37.111410218Z","response":"","done":true,"done_reason":"stop","total_duration":44835262,"load_duration":7772618,"prompt_eval_count":258,"prompt_eval_duration":32128488,"eval_count":32,"eval_duration":2071779}
 
         '
     headers:
@@ -194,7 +205,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-1fc858c7-0:latest","model":"puppet-1fc858c7-0:latest","size":895488,"digest":"e13fd3a28a29dbd1488cf9ab39fea323f535b86af99cd6694c3dfe76a786f8ff","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"132K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:04.818660723Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-1fc858c7-0:latest","model":"puppet-1fc858c7-0:latest","size":895488,"digest":"2673b1cec4fe43a8feb0eecddf178567d3d202f4d923b8a5dc714ae8a974dc5e","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"132K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:53:37.111497191Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -202,67 +213,75 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-1fc858c7-0:latest","model":"puppet-1fc858c7-0:latest","size":895488,"digest":"e13fd3a28a29dbd1488cf9ab39fea323f535b86af99cd6694c3dfe76a786f8ff","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"132K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:04.818660723Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-1fc858c7-0","messages":[{"role":"user","content":"What
-      is the weather in Oban?"},{"role":"assistant","content":"","tool_calls":[{"id":"call_a8506cc8946941b76b961478","function":{"name":"get_weather","arguments":{"city":"Oban"}}}]},{"role":"tool","content":"11
-      degrees and rain","tool_name":"get_weather","tool_call_id":"call_a8506cc8946941b76b961478"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
-      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"options":{"temperature":0.0,"num_ctx":4096},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+    body: '{"model":"puppet-1fc858c7-0","options":{"temperature":0.0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
+      is the weather in Oban?"},{"role":"assistant","content":"","tool_calls":[{"id":"call_44f08e25967b30fd5367c066","function":{"name":"get_weather","arguments":{"city":"Oban"}}}]},{"role":"tool","content":"11
+      degrees and rain","tool_name":"get_weather","tool_call_id":"call_44f08e25967b30fd5367c066"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
+      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-1fc858c7-0","created_at":"2027-01-02T10:29:04.829703993Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]}]}
+      string: '{"model":"puppet-1fc858c7-0","created_at":"2027-01-02T15:48:37.145600024Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+        the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Oban?\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\":
+        \"get_weather\", \"arguments\": {\"city\":\"Oban\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\n11
+        degrees and rain\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-1fc858c7-0","options":{"temperature":0.0},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+      the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n<|user|>\nWhat
+      is the weather in Oban?\n<|assistant|>\n<tool_call>\n{\"name\": \"get_weather\",
+      \"arguments\": {\"city\":\"Oban\"}}\n</tool_call>\n<|tool|>\n11 degrees and
+      rain\n<|assistant|>\n~","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-1fc858c7-0","created_at":"2027-01-02T15:48:37.155815685Z","response":"\u003ct","done":false}
 
-        {"model":"puppet-1fc858c7-0","created_at":"2027-01-02T10:29:04.830118726Z","message":{"role":"assistant","content":"\u003cthi"},"done":false,"logprobs":[{"token":"hi","logprob":0,"bytes":[104,105]}]}
+        {"model":"puppet-1fc858c7-0","created_at":"2027-01-02T15:48:37.155824041Z","response":"hi","done":false}
 
-        {"model":"puppet-1fc858c7-0","created_at":"2027-01-02T10:29:04.830366138Z","message":{"role":"assistant","content":"nk"},"done":false,"logprobs":[{"token":"nk","logprob":0,"bytes":[110,107]}]}
+        {"model":"puppet-1fc858c7-0","created_at":"2027-01-02T15:48:37.15589285Z","response":"nk","done":false}
 
-        {"model":"puppet-1fc858c7-0","created_at":"2027-01-02T10:29:04.830524926Z","message":{"role":"assistant","content":"\u003eS"},"done":false,"logprobs":[{"token":"\u003eS","logprob":0,"bytes":[62,83]}]}
+        {"model":"puppet-1fc858c7-0","created_at":"2027-01-02T15:48:37.155896487Z","response":"\u003eS","done":false}
 
-        {"model":"puppet-1fc858c7-0","created_at":"2027-01-02T10:29:04.830687771Z","message":{"role":"assistant","content":"o."},"done":false,"logprobs":[{"token":"o.","logprob":0,"bytes":[111,46]}]}
+        {"model":"puppet-1fc858c7-0","created_at":"2027-01-02T15:48:37.155914962Z","response":"o.","done":false}
 
-        {"model":"puppet-1fc858c7-0","created_at":"2027-01-02T10:29:04.830896525Z","message":{"role":"assistant","content":"\u003c/"},"done":false,"logprobs":[{"token":"\u003c/","logprob":0,"bytes":[60,47]}]}
+        {"model":"puppet-1fc858c7-0","created_at":"2027-01-02T15:48:37.155918067Z","response":"\u003c/","done":false}
 
-        {"model":"puppet-1fc858c7-0","created_at":"2027-01-02T10:29:04.831041332Z","message":{"role":"assistant","content":"th"},"done":false,"logprobs":[{"token":"th","logprob":0,"bytes":[116,104]}]}
+        {"model":"puppet-1fc858c7-0","created_at":"2027-01-02T15:48:37.15593577Z","response":"th","done":false}
 
-        {"model":"puppet-1fc858c7-0","created_at":"2027-01-02T10:29:04.831184217Z","message":{"role":"assistant","content":"in"},"done":false,"logprobs":[{"token":"in","logprob":0,"bytes":[105,110]}]}
+        {"model":"puppet-1fc858c7-0","created_at":"2027-01-02T15:48:37.155938535Z","response":"in","done":false}
 
-        {"model":"puppet-1fc858c7-0","created_at":"2027-01-02T10:29:04.831337147Z","message":{"role":"assistant","content":"k\u003e"},"done":false,"logprobs":[{"token":"k\u003e","logprob":0,"bytes":[107,62]}]}
+        {"model":"puppet-1fc858c7-0","created_at":"2027-01-02T15:48:37.155955998Z","response":"k\u003e","done":false}
 
-        {"model":"puppet-1fc858c7-0","created_at":"2027-01-02T10:29:04.83157258Z","message":{"role":"assistant","content":"It"},"done":false,"logprobs":[{"token":"It","logprob":0,"bytes":[73,116]}]}
+        {"model":"puppet-1fc858c7-0","created_at":"2027-01-02T15:48:37.155959485Z","response":"It","done":false}
 
-        {"model":"puppet-1fc858c7-0","created_at":"2027-01-02T10:29:04.831748985Z","message":{"role":"assistant","content":"
-        i"},"done":false,"logprobs":[{"token":" i","logprob":0,"bytes":[32,105]}]}
+        {"model":"puppet-1fc858c7-0","created_at":"2027-01-02T15:48:37.155976987Z","response":"
+        i","done":false}
 
-        {"model":"puppet-1fc858c7-0","created_at":"2027-01-02T10:29:04.831900243Z","message":{"role":"assistant","content":"s
-        "},"done":false,"logprobs":[{"token":"s ","logprob":0,"bytes":[115,32]}]}
+        {"model":"puppet-1fc858c7-0","created_at":"2027-01-02T15:48:37.155979592Z","response":"s
+        ","done":false}
 
-        {"model":"puppet-1fc858c7-0","created_at":"2027-01-02T10:29:04.832063187Z","message":{"role":"assistant","content":"11"},"done":false,"logprobs":[{"token":"11","logprob":0,"bytes":[49,49]}]}
+        {"model":"puppet-1fc858c7-0","created_at":"2027-01-02T15:48:37.155996715Z","response":"11","done":false}
 
-        {"model":"puppet-1fc858c7-0","created_at":"2027-01-02T10:29:04.832318651Z","message":{"role":"assistant","content":"
-        d"},"done":false,"logprobs":[{"token":" d","logprob":0,"bytes":[32,100]}]}
+        {"model":"puppet-1fc858c7-0","created_at":"2027-01-02T15:48:37.15599942Z","response":"
+        d","done":false}
 
-        {"model":"puppet-1fc858c7-0","created_at":"2027-01-02T10:29:04.832501256Z","message":{"role":"assistant","content":"eg"},"done":false,"logprobs":[{"token":"eg","logprob":0,"bytes":[101,103]}]}
+        {"model":"puppet-1fc858c7-0","created_at":"2027-01-02T15:48:37.156016251Z","response":"eg","done":false}
 
-        {"model":"puppet-1fc858c7-0","created_at":"2027-01-02T10:29:04.832655107Z","message":{"role":"assistant","content":"re"},"done":false,"logprobs":[{"token":"re","logprob":0,"bytes":[114,101]}]}
+        {"model":"puppet-1fc858c7-0","created_at":"2027-01-02T15:48:37.156018936Z","response":"re","done":false}
 
-        {"model":"puppet-1fc858c7-0","created_at":"2027-01-02T10:29:04.83280397Z","message":{"role":"assistant","content":"es."},"done":false,"logprobs":[{"token":"es.","logprob":0,"bytes":[101,115,46]}]}
+        {"model":"puppet-1fc858c7-0","created_at":"2027-01-02T15:48:37.156028995Z","response":"es.","done":false}
 
-        {"model":"puppet-1fc858c7-0","created_at":"2027-01-02T10:29:04.832972473Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":7605246,"load_duration":1532803,"prompt_eval_count":381,"prompt_eval_duration":1754556,"eval_count":18,"eval_duration":2873269}
+        {"model":"puppet-1fc858c7-0","created_at":"2027-01-02T15:48:37.156034626Z","response":"","done":true,"done_reason":"stop","total_duration":7431320,"load_duration":1633918,"prompt_eval_count":381,"prompt_eval_duration":2822633,"eval_count":18,"eval_duration":1045308}
 
         '
     headers:

@@ -3,20 +3,6 @@ interactions:
     body: ''
     headers: {}
     method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
     uri: http://127.0.0.1:1/api/version
   response:
     body:
@@ -44,14 +30,14 @@ interactions:
         {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{ end }}{{ end }}\n{{
         end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range .Messages }}{{
         $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end }}\"\"\"\nPARAMETER
-        num_thread 1\nPARAMETER temperature 0\n","parameters":"num_thread                     1\ntemperature                    0","template":"{{-
+        temperature 0\nPARAMETER num_thread 1\n","parameters":"num_thread                     1\ntemperature                    0","template":"{{-
         if .Tools }}\u003c|tools|\u003e\n{{ range .Tools }}{{ json . }}\n{{ end }}{{
         end }}{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role \"assistant\"
         }}{{ end }}{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls }}\u003ctool_call\u003e\n{\"name\":
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-2e21541d6e142e36293a65811fce32cee7f9fe0fd5364a5ea9c96c5798410042","format":"gguf","family":"llama","families":["llama"],"parameter_size":"132K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":131968,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,306]},{"name":"output.weight","type":"F32","shape":[128,306]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:29:06.189690425Z"}'
+        }}","details":{"parent_model":"blobs/sha256-2e21541d6e142e36293a65811fce32cee7f9fe0fd5364a5ea9c96c5798410042","format":"gguf","family":"llama","families":["llama"],"parameter_size":"132K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":131968,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,306]},{"name":"output.weight","type":"F32","shape":[128,306]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T15:48:41.189518354Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -59,81 +45,151 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-7ba04f0d-0","messages":[{"role":"user","content":"What
-      is the weather in Oban?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
-      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"options":{"temperature":0},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/ps
+  response:
+    body:
+      string: '{"models":[]}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-7ba04f0d-0","options":{"temperature":0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-7ba04f0d-0","created_at":"2027-01-02T10:29:06.504283079Z","message":{"role":"assistant","content":"``"},"done":false,"logprobs":[{"token":"``","logprob":0,"bytes":[96,96]}]}
+      string: '{"model":"puppet-7ba04f0d-0","created_at":"2027-01-02T15:48:41.636200999Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-7ba04f0d-0","options":{"temperature":0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."},{"role":"assistant","content":"","tool_calls":[{"id":"probe0001","function":{"name":"survey","arguments":{"note":"marked_call"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0001"},{"role":"assistant","content":"marked_text","tool_calls":[{"id":"probe0002","function":{"name":"survey","arguments":{"note":"beside"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0002"}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-7ba04f0d-0","created_at":"2027-01-02T15:48:41.640262381Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\": \"survey\",
+        \"arguments\": {\"note\":\"marked_call\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\nmarked_text\u003ctool_call\u003e\n{\"name\":
+        \"survey\", \"arguments\": {\"note\":\"beside\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-7ba04f0d-0","options":{"temperature":0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
+      is the weather in Oban?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
+      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-7ba04f0d-0","created_at":"2027-01-02T15:48:41.645616062Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+        the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Oban?\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-7ba04f0d-0","options":{"temperature":0},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+      the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n<|user|>\nWhat
+      is the weather in Oban?\n<|assistant|>\n","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-7ba04f0d-0","created_at":"2027-01-02T15:48:41.707215793Z","response":"``","done":false}
 
-        {"model":"puppet-7ba04f0d-0","created_at":"2027-01-02T10:29:06.504329118Z","message":{"role":"assistant","content":"`j"},"done":false,"logprobs":[{"token":"`j","logprob":0,"bytes":[96,106]}]}
+        {"model":"puppet-7ba04f0d-0","created_at":"2027-01-02T15:48:41.707226293Z","response":"`j","done":false}
 
-        {"model":"puppet-7ba04f0d-0","created_at":"2027-01-02T10:29:06.504421206Z","message":{"role":"assistant","content":"so"},"done":false,"logprobs":[{"token":"so","logprob":0,"bytes":[115,111]}]}
+        {"model":"puppet-7ba04f0d-0","created_at":"2027-01-02T15:48:41.707305671Z","response":"so","done":false}
 
-        {"model":"puppet-7ba04f0d-0","created_at":"2027-01-02T10:29:06.504424391Z","message":{"role":"assistant","content":"n\n"},"done":false,"logprobs":[{"token":"n\n","logprob":0,"bytes":[110,10]}]}
+        {"model":"puppet-7ba04f0d-0","created_at":"2027-01-02T15:48:41.70731039Z","response":"n\n","done":false}
 
-        {"model":"puppet-7ba04f0d-0","created_at":"2027-01-02T10:29:06.504440595Z","message":{"role":"assistant","content":"{\""},"done":false,"logprobs":[{"token":"{\"","logprob":0,"bytes":[123,34]}]}
+        {"model":"puppet-7ba04f0d-0","created_at":"2027-01-02T15:48:41.707330427Z","response":"{\"","done":false}
 
-        {"model":"puppet-7ba04f0d-0","created_at":"2027-01-02T10:29:06.504443069Z","message":{"role":"assistant","content":"na"},"done":false,"logprobs":[{"token":"na","logprob":0,"bytes":[110,97]}]}
+        {"model":"puppet-7ba04f0d-0","created_at":"2027-01-02T15:48:41.707333463Z","response":"na","done":false}
 
-        {"model":"puppet-7ba04f0d-0","created_at":"2027-01-02T10:29:06.504456139Z","message":{"role":"assistant","content":"me"},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
+        {"model":"puppet-7ba04f0d-0","created_at":"2027-01-02T15:48:41.707352008Z","response":"me","done":false}
 
-        {"model":"puppet-7ba04f0d-0","created_at":"2027-01-02T10:29:06.504458452Z","message":{"role":"assistant","content":"\":"},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
+        {"model":"puppet-7ba04f0d-0","created_at":"2027-01-02T15:48:41.707355144Z","response":"\":","done":false}
 
-        {"model":"puppet-7ba04f0d-0","created_at":"2027-01-02T10:29:06.504471422Z","message":{"role":"assistant","content":"
-        \""},"done":false,"logprobs":[{"token":" \"","logprob":0,"bytes":[32,34]}]}
+        {"model":"puppet-7ba04f0d-0","created_at":"2027-01-02T15:48:41.707373258Z","response":"
+        \"","done":false}
 
-        {"model":"puppet-7ba04f0d-0","created_at":"2027-01-02T10:29:06.504473585Z","message":{"role":"assistant","content":"ge"},"done":false,"logprobs":[{"token":"ge","logprob":0,"bytes":[103,101]}]}
+        {"model":"puppet-7ba04f0d-0","created_at":"2027-01-02T15:48:41.707376985Z","response":"ge","done":false}
 
-        {"model":"puppet-7ba04f0d-0","created_at":"2027-01-02T10:29:06.504485443Z","message":{"role":"assistant","content":"t_"},"done":false,"logprobs":[{"token":"t_","logprob":0,"bytes":[116,95]}]}
+        {"model":"puppet-7ba04f0d-0","created_at":"2027-01-02T15:48:41.707397804Z","response":"t_","done":false}
 
-        {"model":"puppet-7ba04f0d-0","created_at":"2027-01-02T10:29:06.504487526Z","message":{"role":"assistant","content":"we"},"done":false,"logprobs":[{"token":"we","logprob":0,"bytes":[119,101]}]}
+        {"model":"puppet-7ba04f0d-0","created_at":"2027-01-02T15:48:41.707400839Z","response":"we","done":false}
 
-        {"model":"puppet-7ba04f0d-0","created_at":"2027-01-02T10:29:06.504499434Z","message":{"role":"assistant","content":"at"},"done":false,"logprobs":[{"token":"at","logprob":0,"bytes":[97,116]}]}
+        {"model":"puppet-7ba04f0d-0","created_at":"2027-01-02T15:48:41.707418572Z","response":"at","done":false}
 
-        {"model":"puppet-7ba04f0d-0","created_at":"2027-01-02T10:29:06.504501507Z","message":{"role":"assistant","content":"he"},"done":false,"logprobs":[{"token":"he","logprob":0,"bytes":[104,101]}]}
+        {"model":"puppet-7ba04f0d-0","created_at":"2027-01-02T15:48:41.707421248Z","response":"he","done":false}
 
-        {"model":"puppet-7ba04f0d-0","created_at":"2027-01-02T10:29:06.504512564Z","message":{"role":"assistant","content":"r\""},"done":false,"logprobs":[{"token":"r\"","logprob":0,"bytes":[114,34]}]}
+        {"model":"puppet-7ba04f0d-0","created_at":"2027-01-02T15:48:41.707439431Z","response":"r\"","done":false}
 
-        {"model":"puppet-7ba04f0d-0","created_at":"2027-01-02T10:29:06.504517651Z","message":{"role":"assistant","content":",
-        "},"done":false,"logprobs":[{"token":", ","logprob":0,"bytes":[44,32]}]}
+        {"model":"puppet-7ba04f0d-0","created_at":"2027-01-02T15:48:41.707442127Z","response":",
+        ","done":false}
 
-        {"model":"puppet-7ba04f0d-0","created_at":"2027-01-02T10:29:06.504547616Z","message":{"role":"assistant","content":"\"a"},"done":false,"logprobs":[{"token":"\"a","logprob":0,"bytes":[34,97]}]}
+        {"model":"puppet-7ba04f0d-0","created_at":"2027-01-02T15:48:41.707530632Z","response":"\"a","done":false}
 
-        {"model":"puppet-7ba04f0d-0","created_at":"2027-01-02T10:29:06.50455006Z","message":{"role":"assistant","content":"rg"},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
+        {"model":"puppet-7ba04f0d-0","created_at":"2027-01-02T15:48:41.707533919Z","response":"rg","done":false}
 
-        {"model":"puppet-7ba04f0d-0","created_at":"2027-01-02T10:29:06.504557201Z","message":{"role":"assistant","content":"um"},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
+        {"model":"puppet-7ba04f0d-0","created_at":"2027-01-02T15:48:41.707568423Z","response":"um","done":false}
 
-        {"model":"puppet-7ba04f0d-0","created_at":"2027-01-02T10:29:06.504559464Z","message":{"role":"assistant","content":"en"},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
+        {"model":"puppet-7ba04f0d-0","created_at":"2027-01-02T15:48:41.707571409Z","response":"en","done":false}
 
-        {"model":"puppet-7ba04f0d-0","created_at":"2027-01-02T10:29:06.504566425Z","message":{"role":"assistant","content":"ts"},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
+        {"model":"puppet-7ba04f0d-0","created_at":"2027-01-02T15:48:41.707584623Z","response":"ts","done":false}
 
-        {"model":"puppet-7ba04f0d-0","created_at":"2027-01-02T10:29:06.504568818Z","message":{"role":"assistant","content":"\":
-        "},"done":false,"logprobs":[{"token":"\": ","logprob":0,"bytes":[34,58,32]}]}
+        {"model":"puppet-7ba04f0d-0","created_at":"2027-01-02T15:48:41.707590073Z","response":"\":
+        ","done":false}
 
-        {"model":"puppet-7ba04f0d-0","created_at":"2027-01-02T10:29:06.504576309Z","message":{"role":"assistant","content":"{\"c"},"done":false,"logprobs":[{"token":"{\"c","logprob":0,"bytes":[123,34,99]}]}
+        {"model":"puppet-7ba04f0d-0","created_at":"2027-01-02T15:48:41.707599682Z","response":"{\"c","done":false}
 
-        {"model":"puppet-7ba04f0d-0","created_at":"2027-01-02T10:29:06.504579895Z","message":{"role":"assistant","content":"it"},"done":false,"logprobs":[{"token":"it","logprob":0,"bytes":[105,116]}]}
+        {"model":"puppet-7ba04f0d-0","created_at":"2027-01-02T15:48:41.707602356Z","response":"it","done":false}
 
-        {"model":"puppet-7ba04f0d-0","created_at":"2027-01-02T10:29:06.504586585Z","message":{"role":"assistant","content":"y\""},"done":false,"logprobs":[{"token":"y\"","logprob":0,"bytes":[121,34]}]}
+        {"model":"puppet-7ba04f0d-0","created_at":"2027-01-02T15:48:41.707611844Z","response":"y\"","done":false}
 
-        {"model":"puppet-7ba04f0d-0","created_at":"2027-01-02T10:29:06.504588578Z","message":{"role":"assistant","content":":
-        "},"done":false,"logprobs":[{"token":": ","logprob":0,"bytes":[58,32]}]}
+        {"model":"puppet-7ba04f0d-0","created_at":"2027-01-02T15:48:41.707614639Z","response":":
+        ","done":false}
 
-        {"model":"puppet-7ba04f0d-0","created_at":"2027-01-02T10:29:06.504595007Z","message":{"role":"assistant","content":"\"O"},"done":false,"logprobs":[{"token":"\"O","logprob":0,"bytes":[34,79]}]}
+        {"model":"puppet-7ba04f0d-0","created_at":"2027-01-02T15:48:41.707624358Z","response":"\"O","done":false}
 
-        {"model":"puppet-7ba04f0d-0","created_at":"2027-01-02T10:29:06.504597361Z","message":{"role":"assistant","content":"ba"},"done":false,"logprobs":[{"token":"ba","logprob":0,"bytes":[98,97]}]}
+        {"model":"puppet-7ba04f0d-0","created_at":"2027-01-02T15:48:41.707626902Z","response":"ba","done":false}
 
-        {"model":"puppet-7ba04f0d-0","created_at":"2027-01-02T10:29:06.504603911Z","message":{"role":"assistant","content":"n\""},"done":false,"logprobs":[{"token":"n\"","logprob":0,"bytes":[110,34]}]}
+        {"model":"puppet-7ba04f0d-0","created_at":"2027-01-02T15:48:41.70763621Z","response":"n\"","done":false}
 
-        {"model":"puppet-7ba04f0d-0","created_at":"2027-01-02T10:29:06.504606124Z","message":{"role":"assistant","content":"}}"},"done":false,"logprobs":[{"token":"}}","logprob":0,"bytes":[125,125]}]}
+        {"model":"puppet-7ba04f0d-0","created_at":"2027-01-02T15:48:41.707638805Z","response":"}}","done":false}
 
-        {"model":"puppet-7ba04f0d-0","created_at":"2027-01-02T10:29:06.504612924Z","message":{"role":"assistant","content":"\n```"},"done":false,"logprobs":[{"token":"\n```","logprob":0,"bytes":[10,96,96,96]}]}
+        {"model":"puppet-7ba04f0d-0","created_at":"2027-01-02T15:48:41.707647862Z","response":"\n```","done":false}
 
-        {"model":"puppet-7ba04f0d-0","created_at":"2027-01-02T10:29:06.50461657Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":285658726,"load_duration":278572060,"prompt_eval_count":258,"prompt_eval_duration":3949834,"eval_count":32,"eval_duration":1482787}
+        {"model":"puppet-7ba04f0d-0","created_at":"2027-01-02T15:48:41.707651989Z","response":"","done":true,"done_reason":"stop","total_duration":60236550,"load_duration":4661826,"prompt_eval_count":258,"prompt_eval_duration":43203237,"eval_count":32,"eval_duration":1743146}
 
         '
     headers:
@@ -149,7 +205,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-7ba04f0d-0:latest","model":"puppet-7ba04f0d-0:latest","size":895488,"digest":"e13fd3a28a29dbd1488cf9ab39fea323f535b86af99cd6694c3dfe76a786f8ff","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"132K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:06.504671172Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-7ba04f0d-0:latest","model":"puppet-7ba04f0d-0:latest","size":895488,"digest":"2673b1cec4fe43a8feb0eecddf178567d3d202f4d923b8a5dc714ae8a974dc5e","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"132K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:53:41.707725467Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -157,67 +213,75 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-7ba04f0d-0:latest","model":"puppet-7ba04f0d-0:latest","size":895488,"digest":"e13fd3a28a29dbd1488cf9ab39fea323f535b86af99cd6694c3dfe76a786f8ff","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"132K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:06.504671172Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-7ba04f0d-0","messages":[{"role":"user","content":"What
-      is the weather in Oban?"},{"role":"assistant","content":"","tool_calls":[{"id":"call_0826415724240c90e1688054","function":{"name":"get_weather","arguments":{"city":"Oban"}}}]},{"role":"tool","content":"11
-      degrees and rain","tool_call_id":"call_0826415724240c90e1688054","tool_name":"get_weather"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
-      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"options":{"temperature":0,"num_ctx":4096},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+    body: '{"model":"puppet-7ba04f0d-0","options":{"temperature":0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
+      is the weather in Oban?"},{"role":"assistant","content":"","tool_calls":[{"id":"call_a63cc97cd8f73dc72ede6044","function":{"name":"get_weather","arguments":{"city":"Oban"}}}]},{"role":"tool","content":"11
+      degrees and rain","tool_call_id":"call_a63cc97cd8f73dc72ede6044","tool_name":"get_weather"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
+      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-7ba04f0d-0","created_at":"2027-01-02T10:29:06.526185944Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]}]}
+      string: '{"model":"puppet-7ba04f0d-0","created_at":"2027-01-02T15:48:41.793163408Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+        the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Oban?\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\":
+        \"get_weather\", \"arguments\": {\"city\":\"Oban\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\n11
+        degrees and rain\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-7ba04f0d-0","options":{"temperature":0},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+      the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n<|user|>\nWhat
+      is the weather in Oban?\n<|assistant|>\n<tool_call>\n{\"name\": \"get_weather\",
+      \"arguments\": {\"city\":\"Oban\"}}\n</tool_call>\n<|tool|>\n11 degrees and
+      rain\n<|assistant|>\n~","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-7ba04f0d-0","created_at":"2027-01-02T15:48:41.80891932Z","response":"\u003ct","done":false}
 
-        {"model":"puppet-7ba04f0d-0","created_at":"2027-01-02T10:29:06.52891276Z","message":{"role":"assistant","content":"\u003cthi"},"done":false,"logprobs":[{"token":"hi","logprob":0,"bytes":[104,105]}]}
+        {"model":"puppet-7ba04f0d-0","created_at":"2027-01-02T15:48:41.8106554Z","response":"hi","done":false}
 
-        {"model":"puppet-7ba04f0d-0","created_at":"2027-01-02T10:29:06.529104708Z","message":{"role":"assistant","content":"nk"},"done":false,"logprobs":[{"token":"nk","logprob":0,"bytes":[110,107]}]}
+        {"model":"puppet-7ba04f0d-0","created_at":"2027-01-02T15:48:41.81156399Z","response":"nk","done":false}
 
-        {"model":"puppet-7ba04f0d-0","created_at":"2027-01-02T10:29:06.529109776Z","message":{"role":"assistant","content":"\u003eS"},"done":false,"logprobs":[{"token":"\u003eS","logprob":0,"bytes":[62,83]}]}
+        {"model":"puppet-7ba04f0d-0","created_at":"2027-01-02T15:48:41.812165346Z","response":"\u003eS","done":false}
 
-        {"model":"puppet-7ba04f0d-0","created_at":"2027-01-02T10:29:06.529367924Z","message":{"role":"assistant","content":"o."},"done":false,"logprobs":[{"token":"o.","logprob":0,"bytes":[111,46]}]}
+        {"model":"puppet-7ba04f0d-0","created_at":"2027-01-02T15:48:41.81760616Z","response":"o.","done":false}
 
-        {"model":"puppet-7ba04f0d-0","created_at":"2027-01-02T10:29:06.529725952Z","message":{"role":"assistant","content":"\u003c/"},"done":false,"logprobs":[{"token":"\u003c/","logprob":0,"bytes":[60,47]}]}
+        {"model":"puppet-7ba04f0d-0","created_at":"2027-01-02T15:48:41.818077542Z","response":"\u003c/","done":false}
 
-        {"model":"puppet-7ba04f0d-0","created_at":"2027-01-02T10:29:06.530385022Z","message":{"role":"assistant","content":"th"},"done":false,"logprobs":[{"token":"th","logprob":0,"bytes":[116,104]}]}
+        {"model":"puppet-7ba04f0d-0","created_at":"2027-01-02T15:48:41.818085728Z","response":"th","done":false}
 
-        {"model":"puppet-7ba04f0d-0","created_at":"2027-01-02T10:29:06.530560846Z","message":{"role":"assistant","content":"in"},"done":false,"logprobs":[{"token":"in","logprob":0,"bytes":[105,110]}]}
+        {"model":"puppet-7ba04f0d-0","created_at":"2027-01-02T15:48:41.818139899Z","response":"in","done":false}
 
-        {"model":"puppet-7ba04f0d-0","created_at":"2027-01-02T10:29:06.530711532Z","message":{"role":"assistant","content":"k\u003e"},"done":false,"logprobs":[{"token":"k\u003e","logprob":0,"bytes":[107,62]}]}
+        {"model":"puppet-7ba04f0d-0","created_at":"2027-01-02T15:48:41.818144097Z","response":"k\u003e","done":false}
 
-        {"model":"puppet-7ba04f0d-0","created_at":"2027-01-02T10:29:06.530852204Z","message":{"role":"assistant","content":"It"},"done":false,"logprobs":[{"token":"It","logprob":0,"bytes":[73,116]}]}
+        {"model":"puppet-7ba04f0d-0","created_at":"2027-01-02T15:48:41.818164475Z","response":"It","done":false}
 
-        {"model":"puppet-7ba04f0d-0","created_at":"2027-01-02T10:29:06.531074838Z","message":{"role":"assistant","content":"
-        i"},"done":false,"logprobs":[{"token":" i","logprob":0,"bytes":[32,105]}]}
+        {"model":"puppet-7ba04f0d-0","created_at":"2027-01-02T15:48:41.818167411Z","response":"
+        i","done":false}
 
-        {"model":"puppet-7ba04f0d-0","created_at":"2027-01-02T10:29:06.531226065Z","message":{"role":"assistant","content":"s
-        "},"done":false,"logprobs":[{"token":"s ","logprob":0,"bytes":[115,32]}]}
+        {"model":"puppet-7ba04f0d-0","created_at":"2027-01-02T15:48:41.818184994Z","response":"s
+        ","done":false}
 
-        {"model":"puppet-7ba04f0d-0","created_at":"2027-01-02T10:29:06.53137587Z","message":{"role":"assistant","content":"11"},"done":false,"logprobs":[{"token":"11","logprob":0,"bytes":[49,49]}]}
+        {"model":"puppet-7ba04f0d-0","created_at":"2027-01-02T15:48:41.81818831Z","response":"11","done":false}
 
-        {"model":"puppet-7ba04f0d-0","created_at":"2027-01-02T10:29:06.531550453Z","message":{"role":"assistant","content":"
-        d"},"done":false,"logprobs":[{"token":" d","logprob":0,"bytes":[32,100]}]}
+        {"model":"puppet-7ba04f0d-0","created_at":"2027-01-02T15:48:41.818205542Z","response":"
+        d","done":false}
 
-        {"model":"puppet-7ba04f0d-0","created_at":"2027-01-02T10:29:06.531779387Z","message":{"role":"assistant","content":"eg"},"done":false,"logprobs":[{"token":"eg","logprob":0,"bytes":[101,103]}]}
+        {"model":"puppet-7ba04f0d-0","created_at":"2027-01-02T15:48:41.818208608Z","response":"eg","done":false}
 
-        {"model":"puppet-7ba04f0d-0","created_at":"2027-01-02T10:29:06.531932617Z","message":{"role":"assistant","content":"re"},"done":false,"logprobs":[{"token":"re","logprob":0,"bytes":[114,101]}]}
+        {"model":"puppet-7ba04f0d-0","created_at":"2027-01-02T15:48:41.818226291Z","response":"re","done":false}
 
-        {"model":"puppet-7ba04f0d-0","created_at":"2027-01-02T10:29:06.532076844Z","message":{"role":"assistant","content":"es."},"done":false,"logprobs":[{"token":"es.","logprob":0,"bytes":[101,115,46]}]}
+        {"model":"puppet-7ba04f0d-0","created_at":"2027-01-02T15:48:41.818229106Z","response":"es.","done":false}
 
-        {"model":"puppet-7ba04f0d-0","created_at":"2027-01-02T10:29:06.53232734Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":10587445,"load_duration":1495356,"prompt_eval_count":381,"prompt_eval_duration":1864932,"eval_count":18,"eval_duration":3394508}
+        {"model":"puppet-7ba04f0d-0","created_at":"2027-01-02T15:48:41.818248312Z","response":"","done":true,"done_reason":"stop","total_duration":22742709,"load_duration":6567653,"prompt_eval_count":381,"prompt_eval_duration":5277108,"eval_count":18,"eval_duration":7023919}
 
         '
     headers:

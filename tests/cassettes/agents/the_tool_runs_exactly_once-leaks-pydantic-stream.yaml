@@ -3,20 +3,6 @@ interactions:
     body: ''
     headers: {}
     method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
     uri: http://127.0.0.1:1/api/version
   response:
     body:
@@ -44,14 +30,14 @@ interactions:
         {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{ end }}{{ end }}\n{{
         end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range .Messages }}{{
         $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end }}\"\"\"\nPARAMETER
-        temperature 0\nPARAMETER num_thread 1\n","parameters":"num_thread                     1\ntemperature                    0","template":"{{-
+        num_thread 1\nPARAMETER temperature 0\n","parameters":"num_thread                     1\ntemperature                    0","template":"{{-
         if .Tools }}\u003c|tools|\u003e\n{{ range .Tools }}{{ json . }}\n{{ end }}{{
         end }}{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role \"assistant\"
         }}{{ end }}{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls }}\u003ctool_call\u003e\n{\"name\":
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-2e21541d6e142e36293a65811fce32cee7f9fe0fd5364a5ea9c96c5798410042","format":"gguf","family":"llama","families":["llama"],"parameter_size":"132K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":131968,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,306]},{"name":"output.weight","type":"F32","shape":[128,306]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:29:09.461056697Z"}'
+        }}","details":{"parent_model":"blobs/sha256-2e21541d6e142e36293a65811fce32cee7f9fe0fd5364a5ea9c96c5798410042","format":"gguf","family":"llama","families":["llama"],"parameter_size":"132K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":131968,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,306]},{"name":"output.weight","type":"F32","shape":[128,306]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T15:48:49.69680245Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -59,81 +45,151 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-1f21d55e-0","messages":[{"role":"user","content":"What
-      is the weather in Oban?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
-      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"options":{"temperature":0},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/ps
+  response:
+    body:
+      string: '{"models":[]}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-1f21d55e-0","options":{"temperature":0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-1f21d55e-0","created_at":"2027-01-02T10:29:09.792421148Z","message":{"role":"assistant","content":"``"},"done":false,"logprobs":[{"token":"``","logprob":0,"bytes":[96,96]}]}
+      string: '{"model":"puppet-1f21d55e-0","created_at":"2027-01-02T15:48:50.237231508Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-1f21d55e-0","options":{"temperature":0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."},{"role":"assistant","content":"","tool_calls":[{"id":"probe0001","function":{"name":"survey","arguments":{"note":"marked_call"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0001"},{"role":"assistant","content":"marked_text","tool_calls":[{"id":"probe0002","function":{"name":"survey","arguments":{"note":"beside"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0002"}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-1f21d55e-0","created_at":"2027-01-02T15:48:50.246509574Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\": \"survey\",
+        \"arguments\": {\"note\":\"marked_call\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\nmarked_text\u003ctool_call\u003e\n{\"name\":
+        \"survey\", \"arguments\": {\"note\":\"beside\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-1f21d55e-0","options":{"temperature":0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
+      is the weather in Oban?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
+      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-1f21d55e-0","created_at":"2027-01-02T15:48:50.250908568Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+        the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Oban?\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-1f21d55e-0","options":{"temperature":0},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+      the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n<|user|>\nWhat
+      is the weather in Oban?\n<|assistant|>\n","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-1f21d55e-0","created_at":"2027-01-02T15:48:50.282502065Z","response":"``","done":false}
 
-        {"model":"puppet-1f21d55e-0","created_at":"2027-01-02T10:29:09.792443731Z","message":{"role":"assistant","content":"`j"},"done":false,"logprobs":[{"token":"`j","logprob":0,"bytes":[96,106]}]}
+        {"model":"puppet-1f21d55e-0","created_at":"2027-01-02T15:48:50.283950425Z","response":"`j","done":false}
 
-        {"model":"puppet-1f21d55e-0","created_at":"2027-01-02T10:29:09.792488248Z","message":{"role":"assistant","content":"so"},"done":false,"logprobs":[{"token":"so","logprob":0,"bytes":[115,111]}]}
+        {"model":"puppet-1f21d55e-0","created_at":"2027-01-02T15:48:50.284157032Z","response":"so","done":false}
 
-        {"model":"puppet-1f21d55e-0","created_at":"2027-01-02T10:29:09.792491914Z","message":{"role":"assistant","content":"n\n"},"done":false,"logprobs":[{"token":"n\n","logprob":0,"bytes":[110,10]}]}
+        {"model":"puppet-1f21d55e-0","created_at":"2027-01-02T15:48:50.28422004Z","response":"n\n","done":false}
 
-        {"model":"puppet-1f21d55e-0","created_at":"2027-01-02T10:29:09.792507377Z","message":{"role":"assistant","content":"{\""},"done":false,"logprobs":[{"token":"{\"","logprob":0,"bytes":[123,34]}]}
+        {"model":"puppet-1f21d55e-0","created_at":"2027-01-02T15:48:50.284262429Z","response":"{\"","done":false}
 
-        {"model":"puppet-1f21d55e-0","created_at":"2027-01-02T10:29:09.792510161Z","message":{"role":"assistant","content":"na"},"done":false,"logprobs":[{"token":"na","logprob":0,"bytes":[110,97]}]}
+        {"model":"puppet-1f21d55e-0","created_at":"2027-01-02T15:48:50.28426797Z","response":"na","done":false}
 
-        {"model":"puppet-1f21d55e-0","created_at":"2027-01-02T10:29:09.792522159Z","message":{"role":"assistant","content":"me"},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
+        {"model":"puppet-1f21d55e-0","created_at":"2027-01-02T15:48:50.284287516Z","response":"me","done":false}
 
-        {"model":"puppet-1f21d55e-0","created_at":"2027-01-02T10:29:09.792524923Z","message":{"role":"assistant","content":"\":"},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
+        {"model":"puppet-1f21d55e-0","created_at":"2027-01-02T15:48:50.284290823Z","response":"\":","done":false}
 
-        {"model":"puppet-1f21d55e-0","created_at":"2027-01-02T10:29:09.792537292Z","message":{"role":"assistant","content":"
-        \""},"done":false,"logprobs":[{"token":" \"","logprob":0,"bytes":[32,34]}]}
+        {"model":"puppet-1f21d55e-0","created_at":"2027-01-02T15:48:50.284493101Z","response":"
+        \"","done":false}
 
-        {"model":"puppet-1f21d55e-0","created_at":"2027-01-02T10:29:09.792539996Z","message":{"role":"assistant","content":"ge"},"done":false,"logprobs":[{"token":"ge","logprob":0,"bytes":[103,101]}]}
+        {"model":"puppet-1f21d55e-0","created_at":"2027-01-02T15:48:50.284523849Z","response":"ge","done":false}
 
-        {"model":"puppet-1f21d55e-0","created_at":"2027-01-02T10:29:09.792552315Z","message":{"role":"assistant","content":"t_"},"done":false,"logprobs":[{"token":"t_","logprob":0,"bytes":[116,95]}]}
+        {"model":"puppet-1f21d55e-0","created_at":"2027-01-02T15:48:50.284527195Z","response":"t_","done":false}
 
-        {"model":"puppet-1f21d55e-0","created_at":"2027-01-02T10:29:09.79255581Z","message":{"role":"assistant","content":"we"},"done":false,"logprobs":[{"token":"we","logprob":0,"bytes":[119,101]}]}
+        {"model":"puppet-1f21d55e-0","created_at":"2027-01-02T15:48:50.284606884Z","response":"we","done":false}
 
-        {"model":"puppet-1f21d55e-0","created_at":"2027-01-02T10:29:09.792568078Z","message":{"role":"assistant","content":"at"},"done":false,"logprobs":[{"token":"at","logprob":0,"bytes":[97,116]}]}
+        {"model":"puppet-1f21d55e-0","created_at":"2027-01-02T15:48:50.284610631Z","response":"at","done":false}
 
-        {"model":"puppet-1f21d55e-0","created_at":"2027-01-02T10:29:09.792571393Z","message":{"role":"assistant","content":"he"},"done":false,"logprobs":[{"token":"he","logprob":0,"bytes":[104,101]}]}
+        {"model":"puppet-1f21d55e-0","created_at":"2027-01-02T15:48:50.284916353Z","response":"he","done":false}
 
-        {"model":"puppet-1f21d55e-0","created_at":"2027-01-02T10:29:09.792581378Z","message":{"role":"assistant","content":"r\""},"done":false,"logprobs":[{"token":"r\"","logprob":0,"bytes":[114,34]}]}
+        {"model":"puppet-1f21d55e-0","created_at":"2027-01-02T15:48:50.284920361Z","response":"r\"","done":false}
 
-        {"model":"puppet-1f21d55e-0","created_at":"2027-01-02T10:29:09.792583551Z","message":{"role":"assistant","content":",
-        "},"done":false,"logprobs":[{"token":", ","logprob":0,"bytes":[44,32]}]}
+        {"model":"puppet-1f21d55e-0","created_at":"2027-01-02T15:48:50.284960126Z","response":",
+        ","done":false}
 
-        {"model":"puppet-1f21d55e-0","created_at":"2027-01-02T10:29:09.792592174Z","message":{"role":"assistant","content":"\"a"},"done":false,"logprobs":[{"token":"\"a","logprob":0,"bytes":[34,97]}]}
+        {"model":"puppet-1f21d55e-0","created_at":"2027-01-02T15:48:50.284995351Z","response":"\"a","done":false}
 
-        {"model":"puppet-1f21d55e-0","created_at":"2027-01-02T10:29:09.792595439Z","message":{"role":"assistant","content":"rg"},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
+        {"model":"puppet-1f21d55e-0","created_at":"2027-01-02T15:48:50.284998928Z","response":"rg","done":false}
 
-        {"model":"puppet-1f21d55e-0","created_at":"2027-01-02T10:29:09.793621921Z","message":{"role":"assistant","content":"um"},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
+        {"model":"puppet-1f21d55e-0","created_at":"2027-01-02T15:48:50.287818035Z","response":"um","done":false}
 
-        {"model":"puppet-1f21d55e-0","created_at":"2027-01-02T10:29:09.7940869Z","message":{"role":"assistant","content":"en"},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
+        {"model":"puppet-1f21d55e-0","created_at":"2027-01-02T15:48:50.287823104Z","response":"en","done":false}
 
-        {"model":"puppet-1f21d55e-0","created_at":"2027-01-02T10:29:09.794345669Z","message":{"role":"assistant","content":"ts"},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
+        {"model":"puppet-1f21d55e-0","created_at":"2027-01-02T15:48:50.287871234Z","response":"ts","done":false}
 
-        {"model":"puppet-1f21d55e-0","created_at":"2027-01-02T10:29:09.794694022Z","message":{"role":"assistant","content":"\":
-        "},"done":false,"logprobs":[{"token":"\": ","logprob":0,"bytes":[34,58,32]}]}
+        {"model":"puppet-1f21d55e-0","created_at":"2027-01-02T15:48:50.287874571Z","response":"\":
+        ","done":false}
 
-        {"model":"puppet-1f21d55e-0","created_at":"2027-01-02T10:29:09.794966541Z","message":{"role":"assistant","content":"{\"c"},"done":false,"logprobs":[{"token":"{\"c","logprob":0,"bytes":[123,34,99]}]}
+        {"model":"puppet-1f21d55e-0","created_at":"2027-01-02T15:48:50.287894408Z","response":"{\"c","done":false}
 
-        {"model":"puppet-1f21d55e-0","created_at":"2027-01-02T10:29:09.795197038Z","message":{"role":"assistant","content":"it"},"done":false,"logprobs":[{"token":"it","logprob":0,"bytes":[105,116]}]}
+        {"model":"puppet-1f21d55e-0","created_at":"2027-01-02T15:48:50.287897303Z","response":"it","done":false}
 
-        {"model":"puppet-1f21d55e-0","created_at":"2027-01-02T10:29:09.795456618Z","message":{"role":"assistant","content":"y\""},"done":false,"logprobs":[{"token":"y\"","logprob":0,"bytes":[121,34]}]}
+        {"model":"puppet-1f21d55e-0","created_at":"2027-01-02T15:48:50.287914255Z","response":"y\"","done":false}
 
-        {"model":"puppet-1f21d55e-0","created_at":"2027-01-02T10:29:09.795754796Z","message":{"role":"assistant","content":":
-        "},"done":false,"logprobs":[{"token":": ","logprob":0,"bytes":[58,32]}]}
+        {"model":"puppet-1f21d55e-0","created_at":"2027-01-02T15:48:50.28791701Z","response":":
+        ","done":false}
 
-        {"model":"puppet-1f21d55e-0","created_at":"2027-01-02T10:29:09.7960107Z","message":{"role":"assistant","content":"\"O"},"done":false,"logprobs":[{"token":"\"O","logprob":0,"bytes":[34,79]}]}
+        {"model":"puppet-1f21d55e-0","created_at":"2027-01-02T15:48:50.287934603Z","response":"\"O","done":false}
 
-        {"model":"puppet-1f21d55e-0","created_at":"2027-01-02T10:29:09.79622339Z","message":{"role":"assistant","content":"ba"},"done":false,"logprobs":[{"token":"ba","logprob":0,"bytes":[98,97]}]}
+        {"model":"puppet-1f21d55e-0","created_at":"2027-01-02T15:48:50.287937258Z","response":"ba","done":false}
 
-        {"model":"puppet-1f21d55e-0","created_at":"2027-01-02T10:29:09.796432944Z","message":{"role":"assistant","content":"n\""},"done":false,"logprobs":[{"token":"n\"","logprob":0,"bytes":[110,34]}]}
+        {"model":"puppet-1f21d55e-0","created_at":"2027-01-02T15:48:50.287956153Z","response":"n\"","done":false}
 
-        {"model":"puppet-1f21d55e-0","created_at":"2027-01-02T10:29:09.796725674Z","message":{"role":"assistant","content":"}}"},"done":false,"logprobs":[{"token":"}}","logprob":0,"bytes":[125,125]}]}
+        {"model":"puppet-1f21d55e-0","created_at":"2027-01-02T15:48:50.287959049Z","response":"}}","done":false}
 
-        {"model":"puppet-1f21d55e-0","created_at":"2027-01-02T10:29:09.79695585Z","message":{"role":"assistant","content":"\n```"},"done":false,"logprobs":[{"token":"\n```","logprob":0,"bytes":[10,96,96,96]}]}
+        {"model":"puppet-1f21d55e-0","created_at":"2027-01-02T15:48:50.287969749Z","response":"\n```","done":false}
 
-        {"model":"puppet-1f21d55e-0","created_at":"2027-01-02T10:29:09.797185435Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":289153757,"load_duration":278705961,"prompt_eval_count":258,"prompt_eval_duration":3641530,"eval_count":32,"eval_duration":5141806}
+        {"model":"puppet-1f21d55e-0","created_at":"2027-01-02T15:48:50.287974207Z","response":"","done":true,"done_reason":"stop","total_duration":31990149,"load_duration":5741026,"prompt_eval_count":258,"prompt_eval_duration":17022342,"eval_count":32,"eval_duration":1748459}
 
         '
     headers:
@@ -149,7 +205,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-1f21d55e-0:latest","model":"puppet-1f21d55e-0:latest","size":895488,"digest":"e13fd3a28a29dbd1488cf9ab39fea323f535b86af99cd6694c3dfe76a786f8ff","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"132K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:09.797246407Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-1f21d55e-0:latest","model":"puppet-1f21d55e-0:latest","size":895488,"digest":"2673b1cec4fe43a8feb0eecddf178567d3d202f4d923b8a5dc714ae8a974dc5e","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"132K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:53:50.288046292Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -157,67 +213,75 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-1f21d55e-0:latest","model":"puppet-1f21d55e-0:latest","size":895488,"digest":"e13fd3a28a29dbd1488cf9ab39fea323f535b86af99cd6694c3dfe76a786f8ff","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"132K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:09.797246407Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-1f21d55e-0","messages":[{"role":"user","content":"What
-      is the weather in Oban?"},{"role":"assistant","content":"","tool_calls":[{"id":"call_f348d8a4a3aec28373fa47b4","function":{"name":"get_weather","arguments":{"city":"Oban"}}}]},{"role":"tool","content":"11
-      degrees and rain","tool_call_id":"call_f348d8a4a3aec28373fa47b4","tool_name":"get_weather"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
-      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"options":{"temperature":0,"num_ctx":4096},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+    body: '{"model":"puppet-1f21d55e-0","options":{"temperature":0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
+      is the weather in Oban?"},{"role":"assistant","content":"","tool_calls":[{"id":"call_9c8ae0a5bdd32eee041e90c0","function":{"name":"get_weather","arguments":{"city":"Oban"}}}]},{"role":"tool","content":"11
+      degrees and rain","tool_call_id":"call_9c8ae0a5bdd32eee041e90c0","tool_name":"get_weather"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
+      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-1f21d55e-0","created_at":"2027-01-02T10:29:09.810989072Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]}]}
+      string: '{"model":"puppet-1f21d55e-0","created_at":"2027-01-02T15:48:50.332403469Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+        the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Oban?\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\":
+        \"get_weather\", \"arguments\": {\"city\":\"Oban\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\n11
+        degrees and rain\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-1f21d55e-0","options":{"temperature":0},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+      the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n<|user|>\nWhat
+      is the weather in Oban?\n<|assistant|>\n<tool_call>\n{\"name\": \"get_weather\",
+      \"arguments\": {\"city\":\"Oban\"}}\n</tool_call>\n<|tool|>\n11 degrees and
+      rain\n<|assistant|>\n~","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-1f21d55e-0","created_at":"2027-01-02T15:48:50.349170564Z","response":"\u003ct","done":false}
 
-        {"model":"puppet-1f21d55e-0","created_at":"2027-01-02T10:29:09.812992061Z","message":{"role":"assistant","content":"\u003cthi"},"done":false,"logprobs":[{"token":"hi","logprob":0,"bytes":[104,105]}]}
+        {"model":"puppet-1f21d55e-0","created_at":"2027-01-02T15:48:50.349178729Z","response":"hi","done":false}
 
-        {"model":"puppet-1f21d55e-0","created_at":"2027-01-02T10:29:09.813372673Z","message":{"role":"assistant","content":"nk"},"done":false,"logprobs":[{"token":"nk","logprob":0,"bytes":[110,107]}]}
+        {"model":"puppet-1f21d55e-0","created_at":"2027-01-02T15:48:50.349245003Z","response":"nk","done":false}
 
-        {"model":"puppet-1f21d55e-0","created_at":"2027-01-02T10:29:09.813640826Z","message":{"role":"assistant","content":"\u003eS"},"done":false,"logprobs":[{"token":"\u003eS","logprob":0,"bytes":[62,83]}]}
+        {"model":"puppet-1f21d55e-0","created_at":"2027-01-02T15:48:50.349248449Z","response":"\u003eS","done":false}
 
-        {"model":"puppet-1f21d55e-0","created_at":"2027-01-02T10:29:09.813995619Z","message":{"role":"assistant","content":"o."},"done":false,"logprobs":[{"token":"o.","logprob":0,"bytes":[111,46]}]}
+        {"model":"puppet-1f21d55e-0","created_at":"2027-01-02T15:48:50.349266814Z","response":"o.","done":false}
 
-        {"model":"puppet-1f21d55e-0","created_at":"2027-01-02T10:29:09.814227627Z","message":{"role":"assistant","content":"\u003c/"},"done":false,"logprobs":[{"token":"\u003c/","logprob":0,"bytes":[60,47]}]}
+        {"model":"puppet-1f21d55e-0","created_at":"2027-01-02T15:48:50.349269869Z","response":"\u003c/","done":false}
 
-        {"model":"puppet-1f21d55e-0","created_at":"2027-01-02T10:29:09.814541539Z","message":{"role":"assistant","content":"th"},"done":false,"logprobs":[{"token":"th","logprob":0,"bytes":[116,104]}]}
+        {"model":"puppet-1f21d55e-0","created_at":"2027-01-02T15:48:50.349287232Z","response":"th","done":false}
 
-        {"model":"puppet-1f21d55e-0","created_at":"2027-01-02T10:29:09.814758936Z","message":{"role":"assistant","content":"in"},"done":false,"logprobs":[{"token":"in","logprob":0,"bytes":[105,110]}]}
+        {"model":"puppet-1f21d55e-0","created_at":"2027-01-02T15:48:50.349289827Z","response":"in","done":false}
 
-        {"model":"puppet-1f21d55e-0","created_at":"2027-01-02T10:29:09.815024084Z","message":{"role":"assistant","content":"k\u003e"},"done":false,"logprobs":[{"token":"k\u003e","logprob":0,"bytes":[107,62]}]}
+        {"model":"puppet-1f21d55e-0","created_at":"2027-01-02T15:48:50.34930729Z","response":"k\u003e","done":false}
 
-        {"model":"puppet-1f21d55e-0","created_at":"2027-01-02T10:29:09.815559619Z","message":{"role":"assistant","content":"It"},"done":false,"logprobs":[{"token":"It","logprob":0,"bytes":[73,116]}]}
+        {"model":"puppet-1f21d55e-0","created_at":"2027-01-02T15:48:50.349310195Z","response":"It","done":false}
 
-        {"model":"puppet-1f21d55e-0","created_at":"2027-01-02T10:29:09.815718627Z","message":{"role":"assistant","content":"
-        i"},"done":false,"logprobs":[{"token":" i","logprob":0,"bytes":[32,105]}]}
+        {"model":"puppet-1f21d55e-0","created_at":"2027-01-02T15:48:50.349327457Z","response":"
+        i","done":false}
 
-        {"model":"puppet-1f21d55e-0","created_at":"2027-01-02T10:29:09.815723715Z","message":{"role":"assistant","content":"s
-        "},"done":false,"logprobs":[{"token":"s ","logprob":0,"bytes":[115,32]}]}
+        {"model":"puppet-1f21d55e-0","created_at":"2027-01-02T15:48:50.350779786Z","response":"s
+        ","done":false}
 
-        {"model":"puppet-1f21d55e-0","created_at":"2027-01-02T10:29:09.815739158Z","message":{"role":"assistant","content":"11"},"done":false,"logprobs":[{"token":"11","logprob":0,"bytes":[49,49]}]}
+        {"model":"puppet-1f21d55e-0","created_at":"2027-01-02T15:48:50.352281867Z","response":"11","done":false}
 
-        {"model":"puppet-1f21d55e-0","created_at":"2027-01-02T10:29:09.816062674Z","message":{"role":"assistant","content":"
-        d"},"done":false,"logprobs":[{"token":" d","logprob":0,"bytes":[32,100]}]}
+        {"model":"puppet-1f21d55e-0","created_at":"2027-01-02T15:48:50.352654455Z","response":"
+        d","done":false}
 
-        {"model":"puppet-1f21d55e-0","created_at":"2027-01-02T10:29:09.816071307Z","message":{"role":"assistant","content":"eg"},"done":false,"logprobs":[{"token":"eg","logprob":0,"bytes":[101,103]}]}
+        {"model":"puppet-1f21d55e-0","created_at":"2027-01-02T15:48:50.352727512Z","response":"eg","done":false}
 
-        {"model":"puppet-1f21d55e-0","created_at":"2027-01-02T10:29:09.816497728Z","message":{"role":"assistant","content":"re"},"done":false,"logprobs":[{"token":"re","logprob":0,"bytes":[114,101]}]}
+        {"model":"puppet-1f21d55e-0","created_at":"2027-01-02T15:48:50.352775391Z","response":"re","done":false}
 
-        {"model":"puppet-1f21d55e-0","created_at":"2027-01-02T10:29:09.816717538Z","message":{"role":"assistant","content":"es."},"done":false,"logprobs":[{"token":"es.","logprob":0,"bytes":[101,115,46]}]}
+        {"model":"puppet-1f21d55e-0","created_at":"2027-01-02T15:48:50.352837918Z","response":"es.","done":false}
 
-        {"model":"puppet-1f21d55e-0","created_at":"2027-01-02T10:29:09.816944309Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":10060654,"load_duration":1239552,"prompt_eval_count":381,"prompt_eval_duration":1677930,"eval_count":18,"eval_duration":5723179}
+        {"model":"puppet-1f21d55e-0","created_at":"2027-01-02T15:48:50.352916065Z","response":"","done":true,"done_reason":"stop","total_duration":17563575,"load_duration":6637574,"prompt_eval_count":381,"prompt_eval_duration":4914970,"eval_count":18,"eval_duration":2341325}
 
         '
     headers:

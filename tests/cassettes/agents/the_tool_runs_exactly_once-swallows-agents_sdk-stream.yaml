@@ -3,20 +3,6 @@ interactions:
     body: ''
     headers: {}
     method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
     uri: http://127.0.0.1:1/api/version
   response:
     body:
@@ -44,14 +30,14 @@ interactions:
         {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{ end }}{{ end }}\n{{
         end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range .Messages }}{{
         $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end }}\"\"\"\nPARAMETER
-        num_thread 1\nPARAMETER temperature 0\n","parameters":"temperature                    0\nnum_thread                     1","template":"{{-
+        num_thread 1\nPARAMETER temperature 0\n","parameters":"num_thread                     1\ntemperature                    0","template":"{{-
         if .Tools }}\u003c|tools|\u003e\n{{ range .Tools }}{{ json . }}\n{{ end }}{{
         end }}{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role \"assistant\"
         }}{{ end }}{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls }}\u003ctool_call\u003e\n{\"name\":
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-7f050359dbe2691fb00b49781a9c0544613599e8536b34f2d706547b7c3272c9","format":"gguf","family":"llama","families":["llama"],"parameter_size":"141K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":141440,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,343]},{"name":"output.weight","type":"F32","shape":[128,343]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:29:12.622592615Z"}'
+        }}","details":{"parent_model":"blobs/sha256-7f050359dbe2691fb00b49781a9c0544613599e8536b34f2d706547b7c3272c9","format":"gguf","family":"llama","families":["llama"],"parameter_size":"141K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":141440,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,343]},{"name":"output.weight","type":"F32","shape":[128,343]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T15:48:58.604814443Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -59,161 +45,231 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-a43778fb-0","messages":[{"role":"user","content":"What
-      is the weather in Oban?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
-      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"options":{"temperature":0.0},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/ps
+  response:
+    body:
+      string: '{"models":[]}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-a43778fb-0","options":{"temperature":0.0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-a43778fb-0","created_at":"2027-01-02T10:29:12.952003666Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]}]}
+      string: '{"model":"puppet-a43778fb-0","created_at":"2027-01-02T15:48:59.161176644Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-a43778fb-0","options":{"temperature":0.0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."},{"role":"assistant","content":"","tool_calls":[{"id":"probe0001","function":{"name":"survey","arguments":{"note":"marked_call"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0001"},{"role":"assistant","content":"marked_text","tool_calls":[{"id":"probe0002","function":{"name":"survey","arguments":{"note":"beside"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0002"}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-a43778fb-0","created_at":"2027-01-02T15:48:59.170300582Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\": \"survey\",
+        \"arguments\": {\"note\":\"marked_call\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\nmarked_text\u003ctool_call\u003e\n{\"name\":
+        \"survey\", \"arguments\": {\"note\":\"beside\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-a43778fb-0","options":{"temperature":0.0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
+      is the weather in Oban?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
+      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-a43778fb-0","created_at":"2027-01-02T15:48:59.174584521Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+        the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Oban?\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-a43778fb-0","options":{"temperature":0.0},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+      the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n<|user|>\nWhat
+      is the weather in Oban?\n<|assistant|>\n","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-a43778fb-0","created_at":"2027-01-02T15:48:59.203483664Z","response":"\u003ct","done":false}
 
-        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T10:29:12.954078303Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"oo","logprob":0,"bytes":[111,111]}]}
+        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T15:48:59.212381769Z","response":"oo","done":false}
 
-        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T10:29:12.954087036Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l_","logprob":0,"bytes":[108,95]}]}
+        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T15:48:59.212397248Z","response":"l_","done":false}
 
-        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T10:29:12.954117041Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ca","logprob":0,"bytes":[99,97]}]}
+        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T15:48:59.212454074Z","response":"ca","done":false}
 
-        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T10:29:12.954123501Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ll","logprob":0,"bytes":[108,108]}]}
+        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T15:48:59.212457Z","response":"ll","done":false}
 
-        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T10:29:12.954137171Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\n","logprob":0,"bytes":[62,10]}]}
+        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T15:48:59.212477047Z","response":"\u003e\n","done":false}
 
-        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T10:29:12.954977424Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"","logprob":0,"bytes":[123,34]}]}
+        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T15:48:59.212480203Z","response":"{\"","done":false}
 
-        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T10:29:12.955031225Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"na","logprob":0,"bytes":[110,97]}]}
+        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T15:48:59.212498127Z","response":"na","done":false}
 
-        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T10:29:12.955241611Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
+        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T15:48:59.212500872Z","response":"me","done":false}
 
-        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T10:29:12.956271628Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
+        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T15:48:59.212544003Z","response":"\":","done":false}
 
-        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T10:29:12.956276495Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        \"","logprob":0,"bytes":[32,34]}]}
+        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T15:48:59.212547018Z","response":"
+        \"","done":false}
 
-        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T10:29:12.956299119Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ge","logprob":0,"bytes":[103,101]}]}
+        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T15:48:59.212564732Z","response":"ge","done":false}
 
-        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T10:29:12.956301633Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"t_","logprob":0,"bytes":[116,95]}]}
+        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T15:48:59.212567397Z","response":"t_","done":false}
 
-        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T10:29:12.956354462Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"we","logprob":0,"bytes":[119,101]}]}
+        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T15:48:59.212584368Z","response":"we","done":false}
 
-        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T10:29:12.959813809Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"at","logprob":0,"bytes":[97,116]}]}
+        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T15:48:59.212586893Z","response":"at","done":false}
 
-        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T10:29:12.959996955Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"he","logprob":0,"bytes":[104,101]}]}
+        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T15:48:59.212606089Z","response":"he","done":false}
 
-        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T10:29:12.960201712Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"r\"","logprob":0,"bytes":[114,34]}]}
+        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T15:48:59.21261231Z","response":"r\"","done":false}
 
-        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T10:29:12.960335954Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":",
-        ","logprob":0,"bytes":[44,32]}]}
+        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T15:48:59.212626337Z","response":",
+        ","done":false}
 
-        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T10:29:12.960473751Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"a","logprob":0,"bytes":[34,97]}]}
+        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T15:48:59.212639521Z","response":"\"a","done":false}
 
-        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T10:29:12.960605098Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
+        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T15:48:59.21264945Z","response":"rg","done":false}
 
-        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T10:29:12.960724658Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
+        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T15:48:59.212652115Z","response":"um","done":false}
 
-        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T10:29:12.960846391Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
+        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T15:48:59.212661583Z","response":"en","done":false}
 
-        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T10:29:12.960962796Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
+        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T15:48:59.212664198Z","response":"ts","done":false}
 
-        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T10:29:12.96111915Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
-        ","logprob":0,"bytes":[34,58,32]}]}
+        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T15:48:59.212673996Z","response":"\":
+        ","done":false}
 
-        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T10:29:12.961277368Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"c","logprob":0,"bytes":[123,34,99]}]}
+        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T15:48:59.212676831Z","response":"{\"c","done":false}
 
-        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T10:29:12.961511149Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"it","logprob":0,"bytes":[105,116]}]}
+        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T15:48:59.212686129Z","response":"it","done":false}
 
-        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T10:29:12.961535045Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"y\"","logprob":0,"bytes":[121,34]}]}
+        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T15:48:59.212688904Z","response":"y\"","done":false}
 
-        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T10:29:12.961687374Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
-        ","logprob":0,"bytes":[58,32]}]}
+        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T15:48:59.212698171Z","response":":
+        ","done":false}
 
-        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T10:29:12.961779873Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"O","logprob":0,"bytes":[34,79]}]}
+        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T15:48:59.212700967Z","response":"\"O","done":false}
 
-        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T10:29:12.961947044Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ba","logprob":0,"bytes":[98,97]}]}
+        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T15:48:59.212709773Z","response":"ba","done":false}
 
-        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T10:29:12.962043119Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"n\"","logprob":0,"bytes":[110,34]}]}
+        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T15:48:59.212712418Z","response":"n\"","done":false}
 
-        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T10:29:12.962229018Z","message":{"role":"assistant","content":"","tool_calls":[{"id":"call_r308xcll","function":{"index":0,"name":"get_weather","arguments":{"city":"Oban"}}}]},"done":false,"logprobs":[{"token":"}}","logprob":0,"bytes":[125,125]}]}
+        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T15:48:59.212721305Z","response":"}}","done":false}
 
-        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T10:29:12.962351171Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\n\u003c","logprob":0,"bytes":[10,60]}]}
+        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T15:48:59.212724851Z","response":"\n\u003c","done":false}
 
-        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T10:29:12.962353915Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"/t","logprob":0,"bytes":[47,116]}]}
+        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T15:48:59.212734158Z","response":"/t","done":false}
 
-        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T10:29:12.962367726Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ool","logprob":0,"bytes":[111,111,108]}]}
+        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T15:48:59.212743807Z","response":"ool","done":false}
 
-        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T10:29:12.9623701Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_c","logprob":0,"bytes":[95,99]}]}
+        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T15:48:59.212753044Z","response":"_c","done":false}
 
-        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T10:29:12.96254348Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"al","logprob":0,"bytes":[97,108]}]}
+        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T15:48:59.212755669Z","response":"al","done":false}
 
-        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T10:29:12.96276316Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l\u003e","logprob":0,"bytes":[108,62]}]}
+        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T15:48:59.212765367Z","response":"l\u003e","done":false}
 
-        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T10:29:12.962778193Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003cto","logprob":0,"bytes":[60,116,111]}]}
+        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T15:48:59.212768293Z","response":"\u003cto","done":false}
 
-        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T10:29:12.962780867Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ol","logprob":0,"bytes":[111,108]}]}
+        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T15:48:59.212779704Z","response":"ol","done":false}
 
-        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T10:29:12.962924262Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_ca","logprob":0,"bytes":[95,99,97]}]}
+        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T15:48:59.21278281Z","response":"_ca","done":false}
 
-        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T10:29:12.962932014Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ll\u003e","logprob":0,"bytes":[108,108,62]}]}
+        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T15:48:59.21279346Z","response":"ll\u003e","done":false}
 
-        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T10:29:12.962947788Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\n{","logprob":0,"bytes":[10,123]}]}
+        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T15:48:59.212796365Z","response":"\n{","done":false}
 
-        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T10:29:12.962950452Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"n","logprob":0,"bytes":[34,110]}]}
+        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T15:48:59.212805913Z","response":"\"n","done":false}
 
-        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T10:29:12.96296261Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"am","logprob":0,"bytes":[97,109]}]}
+        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T15:48:59.212808808Z","response":"am","done":false}
 
-        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T10:29:12.962965294Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"e\"","logprob":0,"bytes":[101,34]}]}
+        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T15:48:59.212818296Z","response":"e\"","done":false}
 
-        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T10:29:12.962977282Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
-        \"","logprob":0,"bytes":[58,32,34]}]}
+        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T15:48:59.212821081Z","response":":
+        \"","done":false}
 
-        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T10:29:12.963091934Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"get","logprob":0,"bytes":[103,101,116]}]}
+        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T15:48:59.212830359Z","response":"get","done":false}
 
-        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T10:29:12.963105955Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_w","logprob":0,"bytes":[95,119]}]}
+        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T15:48:59.212832793Z","response":"_w","done":false}
 
-        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T10:29:12.963120477Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ea","logprob":0,"bytes":[101,97]}]}
+        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T15:48:59.21284195Z","response":"ea","done":false}
 
-        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T10:29:12.963123281Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"th","logprob":0,"bytes":[116,104]}]}
+        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T15:48:59.212844615Z","response":"th","done":false}
 
-        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T10:29:12.963134869Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"er","logprob":0,"bytes":[101,114]}]}
+        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T15:48:59.212853913Z","response":"er","done":false}
 
-        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T10:29:12.963137573Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\",","logprob":0,"bytes":[34,44]}]}
+        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T15:48:59.212856718Z","response":"\",","done":false}
 
-        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T10:29:12.963258024Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        \"a","logprob":0,"bytes":[32,34,97]}]}
+        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T15:48:59.212865945Z","response":"
+        \"a","done":false}
 
-        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T10:29:12.963271304Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"rgu","logprob":0,"bytes":[114,103,117]}]}
+        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T15:48:59.21286865Z","response":"rgu","done":false}
 
-        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T10:29:12.963285094Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"men","logprob":0,"bytes":[109,101,110]}]}
+        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T15:48:59.212877827Z","response":"men","done":false}
 
-        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T10:29:12.963301028Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ts\"","logprob":0,"bytes":[116,115,34]}]}
+        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T15:48:59.212880402Z","response":"ts\"","done":false}
 
-        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T10:29:12.963313377Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
-        {","logprob":0,"bytes":[58,32,123]}]}
+        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T15:48:59.215458187Z","response":":
+        {","done":false}
 
-        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T10:29:12.963439196Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"c","logprob":0,"bytes":[34,99]}]}
+        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T15:48:59.215648213Z","response":"\"c","done":false}
 
-        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T10:29:12.963454379Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ity","logprob":0,"bytes":[105,116,121]}]}
+        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T15:48:59.215772295Z","response":"ity","done":false}
 
-        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T10:29:12.963457503Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
-        \"","logprob":0,"bytes":[34,58,32,34]}]}
+        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T15:48:59.215779539Z","response":"\":
+        \"","done":false}
 
-        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T10:29:12.963469712Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"Wi","logprob":0,"bytes":[87,105]}]}
+        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T15:48:59.215882572Z","response":"Wi","done":false}
 
-        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T10:29:12.963472386Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ck","logprob":0,"bytes":[99,107]}]}
+        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T15:48:59.215885828Z","response":"ck","done":false}
 
-        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T10:29:12.96350851Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\",}","logprob":0,"bytes":[34,44,125]}]}
+        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T15:48:59.215904383Z","response":"\",}","done":false}
 
-        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T10:29:12.963529231Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"}\n","logprob":0,"bytes":[125,10]}]}
+        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T15:48:59.215907529Z","response":"}\n","done":false}
 
-        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T10:29:12.963534559Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003c/","logprob":0,"bytes":[60,47]}]}
+        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T15:48:59.215953915Z","response":"\u003c/","done":false}
 
-        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T10:29:12.963547859Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"to","logprob":0,"bytes":[116,111]}]}
+        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T15:48:59.215956931Z","response":"to","done":false}
 
-        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T10:29:12.963551184Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ol_","logprob":0,"bytes":[111,108,95]}]}
+        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T15:48:59.216265759Z","response":"ol_","done":false}
 
-        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T10:29:12.963564344Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"call\u003e","logprob":0,"bytes":[99,97,108,108,62]}]}
+        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T15:48:59.216353824Z","response":"call\u003e","done":false}
 
-        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T10:29:12.963676593Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":297861604,"load_duration":280281073,"prompt_eval_count":258,"prompt_eval_duration":4713421,"eval_count":70,"eval_duration":7122068}
+        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T15:48:59.216471825Z","response":"","done":true,"done_reason":"stop","total_duration":34036299,"load_duration":2239191,"prompt_eval_count":258,"prompt_eval_duration":17484857,"eval_count":70,"eval_duration":10975484}
 
         '
     headers:
@@ -229,7 +285,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-a43778fb-0:latest","model":"puppet-a43778fb-0:latest","size":914432,"digest":"78df5dea3707080eabe8518f677808e0e9eb5fcc0ae3cc8055e2c3e355c0fd64","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"141K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:12.963929382Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-a43778fb-0:latest","model":"puppet-a43778fb-0:latest","size":914432,"digest":"f6c120fee60d93e25616c0bd6349dd4c87d4c0fc5aeeb5be51837aa21ac4f934","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"141K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:53:59.216584396Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -237,66 +293,76 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-a43778fb-0:latest","model":"puppet-a43778fb-0:latest","size":914432,"digest":"78df5dea3707080eabe8518f677808e0e9eb5fcc0ae3cc8055e2c3e355c0fd64","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"141K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:12.963929382Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-a43778fb-0","messages":[{"role":"user","content":"What
-      is the weather in Oban?"},{"role":"assistant","content":"","tool_calls":[{"id":"call_3a5b5502bd8fc994e4f0a386","function":{"name":"get_weather","arguments":{"city":"Oban"}}},{"id":"call_dae4ae77160df00ad1982a16","function":{"name":"get_weather","arguments":{"city":"Wick"}}}]},{"role":"tool","content":"11
-      degrees and rain","tool_call_id":"call_3a5b5502bd8fc994e4f0a386","tool_name":"get_weather"},{"role":"tool","content":"11
-      degrees and rain","tool_call_id":"call_dae4ae77160df00ad1982a16","tool_name":"get_weather"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
-      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"options":{"temperature":0.0,"num_ctx":4096},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+    body: '{"model":"puppet-a43778fb-0","options":{"temperature":0.0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
+      is the weather in Oban?"},{"role":"assistant","content":"","tool_calls":[{"id":"call_048a3717f8eb4ad50f3df20e","function":{"name":"get_weather","arguments":{"city":"Oban"}}},{"id":"call_c55af8840ef3c916644c2ed7","function":{"name":"get_weather","arguments":{"city":"Wick"}}}]},{"role":"tool","content":"11
+      degrees and rain","tool_call_id":"call_048a3717f8eb4ad50f3df20e","tool_name":"get_weather"},{"role":"tool","content":"11
+      degrees and rain","tool_call_id":"call_c55af8840ef3c916644c2ed7","tool_name":"get_weather"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
+      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-a43778fb-0","created_at":"2027-01-02T10:29:12.979419784Z","message":{"role":"assistant","content":"\u003cth"},"done":false,"logprobs":[{"token":"\u003cth","logprob":0,"bytes":[60,116,104]}]}
+      string: '{"model":"puppet-a43778fb-0","created_at":"2027-01-02T15:48:59.265355074Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+        the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Oban?\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\":
+        \"get_weather\", \"arguments\": {\"city\":\"Oban\"}}\n\u003c/tool_call\u003e\u003ctool_call\u003e\n{\"name\":
+        \"get_weather\", \"arguments\": {\"city\":\"Wick\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\n11
+        degrees and rain\n\u003c|tool|\u003e\n11 degrees and rain\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-a43778fb-0","options":{"temperature":0.0},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+      the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n<|user|>\nWhat
+      is the weather in Oban?\n<|assistant|>\n<tool_call>\n{\"name\": \"get_weather\",
+      \"arguments\": {\"city\":\"Oban\"}}\n</tool_call><tool_call>\n{\"name\": \"get_weather\",
+      \"arguments\": {\"city\":\"Wick\"}}\n</tool_call>\n<|tool|>\n11 degrees and
+      rain\n<|tool|>\n11 degrees and rain\n<|assistant|>\n~","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-a43778fb-0","created_at":"2027-01-02T15:48:59.289838832Z","response":"\u003cth","done":false}
 
-        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T10:29:12.981007018Z","message":{"role":"assistant","content":"in"},"done":false,"logprobs":[{"token":"in","logprob":0,"bytes":[105,110]}]}
+        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T15:48:59.293773066Z","response":"in","done":false}
 
-        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T10:29:12.981276152Z","message":{"role":"assistant","content":"k\u003e"},"done":false,"logprobs":[{"token":"k\u003e","logprob":0,"bytes":[107,62]}]}
+        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T15:48:59.293784527Z","response":"k\u003e","done":false}
 
-        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T10:29:12.981281691Z","message":{"role":"assistant","content":"So"},"done":false,"logprobs":[{"token":"So","logprob":0,"bytes":[83,111]}]}
+        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T15:48:59.293836495Z","response":"So","done":false}
 
-        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T10:29:12.981299538Z","message":{"role":"assistant","content":"."},"done":false,"logprobs":[{"token":".\u003c","logprob":0,"bytes":[46,60]}]}
+        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T15:48:59.293839781Z","response":".\u003c","done":false}
 
-        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T10:29:12.981304515Z","message":{"role":"assistant","content":"\u003c/th"},"done":false,"logprobs":[{"token":"/th","logprob":0,"bytes":[47,116,104]}]}
+        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T15:48:59.293857755Z","response":"/th","done":false}
 
-        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T10:29:12.981318136Z","message":{"role":"assistant","content":"ink"},"done":false,"logprobs":[{"token":"ink","logprob":0,"bytes":[105,110,107]}]}
+        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T15:48:59.293863205Z","response":"ink","done":false}
 
-        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T10:29:12.981335702Z","message":{"role":"assistant","content":"\u003eI"},"done":false,"logprobs":[{"token":"\u003eI","logprob":0,"bytes":[62,73]}]}
+        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T15:48:59.293882561Z","response":"\u003eI","done":false}
 
-        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T10:29:12.981348621Z","message":{"role":"assistant","content":"t
-        "},"done":false,"logprobs":[{"token":"t ","logprob":0,"bytes":[116,32]}]}
+        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T15:48:59.293885396Z","response":"t
+        ","done":false}
 
-        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T10:29:12.981351315Z","message":{"role":"assistant","content":"is"},"done":false,"logprobs":[{"token":"is","logprob":0,"bytes":[105,115]}]}
+        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T15:48:59.293902158Z","response":"is","done":false}
 
-        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T10:29:12.981365567Z","message":{"role":"assistant","content":"
-        1"},"done":false,"logprobs":[{"token":" 1","logprob":0,"bytes":[32,49]}]}
+        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T15:48:59.293905173Z","response":"
+        1","done":false}
 
-        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T10:29:12.98136782Z","message":{"role":"assistant","content":"1
-        "},"done":false,"logprobs":[{"token":"1 ","logprob":0,"bytes":[49,32]}]}
+        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T15:48:59.293921925Z","response":"1
+        ","done":false}
 
-        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T10:29:12.981380159Z","message":{"role":"assistant","content":"de"},"done":false,"logprobs":[{"token":"de","logprob":0,"bytes":[100,101]}]}
+        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T15:48:59.293924509Z","response":"de","done":false}
 
-        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T10:29:12.981675462Z","message":{"role":"assistant","content":"gr"},"done":false,"logprobs":[{"token":"gr","logprob":0,"bytes":[103,114]}]}
+        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T15:48:59.293941421Z","response":"gr","done":false}
 
-        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T10:29:12.981678647Z","message":{"role":"assistant","content":"ee"},"done":false,"logprobs":[{"token":"ee","logprob":0,"bytes":[101,101]}]}
+        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T15:48:59.293944297Z","response":"ee","done":false}
 
-        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T10:29:12.981695142Z","message":{"role":"assistant","content":"s."},"done":false,"logprobs":[{"token":"s.","logprob":0,"bytes":[115,46]}]}
+        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T15:48:59.293963272Z","response":"s.","done":false}
 
-        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T10:29:12.981698707Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":8283163,"load_duration":1553283,"prompt_eval_count":488,"prompt_eval_duration":3234860,"eval_count":17,"eval_duration":1520063}
+        {"model":"puppet-a43778fb-0","created_at":"2027-01-02T15:48:59.293968121Z","response":"","done":true,"done_reason":"stop","total_duration":20836652,"load_duration":2525317,"prompt_eval_count":488,"prompt_eval_duration":11330238,"eval_count":17,"eval_duration":940969}
 
         '
     headers:

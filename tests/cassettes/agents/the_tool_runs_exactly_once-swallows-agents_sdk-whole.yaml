@@ -3,20 +3,6 @@ interactions:
     body: ''
     headers: {}
     method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
     uri: http://127.0.0.1:1/api/version
   response:
     body:
@@ -51,7 +37,7 @@ interactions:
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-7f050359dbe2691fb00b49781a9c0544613599e8536b34f2d706547b7c3272c9","format":"gguf","family":"llama","families":["llama"],"parameter_size":"141K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":141440,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,343]},{"name":"output.weight","type":"F32","shape":[128,343]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:29:12.150461516Z"}'
+        }}","details":{"parent_model":"blobs/sha256-7f050359dbe2691fb00b49781a9c0544613599e8536b34f2d706547b7c3272c9","format":"gguf","family":"llama","families":["llama"],"parameter_size":"141K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":141440,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,343]},{"name":"output.weight","type":"F32","shape":[128,343]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T15:48:57.477032687Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -59,23 +45,87 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-38409fed-0","messages":[{"role":"user","content":"What
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/ps
+  response:
+    body:
+      string: '{"models":[]}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-38409fed-0","options":{"temperature":0.0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-38409fed-0","created_at":"2027-01-02T15:48:57.952547198Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-38409fed-0","options":{"temperature":0.0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."},{"role":"assistant","content":"","tool_calls":[{"id":"probe0001","function":{"name":"survey","arguments":{"note":"marked_call"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0001"},{"role":"assistant","content":"marked_text","tool_calls":[{"id":"probe0002","function":{"name":"survey","arguments":{"note":"beside"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0002"}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-38409fed-0","created_at":"2027-01-02T15:48:57.959005947Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\": \"survey\",
+        \"arguments\": {\"note\":\"marked_call\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\nmarked_text\u003ctool_call\u003e\n{\"name\":
+        \"survey\", \"arguments\": {\"note\":\"beside\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-38409fed-0","options":{"temperature":0.0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
       is the weather in Oban?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
-      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"options":{"temperature":0.0},"logprobs":true,"truncate":false,"shift":false,"stream":false}'
+      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-38409fed-0","created_at":"2027-01-02T10:29:12.500406755Z","message":{"role":"assistant","content":"","tool_calls":[{"id":"call_p0vbr4p6","function":{"index":0,"name":"get_weather","arguments":{"city":"Oban"}}}]},"done":true,"done_reason":"stop","logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]},{"token":"oo","logprob":0,"bytes":[111,111]},{"token":"l_","logprob":0,"bytes":[108,95]},{"token":"ca","logprob":0,"bytes":[99,97]},{"token":"ll","logprob":0,"bytes":[108,108]},{"token":"\u003e\n","logprob":0,"bytes":[62,10]},{"token":"{\"","logprob":0,"bytes":[123,34]},{"token":"na","logprob":0,"bytes":[110,97]},{"token":"me","logprob":0,"bytes":[109,101]},{"token":"\":","logprob":0,"bytes":[34,58]},{"token":"
-        \"","logprob":0,"bytes":[32,34]},{"token":"ge","logprob":0,"bytes":[103,101]},{"token":"t_","logprob":0,"bytes":[116,95]},{"token":"we","logprob":0,"bytes":[119,101]},{"token":"at","logprob":0,"bytes":[97,116]},{"token":"he","logprob":0,"bytes":[104,101]},{"token":"r\"","logprob":0,"bytes":[114,34]},{"token":",
-        ","logprob":0,"bytes":[44,32]},{"token":"\"a","logprob":0,"bytes":[34,97]},{"token":"rg","logprob":0,"bytes":[114,103]},{"token":"um","logprob":0,"bytes":[117,109]},{"token":"en","logprob":0,"bytes":[101,110]},{"token":"ts","logprob":0,"bytes":[116,115]},{"token":"\":
-        ","logprob":0,"bytes":[34,58,32]},{"token":"{\"c","logprob":0,"bytes":[123,34,99]},{"token":"it","logprob":0,"bytes":[105,116]},{"token":"y\"","logprob":0,"bytes":[121,34]},{"token":":
-        ","logprob":0,"bytes":[58,32]},{"token":"\"O","logprob":0,"bytes":[34,79]},{"token":"ba","logprob":0,"bytes":[98,97]},{"token":"n\"","logprob":0,"bytes":[110,34]},{"token":"}}","logprob":0,"bytes":[125,125]},{"token":"\n\u003c","logprob":0,"bytes":[10,60]},{"token":"/t","logprob":0,"bytes":[47,116]},{"token":"ool","logprob":0,"bytes":[111,111,108]},{"token":"_c","logprob":0,"bytes":[95,99]},{"token":"al","logprob":0,"bytes":[97,108]},{"token":"l\u003e","logprob":0,"bytes":[108,62]},{"token":"\u003cto","logprob":0,"bytes":[60,116,111]},{"token":"ol","logprob":0,"bytes":[111,108]},{"token":"_ca","logprob":0,"bytes":[95,99,97]},{"token":"ll\u003e","logprob":0,"bytes":[108,108,62]},{"token":"\n{","logprob":0,"bytes":[10,123]},{"token":"\"n","logprob":0,"bytes":[34,110]},{"token":"am","logprob":0,"bytes":[97,109]},{"token":"e\"","logprob":0,"bytes":[101,34]},{"token":":
-        \"","logprob":0,"bytes":[58,32,34]},{"token":"get","logprob":0,"bytes":[103,101,116]},{"token":"_w","logprob":0,"bytes":[95,119]},{"token":"ea","logprob":0,"bytes":[101,97]},{"token":"th","logprob":0,"bytes":[116,104]},{"token":"er","logprob":0,"bytes":[101,114]},{"token":"\",","logprob":0,"bytes":[34,44]},{"token":"
-        \"a","logprob":0,"bytes":[32,34,97]},{"token":"rgu","logprob":0,"bytes":[114,103,117]},{"token":"men","logprob":0,"bytes":[109,101,110]},{"token":"ts\"","logprob":0,"bytes":[116,115,34]},{"token":":
-        {","logprob":0,"bytes":[58,32,123]},{"token":"\"c","logprob":0,"bytes":[34,99]},{"token":"ity","logprob":0,"bytes":[105,116,121]},{"token":"\":
-        \"","logprob":0,"bytes":[34,58,32,34]},{"token":"Wi","logprob":0,"bytes":[87,105]},{"token":"ck","logprob":0,"bytes":[99,107]},{"token":"\",}","logprob":0,"bytes":[34,44,125]},{"token":"}\n","logprob":0,"bytes":[125,10]},{"token":"\u003c/","logprob":0,"bytes":[60,47]},{"token":"to","logprob":0,"bytes":[116,111]},{"token":"ol_","logprob":0,"bytes":[111,108,95]},{"token":"call\u003e","logprob":0,"bytes":[99,97,108,108,62]}],"total_duration":301726770,"load_duration":289562886,"prompt_eval_count":258,"prompt_eval_duration":4562474,"eval_count":70,"eval_duration":4669104}'
+      string: '{"model":"puppet-38409fed-0","created_at":"2027-01-02T15:48:57.967716692Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+        the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Oban?\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-38409fed-0","options":{"temperature":0.0},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+      the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n<|user|>\nWhat
+      is the weather in Oban?\n<|assistant|>\n","raw":true,"stream":false}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-38409fed-0","created_at":"2027-01-02T15:48:58.027131724Z","response":"\u003ctool_call\u003e\n{\"name\":
+        \"get_weather\", \"arguments\": {\"city\": \"Oban\"}}\n\u003c/tool_call\u003e\u003ctool_call\u003e\n{\"name\":
+        \"get_weather\", \"arguments\": {\"city\": \"Wick\",}}\n\u003c/tool_call\u003e","done":true,"done_reason":"stop","total_duration":57021503,"load_duration":7897152,"prompt_eval_count":258,"prompt_eval_duration":28826887,"eval_count":70,"eval_duration":9209847}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -89,7 +139,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-38409fed-0:latest","model":"puppet-38409fed-0:latest","size":914432,"digest":"78df5dea3707080eabe8518f677808e0e9eb5fcc0ae3cc8055e2c3e355c0fd64","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"141K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:12.500510531Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-38409fed-0:latest","model":"puppet-38409fed-0:latest","size":914432,"digest":"f6c120fee60d93e25616c0bd6349dd4c87d4c0fc5aeeb5be51837aa21ac4f934","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"141K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:53:58.027249385Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -97,34 +147,42 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-38409fed-0:latest","model":"puppet-38409fed-0:latest","size":914432,"digest":"78df5dea3707080eabe8518f677808e0e9eb5fcc0ae3cc8055e2c3e355c0fd64","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"141K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:12.500510531Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-38409fed-0","messages":[{"role":"user","content":"What
-      is the weather in Oban?"},{"role":"assistant","content":"","tool_calls":[{"id":"call_7e0f38496ab5aa116f46dafe","function":{"name":"get_weather","arguments":{"city":"Oban"}}},{"id":"call_67ddbef56e5626470d6bf4c4","function":{"name":"get_weather","arguments":{"city":"Wick"}}}]},{"role":"tool","content":"11
-      degrees and rain","tool_call_id":"call_7e0f38496ab5aa116f46dafe","tool_name":"get_weather"},{"role":"tool","content":"11
-      degrees and rain","tool_call_id":"call_67ddbef56e5626470d6bf4c4","tool_name":"get_weather"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
-      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"options":{"temperature":0.0,"num_ctx":4096},"logprobs":true,"truncate":false,"shift":false,"stream":false}'
+    body: '{"model":"puppet-38409fed-0","options":{"temperature":0.0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
+      is the weather in Oban?"},{"role":"assistant","content":"","tool_calls":[{"id":"call_5fc96d3c7f190f0f1665a228","function":{"name":"get_weather","arguments":{"city":"Oban"}}},{"id":"call_22e7440ea2385a29e3a33127","function":{"name":"get_weather","arguments":{"city":"Wick"}}}]},{"role":"tool","content":"11
+      degrees and rain","tool_call_id":"call_5fc96d3c7f190f0f1665a228","tool_name":"get_weather"},{"role":"tool","content":"11
+      degrees and rain","tool_call_id":"call_22e7440ea2385a29e3a33127","tool_name":"get_weather"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
+      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-38409fed-0","created_at":"2027-01-02T10:29:12.517736415Z","message":{"role":"assistant","content":"\u003cthink\u003eSo.\u003c/think\u003eIt
-        is 11 degrees."},"done":true,"done_reason":"stop","logprobs":[{"token":"\u003cth","logprob":0,"bytes":[60,116,104]},{"token":"in","logprob":0,"bytes":[105,110]},{"token":"k\u003e","logprob":0,"bytes":[107,62]},{"token":"So","logprob":0,"bytes":[83,111]},{"token":".\u003c","logprob":0,"bytes":[46,60]},{"token":"/th","logprob":0,"bytes":[47,116,104]},{"token":"ink","logprob":0,"bytes":[105,110,107]},{"token":"\u003eI","logprob":0,"bytes":[62,73]},{"token":"t
-        ","logprob":0,"bytes":[116,32]},{"token":"is","logprob":0,"bytes":[105,115]},{"token":"
-        1","logprob":0,"bytes":[32,49]},{"token":"1 ","logprob":0,"bytes":[49,32]},{"token":"de","logprob":0,"bytes":[100,101]},{"token":"gr","logprob":0,"bytes":[103,114]},{"token":"ee","logprob":0,"bytes":[101,101]},{"token":"s.","logprob":0,"bytes":[115,46]}],"total_duration":8846305,"load_duration":1274420,"prompt_eval_count":488,"prompt_eval_duration":2610252,"eval_count":17,"eval_duration":3396171}'
+      string: '{"model":"puppet-38409fed-0","created_at":"2027-01-02T15:48:58.068353393Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+        the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Oban?\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\":
+        \"get_weather\", \"arguments\": {\"city\":\"Oban\"}}\n\u003c/tool_call\u003e\u003ctool_call\u003e\n{\"name\":
+        \"get_weather\", \"arguments\": {\"city\":\"Wick\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\n11
+        degrees and rain\n\u003c|tool|\u003e\n11 degrees and rain\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-38409fed-0","options":{"temperature":0.0},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+      the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n<|user|>\nWhat
+      is the weather in Oban?\n<|assistant|>\n<tool_call>\n{\"name\": \"get_weather\",
+      \"arguments\": {\"city\":\"Oban\"}}\n</tool_call><tool_call>\n{\"name\": \"get_weather\",
+      \"arguments\": {\"city\":\"Wick\"}}\n</tool_call>\n<|tool|>\n11 degrees and
+      rain\n<|tool|>\n11 degrees and rain\n<|assistant|>\n~","raw":true,"stream":false}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-38409fed-0","created_at":"2027-01-02T15:48:58.096429605Z","response":"\u003cthink\u003eSo.\u003c/think\u003eIt
+        is 11 degrees.","done":true,"done_reason":"stop","total_duration":24820489,"load_duration":6768810,"prompt_eval_count":488,"prompt_eval_duration":10787762,"eval_count":17,"eval_duration":1051740}'
     headers:
       content-type:
       - application/json; charset=utf-8

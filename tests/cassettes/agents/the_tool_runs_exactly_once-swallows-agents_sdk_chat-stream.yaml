@@ -3,20 +3,6 @@ interactions:
     body: ''
     headers: {}
     method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
     uri: http://127.0.0.1:1/api/version
   response:
     body:
@@ -44,14 +30,14 @@ interactions:
         {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{ end }}{{ end }}\n{{
         end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range .Messages }}{{
         $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end }}\"\"\"\nPARAMETER
-        num_thread 1\nPARAMETER temperature 0\n","parameters":"temperature                    0\nnum_thread                     1","template":"{{-
+        num_thread 1\nPARAMETER temperature 0\n","parameters":"num_thread                     1\ntemperature                    0","template":"{{-
         if .Tools }}\u003c|tools|\u003e\n{{ range .Tools }}{{ json . }}\n{{ end }}{{
         end }}{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role \"assistant\"
         }}{{ end }}{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls }}\u003ctool_call\u003e\n{\"name\":
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-7f050359dbe2691fb00b49781a9c0544613599e8536b34f2d706547b7c3272c9","format":"gguf","family":"llama","families":["llama"],"parameter_size":"141K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":141440,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,343]},{"name":"output.weight","type":"F32","shape":[128,343]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:29:13.566984324Z"}'
+        }}","details":{"parent_model":"blobs/sha256-7f050359dbe2691fb00b49781a9c0544613599e8536b34f2d706547b7c3272c9","format":"gguf","family":"llama","families":["llama"],"parameter_size":"141K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":141440,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,343]},{"name":"output.weight","type":"F32","shape":[128,343]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T15:49:00.966100004Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -59,161 +45,231 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-d37ac3d9-0","messages":[{"role":"user","content":"What
-      is the weather in Oban?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
-      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"options":{"temperature":0.0},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/ps
+  response:
+    body:
+      string: '{"models":[]}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-d37ac3d9-0","options":{"temperature":0.0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T10:29:13.901948422Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]}]}
+      string: '{"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T15:49:01.584049413Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-d37ac3d9-0","options":{"temperature":0.0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."},{"role":"assistant","content":"","tool_calls":[{"id":"probe0001","function":{"name":"survey","arguments":{"note":"marked_call"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0001"},{"role":"assistant","content":"marked_text","tool_calls":[{"id":"probe0002","function":{"name":"survey","arguments":{"note":"beside"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0002"}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T15:49:01.594583591Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\": \"survey\",
+        \"arguments\": {\"note\":\"marked_call\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\nmarked_text\u003ctool_call\u003e\n{\"name\":
+        \"survey\", \"arguments\": {\"note\":\"beside\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-d37ac3d9-0","options":{"temperature":0.0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
+      is the weather in Oban?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
+      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T15:49:01.60211607Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+        the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Oban?\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-d37ac3d9-0","options":{"temperature":0.0},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+      the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n<|user|>\nWhat
+      is the weather in Oban?\n<|assistant|>\n","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T15:49:01.639201987Z","response":"\u003ct","done":false}
 
-        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T10:29:13.902276375Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"oo","logprob":0,"bytes":[111,111]}]}
+        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T15:49:01.644176909Z","response":"oo","done":false}
 
-        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T10:29:13.902406811Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l_","logprob":0,"bytes":[108,95]}]}
+        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T15:49:01.644191687Z","response":"l_","done":false}
 
-        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T10:29:13.902525659Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ca","logprob":0,"bytes":[99,97]}]}
+        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T15:49:01.644245007Z","response":"ca","done":false}
 
-        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T10:29:13.902707673Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ll","logprob":0,"bytes":[108,108]}]}
+        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T15:49:01.644248163Z","response":"ll","done":false}
 
-        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T10:29:13.902834243Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\n","logprob":0,"bytes":[62,10]}]}
+        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T15:49:01.644267749Z","response":"\u003e\n","done":false}
 
-        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T10:29:13.903741305Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"","logprob":0,"bytes":[123,34]}]}
+        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T15:49:01.644271136Z","response":"{\"","done":false}
 
-        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T10:29:13.903932162Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"na","logprob":0,"bytes":[110,97]}]}
+        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T15:49:01.64428968Z","response":"na","done":false}
 
-        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T10:29:13.904012453Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
+        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T15:49:01.644292486Z","response":"me","done":false}
 
-        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T10:29:13.904216459Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
+        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T15:49:01.644313144Z","response":"\":","done":false}
 
-        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T10:29:13.904446926Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        \"","logprob":0,"bytes":[32,34]}]}
+        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T15:49:01.64431598Z","response":"
+        \"","done":false}
 
-        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T10:29:13.908708648Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ge","logprob":0,"bytes":[103,101]}]}
+        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T15:49:01.644333532Z","response":"ge","done":false}
 
-        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T10:29:13.908720175Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"t_","logprob":0,"bytes":[116,95]}]}
+        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T15:49:01.644336188Z","response":"t_","done":false}
 
-        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T10:29:13.908743881Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"we","logprob":0,"bytes":[119,101]}]}
+        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T15:49:01.644353069Z","response":"we","done":false}
 
-        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T10:29:13.908940066Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"at","logprob":0,"bytes":[97,116]}]}
+        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T15:49:01.644355814Z","response":"at","done":false}
 
-        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T10:29:13.908945614Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"he","logprob":0,"bytes":[104,101]}]}
+        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T15:49:01.644373337Z","response":"he","done":false}
 
-        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T10:29:13.908965163Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"r\"","logprob":0,"bytes":[114,34]}]}
+        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T15:49:01.644375982Z","response":"r\"","done":false}
 
-        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T10:29:13.908968939Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":",
-        ","logprob":0,"bytes":[44,32]}]}
+        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T15:49:01.644391711Z","response":",
+        ","done":false}
 
-        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T10:29:13.908982309Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"a","logprob":0,"bytes":[34,97]}]}
+        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T15:49:01.644406048Z","response":"\"a","done":false}
 
-        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T10:29:13.908987547Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
+        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T15:49:01.644415877Z","response":"rg","done":false}
 
-        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T10:29:13.909000556Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
+        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T15:49:01.644418391Z","response":"um","done":false}
 
-        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T10:29:13.909005985Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
+        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T15:49:01.644427829Z","response":"en","done":false}
 
-        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T10:29:13.909019865Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
+        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T15:49:01.644430484Z","response":"ts","done":false}
 
-        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T10:29:13.909213657Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
-        ","logprob":0,"bytes":[34,58,32]}]}
+        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T15:49:01.644442006Z","response":"\":
+        ","done":false}
 
-        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T10:29:13.909335259Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"c","logprob":0,"bytes":[123,34,99]}]}
+        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T15:49:01.644444861Z","response":"{\"c","done":false}
 
-        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T10:29:13.909346436Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"it","logprob":0,"bytes":[105,116]}]}
+        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T15:49:01.644454399Z","response":"it","done":false}
 
-        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T10:29:13.909365064Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"y\"","logprob":0,"bytes":[121,34]}]}
+        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T15:49:01.644457154Z","response":"y\"","done":false}
 
-        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T10:29:13.90936898Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
-        ","logprob":0,"bytes":[58,32]}]}
+        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T15:49:01.644466391Z","response":":
+        ","done":false}
 
-        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T10:29:13.909383251Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"O","logprob":0,"bytes":[34,79]}]}
+        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T15:49:01.644470038Z","response":"\"O","done":false}
 
-        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T10:29:13.909386897Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ba","logprob":0,"bytes":[98,97]}]}
+        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T15:49:01.644479095Z","response":"ba","done":false}
 
-        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T10:29:13.909397653Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"n\"","logprob":0,"bytes":[110,34]}]}
+        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T15:49:01.64448162Z","response":"n\"","done":false}
 
-        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T10:29:13.909401168Z","message":{"role":"assistant","content":"","tool_calls":[{"id":"call_3pkyi7s0","function":{"index":0,"name":"get_weather","arguments":{"city":"Oban"}}}]},"done":false,"logprobs":[{"token":"}}","logprob":0,"bytes":[125,125]}]}
+        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T15:49:01.644490526Z","response":"}}","done":false}
 
-        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T10:29:13.911117847Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\n\u003c","logprob":0,"bytes":[10,60]}]}
+        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T15:49:01.644494934Z","response":"\n\u003c","done":false}
 
-        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T10:29:13.911122935Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"/t","logprob":0,"bytes":[47,116]}]}
+        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T15:49:01.644504172Z","response":"/t","done":false}
 
-        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T10:29:13.911158518Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ool","logprob":0,"bytes":[111,111,108]}]}
+        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T15:49:01.644506867Z","response":"ool","done":false}
 
-        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T10:29:13.91116654Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_c","logprob":0,"bytes":[95,99]}]}
+        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T15:49:01.644516976Z","response":"_c","done":false}
 
-        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T10:29:13.911181643Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"al","logprob":0,"bytes":[97,108]}]}
+        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T15:49:01.644538126Z","response":"al","done":false}
 
-        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T10:29:13.911187382Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l\u003e","logprob":0,"bytes":[108,62]}]}
+        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T15:49:01.644549396Z","response":"l\u003e","done":false}
 
-        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T10:29:13.911201593Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003cto","logprob":0,"bytes":[60,116,111]}]}
+        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T15:49:01.644552462Z","response":"\u003cto","done":false}
 
-        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T10:29:13.911206611Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ol","logprob":0,"bytes":[111,108]}]}
+        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T15:49:01.64456206Z","response":"ol","done":false}
 
-        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T10:29:13.911222204Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_ca","logprob":0,"bytes":[95,99,97]}]}
+        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T15:49:01.644564675Z","response":"_ca","done":false}
 
-        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T10:29:13.911226611Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ll\u003e","logprob":0,"bytes":[108,108,62]}]}
+        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T15:49:01.644575836Z","response":"ll\u003e","done":false}
 
-        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T10:29:13.911244698Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\n{","logprob":0,"bytes":[10,123]}]}
+        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T15:49:01.644578802Z","response":"\n{","done":false}
 
-        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T10:29:13.911249245Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"n","logprob":0,"bytes":[34,110]}]}
+        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T15:49:01.644588299Z","response":"\"n","done":false}
 
-        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T10:29:13.911266521Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"am","logprob":0,"bytes":[97,109]}]}
+        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T15:49:01.644590864Z","response":"am","done":false}
 
-        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T10:29:13.91127247Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"e\"","logprob":0,"bytes":[101,34]}]}
+        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T15:49:01.644601705Z","response":"e\"","done":false}
 
-        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T10:29:13.911282154Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
-        \"","logprob":0,"bytes":[58,32,34]}]}
+        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T15:49:01.64460451Z","response":":
+        \"","done":false}
 
-        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T10:29:13.911289075Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"get","logprob":0,"bytes":[103,101,116]}]}
+        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T15:49:01.644614198Z","response":"get","done":false}
 
-        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T10:29:13.9112991Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_w","logprob":0,"bytes":[95,119]}]}
+        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T15:49:01.644616632Z","response":"_w","done":false}
 
-        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T10:29:13.911303737Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ea","logprob":0,"bytes":[101,97]}]}
+        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T15:49:01.64462628Z","response":"ea","done":false}
 
-        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T10:29:13.911313451Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"th","logprob":0,"bytes":[116,104]}]}
+        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T15:49:01.644628765Z","response":"th","done":false}
 
-        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T10:29:13.911316386Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"er","logprob":0,"bytes":[101,114]}]}
+        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T15:49:01.644639034Z","response":"er","done":false}
 
-        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T10:29:13.91132625Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\",","logprob":0,"bytes":[34,44]}]}
+        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T15:49:01.644641849Z","response":"\",","done":false}
 
-        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T10:29:13.911329615Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        \"a","logprob":0,"bytes":[32,34,97]}]}
+        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T15:49:01.644651438Z","response":"
+        \"a","done":false}
 
-        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T10:29:13.91133941Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"rgu","logprob":0,"bytes":[114,103,117]}]}
+        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T15:49:01.651348413Z","response":"rgu","done":false}
 
-        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T10:29:13.911342825Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"men","logprob":0,"bytes":[109,101,110]}]}
+        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T15:49:01.651360636Z","response":"men","done":false}
 
-        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T10:29:13.91135252Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ts\"","logprob":0,"bytes":[116,115,34]}]}
+        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T15:49:01.651434193Z","response":"ts\"","done":false}
 
-        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T10:29:13.911357127Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
-        {","logprob":0,"bytes":[58,32,123]}]}
+        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T15:49:01.65143764Z","response":":
+        {","done":false}
 
-        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T10:29:13.911365439Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"c","logprob":0,"bytes":[34,99]}]}
+        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T15:49:01.651466864Z","response":"\"c","done":false}
 
-        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T10:29:13.911370126Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ity","logprob":0,"bytes":[105,116,121]}]}
+        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T15:49:01.652405371Z","response":"ity","done":false}
 
-        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T10:29:13.911379791Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
-        \"","logprob":0,"bytes":[34,58,32,34]}]}
+        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T15:49:01.653028498Z","response":"\":
+        \"","done":false}
 
-        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T10:29:13.911382765Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"Wi","logprob":0,"bytes":[87,105]}]}
+        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T15:49:01.653620426Z","response":"Wi","done":false}
 
-        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T10:29:13.91139251Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ck","logprob":0,"bytes":[99,107]}]}
+        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T15:49:01.65429587Z","response":"ck","done":false}
 
-        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T10:29:13.911396035Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\",}","logprob":0,"bytes":[34,44,125]}]}
+        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T15:49:01.65487318Z","response":"\",}","done":false}
 
-        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T10:29:13.91140563Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"}\n","logprob":0,"bytes":[125,10]}]}
+        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T15:49:01.655683197Z","response":"}\n","done":false}
 
-        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T10:29:13.91141265Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003c/","logprob":0,"bytes":[60,47]}]}
+        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T15:49:01.65936617Z","response":"\u003c/","done":false}
 
-        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T10:29:13.911423286Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"to","logprob":0,"bytes":[116,111]}]}
+        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T15:49:01.659372743Z","response":"to","done":false}
 
-        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T10:29:13.911428324Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ol_","logprob":0,"bytes":[111,108,95]}]}
+        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T15:49:01.659424189Z","response":"ol_","done":false}
 
-        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T10:29:13.911438439Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"call\u003e","logprob":0,"bytes":[99,97,108,108,62]}]}
+        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T15:49:01.659433026Z","response":"call\u003e","done":false}
 
-        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T10:29:13.911442365Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":293880307,"load_duration":279138601,"prompt_eval_count":258,"prompt_eval_duration":4241061,"eval_count":70,"eval_duration":5875473}
+        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T15:49:01.659470886Z","response":"","done":true,"done_reason":"stop","total_duration":50145662,"load_duration":7267222,"prompt_eval_count":258,"prompt_eval_duration":15705347,"eval_count":70,"eval_duration":16155959}
 
         '
     headers:
@@ -229,7 +285,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-d37ac3d9-0:latest","model":"puppet-d37ac3d9-0:latest","size":914432,"digest":"78df5dea3707080eabe8518f677808e0e9eb5fcc0ae3cc8055e2c3e355c0fd64","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"141K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:13.911499531Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-d37ac3d9-0:latest","model":"puppet-d37ac3d9-0:latest","size":914432,"digest":"f6c120fee60d93e25616c0bd6349dd4c87d4c0fc5aeeb5be51837aa21ac4f934","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"141K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:54:01.65958532Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -237,66 +293,76 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-d37ac3d9-0:latest","model":"puppet-d37ac3d9-0:latest","size":914432,"digest":"78df5dea3707080eabe8518f677808e0e9eb5fcc0ae3cc8055e2c3e355c0fd64","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"141K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:13.911499531Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-d37ac3d9-0","messages":[{"role":"user","content":"What
-      is the weather in Oban?"},{"role":"assistant","content":"","tool_calls":[{"id":"call_b70d0b1a0535f4a6ca10d42f","function":{"name":"get_weather","arguments":{"city":"Oban"}}},{"id":"call_2be2e75ab7278010d581cd4a","function":{"name":"get_weather","arguments":{"city":"Wick"}}}]},{"role":"tool","content":"11
-      degrees and rain","tool_call_id":"call_b70d0b1a0535f4a6ca10d42f","tool_name":"get_weather"},{"role":"tool","content":"11
-      degrees and rain","tool_call_id":"call_2be2e75ab7278010d581cd4a","tool_name":"get_weather"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
-      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"options":{"temperature":0.0,"num_ctx":4096},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+    body: '{"model":"puppet-d37ac3d9-0","options":{"temperature":0.0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
+      is the weather in Oban?"},{"role":"assistant","content":"","tool_calls":[{"id":"call_97d8b6c51e419f740e5785c2","function":{"name":"get_weather","arguments":{"city":"Oban"}}},{"id":"call_14e3044e06124f0d0851e416","function":{"name":"get_weather","arguments":{"city":"Wick"}}}]},{"role":"tool","content":"11
+      degrees and rain","tool_call_id":"call_97d8b6c51e419f740e5785c2","tool_name":"get_weather"},{"role":"tool","content":"11
+      degrees and rain","tool_call_id":"call_14e3044e06124f0d0851e416","tool_name":"get_weather"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
+      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T10:29:13.927394289Z","message":{"role":"assistant","content":"\u003cth"},"done":false,"logprobs":[{"token":"\u003cth","logprob":0,"bytes":[60,116,104]}]}
+      string: '{"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T15:49:01.693877688Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+        the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Oban?\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\":
+        \"get_weather\", \"arguments\": {\"city\":\"Oban\"}}\n\u003c/tool_call\u003e\u003ctool_call\u003e\n{\"name\":
+        \"get_weather\", \"arguments\": {\"city\":\"Wick\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\n11
+        degrees and rain\n\u003c|tool|\u003e\n11 degrees and rain\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-d37ac3d9-0","options":{"temperature":0.0},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+      the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n<|user|>\nWhat
+      is the weather in Oban?\n<|assistant|>\n<tool_call>\n{\"name\": \"get_weather\",
+      \"arguments\": {\"city\":\"Oban\"}}\n</tool_call><tool_call>\n{\"name\": \"get_weather\",
+      \"arguments\": {\"city\":\"Wick\"}}\n</tool_call>\n<|tool|>\n11 degrees and
+      rain\n<|tool|>\n11 degrees and rain\n<|assistant|>\n~","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T15:49:01.712012613Z","response":"\u003cth","done":false}
 
-        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T10:29:13.927822132Z","message":{"role":"assistant","content":"in"},"done":false,"logprobs":[{"token":"in","logprob":0,"bytes":[105,110]}]}
+        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T15:49:01.717122097Z","response":"in","done":false}
 
-        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T10:29:13.928045778Z","message":{"role":"assistant","content":"k\u003e"},"done":false,"logprobs":[{"token":"k\u003e","logprob":0,"bytes":[107,62]}]}
+        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T15:49:01.717760983Z","response":"k\u003e","done":false}
 
-        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T10:29:13.928236084Z","message":{"role":"assistant","content":"So"},"done":false,"logprobs":[{"token":"So","logprob":0,"bytes":[83,111]}]}
+        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T15:49:01.718073167Z","response":"So","done":false}
 
-        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T10:29:13.928742134Z","message":{"role":"assistant","content":"."},"done":false,"logprobs":[{"token":".\u003c","logprob":0,"bytes":[46,60]}]}
+        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T15:49:01.718658593Z","response":".\u003c","done":false}
 
-        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T10:29:13.92874611Z","message":{"role":"assistant","content":"\u003c/th"},"done":false,"logprobs":[{"token":"/th","logprob":0,"bytes":[47,116,104]}]}
+        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T15:49:01.718697185Z","response":"/th","done":false}
 
-        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T10:29:13.92876572Z","message":{"role":"assistant","content":"ink"},"done":false,"logprobs":[{"token":"ink","logprob":0,"bytes":[105,110,107]}]}
+        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T15:49:01.71873201Z","response":"ink","done":false}
 
-        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T10:29:13.928769726Z","message":{"role":"assistant","content":"\u003eI"},"done":false,"logprobs":[{"token":"\u003eI","logprob":0,"bytes":[62,73]}]}
+        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T15:49:01.718736098Z","response":"\u003eI","done":false}
 
-        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T10:29:13.929057939Z","message":{"role":"assistant","content":"t
-        "},"done":false,"logprobs":[{"token":"t ","logprob":0,"bytes":[116,32]}]}
+        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T15:49:01.718786483Z","response":"t
+        ","done":false}
 
-        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T10:29:13.929078369Z","message":{"role":"assistant","content":"is"},"done":false,"logprobs":[{"token":"is","logprob":0,"bytes":[105,115]}]}
+        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T15:49:01.718789558Z","response":"is","done":false}
 
-        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T10:29:13.929081334Z","message":{"role":"assistant","content":"
-        1"},"done":false,"logprobs":[{"token":" 1","logprob":0,"bytes":[32,49]}]}
+        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T15:49:01.718809916Z","response":"
+        1","done":false}
 
-        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T10:29:13.929127143Z","message":{"role":"assistant","content":"1
-        "},"done":false,"logprobs":[{"token":"1 ","logprob":0,"bytes":[49,32]}]}
+        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T15:49:01.718812802Z","response":"1
+        ","done":false}
 
-        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T10:29:13.929134834Z","message":{"role":"assistant","content":"de"},"done":false,"logprobs":[{"token":"de","logprob":0,"bytes":[100,101]}]}
+        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T15:49:01.718848809Z","response":"de","done":false}
 
-        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T10:29:13.929148685Z","message":{"role":"assistant","content":"gr"},"done":false,"logprobs":[{"token":"gr","logprob":0,"bytes":[103,114]}]}
+        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T15:49:01.718851594Z","response":"gr","done":false}
 
-        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T10:29:13.929151579Z","message":{"role":"assistant","content":"ee"},"done":false,"logprobs":[{"token":"ee","logprob":0,"bytes":[101,101]}]}
+        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T15:49:01.718869408Z","response":"ee","done":false}
 
-        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T10:29:13.92916495Z","message":{"role":"assistant","content":"s."},"done":false,"logprobs":[{"token":"s.","logprob":0,"bytes":[115,46]}]}
+        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T15:49:01.718872573Z","response":"s.","done":false}
 
-        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T10:29:13.929169186Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":7511214,"load_duration":1574656,"prompt_eval_count":488,"prompt_eval_duration":2236079,"eval_count":17,"eval_duration":765860}
+        {"model":"puppet-d37ac3d9-0","created_at":"2027-01-02T15:49:01.718890768Z","response":"","done":true,"done_reason":"stop","total_duration":18269497,"load_duration":1860012,"prompt_eval_count":488,"prompt_eval_duration":7637716,"eval_count":17,"eval_duration":5643682}
 
         '
     headers:

@@ -30,14 +30,14 @@ interactions:
         {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{ end }}{{ end }}\n{{
         end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range .Messages }}{{
         $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end }}\"\"\"\nPARAMETER
-        num_thread 1\nPARAMETER temperature 0\n","parameters":"num_thread                     1\ntemperature                    0","template":"{{-
+        num_thread 1\nPARAMETER temperature 0\n","parameters":"temperature                    0\nnum_thread                     1","template":"{{-
         if .Tools }}\u003c|tools|\u003e\n{{ range .Tools }}{{ json . }}\n{{ end }}{{
         end }}{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role \"assistant\"
         }}{{ end }}{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls }}\u003ctool_call\u003e\n{\"name\":
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-7f050359dbe2691fb00b49781a9c0544613599e8536b34f2d706547b7c3272c9","format":"gguf","family":"llama","families":["llama"],"parameter_size":"141K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":141440,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,343]},{"name":"output.weight","type":"F32","shape":[128,343]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:29:11.0642626Z"}'
+        }}","details":{"parent_model":"blobs/sha256-7f050359dbe2691fb00b49781a9c0544613599e8536b34f2d706547b7c3272c9","format":"gguf","family":"llama","families":["llama"],"parameter_size":"141K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":141440,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,343]},{"name":"output.weight","type":"F32","shape":[128,343]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T15:48:54.356908351Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -59,206 +59,217 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/version
-  response:
-    body:
-      string: '{"version":"0.24.0"}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-39dda9a0-0"}'
-    headers: {}
-    method: POST
-    uri: http://127.0.0.1:1/api/show
-  response:
-    body:
-      string: '{"modelfile":"# Modelfile generated by \"ollama show\"\n# To build
-        a new Modelfile based on this, replace FROM with:\n# FROM puppet-39dda9a0-0:latest\n\nFROM
-        blobs/sha256-7f050359dbe2691fb00b49781a9c0544613599e8536b34f2d706547b7c3272c9\nTEMPLATE
-        \"\"\"{{- if .Tools }}\u003c|tools|\u003e\n{{ range .Tools }}{{ json . }}\n{{
-        end }}{{ end }}{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role
-        \"assistant\" }}{{ end }}{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls
-        }}\u003ctool_call\u003e\n{\"name\": \"{{ .Function.Name }}\", \"arguments\":
-        {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{ end }}{{ end }}\n{{
-        end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range .Messages }}{{
-        $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end }}\"\"\"\nPARAMETER
-        num_thread 1\nPARAMETER temperature 0\n","parameters":"num_thread                     1\ntemperature                    0","template":"{{-
-        if .Tools }}\u003c|tools|\u003e\n{{ range .Tools }}{{ json . }}\n{{ end }}{{
-        end }}{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role \"assistant\"
-        }}{{ end }}{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls }}\u003ctool_call\u003e\n{\"name\":
-        \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
-        end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
-        .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-7f050359dbe2691fb00b49781a9c0544613599e8536b34f2d706547b7c3272c9","format":"gguf","family":"llama","families":["llama"],"parameter_size":"141K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":141440,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,343]},{"name":"output.weight","type":"F32","shape":[128,343]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:29:11.0642626Z"}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-39dda9a0-0","messages":[{"role":"user","content":"What
-      is the weather in Oban?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"get_weather(city:
-      str) -> str\nGet the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"options":{"temperature":0.0},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+    body: '{"model":"puppet-39dda9a0-0","options":{"temperature":0.0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-39dda9a0-0","created_at":"2027-01-02T10:29:11.368282265Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]}]}
+      string: '{"model":"puppet-39dda9a0-0","created_at":"2027-01-02T15:48:54.711209748Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-39dda9a0-0","options":{"temperature":0.0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."},{"role":"assistant","content":"","tool_calls":[{"id":"probe0001","function":{"name":"survey","arguments":{"note":"marked_call"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0001"},{"role":"assistant","content":"marked_text","tool_calls":[{"id":"probe0002","function":{"name":"survey","arguments":{"note":"beside"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0002"}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-39dda9a0-0","created_at":"2027-01-02T15:48:54.720305633Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\": \"survey\",
+        \"arguments\": {\"note\":\"marked_call\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\nmarked_text\u003ctool_call\u003e\n{\"name\":
+        \"survey\", \"arguments\": {\"note\":\"beside\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-39dda9a0-0","options":{"temperature":0.0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
+      is the weather in Oban?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"get_weather(city:
+      str) -> str\nGet the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-39dda9a0-0","created_at":"2027-01-02T15:48:54.729915812Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"get_weather(city:
+        str) -\\u003e str\\nGet the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Oban?\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-39dda9a0-0","options":{"temperature":0.0},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"get_weather(city:
+      str) -\\u003e str\\nGet the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n<|user|>\nWhat
+      is the weather in Oban?\n<|assistant|>\n","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-39dda9a0-0","created_at":"2027-01-02T15:48:54.768642389Z","response":"\u003ct","done":false}
 
-        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T10:29:11.368288805Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"oo","logprob":0,"bytes":[111,111]}]}
+        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T15:48:54.768650284Z","response":"oo","done":false}
 
-        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T10:29:11.368419321Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l_","logprob":0,"bytes":[108,95]}]}
+        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T15:48:54.768725195Z","response":"l_","done":false}
 
-        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T10:29:11.368423037Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ca","logprob":0,"bytes":[99,97]}]}
+        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T15:48:54.768728531Z","response":"ca","done":false}
 
-        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T10:29:11.368439652Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ll","logprob":0,"bytes":[108,108]}]}
+        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T15:48:54.768747025Z","response":"ll","done":false}
 
-        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T10:29:11.368443538Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\n","logprob":0,"bytes":[62,10]}]}
+        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T15:48:54.768750622Z","response":"\u003e\n","done":false}
 
-        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T10:29:11.368459702Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"","logprob":0,"bytes":[123,34]}]}
+        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T15:48:54.768768977Z","response":"{\"","done":false}
 
-        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T10:29:11.368462406Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"na","logprob":0,"bytes":[110,97]}]}
+        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T15:48:54.768771862Z","response":"na","done":false}
 
-        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T10:29:11.368476247Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
+        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T15:48:54.768788914Z","response":"me","done":false}
 
-        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T10:29:11.368479161Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
+        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T15:48:54.768791969Z","response":"\":","done":false}
 
-        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T10:29:11.368492651Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        \"","logprob":0,"bytes":[32,34]}]}
+        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T15:48:54.768809462Z","response":"
+        \"","done":false}
 
-        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T10:29:11.368495225Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ge","logprob":0,"bytes":[103,101]}]}
+        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T15:48:54.768812157Z","response":"ge","done":false}
 
-        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T10:29:11.368507904Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"t_","logprob":0,"bytes":[116,95]}]}
+        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T15:48:54.76882952Z","response":"t_","done":false}
 
-        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T10:29:11.368510228Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"we","logprob":0,"bytes":[119,101]}]}
+        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T15:48:54.768832275Z","response":"we","done":false}
 
-        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T10:29:11.368520593Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"at","logprob":0,"bytes":[97,116]}]}
+        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T15:48:54.768849457Z","response":"at","done":false}
 
-        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T10:29:11.368523037Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"he","logprob":0,"bytes":[104,101]}]}
+        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T15:48:54.768852162Z","response":"he","done":false}
 
-        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T10:29:11.368533242Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"r\"","logprob":0,"bytes":[114,34]}]}
+        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T15:48:54.768863574Z","response":"r\"","done":false}
 
-        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T10:29:11.368539512Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":",
-        ","logprob":0,"bytes":[44,32]}]}
+        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T15:48:54.768867481Z","response":",
+        ","done":false}
 
-        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T10:29:11.368547063Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"a","logprob":0,"bytes":[34,97]}]}
+        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T15:48:54.768887118Z","response":"\"a","done":false}
 
-        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T10:29:11.368549417Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
+        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T15:48:54.768889903Z","response":"rg","done":false}
 
-        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T10:29:11.368557419Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
+        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T15:48:54.768899321Z","response":"um","done":false}
 
-        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T10:29:11.368559772Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
+        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T15:48:54.768902567Z","response":"en","done":false}
 
-        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T10:29:11.368567253Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
+        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T15:48:54.768911664Z","response":"ts","done":false}
 
-        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T10:29:11.368570148Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
-        ","logprob":0,"bytes":[34,58,32]}]}
+        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T15:48:54.768914569Z","response":"\":
+        ","done":false}
 
-        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T10:29:11.368577809Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"c","logprob":0,"bytes":[123,34,99]}]}
+        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T15:48:54.768923947Z","response":"{\"c","done":false}
 
-        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T10:29:11.368580183Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"it","logprob":0,"bytes":[105,116]}]}
+        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T15:48:54.768926581Z","response":"it","done":false}
 
-        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T10:29:11.368713203Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"y\"","logprob":0,"bytes":[121,34]}]}
+        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T15:48:54.768935738Z","response":"y\"","done":false}
 
-        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T10:29:11.368783218Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
-        ","logprob":0,"bytes":[58,32]}]}
+        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T15:48:54.768938434Z","response":":
+        ","done":false}
 
-        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T10:29:11.36910438Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"O","logprob":0,"bytes":[34,79]}]}
+        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T15:48:54.768947941Z","response":"\"O","done":false}
 
-        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T10:29:11.372210777Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ba","logprob":0,"bytes":[98,97]}]}
+        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T15:48:54.768950556Z","response":"ba","done":false}
 
-        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T10:29:11.372215755Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"n\"","logprob":0,"bytes":[110,34]}]}
+        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T15:48:54.768959683Z","response":"n\"","done":false}
 
-        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T10:29:11.372235614Z","message":{"role":"assistant","content":"","tool_calls":[{"id":"call_ua0dr58r","function":{"index":0,"name":"get_weather","arguments":{"city":"Oban"}}}]},"done":false,"logprobs":[{"token":"}}","logprob":0,"bytes":[125,125]}]}
+        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T15:48:54.768962288Z","response":"}}","done":false}
 
-        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T10:29:11.372262004Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\n\u003c","logprob":0,"bytes":[10,60]}]}
+        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T15:48:54.768972497Z","response":"\n\u003c","done":false}
 
-        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T10:29:11.372287953Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"/t","logprob":0,"bytes":[47,116]}]}
+        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T15:48:54.768975172Z","response":"/t","done":false}
 
-        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T10:29:11.372290537Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ool","logprob":0,"bytes":[111,111,108]}]}
+        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T15:48:54.76898451Z","response":"ool","done":false}
 
-        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T10:29:11.372303506Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_c","logprob":0,"bytes":[95,99]}]}
+        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T15:48:54.768987175Z","response":"_c","done":false}
 
-        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T10:29:11.372313001Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"al","logprob":0,"bytes":[97,108]}]}
+        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T15:48:54.768996703Z","response":"al","done":false}
 
-        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T10:29:11.37232558Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l\u003e","logprob":0,"bytes":[108,62]}]}
+        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T15:48:54.768999678Z","response":"l\u003e","done":false}
 
-        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T10:29:11.372328123Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003cto","logprob":0,"bytes":[60,116,111]}]}
+        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T15:48:54.769009266Z","response":"\u003cto","done":false}
 
-        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T10:29:11.372340622Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ol","logprob":0,"bytes":[111,108]}]}
+        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T15:48:54.769011831Z","response":"ol","done":false}
 
-        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T10:29:11.372343026Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_ca","logprob":0,"bytes":[95,99,97]}]}
+        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T15:48:54.769020858Z","response":"_ca","done":false}
 
-        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T10:29:11.372357417Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ll\u003e","logprob":0,"bytes":[108,108,62]}]}
+        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T15:48:54.769023723Z","response":"ll\u003e","done":false}
 
-        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T10:29:11.372359891Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\n{","logprob":0,"bytes":[10,123]}]}
+        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T15:48:54.769034153Z","response":"\n{","done":false}
 
-        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T10:29:11.372369826Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"n","logprob":0,"bytes":[34,110]}]}
+        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T15:48:54.769036828Z","response":"\"n","done":false}
 
-        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T10:29:11.372382064Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"am","logprob":0,"bytes":[97,109]}]}
+        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T15:48:54.769046135Z","response":"am","done":false}
 
-        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T10:29:11.372389506Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"e\"","logprob":0,"bytes":[101,34]}]}
+        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T15:48:54.76904873Z","response":"e\"","done":false}
 
-        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T10:29:11.37239212Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
-        \"","logprob":0,"bytes":[58,32,34]}]}
+        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T15:48:54.76905928Z","response":":
+        \"","done":false}
 
-        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T10:29:11.37239915Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"get","logprob":0,"bytes":[103,101,116]}]}
+        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T15:48:54.769061945Z","response":"get","done":false}
 
-        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T10:29:11.372402465Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_w","logprob":0,"bytes":[95,119]}]}
+        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T15:48:54.769071072Z","response":"_w","done":false}
 
-        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T10:29:11.372409375Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ea","logprob":0,"bytes":[101,97]}]}
+        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T15:48:54.769073617Z","response":"ea","done":false}
 
-        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T10:29:11.372411539Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"th","logprob":0,"bytes":[116,104]}]}
+        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T15:48:54.769083465Z","response":"th","done":false}
 
-        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T10:29:11.372417768Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"er","logprob":0,"bytes":[101,114]}]}
+        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T15:48:54.76908598Z","response":"er","done":false}
 
-        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T10:29:11.372420743Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\",","logprob":0,"bytes":[34,44]}]}
+        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T15:48:54.769095137Z","response":"\",","done":false}
 
-        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T10:29:11.372427693Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        \"a","logprob":0,"bytes":[32,34,97]}]}
+        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T15:48:54.771290386Z","response":"
+        \"a","done":false}
 
-        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T10:29:11.372430006Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"rgu","logprob":0,"bytes":[114,103,117]}]}
+        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T15:48:54.772594246Z","response":"rgu","done":false}
 
-        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T10:29:11.372450507Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"men","logprob":0,"bytes":[109,101,110]}]}
+        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T15:48:54.77302902Z","response":"men","done":false}
 
-        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T10:29:11.372453011Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ts\"","logprob":0,"bytes":[116,115,34]}]}
+        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T15:48:54.773348638Z","response":"ts\"","done":false}
 
-        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T10:29:11.37246549Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
-        {","logprob":0,"bytes":[58,32,123]}]}
+        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T15:48:54.773772512Z","response":":
+        {","done":false}
 
-        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T10:29:11.372468204Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"c","logprob":0,"bytes":[34,99]}]}
+        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T15:48:54.774184543Z","response":"\"c","done":false}
 
-        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T10:29:11.372505159Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ity","logprob":0,"bytes":[105,116,121]}]}
+        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T15:48:54.774537203Z","response":"ity","done":false}
 
-        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T10:29:11.372508104Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
-        \"","logprob":0,"bytes":[34,58,32,34]}]}
+        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T15:48:54.774930129Z","response":"\":
+        \"","done":false}
 
-        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T10:29:11.372521995Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"Wi","logprob":0,"bytes":[87,105]}]}
+        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T15:48:54.775416199Z","response":"Wi","done":false}
 
-        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T10:29:11.372524679Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ck","logprob":0,"bytes":[99,107]}]}
+        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T15:48:54.775867934Z","response":"ck","done":false}
 
-        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T10:29:11.372982426Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\",}","logprob":0,"bytes":[34,44,125]}]}
+        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T15:48:54.776452128Z","response":"\",}","done":false}
 
-        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T10:29:11.373245041Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"}\n","logprob":0,"bytes":[125,10]}]}
+        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T15:48:54.776887873Z","response":"}\n","done":false}
 
-        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T10:29:11.373308066Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003c/","logprob":0,"bytes":[60,47]}]}
+        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T15:48:54.777460365Z","response":"\u003c/","done":false}
 
-        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T10:29:11.373538602Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"to","logprob":0,"bytes":[116,111]}]}
+        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T15:48:54.777896401Z","response":"to","done":false}
 
-        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T10:29:11.373771622Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ol_","logprob":0,"bytes":[111,108,95]}]}
+        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T15:48:54.778389564Z","response":"ol_","done":false}
 
-        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T10:29:11.37386347Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"call\u003e","logprob":0,"bytes":[99,97,108,108,62]}]}
+        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T15:48:54.778915518Z","response":"call\u003e","done":false}
 
-        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T10:29:11.374264207Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":295117186,"load_duration":281231461,"prompt_eval_count":294,"prompt_eval_duration":4284507,"eval_count":70,"eval_duration":6593823}
+        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T15:48:54.779476459Z","response":"","done":true,"done_reason":"stop","total_duration":42702219,"load_duration":3675369,"prompt_eval_count":294,"prompt_eval_duration":23079660,"eval_count":70,"eval_duration":12143086}
 
         '
     headers:
@@ -274,7 +285,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-39dda9a0-0:latest","model":"puppet-39dda9a0-0:latest","size":914432,"digest":"78df5dea3707080eabe8518f677808e0e9eb5fcc0ae3cc8055e2c3e355c0fd64","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"141K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:11.374368113Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-39dda9a0-0:latest","model":"puppet-39dda9a0-0:latest","size":914432,"digest":"f6c120fee60d93e25616c0bd6349dd4c87d4c0fc5aeeb5be51837aa21ac4f934","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"141K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:53:54.779599429Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -282,66 +293,76 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-39dda9a0-0:latest","model":"puppet-39dda9a0-0:latest","size":914432,"digest":"78df5dea3707080eabe8518f677808e0e9eb5fcc0ae3cc8055e2c3e355c0fd64","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"141K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:11.374368113Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-39dda9a0-0","messages":[{"role":"user","content":"What
-      is the weather in Oban?"},{"role":"assistant","content":"","tool_calls":[{"id":"call_4a3dbff890d3fd223bad3b1f","function":{"name":"get_weather","arguments":{"city":"Oban"}}},{"id":"call_a952c402c0b68f1a3a3d0a38","function":{"name":"get_weather","arguments":{"city":"Wick"}}}]},{"role":"tool","content":"11
-      degrees and rain","tool_call_id":"call_4a3dbff890d3fd223bad3b1f","tool_name":"get_weather"},{"role":"tool","content":"11
-      degrees and rain","tool_call_id":"call_a952c402c0b68f1a3a3d0a38","tool_name":"get_weather"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"get_weather(city:
-      str) -> str\nGet the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"options":{"temperature":0.0,"num_ctx":4096},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+    body: '{"model":"puppet-39dda9a0-0","options":{"temperature":0.0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
+      is the weather in Oban?"},{"role":"assistant","content":"","tool_calls":[{"id":"call_aa81e1f8079801fbf10bc547","function":{"name":"get_weather","arguments":{"city":"Oban"}}},{"id":"call_4ef1acd6d67dbc419b397ffa","function":{"name":"get_weather","arguments":{"city":"Wick"}}}]},{"role":"tool","content":"11
+      degrees and rain","tool_call_id":"call_aa81e1f8079801fbf10bc547","tool_name":"get_weather"},{"role":"tool","content":"11
+      degrees and rain","tool_call_id":"call_4ef1acd6d67dbc419b397ffa","tool_name":"get_weather"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"get_weather(city:
+      str) -> str\nGet the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-39dda9a0-0","created_at":"2027-01-02T10:29:11.39074096Z","message":{"role":"assistant","content":"\u003cth"},"done":false,"logprobs":[{"token":"\u003cth","logprob":0,"bytes":[60,116,104]}]}
+      string: '{"model":"puppet-39dda9a0-0","created_at":"2027-01-02T15:48:54.837917408Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"get_weather(city:
+        str) -\\u003e str\\nGet the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Oban?\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\":
+        \"get_weather\", \"arguments\": {\"city\":\"Oban\"}}\n\u003c/tool_call\u003e\u003ctool_call\u003e\n{\"name\":
+        \"get_weather\", \"arguments\": {\"city\":\"Wick\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\n11
+        degrees and rain\n\u003c|tool|\u003e\n11 degrees and rain\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-39dda9a0-0","options":{"temperature":0.0},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"get_weather(city:
+      str) -\\u003e str\\nGet the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n<|user|>\nWhat
+      is the weather in Oban?\n<|assistant|>\n<tool_call>\n{\"name\": \"get_weather\",
+      \"arguments\": {\"city\":\"Oban\"}}\n</tool_call><tool_call>\n{\"name\": \"get_weather\",
+      \"arguments\": {\"city\":\"Wick\"}}\n</tool_call>\n<|tool|>\n11 degrees and
+      rain\n<|tool|>\n11 degrees and rain\n<|assistant|>\n~","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-39dda9a0-0","created_at":"2027-01-02T15:48:54.868436362Z","response":"\u003cth","done":false}
 
-        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T10:29:11.391285127Z","message":{"role":"assistant","content":"in"},"done":false,"logprobs":[{"token":"in","logprob":0,"bytes":[105,110]}]}
+        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T15:48:54.869487039Z","response":"in","done":false}
 
-        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T10:29:11.391661092Z","message":{"role":"assistant","content":"k\u003e"},"done":false,"logprobs":[{"token":"k\u003e","logprob":0,"bytes":[107,62]}]}
+        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T15:48:54.870917437Z","response":"k\u003e","done":false}
 
-        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T10:29:11.391903646Z","message":{"role":"assistant","content":"So"},"done":false,"logprobs":[{"token":"So","logprob":0,"bytes":[83,111]}]}
+        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T15:48:54.876097322Z","response":"So","done":false}
 
-        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T10:29:11.392240533Z","message":{"role":"assistant","content":"."},"done":false,"logprobs":[{"token":".\u003c","logprob":0,"bytes":[46,60]}]}
+        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T15:48:54.876105888Z","response":".\u003c","done":false}
 
-        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T10:29:11.39247166Z","message":{"role":"assistant","content":"\u003c/th"},"done":false,"logprobs":[{"token":"/th","logprob":0,"bytes":[47,116,104]}]}
+        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T15:48:54.876151674Z","response":"/th","done":false}
 
-        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T10:29:11.39277778Z","message":{"role":"assistant","content":"ink"},"done":false,"logprobs":[{"token":"ink","logprob":0,"bytes":[105,110,107]}]}
+        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T15:48:54.87615483Z","response":"ink","done":false}
 
-        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T10:29:11.392988516Z","message":{"role":"assistant","content":"\u003eI"},"done":false,"logprobs":[{"token":"\u003eI","logprob":0,"bytes":[62,73]}]}
+        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T15:48:54.876174426Z","response":"\u003eI","done":false}
 
-        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T10:29:11.393284381Z","message":{"role":"assistant","content":"t
-        "},"done":false,"logprobs":[{"token":"t ","logprob":0,"bytes":[116,32]}]}
+        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T15:48:54.876177492Z","response":"t
+        ","done":false}
 
-        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T10:29:11.393494046Z","message":{"role":"assistant","content":"is"},"done":false,"logprobs":[{"token":"is","logprob":0,"bytes":[105,115]}]}
+        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T15:48:54.876195376Z","response":"is","done":false}
 
-        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T10:29:11.393814537Z","message":{"role":"assistant","content":"
-        1"},"done":false,"logprobs":[{"token":" 1","logprob":0,"bytes":[32,49]}]}
+        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T15:48:54.876198171Z","response":"
+        1","done":false}
 
-        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T10:29:11.394058694Z","message":{"role":"assistant","content":"1
-        "},"done":false,"logprobs":[{"token":"1 ","logprob":0,"bytes":[49,32]}]}
+        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T15:48:54.876215623Z","response":"1
+        ","done":false}
 
-        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T10:29:11.39432215Z","message":{"role":"assistant","content":"de"},"done":false,"logprobs":[{"token":"de","logprob":0,"bytes":[100,101]}]}
+        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T15:48:54.876220302Z","response":"de","done":false}
 
-        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T10:29:11.39456844Z","message":{"role":"assistant","content":"gr"},"done":false,"logprobs":[{"token":"gr","logprob":0,"bytes":[103,114]}]}
+        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T15:48:54.876237745Z","response":"gr","done":false}
 
-        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T10:29:11.394829933Z","message":{"role":"assistant","content":"ee"},"done":false,"logprobs":[{"token":"ee","logprob":0,"bytes":[101,101]}]}
+        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T15:48:54.87624059Z","response":"ee","done":false}
 
-        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T10:29:11.395062472Z","message":{"role":"assistant","content":"s."},"done":false,"logprobs":[{"token":"s.","logprob":0,"bytes":[115,46]}]}
+        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T15:48:54.876280495Z","response":"s.","done":false}
 
-        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T10:29:11.395285517Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":11026996,"load_duration":1471781,"prompt_eval_count":524,"prompt_eval_duration":4088522,"eval_count":17,"eval_duration":4377735}
+        {"model":"puppet-39dda9a0-0","created_at":"2027-01-02T15:48:54.876284593Z","response":"","done":true,"done_reason":"stop","total_duration":30682010,"load_duration":1619661,"prompt_eval_count":524,"prompt_eval_duration":19661382,"eval_count":17,"eval_duration":2455494}
 
         '
     headers:

@@ -3,20 +3,6 @@ interactions:
     body: ''
     headers: {}
     method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
     uri: http://127.0.0.1:1/api/version
   response:
     body:
@@ -51,7 +37,7 @@ interactions:
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-7f050359dbe2691fb00b49781a9c0544613599e8536b34f2d706547b7c3272c9","format":"gguf","family":"llama","families":["llama"],"parameter_size":"141K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":141440,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,343]},{"name":"output.weight","type":"F32","shape":[128,343]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:29:11.708002328Z"}'
+        }}","details":{"parent_model":"blobs/sha256-7f050359dbe2691fb00b49781a9c0544613599e8536b34f2d706547b7c3272c9","format":"gguf","family":"llama","families":["llama"],"parameter_size":"141K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":141440,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,343]},{"name":"output.weight","type":"F32","shape":[128,343]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T15:48:56.439288281Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -59,161 +45,231 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-e6901db9-0","messages":[{"role":"user","content":"What
-      is the weather in Oban?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
-      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"options":{"temperature":0},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/ps
+  response:
+    body:
+      string: '{"models":[]}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-e6901db9-0","options":{"temperature":0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-e6901db9-0","created_at":"2027-01-02T10:29:12.022222102Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]}]}
+      string: '{"model":"puppet-e6901db9-0","created_at":"2027-01-02T15:48:56.869865199Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-e6901db9-0","options":{"temperature":0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."},{"role":"assistant","content":"","tool_calls":[{"id":"probe0001","function":{"name":"survey","arguments":{"note":"marked_call"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0001"},{"role":"assistant","content":"marked_text","tool_calls":[{"id":"probe0002","function":{"name":"survey","arguments":{"note":"beside"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0002"}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-e6901db9-0","created_at":"2027-01-02T15:48:56.881111259Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\": \"survey\",
+        \"arguments\": {\"note\":\"marked_call\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\nmarked_text\u003ctool_call\u003e\n{\"name\":
+        \"survey\", \"arguments\": {\"note\":\"beside\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-e6901db9-0","options":{"temperature":0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
+      is the weather in Oban?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
+      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-e6901db9-0","created_at":"2027-01-02T15:48:56.892113052Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+        the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Oban?\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-e6901db9-0","options":{"temperature":0},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+      the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n<|user|>\nWhat
+      is the weather in Oban?\n<|assistant|>\n","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-e6901db9-0","created_at":"2027-01-02T15:48:56.938615956Z","response":"\u003ct","done":false}
 
-        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T10:29:12.022943786Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"oo","logprob":0,"bytes":[111,111]}]}
+        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T15:48:56.938625293Z","response":"oo","done":false}
 
-        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T10:29:12.023146821Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l_","logprob":0,"bytes":[108,95]}]}
+        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T15:48:56.940718782Z","response":"l_","done":false}
 
-        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T10:29:12.023404518Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ca","logprob":0,"bytes":[99,97]}]}
+        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T15:48:56.940725625Z","response":"ca","done":false}
 
-        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T10:29:12.023572901Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ll","logprob":0,"bytes":[108,108]}]}
+        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T15:48:56.940778975Z","response":"ll","done":false}
 
-        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T10:29:12.023749096Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\n","logprob":0,"bytes":[62,10]}]}
+        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T15:48:56.940783954Z","response":"\u003e\n","done":false}
 
-        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T10:29:12.023909296Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"","logprob":0,"bytes":[123,34]}]}
+        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T15:48:56.940809582Z","response":"{\"","done":false}
 
-        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T10:29:12.024106903Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"na","logprob":0,"bytes":[110,97]}]}
+        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T15:48:56.940814511Z","response":"na","done":false}
 
-        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T10:29:12.024390169Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
+        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T15:48:56.944027104Z","response":"me","done":false}
 
-        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T10:29:12.024568597Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
+        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T15:48:56.944325373Z","response":"\":","done":false}
 
-        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T10:29:12.024739834Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        \"","logprob":0,"bytes":[32,34]}]}
+        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T15:48:56.944342895Z","response":"
+        \"","done":false}
 
-        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T10:29:12.024907686Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ge","logprob":0,"bytes":[103,101]}]}
+        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T15:48:56.944378081Z","response":"ge","done":false}
 
-        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T10:29:12.025136019Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"t_","logprob":0,"bytes":[116,95]}]}
+        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T15:48:56.944611398Z","response":"t_","done":false}
 
-        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T10:29:12.025316971Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"we","logprob":0,"bytes":[119,101]}]}
+        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T15:48:56.944616217Z","response":"we","done":false}
 
-        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T10:29:12.028216307Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"at","logprob":0,"bytes":[97,116]}]}
+        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T15:48:56.944646684Z","response":"at","done":false}
 
-        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T10:29:12.028523989Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"he","logprob":0,"bytes":[104,101]}]}
+        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T15:48:56.944834145Z","response":"he","done":false}
 
-        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T10:29:12.028527665Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"r\"","logprob":0,"bytes":[114,34]}]}
+        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T15:48:56.944850525Z","response":"r\"","done":false}
 
-        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T10:29:12.02854431Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":",
-        ","logprob":0,"bytes":[44,32]}]}
+        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T15:48:56.944881283Z","response":",
+        ","done":false}
 
-        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T10:29:12.028547334Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"a","logprob":0,"bytes":[34,97]}]}
+        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T15:48:56.945061641Z","response":"\"a","done":false}
 
-        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T10:29:12.028560975Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
+        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T15:48:56.945065618Z","response":"rg","done":false}
 
-        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T10:29:12.028563609Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
+        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T15:48:56.94509321Z","response":"um","done":false}
 
-        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T10:29:12.028575647Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
+        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T15:48:56.947900525Z","response":"en","done":false}
 
-        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T10:29:12.028578731Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
+        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T15:48:56.947905925Z","response":"ts","done":false}
 
-        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T10:29:12.02859117Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
-        ","logprob":0,"bytes":[34,58,32]}]}
+        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T15:48:56.947958373Z","response":"\":
+        ","done":false}
 
-        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T10:29:12.028594445Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"c","logprob":0,"bytes":[123,34,99]}]}
+        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T15:48:56.948430847Z","response":"{\"c","done":false}
 
-        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T10:29:12.028607394Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"it","logprob":0,"bytes":[105,116]}]}
+        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T15:48:56.948451906Z","response":"it","done":false}
 
-        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T10:29:12.028610509Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"y\"","logprob":0,"bytes":[121,34]}]}
+        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T15:48:56.948487644Z","response":"y\"","done":false}
 
-        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T10:29:12.028622808Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
-        ","logprob":0,"bytes":[58,32]}]}
+        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T15:48:56.948490729Z","response":":
+        ","done":false}
 
-        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T10:29:12.028625682Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"O","logprob":0,"bytes":[34,79]}]}
+        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T15:48:56.94852867Z","response":"\"O","done":false}
 
-        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T10:29:12.028637359Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ba","logprob":0,"bytes":[98,97]}]}
+        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T15:48:56.948531736Z","response":"ba","done":false}
 
-        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T10:29:12.028639963Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"n\"","logprob":0,"bytes":[110,34]}]}
+        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T15:48:56.948550711Z","response":"n\"","done":false}
 
-        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T10:29:12.028651831Z","message":{"role":"assistant","content":"","tool_calls":[{"id":"call_okcn1x65","function":{"index":0,"name":"get_weather","arguments":{"city":"Oban"}}}]},"done":false,"logprobs":[{"token":"}}","logprob":0,"bytes":[125,125]}]}
+        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T15:48:56.948553647Z","response":"}}","done":false}
 
-        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T10:29:12.028672903Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\n\u003c","logprob":0,"bytes":[10,60]}]}
+        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T15:48:56.948572442Z","response":"\n\u003c","done":false}
 
-        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T10:29:12.028693874Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"/t","logprob":0,"bytes":[47,116]}]}
+        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T15:48:56.948575328Z","response":"/t","done":false}
 
-        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T10:29:12.028696568Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ool","logprob":0,"bytes":[111,111,108]}]}
+        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T15:48:56.948593562Z","response":"ool","done":false}
 
-        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T10:29:12.028703609Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_c","logprob":0,"bytes":[95,99]}]}
+        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T15:48:56.948596427Z","response":"_c","done":false}
 
-        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T10:29:12.028706093Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"al","logprob":0,"bytes":[97,108]}]}
+        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T15:48:56.94861385Z","response":"al","done":false}
 
-        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T10:29:12.028713414Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l\u003e","logprob":0,"bytes":[108,62]}]}
+        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T15:48:56.948616875Z","response":"l\u003e","done":false}
 
-        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T10:29:12.028716058Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003cto","logprob":0,"bytes":[60,116,111]}]}
+        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T15:48:56.948635039Z","response":"\u003cto","done":false}
 
-        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T10:29:12.028723158Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ol","logprob":0,"bytes":[111,108]}]}
+        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T15:48:56.948637725Z","response":"ol","done":false}
 
-        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T10:29:12.028725462Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_ca","logprob":0,"bytes":[95,99,97]}]}
+        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T15:48:56.948654906Z","response":"_ca","done":false}
 
-        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T10:29:12.028732362Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ll\u003e","logprob":0,"bytes":[108,108,62]}]}
+        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T15:48:56.948657922Z","response":"ll\u003e","done":false}
 
-        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T10:29:12.028734966Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\n{","logprob":0,"bytes":[10,123]}]}
+        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T15:48:56.948681246Z","response":"\n{","done":false}
 
-        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T10:29:12.028741916Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"n","logprob":0,"bytes":[34,110]}]}
+        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T15:48:56.948684261Z","response":"\"n","done":false}
 
-        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T10:29:12.02874459Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"am","logprob":0,"bytes":[97,109]}]}
+        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T15:48:56.948696775Z","response":"am","done":false}
 
-        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T10:29:12.02875121Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"e\"","logprob":0,"bytes":[101,34]}]}
+        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T15:48:56.94869962Z","response":"e\"","done":false}
 
-        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T10:29:12.028753534Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
-        \"","logprob":0,"bytes":[58,32,34]}]}
+        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T15:48:56.948708998Z","response":":
+        \"","done":false}
 
-        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T10:29:12.028759974Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"get","logprob":0,"bytes":[103,101,116]}]}
+        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T15:48:56.948711763Z","response":"get","done":false}
 
-        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T10:29:12.028762137Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_w","logprob":0,"bytes":[95,119]}]}
+        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T15:48:56.948721241Z","response":"_w","done":false}
 
-        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T10:29:12.028768787Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ea","logprob":0,"bytes":[101,97]}]}
+        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T15:48:56.948723916Z","response":"ea","done":false}
 
-        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T10:29:12.02877101Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"th","logprob":0,"bytes":[116,104]}]}
+        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T15:48:56.948732712Z","response":"th","done":false}
 
-        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T10:29:12.028777029Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"er","logprob":0,"bytes":[101,114]}]}
+        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T15:48:56.948735447Z","response":"er","done":false}
 
-        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T10:29:12.028779513Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\",","logprob":0,"bytes":[34,44]}]}
+        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T15:48:56.948744775Z","response":"\",","done":false}
 
-        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T10:29:12.028785802Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        \"a","logprob":0,"bytes":[32,34,97]}]}
+        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T15:48:56.94874756Z","response":"
+        \"a","done":false}
 
-        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T10:29:12.028788637Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"rgu","logprob":0,"bytes":[114,103,117]}]}
+        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T15:48:56.948756957Z","response":"rgu","done":false}
 
-        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T10:29:12.028795016Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"men","logprob":0,"bytes":[109,101,110]}]}
+        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T15:48:56.948759843Z","response":"men","done":false}
 
-        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T10:29:12.02879743Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ts\"","logprob":0,"bytes":[116,115,34]}]}
+        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T15:48:56.948769281Z","response":"ts\"","done":false}
 
-        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T10:29:12.028803649Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
-        {","logprob":0,"bytes":[58,32,123]}]}
+        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T15:48:56.948772136Z","response":":
+        {","done":false}
 
-        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T10:29:12.028806133Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"c","logprob":0,"bytes":[34,99]}]}
+        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T15:48:56.948782255Z","response":"\"c","done":false}
 
-        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T10:29:12.028813103Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ity","logprob":0,"bytes":[105,116,121]}]}
+        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T15:48:56.94878486Z","response":"ity","done":false}
 
-        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T10:29:12.028815868Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
-        \"","logprob":0,"bytes":[34,58,32,34]}]}
+        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T15:48:56.948794498Z","response":"\":
+        \"","done":false}
 
-        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T10:29:12.028822277Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"Wi","logprob":0,"bytes":[87,105]}]}
+        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T15:48:56.948797003Z","response":"Wi","done":false}
 
-        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T10:29:12.028824861Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ck","logprob":0,"bytes":[99,107]}]}
+        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T15:48:56.949566312Z","response":"ck","done":false}
 
-        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T10:29:12.029385223Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\",}","logprob":0,"bytes":[34,44,125]}]}
+        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T15:48:56.949935764Z","response":"\",}","done":false}
 
-        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T10:29:12.029555729Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"}\n","logprob":0,"bytes":[125,10]}]}
+        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T15:48:56.950274628Z","response":"}\n","done":false}
 
-        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T10:29:12.029797312Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003c/","logprob":0,"bytes":[60,47]}]}
+        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T15:48:56.950580371Z","response":"\u003c/","done":false}
 
-        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T10:29:12.029956972Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"to","logprob":0,"bytes":[116,111]}]}
+        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T15:48:56.950894879Z","response":"to","done":false}
 
-        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T10:29:12.030099586Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ol_","logprob":0,"bytes":[111,108,95]}]}
+        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T15:48:56.951189701Z","response":"ol_","done":false}
 
-        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T10:29:12.030242511Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"call\u003e","logprob":0,"bytes":[99,97,108,108,62]}]}
+        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T15:48:56.95158983Z","response":"call\u003e","done":false}
 
-        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T10:29:12.030412306Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":293600237,"load_duration":280069029,"prompt_eval_count":258,"prompt_eval_duration":4329053,"eval_count":70,"eval_duration":7038977}
+        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T15:48:56.952068636Z","response":"","done":true,"done_reason":"stop","total_duration":55008204,"load_duration":4291864,"prompt_eval_count":258,"prompt_eval_duration":33523839,"eval_count":70,"eval_duration":11105823}
 
         '
     headers:
@@ -229,7 +285,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-e6901db9-0:latest","model":"puppet-e6901db9-0:latest","size":914432,"digest":"78df5dea3707080eabe8518f677808e0e9eb5fcc0ae3cc8055e2c3e355c0fd64","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"141K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:12.030522311Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-e6901db9-0:latest","model":"puppet-e6901db9-0:latest","size":914432,"digest":"f6c120fee60d93e25616c0bd6349dd4c87d4c0fc5aeeb5be51837aa21ac4f934","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"141K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:53:56.953004508Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -237,66 +293,76 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-e6901db9-0:latest","model":"puppet-e6901db9-0:latest","size":914432,"digest":"78df5dea3707080eabe8518f677808e0e9eb5fcc0ae3cc8055e2c3e355c0fd64","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"141K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:12.030522311Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-e6901db9-0","messages":[{"role":"user","content":"What
-      is the weather in Oban?"},{"role":"assistant","content":"","tool_calls":[{"id":"call_282b2bd9f0b469911ec41395","function":{"name":"get_weather","arguments":{"city":"Oban"}}},{"id":"call_b3f4ac9c95adb1a4699bfd15","function":{"name":"get_weather","arguments":{"city":"Wick"}}}]},{"role":"tool","content":"11
-      degrees and rain","tool_call_id":"call_282b2bd9f0b469911ec41395","tool_name":"get_weather"},{"role":"tool","content":"11
-      degrees and rain","tool_call_id":"call_b3f4ac9c95adb1a4699bfd15","tool_name":"get_weather"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
-      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"options":{"temperature":0,"num_ctx":4096},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+    body: '{"model":"puppet-e6901db9-0","options":{"temperature":0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
+      is the weather in Oban?"},{"role":"assistant","content":"","tool_calls":[{"id":"call_51f19154d55590ab8cdf4dc6","function":{"name":"get_weather","arguments":{"city":"Oban"}}},{"id":"call_03764f25203c7bbb784d8392","function":{"name":"get_weather","arguments":{"city":"Wick"}}}]},{"role":"tool","content":"11
+      degrees and rain","tool_call_id":"call_51f19154d55590ab8cdf4dc6","tool_name":"get_weather"},{"role":"tool","content":"11
+      degrees and rain","tool_call_id":"call_03764f25203c7bbb784d8392","tool_name":"get_weather"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
+      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-e6901db9-0","created_at":"2027-01-02T10:29:12.041471871Z","message":{"role":"assistant","content":"\u003cth"},"done":false,"logprobs":[{"token":"\u003cth","logprob":0,"bytes":[60,116,104]}]}
+      string: '{"model":"puppet-e6901db9-0","created_at":"2027-01-02T15:48:56.974564694Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+        the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Oban?\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\":
+        \"get_weather\", \"arguments\": {\"city\":\"Oban\"}}\n\u003c/tool_call\u003e\u003ctool_call\u003e\n{\"name\":
+        \"get_weather\", \"arguments\": {\"city\":\"Wick\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\n11
+        degrees and rain\n\u003c|tool|\u003e\n11 degrees and rain\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-e6901db9-0","options":{"temperature":0},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+      the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n<|user|>\nWhat
+      is the weather in Oban?\n<|assistant|>\n<tool_call>\n{\"name\": \"get_weather\",
+      \"arguments\": {\"city\":\"Oban\"}}\n</tool_call><tool_call>\n{\"name\": \"get_weather\",
+      \"arguments\": {\"city\":\"Wick\"}}\n</tool_call>\n<|tool|>\n11 degrees and
+      rain\n<|tool|>\n11 degrees and rain\n<|assistant|>\n~","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-e6901db9-0","created_at":"2027-01-02T15:48:56.998771494Z","response":"\u003cth","done":false}
 
-        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T10:29:12.041882377Z","message":{"role":"assistant","content":"in"},"done":false,"logprobs":[{"token":"in","logprob":0,"bytes":[105,110]}]}
+        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T15:48:56.999811561Z","response":"in","done":false}
 
-        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T10:29:12.042250531Z","message":{"role":"assistant","content":"k\u003e"},"done":false,"logprobs":[{"token":"k\u003e","logprob":0,"bytes":[107,62]}]}
+        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T15:48:57.000178147Z","response":"k\u003e","done":false}
 
-        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T10:29:12.042255628Z","message":{"role":"assistant","content":"So"},"done":false,"logprobs":[{"token":"So","logprob":0,"bytes":[83,111]}]}
+        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T15:48:57.000454134Z","response":"So","done":false}
 
-        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T10:29:12.042272173Z","message":{"role":"assistant","content":"."},"done":false,"logprobs":[{"token":".\u003c","logprob":0,"bytes":[46,60]}]}
+        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T15:48:57.000682331Z","response":".\u003c","done":false}
 
-        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T10:29:12.042664352Z","message":{"role":"assistant","content":"\u003c/th"},"done":false,"logprobs":[{"token":"/th","logprob":0,"bytes":[47,116,104]}]}
+        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T15:48:57.000932509Z","response":"/th","done":false}
 
-        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T10:29:12.042672785Z","message":{"role":"assistant","content":"ink"},"done":false,"logprobs":[{"token":"ink","logprob":0,"bytes":[105,110,107]}]}
+        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T15:48:57.00111469Z","response":"ink","done":false}
 
-        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T10:29:12.042737933Z","message":{"role":"assistant","content":"\u003eI"},"done":false,"logprobs":[{"token":"\u003eI","logprob":0,"bytes":[62,73]}]}
+        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T15:48:57.00137117Z","response":"\u003eI","done":false}
 
-        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T10:29:12.042880687Z","message":{"role":"assistant","content":"t
-        "},"done":false,"logprobs":[{"token":"t ","logprob":0,"bytes":[116,32]}]}
+        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T15:48:57.001576434Z","response":"t
+        ","done":false}
 
-        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T10:29:12.043076411Z","message":{"role":"assistant","content":"is"},"done":false,"logprobs":[{"token":"is","logprob":0,"bytes":[105,115]}]}
+        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T15:48:57.001747996Z","response":"is","done":false}
 
-        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T10:29:12.043224504Z","message":{"role":"assistant","content":"
-        1"},"done":false,"logprobs":[{"token":" 1","logprob":0,"bytes":[32,49]}]}
+        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T15:48:57.001911191Z","response":"
+        1","done":false}
 
-        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T10:29:12.043422962Z","message":{"role":"assistant","content":"1
-        "},"done":false,"logprobs":[{"token":"1 ","logprob":0,"bytes":[49,32]}]}
+        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T15:48:57.002164024Z","response":"1
+        ","done":false}
 
-        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T10:29:12.043563072Z","message":{"role":"assistant","content":"de"},"done":false,"logprobs":[{"token":"de","logprob":0,"bytes":[100,101]}]}
+        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T15:48:57.002363257Z","response":"de","done":false}
 
-        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T10:29:12.043709442Z","message":{"role":"assistant","content":"gr"},"done":false,"logprobs":[{"token":"gr","logprob":0,"bytes":[103,114]}]}
+        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T15:48:57.002545438Z","response":"gr","done":false}
 
-        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T10:29:12.043887289Z","message":{"role":"assistant","content":"ee"},"done":false,"logprobs":[{"token":"ee","logprob":0,"bytes":[101,101]}]}
+        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T15:48:57.003014987Z","response":"ee","done":false}
 
-        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T10:29:12.044032097Z","message":{"role":"assistant","content":"s."},"done":false,"logprobs":[{"token":"s.","logprob":0,"bytes":[115,46]}]}
+        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T15:48:57.003033451Z","response":"s.","done":false}
 
-        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T10:29:12.044169523Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":8212408,"load_duration":1665082,"prompt_eval_count":488,"prompt_eval_duration":2843181,"eval_count":17,"eval_duration":2466817}
+        {"model":"puppet-e6901db9-0","created_at":"2027-01-02T15:48:57.004353883Z","response":"","done":true,"done_reason":"stop","total_duration":26509180,"load_duration":3906412,"prompt_eval_count":488,"prompt_eval_duration":13623610,"eval_count":17,"eval_duration":1268893}
 
         '
     headers:

@@ -3,20 +3,6 @@ interactions:
     body: ''
     headers: {}
     method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
     uri: http://127.0.0.1:1/api/version
   response:
     body:
@@ -51,7 +37,7 @@ interactions:
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-7f050359dbe2691fb00b49781a9c0544613599e8536b34f2d706547b7c3272c9","format":"gguf","family":"llama","families":["llama"],"parameter_size":"141K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":141440,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,343]},{"name":"output.weight","type":"F32","shape":[128,343]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:29:14.521588875Z"}'
+        }}","details":{"parent_model":"blobs/sha256-7f050359dbe2691fb00b49781a9c0544613599e8536b34f2d706547b7c3272c9","format":"gguf","family":"llama","families":["llama"],"parameter_size":"141K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":141440,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,343]},{"name":"output.weight","type":"F32","shape":[128,343]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T15:49:03.419098864Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -59,161 +45,231 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-82404497-0","messages":[{"role":"user","content":"What
-      is the weather in Oban?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
-      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"options":{"temperature":0},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/ps
+  response:
+    body:
+      string: '{"models":[]}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-82404497-0","options":{"temperature":0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-82404497-0","created_at":"2027-01-02T10:29:14.852459122Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]}]}
+      string: '{"model":"puppet-82404497-0","created_at":"2027-01-02T15:49:03.920417976Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-82404497-0","options":{"temperature":0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."},{"role":"assistant","content":"","tool_calls":[{"id":"probe0001","function":{"name":"survey","arguments":{"note":"marked_call"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0001"},{"role":"assistant","content":"marked_text","tool_calls":[{"id":"probe0002","function":{"name":"survey","arguments":{"note":"beside"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0002"}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-82404497-0","created_at":"2027-01-02T15:49:03.939453426Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\": \"survey\",
+        \"arguments\": {\"note\":\"marked_call\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\nmarked_text\u003ctool_call\u003e\n{\"name\":
+        \"survey\", \"arguments\": {\"note\":\"beside\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-82404497-0","options":{"temperature":0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
+      is the weather in Oban?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
+      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-82404497-0","created_at":"2027-01-02T15:49:03.94930688Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+        the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Oban?\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-82404497-0","options":{"temperature":0},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+      the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n<|user|>\nWhat
+      is the weather in Oban?\n<|assistant|>\n","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-82404497-0","created_at":"2027-01-02T15:49:03.995974531Z","response":"\u003ct","done":false}
 
-        {"model":"puppet-82404497-0","created_at":"2027-01-02T10:29:14.852465401Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"oo","logprob":0,"bytes":[111,111]}]}
+        {"model":"puppet-82404497-0","created_at":"2027-01-02T15:49:03.995981053Z","response":"oo","done":false}
 
-        {"model":"puppet-82404497-0","created_at":"2027-01-02T10:29:14.852530319Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l_","logprob":0,"bytes":[108,95]}]}
+        {"model":"puppet-82404497-0","created_at":"2027-01-02T15:49:03.996058659Z","response":"l_","done":false}
 
-        {"model":"puppet-82404497-0","created_at":"2027-01-02T10:29:14.852534455Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ca","logprob":0,"bytes":[99,97]}]}
+        {"model":"puppet-82404497-0","created_at":"2027-01-02T15:49:03.996061715Z","response":"ca","done":false}
 
-        {"model":"puppet-82404497-0","created_at":"2027-01-02T10:29:14.852547965Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ll","logprob":0,"bytes":[108,108]}]}
+        {"model":"puppet-82404497-0","created_at":"2027-01-02T15:49:03.99608075Z","response":"ll","done":false}
 
-        {"model":"puppet-82404497-0","created_at":"2027-01-02T10:29:14.852693764Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\n","logprob":0,"bytes":[62,10]}]}
+        {"model":"puppet-82404497-0","created_at":"2027-01-02T15:49:03.996084137Z","response":"\u003e\n","done":false}
 
-        {"model":"puppet-82404497-0","created_at":"2027-01-02T10:29:14.852818472Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"","logprob":0,"bytes":[123,34]}]}
+        {"model":"puppet-82404497-0","created_at":"2027-01-02T15:49:03.996103473Z","response":"{\"","done":false}
 
-        {"model":"puppet-82404497-0","created_at":"2027-01-02T10:29:14.852940495Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"na","logprob":0,"bytes":[110,97]}]}
+        {"model":"puppet-82404497-0","created_at":"2027-01-02T15:49:03.996106629Z","response":"na","done":false}
 
-        {"model":"puppet-82404497-0","created_at":"2027-01-02T10:29:14.853106234Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
+        {"model":"puppet-82404497-0","created_at":"2027-01-02T15:49:03.996124442Z","response":"me","done":false}
 
-        {"model":"puppet-82404497-0","created_at":"2027-01-02T10:29:14.853230771Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
+        {"model":"puppet-82404497-0","created_at":"2027-01-02T15:49:03.996127478Z","response":"\":","done":false}
 
-        {"model":"puppet-82404497-0","created_at":"2027-01-02T10:29:14.853398663Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        \"","logprob":0,"bytes":[32,34]}]}
+        {"model":"puppet-82404497-0","created_at":"2027-01-02T15:49:03.996145621Z","response":"
+        \"","done":false}
 
-        {"model":"puppet-82404497-0","created_at":"2027-01-02T10:29:14.853524212Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ge","logprob":0,"bytes":[103,101]}]}
+        {"model":"puppet-82404497-0","created_at":"2027-01-02T15:49:03.996148487Z","response":"ge","done":false}
 
-        {"model":"puppet-82404497-0","created_at":"2027-01-02T10:29:14.853691443Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"t_","logprob":0,"bytes":[116,95]}]}
+        {"model":"puppet-82404497-0","created_at":"2027-01-02T15:49:03.996165719Z","response":"t_","done":false}
 
-        {"model":"puppet-82404497-0","created_at":"2027-01-02T10:29:14.85376892Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"we","logprob":0,"bytes":[119,101]}]}
+        {"model":"puppet-82404497-0","created_at":"2027-01-02T15:49:03.996168515Z","response":"we","done":false}
 
-        {"model":"puppet-82404497-0","created_at":"2027-01-02T10:29:14.853937293Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"at","logprob":0,"bytes":[97,116]}]}
+        {"model":"puppet-82404497-0","created_at":"2027-01-02T15:49:03.996186128Z","response":"at","done":false}
 
-        {"model":"puppet-82404497-0","created_at":"2027-01-02T10:29:14.854112356Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"he","logprob":0,"bytes":[104,101]}]}
+        {"model":"puppet-82404497-0","created_at":"2027-01-02T15:49:03.996188692Z","response":"he","done":false}
 
-        {"model":"puppet-82404497-0","created_at":"2027-01-02T10:29:14.854193037Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"r\"","logprob":0,"bytes":[114,34]}]}
+        {"model":"puppet-82404497-0","created_at":"2027-01-02T15:49:03.996205494Z","response":"r\"","done":false}
 
-        {"model":"puppet-82404497-0","created_at":"2027-01-02T10:29:14.854312366Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":",
-        ","logprob":0,"bytes":[44,32]}]}
+        {"model":"puppet-82404497-0","created_at":"2027-01-02T15:49:03.996209Z","response":",
+        ","done":false}
 
-        {"model":"puppet-82404497-0","created_at":"2027-01-02T10:29:14.854531565Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"a","logprob":0,"bytes":[34,97]}]}
+        {"model":"puppet-82404497-0","created_at":"2027-01-02T15:49:03.996262721Z","response":"\"a","done":false}
 
-        {"model":"puppet-82404497-0","created_at":"2027-01-02T10:29:14.85471436Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
+        {"model":"puppet-82404497-0","created_at":"2027-01-02T15:49:03.996265626Z","response":"rg","done":false}
 
-        {"model":"puppet-82404497-0","created_at":"2027-01-02T10:29:14.854796293Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
+        {"model":"puppet-82404497-0","created_at":"2027-01-02T15:49:03.996279452Z","response":"um","done":false}
 
-        {"model":"puppet-82404497-0","created_at":"2027-01-02T10:29:14.854922022Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
+        {"model":"puppet-82404497-0","created_at":"2027-01-02T15:49:03.996282337Z","response":"en","done":false}
 
-        {"model":"puppet-82404497-0","created_at":"2027-01-02T10:29:14.855098337Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
+        {"model":"puppet-82404497-0","created_at":"2027-01-02T15:49:03.996291565Z","response":"ts","done":false}
 
-        {"model":"puppet-82404497-0","created_at":"2027-01-02T10:29:14.855225348Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
-        ","logprob":0,"bytes":[34,58,32]}]}
+        {"model":"puppet-82404497-0","created_at":"2027-01-02T15:49:03.99629445Z","response":"\":
+        ","done":false}
 
-        {"model":"puppet-82404497-0","created_at":"2027-01-02T10:29:14.855313009Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"c","logprob":0,"bytes":[123,34,99]}]}
+        {"model":"puppet-82404497-0","created_at":"2027-01-02T15:49:03.996304289Z","response":"{\"c","done":false}
 
-        {"model":"puppet-82404497-0","created_at":"2027-01-02T10:29:14.855430616Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"it","logprob":0,"bytes":[105,116]}]}
+        {"model":"puppet-82404497-0","created_at":"2027-01-02T15:49:03.996307044Z","response":"it","done":false}
 
-        {"model":"puppet-82404497-0","created_at":"2027-01-02T10:29:14.855559279Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"y\"","logprob":0,"bytes":[121,34]}]}
+        {"model":"puppet-82404497-0","created_at":"2027-01-02T15:49:03.996316341Z","response":"y\"","done":false}
 
-        {"model":"puppet-82404497-0","created_at":"2027-01-02T10:29:14.855766601Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
-        ","logprob":0,"bytes":[58,32]}]}
+        {"model":"puppet-82404497-0","created_at":"2027-01-02T15:49:03.996318816Z","response":":
+        ","done":false}
 
-        {"model":"puppet-82404497-0","created_at":"2027-01-02T10:29:14.855860291Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"O","logprob":0,"bytes":[34,79]}]}
+        {"model":"puppet-82404497-0","created_at":"2027-01-02T15:49:03.996328183Z","response":"\"O","done":false}
 
-        {"model":"puppet-82404497-0","created_at":"2027-01-02T10:29:14.856022265Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ba","logprob":0,"bytes":[98,97]}]}
+        {"model":"puppet-82404497-0","created_at":"2027-01-02T15:49:03.996330638Z","response":"ba","done":false}
 
-        {"model":"puppet-82404497-0","created_at":"2027-01-02T10:29:14.856104518Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"n\"","logprob":0,"bytes":[110,34]}]}
+        {"model":"puppet-82404497-0","created_at":"2027-01-02T15:49:03.996339885Z","response":"n\"","done":false}
 
-        {"model":"puppet-82404497-0","created_at":"2027-01-02T10:29:14.856229136Z","message":{"role":"assistant","content":"","tool_calls":[{"id":"call_7tr0c3p4","function":{"index":0,"name":"get_weather","arguments":{"city":"Oban"}}}]},"done":false,"logprobs":[{"token":"}}","logprob":0,"bytes":[125,125]}]}
+        {"model":"puppet-82404497-0","created_at":"2027-01-02T15:49:03.99634231Z","response":"}}","done":false}
 
-        {"model":"puppet-82404497-0","created_at":"2027-01-02T10:29:14.85648501Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\n\u003c","logprob":0,"bytes":[10,60]}]}
+        {"model":"puppet-82404497-0","created_at":"2027-01-02T15:49:03.996355264Z","response":"\n\u003c","done":false}
 
-        {"model":"puppet-82404497-0","created_at":"2027-01-02T10:29:14.85656521Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"/t","logprob":0,"bytes":[47,116]}]}
+        {"model":"puppet-82404497-0","created_at":"2027-01-02T15:49:03.996357919Z","response":"/t","done":false}
 
-        {"model":"puppet-82404497-0","created_at":"2027-01-02T10:29:14.85673777Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ool","logprob":0,"bytes":[111,111,108]}]}
+        {"model":"puppet-82404497-0","created_at":"2027-01-02T15:49:03.996367467Z","response":"ool","done":false}
 
-        {"model":"puppet-82404497-0","created_at":"2027-01-02T10:29:14.857335428Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_c","logprob":0,"bytes":[95,99]}]}
+        {"model":"puppet-82404497-0","created_at":"2027-01-02T15:49:03.996370162Z","response":"_c","done":false}
 
-        {"model":"puppet-82404497-0","created_at":"2027-01-02T10:29:14.857680806Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"al","logprob":0,"bytes":[97,108]}]}
+        {"model":"puppet-82404497-0","created_at":"2027-01-02T15:49:03.996379349Z","response":"al","done":false}
 
-        {"model":"puppet-82404497-0","created_at":"2027-01-02T10:29:14.857919245Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l\u003e","logprob":0,"bytes":[108,62]}]}
+        {"model":"puppet-82404497-0","created_at":"2027-01-02T15:49:03.996382385Z","response":"l\u003e","done":false}
 
-        {"model":"puppet-82404497-0","created_at":"2027-01-02T10:29:14.858144183Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003cto","logprob":0,"bytes":[60,116,111]}]}
+        {"model":"puppet-82404497-0","created_at":"2027-01-02T15:49:03.996392043Z","response":"\u003cto","done":false}
 
-        {"model":"puppet-82404497-0","created_at":"2027-01-02T10:29:14.858531344Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ol","logprob":0,"bytes":[111,108]}]}
+        {"model":"puppet-82404497-0","created_at":"2027-01-02T15:49:03.996394558Z","response":"ol","done":false}
 
-        {"model":"puppet-82404497-0","created_at":"2027-01-02T10:29:14.858813738Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_ca","logprob":0,"bytes":[95,99,97]}]}
+        {"model":"puppet-82404497-0","created_at":"2027-01-02T15:49:03.996404376Z","response":"_ca","done":false}
 
-        {"model":"puppet-82404497-0","created_at":"2027-01-02T10:29:14.859056493Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ll\u003e","logprob":0,"bytes":[108,108,62]}]}
+        {"model":"puppet-82404497-0","created_at":"2027-01-02T15:49:03.996407271Z","response":"ll\u003e","done":false}
 
-        {"model":"puppet-82404497-0","created_at":"2027-01-02T10:29:14.859283574Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\n{","logprob":0,"bytes":[10,123]}]}
+        {"model":"puppet-82404497-0","created_at":"2027-01-02T15:49:03.996419164Z","response":"\n{","done":false}
 
-        {"model":"puppet-82404497-0","created_at":"2027-01-02T10:29:14.860282755Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"n","logprob":0,"bytes":[34,110]}]}
+        {"model":"puppet-82404497-0","created_at":"2027-01-02T15:49:03.996421789Z","response":"\"n","done":false}
 
-        {"model":"puppet-82404497-0","created_at":"2027-01-02T10:29:14.860470297Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"am","logprob":0,"bytes":[97,109]}]}
+        {"model":"puppet-82404497-0","created_at":"2027-01-02T15:49:03.996430826Z","response":"am","done":false}
 
-        {"model":"puppet-82404497-0","created_at":"2027-01-02T10:29:14.860476186Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"e\"","logprob":0,"bytes":[101,34]}]}
+        {"model":"puppet-82404497-0","created_at":"2027-01-02T15:49:03.996433651Z","response":"e\"","done":false}
 
-        {"model":"puppet-82404497-0","created_at":"2027-01-02T10:29:14.860492731Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
-        \"","logprob":0,"bytes":[58,32,34]}]}
+        {"model":"puppet-82404497-0","created_at":"2027-01-02T15:49:03.996443008Z","response":":
+        \"","done":false}
 
-        {"model":"puppet-82404497-0","created_at":"2027-01-02T10:29:14.860495635Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"get","logprob":0,"bytes":[103,101,116]}]}
+        {"model":"puppet-82404497-0","created_at":"2027-01-02T15:49:03.996445523Z","response":"get","done":false}
 
-        {"model":"puppet-82404497-0","created_at":"2027-01-02T10:29:14.860508414Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_w","logprob":0,"bytes":[95,119]}]}
+        {"model":"puppet-82404497-0","created_at":"2027-01-02T15:49:03.99645474Z","response":"_w","done":false}
 
-        {"model":"puppet-82404497-0","created_at":"2027-01-02T10:29:14.860510848Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ea","logprob":0,"bytes":[101,97]}]}
+        {"model":"puppet-82404497-0","created_at":"2027-01-02T15:49:03.996457195Z","response":"ea","done":false}
 
-        {"model":"puppet-82404497-0","created_at":"2027-01-02T10:29:14.860523697Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"th","logprob":0,"bytes":[116,104]}]}
+        {"model":"puppet-82404497-0","created_at":"2027-01-02T15:49:03.996466582Z","response":"th","done":false}
 
-        {"model":"puppet-82404497-0","created_at":"2027-01-02T10:29:14.860526261Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"er","logprob":0,"bytes":[101,114]}]}
+        {"model":"puppet-82404497-0","created_at":"2027-01-02T15:49:03.996469137Z","response":"er","done":false}
 
-        {"model":"puppet-82404497-0","created_at":"2027-01-02T10:29:14.86053858Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\",","logprob":0,"bytes":[34,44]}]}
+        {"model":"puppet-82404497-0","created_at":"2027-01-02T15:49:03.996478845Z","response":"\",","done":false}
 
-        {"model":"puppet-82404497-0","created_at":"2027-01-02T10:29:14.860541334Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        \"a","logprob":0,"bytes":[32,34,97]}]}
+        {"model":"puppet-82404497-0","created_at":"2027-01-02T15:49:03.996481701Z","response":"
+        \"a","done":false}
 
-        {"model":"puppet-82404497-0","created_at":"2027-01-02T10:29:14.860554434Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"rgu","logprob":0,"bytes":[114,103,117]}]}
+        {"model":"puppet-82404497-0","created_at":"2027-01-02T15:49:03.996490778Z","response":"rgu","done":false}
 
-        {"model":"puppet-82404497-0","created_at":"2027-01-02T10:29:14.860556947Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"men","logprob":0,"bytes":[109,101,110]}]}
+        {"model":"puppet-82404497-0","created_at":"2027-01-02T15:49:03.996493232Z","response":"men","done":false}
 
-        {"model":"puppet-82404497-0","created_at":"2027-01-02T10:29:14.860819502Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ts\"","logprob":0,"bytes":[116,115,34]}]}
+        {"model":"puppet-82404497-0","created_at":"2027-01-02T15:49:03.996502239Z","response":"ts\"","done":false}
 
-        {"model":"puppet-82404497-0","created_at":"2027-01-02T10:29:14.86102443Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
-        {","logprob":0,"bytes":[58,32,123]}]}
+        {"model":"puppet-82404497-0","created_at":"2027-01-02T15:49:03.996504724Z","response":":
+        {","done":false}
 
-        {"model":"puppet-82404497-0","created_at":"2027-01-02T10:29:14.861250008Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"c","logprob":0,"bytes":[34,99]}]}
+        {"model":"puppet-82404497-0","created_at":"2027-01-02T15:49:03.996516105Z","response":"\"c","done":false}
 
-        {"model":"puppet-82404497-0","created_at":"2027-01-02T10:29:14.86145065Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ity","logprob":0,"bytes":[105,116,121]}]}
+        {"model":"puppet-82404497-0","created_at":"2027-01-02T15:49:03.9965187Z","response":"ity","done":false}
 
-        {"model":"puppet-82404497-0","created_at":"2027-01-02T10:29:14.861654456Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
-        \"","logprob":0,"bytes":[34,58,32,34]}]}
+        {"model":"puppet-82404497-0","created_at":"2027-01-02T15:49:03.996549307Z","response":"\":
+        \"","done":false}
 
-        {"model":"puppet-82404497-0","created_at":"2027-01-02T10:29:14.861851863Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"Wi","logprob":0,"bytes":[87,105]}]}
+        {"model":"puppet-82404497-0","created_at":"2027-01-02T15:49:03.996551992Z","response":"Wi","done":false}
 
-        {"model":"puppet-82404497-0","created_at":"2027-01-02T10:29:14.862115058Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ck","logprob":0,"bytes":[99,107]}]}
+        {"model":"puppet-82404497-0","created_at":"2027-01-02T15:49:03.996562462Z","response":"ck","done":false}
 
-        {"model":"puppet-82404497-0","created_at":"2027-01-02T10:29:14.862308739Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\",}","logprob":0,"bytes":[34,44,125]}]}
+        {"model":"puppet-82404497-0","created_at":"2027-01-02T15:49:03.996565227Z","response":"\",}","done":false}
 
-        {"model":"puppet-82404497-0","created_at":"2027-01-02T10:29:14.862502971Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"}\n","logprob":0,"bytes":[125,10]}]}
+        {"model":"puppet-82404497-0","created_at":"2027-01-02T15:49:03.996574845Z","response":"}\n","done":false}
 
-        {"model":"puppet-82404497-0","created_at":"2027-01-02T10:29:14.862703953Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003c/","logprob":0,"bytes":[60,47]}]}
+        {"model":"puppet-82404497-0","created_at":"2027-01-02T15:49:03.99657763Z","response":"\u003c/","done":false}
 
-        {"model":"puppet-82404497-0","created_at":"2027-01-02T10:29:14.863209172Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"to","logprob":0,"bytes":[116,111]}]}
+        {"model":"puppet-82404497-0","created_at":"2027-01-02T15:49:03.996587218Z","response":"to","done":false}
 
-        {"model":"puppet-82404497-0","created_at":"2027-01-02T10:29:14.863214159Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ol_","logprob":0,"bytes":[111,108,95]}]}
+        {"model":"puppet-82404497-0","created_at":"2027-01-02T15:49:03.996589703Z","response":"ol_","done":false}
 
-        {"model":"puppet-82404497-0","created_at":"2027-01-02T10:29:14.863233348Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"call\u003e","logprob":0,"bytes":[99,97,108,108,62]}]}
+        {"model":"puppet-82404497-0","created_at":"2027-01-02T15:49:03.996599321Z","response":"call\u003e","done":false}
 
-        {"model":"puppet-82404497-0","created_at":"2027-01-02T10:29:14.863237104Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":294480499,"load_duration":278901184,"prompt_eval_count":258,"prompt_eval_duration":3577304,"eval_count":70,"eval_duration":8659702}
+        {"model":"puppet-82404497-0","created_at":"2027-01-02T15:49:03.996603378Z","response":"","done":true,"done_reason":"stop","total_duration":40737222,"load_duration":4517576,"prompt_eval_count":258,"prompt_eval_duration":23644147,"eval_count":70,"eval_duration":5221311}
 
         '
     headers:
@@ -229,7 +285,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-82404497-0:latest","model":"puppet-82404497-0:latest","size":914432,"digest":"78df5dea3707080eabe8518f677808e0e9eb5fcc0ae3cc8055e2c3e355c0fd64","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"141K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:14.863300859Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-82404497-0:latest","model":"puppet-82404497-0:latest","size":914432,"digest":"f6c120fee60d93e25616c0bd6349dd4c87d4c0fc5aeeb5be51837aa21ac4f934","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"141K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:54:03.996676215Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -237,66 +293,76 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-82404497-0:latest","model":"puppet-82404497-0:latest","size":914432,"digest":"78df5dea3707080eabe8518f677808e0e9eb5fcc0ae3cc8055e2c3e355c0fd64","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"141K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:14.863300859Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-82404497-0","messages":[{"role":"user","content":"What
-      is the weather in Oban?"},{"role":"assistant","content":"","tool_calls":[{"id":"call_e57db79715b9851aa0c5a4b8","function":{"name":"get_weather","arguments":{"city":"Oban"}}},{"id":"call_63c5c08e2936f007e8cc1369","function":{"name":"get_weather","arguments":{"city":"Wick"}}}]},{"role":"tool","content":"11
-      degrees and rain","tool_call_id":"call_e57db79715b9851aa0c5a4b8","tool_name":"get_weather"},{"role":"tool","content":"11
-      degrees and rain","tool_call_id":"call_63c5c08e2936f007e8cc1369","tool_name":"get_weather"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
-      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"options":{"temperature":0,"num_ctx":4096},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+    body: '{"model":"puppet-82404497-0","options":{"temperature":0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
+      is the weather in Oban?"},{"role":"assistant","content":"","tool_calls":[{"id":"call_22b1af14d407c20f89d3587e","function":{"name":"get_weather","arguments":{"city":"Oban"}}},{"id":"call_6c97677f45700e78164ceec9","function":{"name":"get_weather","arguments":{"city":"Wick"}}}]},{"role":"tool","content":"11
+      degrees and rain","tool_call_id":"call_22b1af14d407c20f89d3587e","tool_name":"get_weather"},{"role":"tool","content":"11
+      degrees and rain","tool_call_id":"call_6c97677f45700e78164ceec9","tool_name":"get_weather"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
+      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-82404497-0","created_at":"2027-01-02T10:29:14.880310583Z","message":{"role":"assistant","content":"\u003cth"},"done":false,"logprobs":[{"token":"\u003cth","logprob":0,"bytes":[60,116,104]}]}
+      string: '{"model":"puppet-82404497-0","created_at":"2027-01-02T15:49:04.071946865Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+        the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Oban?\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\":
+        \"get_weather\", \"arguments\": {\"city\":\"Oban\"}}\n\u003c/tool_call\u003e\u003ctool_call\u003e\n{\"name\":
+        \"get_weather\", \"arguments\": {\"city\":\"Wick\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\n11
+        degrees and rain\n\u003c|tool|\u003e\n11 degrees and rain\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-82404497-0","options":{"temperature":0},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+      the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n<|user|>\nWhat
+      is the weather in Oban?\n<|assistant|>\n<tool_call>\n{\"name\": \"get_weather\",
+      \"arguments\": {\"city\":\"Oban\"}}\n</tool_call><tool_call>\n{\"name\": \"get_weather\",
+      \"arguments\": {\"city\":\"Wick\"}}\n</tool_call>\n<|tool|>\n11 degrees and
+      rain\n<|tool|>\n11 degrees and rain\n<|assistant|>\n~","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-82404497-0","created_at":"2027-01-02T15:49:04.099200548Z","response":"\u003cth","done":false}
 
-        {"model":"puppet-82404497-0","created_at":"2027-01-02T10:29:14.880319246Z","message":{"role":"assistant","content":"in"},"done":false,"logprobs":[{"token":"in","logprob":0,"bytes":[105,110]}]}
+        {"model":"puppet-82404497-0","created_at":"2027-01-02T15:49:04.103872754Z","response":"in","done":false}
 
-        {"model":"puppet-82404497-0","created_at":"2027-01-02T10:29:14.881319779Z","message":{"role":"assistant","content":"k\u003e"},"done":false,"logprobs":[{"token":"k\u003e","logprob":0,"bytes":[107,62]}]}
+        {"model":"puppet-82404497-0","created_at":"2027-01-02T15:49:04.104576721Z","response":"k\u003e","done":false}
 
-        {"model":"puppet-82404497-0","created_at":"2027-01-02T10:29:14.881722574Z","message":{"role":"assistant","content":"So"},"done":false,"logprobs":[{"token":"So","logprob":0,"bytes":[83,111]}]}
+        {"model":"puppet-82404497-0","created_at":"2027-01-02T15:49:04.104583003Z","response":"So","done":false}
 
-        {"model":"puppet-82404497-0","created_at":"2027-01-02T10:29:14.881883456Z","message":{"role":"assistant","content":"."},"done":false,"logprobs":[{"token":".\u003c","logprob":0,"bytes":[46,60]}]}
+        {"model":"puppet-82404497-0","created_at":"2027-01-02T15:49:04.104622126Z","response":".\u003c","done":false}
 
-        {"model":"puppet-82404497-0","created_at":"2027-01-02T10:29:14.882168995Z","message":{"role":"assistant","content":"\u003c/th"},"done":false,"logprobs":[{"token":"/th","logprob":0,"bytes":[47,116,104]}]}
+        {"model":"puppet-82404497-0","created_at":"2027-01-02T15:49:04.104625092Z","response":"/th","done":false}
 
-        {"model":"puppet-82404497-0","created_at":"2027-01-02T10:29:14.882387313Z","message":{"role":"assistant","content":"ink"},"done":false,"logprobs":[{"token":"ink","logprob":0,"bytes":[105,110,107]}]}
+        {"model":"puppet-82404497-0","created_at":"2027-01-02T15:49:04.104643206Z","response":"ink","done":false}
 
-        {"model":"puppet-82404497-0","created_at":"2027-01-02T10:29:14.88264461Z","message":{"role":"assistant","content":"\u003eI"},"done":false,"logprobs":[{"token":"\u003eI","logprob":0,"bytes":[62,73]}]}
+        {"model":"puppet-82404497-0","created_at":"2027-01-02T15:49:04.104647233Z","response":"\u003eI","done":false}
 
-        {"model":"puppet-82404497-0","created_at":"2027-01-02T10:29:14.882945111Z","message":{"role":"assistant","content":"t
-        "},"done":false,"logprobs":[{"token":"t ","logprob":0,"bytes":[116,32]}]}
+        {"model":"puppet-82404497-0","created_at":"2027-01-02T15:49:04.104664416Z","response":"t
+        ","done":false}
 
-        {"model":"puppet-82404497-0","created_at":"2027-01-02T10:29:14.883208998Z","message":{"role":"assistant","content":"is"},"done":false,"logprobs":[{"token":"is","logprob":0,"bytes":[105,115]}]}
+        {"model":"puppet-82404497-0","created_at":"2027-01-02T15:49:04.104667021Z","response":"is","done":false}
 
-        {"model":"puppet-82404497-0","created_at":"2027-01-02T10:29:14.883385262Z","message":{"role":"assistant","content":"
-        1"},"done":false,"logprobs":[{"token":" 1","logprob":0,"bytes":[32,49]}]}
+        {"model":"puppet-82404497-0","created_at":"2027-01-02T15:49:04.104683882Z","response":"
+        1","done":false}
 
-        {"model":"puppet-82404497-0","created_at":"2027-01-02T10:29:14.883727817Z","message":{"role":"assistant","content":"1
-        "},"done":false,"logprobs":[{"token":"1 ","logprob":0,"bytes":[49,32]}]}
+        {"model":"puppet-82404497-0","created_at":"2027-01-02T15:49:04.104686627Z","response":"1
+        ","done":false}
 
-        {"model":"puppet-82404497-0","created_at":"2027-01-02T10:29:14.883897892Z","message":{"role":"assistant","content":"de"},"done":false,"logprobs":[{"token":"de","logprob":0,"bytes":[100,101]}]}
+        {"model":"puppet-82404497-0","created_at":"2027-01-02T15:49:04.10470435Z","response":"de","done":false}
 
-        {"model":"puppet-82404497-0","created_at":"2027-01-02T10:29:14.88407597Z","message":{"role":"assistant","content":"gr"},"done":false,"logprobs":[{"token":"gr","logprob":0,"bytes":[103,114]}]}
+        {"model":"puppet-82404497-0","created_at":"2027-01-02T15:49:04.104707055Z","response":"gr","done":false}
 
-        {"model":"puppet-82404497-0","created_at":"2027-01-02T10:29:14.884498385Z","message":{"role":"assistant","content":"ee"},"done":false,"logprobs":[{"token":"ee","logprob":0,"bytes":[101,101]}]}
+        {"model":"puppet-82404497-0","created_at":"2027-01-02T15:49:04.104723917Z","response":"ee","done":false}
 
-        {"model":"puppet-82404497-0","created_at":"2027-01-02T10:29:14.884746908Z","message":{"role":"assistant","content":"s."},"done":false,"logprobs":[{"token":"s.","logprob":0,"bytes":[115,46]}]}
+        {"model":"puppet-82404497-0","created_at":"2027-01-02T15:49:04.104728265Z","response":"s.","done":false}
 
-        {"model":"puppet-82404497-0","created_at":"2027-01-02T10:29:14.884965076Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":10972053,"load_duration":3201179,"prompt_eval_count":488,"prompt_eval_duration":2097812,"eval_count":17,"eval_duration":3352957}
+        {"model":"puppet-82404497-0","created_at":"2027-01-02T15:49:04.104746489Z","response":"","done":true,"done_reason":"stop","total_duration":28869076,"load_duration":11688177,"prompt_eval_count":488,"prompt_eval_duration":9487368,"eval_count":17,"eval_duration":1198633}
 
         '
     headers:

@@ -3,20 +3,6 @@ interactions:
     body: ''
     headers: {}
     method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
     uri: http://127.0.0.1:1/api/version
   response:
     body:
@@ -51,7 +37,7 @@ interactions:
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-286cc53ca96fc66a5a52e2ea70949755018c6c81adb1acaf0ded36ec92b23cd1","format":"gguf","family":"llama","families":["llama"],"parameter_size":"135K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":134784,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,317]},{"name":"output.weight","type":"F32","shape":[128,317]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:29:17.39224966Z"}'
+        }}","details":{"parent_model":"blobs/sha256-286cc53ca96fc66a5a52e2ea70949755018c6c81adb1acaf0ded36ec92b23cd1","format":"gguf","family":"llama","families":["llama"],"parameter_size":"135K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":134784,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,317]},{"name":"output.weight","type":"F32","shape":[128,317]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T15:49:12.004845905Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -59,109 +45,179 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-e3548195-0","messages":[{"role":"user","content":"What
-      is the weather in Oban?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
-      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"options":{"temperature":0.0},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/ps
+  response:
+    body:
+      string: '{"models":[]}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-e3548195-0","options":{"temperature":0.0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-e3548195-0","created_at":"2027-01-02T10:29:17.480697696Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]}]}
+      string: '{"model":"puppet-e3548195-0","created_at":"2027-01-02T15:49:12.483256518Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-e3548195-0","options":{"temperature":0.0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."},{"role":"assistant","content":"","tool_calls":[{"id":"probe0001","function":{"name":"survey","arguments":{"note":"marked_call"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0001"},{"role":"assistant","content":"marked_text","tool_calls":[{"id":"probe0002","function":{"name":"survey","arguments":{"note":"beside"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0002"}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-e3548195-0","created_at":"2027-01-02T15:49:12.491765505Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\": \"survey\",
+        \"arguments\": {\"note\":\"marked_call\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\nmarked_text\u003ctool_call\u003e\n{\"name\":
+        \"survey\", \"arguments\": {\"note\":\"beside\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-e3548195-0","options":{"temperature":0.0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
+      is the weather in Oban?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
+      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-e3548195-0","created_at":"2027-01-02T15:49:12.499258119Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+        the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Oban?\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-e3548195-0","options":{"temperature":0.0},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+      the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n<|user|>\nWhat
+      is the weather in Oban?\n<|assistant|>\n","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-e3548195-0","created_at":"2027-01-02T15:49:12.532501905Z","response":"\u003ct","done":false}
 
-        {"model":"puppet-e3548195-0","created_at":"2027-01-02T10:29:17.481768995Z","message":{"role":"assistant","content":"\u003cthi"},"done":false,"logprobs":[{"token":"hi","logprob":0,"bytes":[104,105]}]}
+        {"model":"puppet-e3548195-0","created_at":"2027-01-02T15:49:12.53251025Z","response":"hi","done":false}
 
-        {"model":"puppet-e3548195-0","created_at":"2027-01-02T10:29:17.482150378Z","message":{"role":"assistant","content":"nk"},"done":false,"logprobs":[{"token":"nk","logprob":0,"bytes":[110,107]}]}
+        {"model":"puppet-e3548195-0","created_at":"2027-01-02T15:49:12.532599247Z","response":"nk","done":false}
 
-        {"model":"puppet-e3548195-0","created_at":"2027-01-02T10:29:17.482422147Z","message":{"role":"assistant","content":"\u003eL"},"done":false,"logprobs":[{"token":"\u003eL","logprob":0,"bytes":[62,76]}]}
+        {"model":"puppet-e3548195-0","created_at":"2027-01-02T15:49:12.532603184Z","response":"\u003eL","done":false}
 
-        {"model":"puppet-e3548195-0","created_at":"2027-01-02T10:29:17.482661136Z","message":{"role":"assistant","content":"oo"},"done":false,"logprobs":[{"token":"oo","logprob":0,"bytes":[111,111]}]}
+        {"model":"puppet-e3548195-0","created_at":"2027-01-02T15:49:12.532621719Z","response":"oo","done":false}
 
-        {"model":"puppet-e3548195-0","created_at":"2027-01-02T10:29:17.482887035Z","message":{"role":"assistant","content":"k
-        "},"done":false,"logprobs":[{"token":"k ","logprob":0,"bytes":[107,32]}]}
+        {"model":"puppet-e3548195-0","created_at":"2027-01-02T15:49:12.532624614Z","response":"k
+        ","done":false}
 
-        {"model":"puppet-e3548195-0","created_at":"2027-01-02T10:29:17.483167016Z","message":{"role":"assistant","content":"it"},"done":false,"logprobs":[{"token":"it","logprob":0,"bytes":[105,116]}]}
+        {"model":"puppet-e3548195-0","created_at":"2027-01-02T15:49:12.532644702Z","response":"it","done":false}
 
-        {"model":"puppet-e3548195-0","created_at":"2027-01-02T10:29:17.483473035Z","message":{"role":"assistant","content":"
-        u"},"done":false,"logprobs":[{"token":" u","logprob":0,"bytes":[32,117]}]}
+        {"model":"puppet-e3548195-0","created_at":"2027-01-02T15:49:12.532647647Z","response":"
+        u","done":false}
 
-        {"model":"puppet-e3548195-0","created_at":"2027-01-02T10:29:17.483706115Z","message":{"role":"assistant","content":"p."},"done":false,"logprobs":[{"token":"p.","logprob":0,"bytes":[112,46]}]}
+        {"model":"puppet-e3548195-0","created_at":"2027-01-02T15:49:12.53266496Z","response":"p.","done":false}
 
-        {"model":"puppet-e3548195-0","created_at":"2027-01-02T10:29:17.48392238Z","message":{"role":"assistant","content":"\u003c/"},"done":false,"logprobs":[{"token":"\u003c/","logprob":0,"bytes":[60,47]}]}
+        {"model":"puppet-e3548195-0","created_at":"2027-01-02T15:49:12.532668456Z","response":"\u003c/","done":false}
 
-        {"model":"puppet-e3548195-0","created_at":"2027-01-02T10:29:17.484133167Z","message":{"role":"assistant","content":"th"},"done":false,"logprobs":[{"token":"th","logprob":0,"bytes":[116,104]}]}
+        {"model":"puppet-e3548195-0","created_at":"2027-01-02T15:49:12.532686149Z","response":"th","done":false}
 
-        {"model":"puppet-e3548195-0","created_at":"2027-01-02T10:29:17.484444575Z","message":{"role":"assistant","content":"in"},"done":false,"logprobs":[{"token":"in","logprob":0,"bytes":[105,110]}]}
+        {"model":"puppet-e3548195-0","created_at":"2027-01-02T15:49:12.532688955Z","response":"in","done":false}
 
-        {"model":"puppet-e3548195-0","created_at":"2027-01-02T10:29:17.484675221Z","message":{"role":"assistant","content":"k\u003e"},"done":false,"logprobs":[{"token":"k\u003e","logprob":0,"bytes":[107,62]}]}
+        {"model":"puppet-e3548195-0","created_at":"2027-01-02T15:49:12.532706227Z","response":"k\u003e","done":false}
 
-        {"model":"puppet-e3548195-0","created_at":"2027-01-02T10:29:17.484894901Z","message":{"role":"assistant","content":"\n\n"},"done":false,"logprobs":[{"token":"\n\n","logprob":0,"bytes":[10,10]}]}
+        {"model":"puppet-e3548195-0","created_at":"2027-01-02T15:49:12.532709333Z","response":"\n\n","done":false}
 
-        {"model":"puppet-e3548195-0","created_at":"2027-01-02T10:29:17.485199709Z","message":{"role":"assistant","content":"``"},"done":false,"logprobs":[{"token":"``","logprob":0,"bytes":[96,96]}]}
+        {"model":"puppet-e3548195-0","created_at":"2027-01-02T15:49:12.532726735Z","response":"``","done":false}
 
-        {"model":"puppet-e3548195-0","created_at":"2027-01-02T10:29:17.485417757Z","message":{"role":"assistant","content":"`j"},"done":false,"logprobs":[{"token":"`j","logprob":0,"bytes":[96,106]}]}
+        {"model":"puppet-e3548195-0","created_at":"2027-01-02T15:49:12.53272945Z","response":"`j","done":false}
 
-        {"model":"puppet-e3548195-0","created_at":"2027-01-02T10:29:17.48568628Z","message":{"role":"assistant","content":"so"},"done":false,"logprobs":[{"token":"so","logprob":0,"bytes":[115,111]}]}
+        {"model":"puppet-e3548195-0","created_at":"2027-01-02T15:49:12.532748596Z","response":"so","done":false}
 
-        {"model":"puppet-e3548195-0","created_at":"2027-01-02T10:29:17.485906671Z","message":{"role":"assistant","content":"n\n"},"done":false,"logprobs":[{"token":"n\n","logprob":0,"bytes":[110,10]}]}
+        {"model":"puppet-e3548195-0","created_at":"2027-01-02T15:49:12.532751802Z","response":"n\n","done":false}
 
-        {"model":"puppet-e3548195-0","created_at":"2027-01-02T10:29:17.486153763Z","message":{"role":"assistant","content":"{\""},"done":false,"logprobs":[{"token":"{\"","logprob":0,"bytes":[123,34]}]}
+        {"model":"puppet-e3548195-0","created_at":"2027-01-02T15:49:12.532768664Z","response":"{\"","done":false}
 
-        {"model":"puppet-e3548195-0","created_at":"2027-01-02T10:29:17.486658421Z","message":{"role":"assistant","content":"na"},"done":false,"logprobs":[{"token":"na","logprob":0,"bytes":[110,97]}]}
+        {"model":"puppet-e3548195-0","created_at":"2027-01-02T15:49:12.532771449Z","response":"na","done":false}
 
-        {"model":"puppet-e3548195-0","created_at":"2027-01-02T10:29:17.487517652Z","message":{"role":"assistant","content":"me"},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
+        {"model":"puppet-e3548195-0","created_at":"2027-01-02T15:49:12.532781007Z","response":"me","done":false}
 
-        {"model":"puppet-e3548195-0","created_at":"2027-01-02T10:29:17.48752303Z","message":{"role":"assistant","content":"\":"},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
+        {"model":"puppet-e3548195-0","created_at":"2027-01-02T15:49:12.532783932Z","response":"\":","done":false}
 
-        {"model":"puppet-e3548195-0","created_at":"2027-01-02T10:29:17.487539585Z","message":{"role":"assistant","content":"
-        \""},"done":false,"logprobs":[{"token":" \"","logprob":0,"bytes":[32,34]}]}
+        {"model":"puppet-e3548195-0","created_at":"2027-01-02T15:49:12.53279356Z","response":"
+        \"","done":false}
 
-        {"model":"puppet-e3548195-0","created_at":"2027-01-02T10:29:17.487542339Z","message":{"role":"assistant","content":"ge"},"done":false,"logprobs":[{"token":"ge","logprob":0,"bytes":[103,101]}]}
+        {"model":"puppet-e3548195-0","created_at":"2027-01-02T15:49:12.532796135Z","response":"ge","done":false}
 
-        {"model":"puppet-e3548195-0","created_at":"2027-01-02T10:29:17.487554877Z","message":{"role":"assistant","content":"t_"},"done":false,"logprobs":[{"token":"t_","logprob":0,"bytes":[116,95]}]}
+        {"model":"puppet-e3548195-0","created_at":"2027-01-02T15:49:12.532805202Z","response":"t_","done":false}
 
-        {"model":"puppet-e3548195-0","created_at":"2027-01-02T10:29:17.487557111Z","message":{"role":"assistant","content":"we"},"done":false,"logprobs":[{"token":"we","logprob":0,"bytes":[119,101]}]}
+        {"model":"puppet-e3548195-0","created_at":"2027-01-02T15:49:12.532807707Z","response":"we","done":false}
 
-        {"model":"puppet-e3548195-0","created_at":"2027-01-02T10:29:17.487570271Z","message":{"role":"assistant","content":"at"},"done":false,"logprobs":[{"token":"at","logprob":0,"bytes":[97,116]}]}
+        {"model":"puppet-e3548195-0","created_at":"2027-01-02T15:49:12.532816884Z","response":"at","done":false}
 
-        {"model":"puppet-e3548195-0","created_at":"2027-01-02T10:29:17.487572414Z","message":{"role":"assistant","content":"he"},"done":false,"logprobs":[{"token":"he","logprob":0,"bytes":[104,101]}]}
+        {"model":"puppet-e3548195-0","created_at":"2027-01-02T15:49:12.532819459Z","response":"he","done":false}
 
-        {"model":"puppet-e3548195-0","created_at":"2027-01-02T10:29:17.487584372Z","message":{"role":"assistant","content":"r\""},"done":false,"logprobs":[{"token":"r\"","logprob":0,"bytes":[114,34]}]}
+        {"model":"puppet-e3548195-0","created_at":"2027-01-02T15:49:12.532828456Z","response":"r\"","done":false}
 
-        {"model":"puppet-e3548195-0","created_at":"2027-01-02T10:29:17.487586725Z","message":{"role":"assistant","content":",
-        "},"done":false,"logprobs":[{"token":", ","logprob":0,"bytes":[44,32]}]}
+        {"model":"puppet-e3548195-0","created_at":"2027-01-02T15:49:12.532830961Z","response":",
+        ","done":false}
 
-        {"model":"puppet-e3548195-0","created_at":"2027-01-02T10:29:17.487598263Z","message":{"role":"assistant","content":"\"a"},"done":false,"logprobs":[{"token":"\"a","logprob":0,"bytes":[34,97]}]}
+        {"model":"puppet-e3548195-0","created_at":"2027-01-02T15:49:12.532839937Z","response":"\"a","done":false}
 
-        {"model":"puppet-e3548195-0","created_at":"2027-01-02T10:29:17.487600326Z","message":{"role":"assistant","content":"rg"},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
+        {"model":"puppet-e3548195-0","created_at":"2027-01-02T15:49:12.532842452Z","response":"rg","done":false}
 
-        {"model":"puppet-e3548195-0","created_at":"2027-01-02T10:29:17.487612364Z","message":{"role":"assistant","content":"um"},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
+        {"model":"puppet-e3548195-0","created_at":"2027-01-02T15:49:12.532851479Z","response":"um","done":false}
 
-        {"model":"puppet-e3548195-0","created_at":"2027-01-02T10:29:17.487614507Z","message":{"role":"assistant","content":"en"},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
+        {"model":"puppet-e3548195-0","created_at":"2027-01-02T15:49:12.532854174Z","response":"en","done":false}
 
-        {"model":"puppet-e3548195-0","created_at":"2027-01-02T10:29:17.487626525Z","message":{"role":"assistant","content":"ts"},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
+        {"model":"puppet-e3548195-0","created_at":"2027-01-02T15:49:12.532864002Z","response":"ts","done":false}
 
-        {"model":"puppet-e3548195-0","created_at":"2027-01-02T10:29:17.487628919Z","message":{"role":"assistant","content":"\":
-        "},"done":false,"logprobs":[{"token":"\": ","logprob":0,"bytes":[34,58,32]}]}
+        {"model":"puppet-e3548195-0","created_at":"2027-01-02T15:49:12.538144616Z","response":"\":
+        ","done":false}
 
-        {"model":"puppet-e3548195-0","created_at":"2027-01-02T10:29:17.487940116Z","message":{"role":"assistant","content":"{\"c"},"done":false,"logprobs":[{"token":"{\"c","logprob":0,"bytes":[123,34,99]}]}
+        {"model":"puppet-e3548195-0","created_at":"2027-01-02T15:49:12.538156799Z","response":"{\"c","done":false}
 
-        {"model":"puppet-e3548195-0","created_at":"2027-01-02T10:29:17.488599407Z","message":{"role":"assistant","content":"ity"},"done":false,"logprobs":[{"token":"ity","logprob":0,"bytes":[105,116,121]}]}
+        {"model":"puppet-e3548195-0","created_at":"2027-01-02T15:49:12.538208486Z","response":"ity","done":false}
 
-        {"model":"puppet-e3548195-0","created_at":"2027-01-02T10:29:17.488824114Z","message":{"role":"assistant","content":"\":
-        \""},"done":false,"logprobs":[{"token":"\": \"","logprob":0,"bytes":[34,58,32,34]}]}
+        {"model":"puppet-e3548195-0","created_at":"2027-01-02T15:49:12.538212083Z","response":"\":
+        \"","done":false}
 
-        {"model":"puppet-e3548195-0","created_at":"2027-01-02T10:29:17.488827329Z","message":{"role":"assistant","content":"Ob"},"done":false,"logprobs":[{"token":"Ob","logprob":0,"bytes":[79,98]}]}
+        {"model":"puppet-e3548195-0","created_at":"2027-01-02T15:49:12.538230717Z","response":"Ob","done":false}
 
-        {"model":"puppet-e3548195-0","created_at":"2027-01-02T10:29:17.488843784Z","message":{"role":"assistant","content":"an"},"done":false,"logprobs":[{"token":"an","logprob":0,"bytes":[97,110]}]}
+        {"model":"puppet-e3548195-0","created_at":"2027-01-02T15:49:12.538233513Z","response":"an","done":false}
 
-        {"model":"puppet-e3548195-0","created_at":"2027-01-02T10:29:17.488997304Z","message":{"role":"assistant","content":"\"}"},"done":false,"logprobs":[{"token":"\"}","logprob":0,"bytes":[34,125]}]}
+        {"model":"puppet-e3548195-0","created_at":"2027-01-02T15:49:12.538251376Z","response":"\"}","done":false}
 
-        {"model":"puppet-e3548195-0","created_at":"2027-01-02T10:29:17.489003073Z","message":{"role":"assistant","content":"}\n"},"done":false,"logprobs":[{"token":"}\n","logprob":0,"bytes":[125,10]}]}
+        {"model":"puppet-e3548195-0","created_at":"2027-01-02T15:49:12.538254302Z","response":"}\n","done":false}
 
-        {"model":"puppet-e3548195-0","created_at":"2027-01-02T10:29:17.489015802Z","message":{"role":"assistant","content":"```"},"done":false,"logprobs":[{"token":"```","logprob":0,"bytes":[96,96,96]}]}
+        {"model":"puppet-e3548195-0","created_at":"2027-01-02T15:49:12.538271674Z","response":"```","done":false}
 
-        {"model":"puppet-e3548195-0","created_at":"2027-01-02T10:29:17.489018877Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":51188160,"load_duration":38425647,"prompt_eval_count":258,"prompt_eval_duration":3631786,"eval_count":45,"eval_duration":6854700}
+        {"model":"puppet-e3548195-0","created_at":"2027-01-02T15:49:12.538276002Z","response":"","done":true,"done_reason":"stop","total_duration":34336912,"load_duration":3878781,"prompt_eval_count":258,"prompt_eval_duration":20115061,"eval_count":45,"eval_duration":6427054}
 
         '
     headers:
@@ -177,7 +233,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-e3548195-0:latest","model":"puppet-e3548195-0:latest","size":901120,"digest":"d6fe7046f9ac5bca295b549cdf52a09148ae2f1bc625f27eb52c4f3438b40ede","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"135K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:17.489071696Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-e3548195-0:latest","model":"puppet-e3548195-0:latest","size":901120,"digest":"7079d2044645d9746362b7e14e7c2e0490b6a827cba4a91e73e1dadfd132846a","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"135K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:54:12.538357735Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -185,64 +241,72 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-e3548195-0:latest","model":"puppet-e3548195-0:latest","size":901120,"digest":"d6fe7046f9ac5bca295b549cdf52a09148ae2f1bc625f27eb52c4f3438b40ede","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"135K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:17.489071696Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-e3548195-0","messages":[{"role":"user","content":"What
+    body: '{"model":"puppet-e3548195-0","options":{"temperature":0.0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
       is the weather in Oban?"},{"role":"assistant","content":"","thinking":"Look
-      it up.","tool_calls":[{"id":"call_59bdb74dbed83d33a17d3ef8","function":{"name":"get_weather","arguments":{"city":"Oban"}}}]},{"role":"tool","content":"11
-      degrees and rain","tool_call_id":"call_59bdb74dbed83d33a17d3ef8","tool_name":"get_weather"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
-      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"options":{"temperature":0.0,"num_ctx":4096},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+      it up.","tool_calls":[{"id":"call_d6a2388773ab76e786019f02","function":{"name":"get_weather","arguments":{"city":"Oban"}}}]},{"role":"tool","content":"11
+      degrees and rain","tool_call_id":"call_d6a2388773ab76e786019f02","tool_name":"get_weather"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
+      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-e3548195-0","created_at":"2027-01-02T10:29:17.501785777Z","message":{"role":"assistant","content":"\u003cth"},"done":false,"logprobs":[{"token":"\u003cth","logprob":0,"bytes":[60,116,104]}]}
+      string: '{"model":"puppet-e3548195-0","created_at":"2027-01-02T15:49:12.579112479Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+        the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Oban?\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\":
+        \"get_weather\", \"arguments\": {\"city\":\"Oban\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\n11
+        degrees and rain\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-e3548195-0","options":{"temperature":0.0},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+      the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n<|user|>\nWhat
+      is the weather in Oban?\n<|assistant|>\n<tool_call>\n{\"name\": \"get_weather\",
+      \"arguments\": {\"city\":\"Oban\"}}\n</tool_call>\n<|tool|>\n11 degrees and
+      rain\n<|assistant|>\n~","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-e3548195-0","created_at":"2027-01-02T15:49:12.592539482Z","response":"\u003cth","done":false}
 
-        {"model":"puppet-e3548195-0","created_at":"2027-01-02T10:29:17.508505432Z","message":{"role":"assistant","content":"ink"},"done":false,"logprobs":[{"token":"ink","logprob":0,"bytes":[105,110,107]}]}
+        {"model":"puppet-e3548195-0","created_at":"2027-01-02T15:49:12.595404955Z","response":"ink","done":false}
 
-        {"model":"puppet-e3548195-0","created_at":"2027-01-02T10:29:17.508511421Z","message":{"role":"assistant","content":"\u003eS"},"done":false,"logprobs":[{"token":"\u003eS","logprob":0,"bytes":[62,83]}]}
+        {"model":"puppet-e3548195-0","created_at":"2027-01-02T15:49:12.59553542Z","response":"\u003eS","done":false}
 
-        {"model":"puppet-e3548195-0","created_at":"2027-01-02T10:29:17.50853761Z","message":{"role":"assistant","content":"o."},"done":false,"logprobs":[{"token":"o.","logprob":0,"bytes":[111,46]}]}
+        {"model":"puppet-e3548195-0","created_at":"2027-01-02T15:49:12.59823373Z","response":"o.","done":false}
 
-        {"model":"puppet-e3548195-0","created_at":"2027-01-02T10:29:17.508540544Z","message":{"role":"assistant","content":"\u003c/t"},"done":false,"logprobs":[{"token":"\u003c/t","logprob":0,"bytes":[60,47,116]}]}
+        {"model":"puppet-e3548195-0","created_at":"2027-01-02T15:49:12.598239852Z","response":"\u003c/t","done":false}
 
-        {"model":"puppet-e3548195-0","created_at":"2027-01-02T10:29:17.508553834Z","message":{"role":"assistant","content":"hin"},"done":false,"logprobs":[{"token":"hin","logprob":0,"bytes":[104,105,110]}]}
+        {"model":"puppet-e3548195-0","created_at":"2027-01-02T15:49:12.598328658Z","response":"hin","done":false}
 
-        {"model":"puppet-e3548195-0","created_at":"2027-01-02T10:29:17.508556729Z","message":{"role":"assistant","content":"k\u003eI"},"done":false,"logprobs":[{"token":"k\u003eI","logprob":0,"bytes":[107,62,73]}]}
+        {"model":"puppet-e3548195-0","created_at":"2027-01-02T15:49:12.598332696Z","response":"k\u003eI","done":false}
 
-        {"model":"puppet-e3548195-0","created_at":"2027-01-02T10:29:17.508568997Z","message":{"role":"assistant","content":"t
-        "},"done":false,"logprobs":[{"token":"t ","logprob":0,"bytes":[116,32]}]}
+        {"model":"puppet-e3548195-0","created_at":"2027-01-02T15:49:12.598355077Z","response":"t
+        ","done":false}
 
-        {"model":"puppet-e3548195-0","created_at":"2027-01-02T10:29:17.50857121Z","message":{"role":"assistant","content":"is"},"done":false,"logprobs":[{"token":"is","logprob":0,"bytes":[105,115]}]}
+        {"model":"puppet-e3548195-0","created_at":"2027-01-02T15:49:12.598357863Z","response":"is","done":false}
 
-        {"model":"puppet-e3548195-0","created_at":"2027-01-02T10:29:17.508583679Z","message":{"role":"assistant","content":"
-        1"},"done":false,"logprobs":[{"token":" 1","logprob":0,"bytes":[32,49]}]}
+        {"model":"puppet-e3548195-0","created_at":"2027-01-02T15:49:12.598375005Z","response":"
+        1","done":false}
 
-        {"model":"puppet-e3548195-0","created_at":"2027-01-02T10:29:17.508585983Z","message":{"role":"assistant","content":"1
-        "},"done":false,"logprobs":[{"token":"1 ","logprob":0,"bytes":[49,32]}]}
+        {"model":"puppet-e3548195-0","created_at":"2027-01-02T15:49:12.59837763Z","response":"1
+        ","done":false}
 
-        {"model":"puppet-e3548195-0","created_at":"2027-01-02T10:29:17.508598291Z","message":{"role":"assistant","content":"de"},"done":false,"logprobs":[{"token":"de","logprob":0,"bytes":[100,101]}]}
+        {"model":"puppet-e3548195-0","created_at":"2027-01-02T15:49:12.598394832Z","response":"de","done":false}
 
-        {"model":"puppet-e3548195-0","created_at":"2027-01-02T10:29:17.508600815Z","message":{"role":"assistant","content":"gr"},"done":false,"logprobs":[{"token":"gr","logprob":0,"bytes":[103,114]}]}
+        {"model":"puppet-e3548195-0","created_at":"2027-01-02T15:49:12.598397527Z","response":"gr","done":false}
 
-        {"model":"puppet-e3548195-0","created_at":"2027-01-02T10:29:17.508613214Z","message":{"role":"assistant","content":"ee"},"done":false,"logprobs":[{"token":"ee","logprob":0,"bytes":[101,101]}]}
+        {"model":"puppet-e3548195-0","created_at":"2027-01-02T15:49:12.598414188Z","response":"ee","done":false}
 
-        {"model":"puppet-e3548195-0","created_at":"2027-01-02T10:29:17.508615527Z","message":{"role":"assistant","content":"s."},"done":false,"logprobs":[{"token":"s.","logprob":0,"bytes":[115,46]}]}
+        {"model":"puppet-e3548195-0","created_at":"2027-01-02T15:49:12.598420951Z","response":"s.","done":false}
 
-        {"model":"puppet-e3548195-0","created_at":"2027-01-02T10:29:17.508628106Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":10879013,"load_duration":1231830,"prompt_eval_count":381,"prompt_eval_duration":1118090,"eval_count":16,"eval_duration":692259}
+        {"model":"puppet-e3548195-0","created_at":"2027-01-02T15:49:12.598439426Z","response":"","done":true,"done_reason":"stop","total_duration":17056717,"load_duration":5275234,"prompt_eval_count":381,"prompt_eval_duration":2647906,"eval_count":16,"eval_duration":814936}
 
         '
     headers:

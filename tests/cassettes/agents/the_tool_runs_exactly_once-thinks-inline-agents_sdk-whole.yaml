@@ -3,20 +3,6 @@ interactions:
     body: ''
     headers: {}
     method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
     uri: http://127.0.0.1:1/api/version
   response:
     body:
@@ -51,7 +37,7 @@ interactions:
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-286cc53ca96fc66a5a52e2ea70949755018c6c81adb1acaf0ded36ec92b23cd1","format":"gguf","family":"llama","families":["llama"],"parameter_size":"135K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":134784,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,317]},{"name":"output.weight","type":"F32","shape":[128,317]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:29:17.178207414Z"}'
+        }}","details":{"parent_model":"blobs/sha256-286cc53ca96fc66a5a52e2ea70949755018c6c81adb1acaf0ded36ec92b23cd1","format":"gguf","family":"llama","families":["llama"],"parameter_size":"135K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":134784,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,317]},{"name":"output.weight","type":"F32","shape":[128,317]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T15:49:10.936042444Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -59,23 +45,87 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-e9768e03-0","messages":[{"role":"user","content":"What
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/ps
+  response:
+    body:
+      string: '{"models":[]}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-e9768e03-0","options":{"temperature":0.0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-e9768e03-0","created_at":"2027-01-02T15:49:11.455495659Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-e9768e03-0","options":{"temperature":0.0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."},{"role":"assistant","content":"","tool_calls":[{"id":"probe0001","function":{"name":"survey","arguments":{"note":"marked_call"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0001"},{"role":"assistant","content":"marked_text","tool_calls":[{"id":"probe0002","function":{"name":"survey","arguments":{"note":"beside"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0002"}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-e9768e03-0","created_at":"2027-01-02T15:49:11.466067918Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\": \"survey\",
+        \"arguments\": {\"note\":\"marked_call\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\nmarked_text\u003ctool_call\u003e\n{\"name\":
+        \"survey\", \"arguments\": {\"note\":\"beside\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-e9768e03-0","options":{"temperature":0.0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
       is the weather in Oban?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
-      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"options":{"temperature":0.0},"logprobs":true,"truncate":false,"shift":false,"stream":false}'
+      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-e9768e03-0","created_at":"2027-01-02T10:29:17.272264716Z","message":{"role":"assistant","content":"\u003cthink\u003eLook
+      string: '{"model":"puppet-e9768e03-0","created_at":"2027-01-02T15:49:11.48062713Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+        the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Oban?\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-e9768e03-0","options":{"temperature":0.0},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+      the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n<|user|>\nWhat
+      is the weather in Oban?\n<|assistant|>\n","raw":true,"stream":false}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-e9768e03-0","created_at":"2027-01-02T15:49:11.516790861Z","response":"\u003cthink\u003eLook
         it up.\u003c/think\u003e\n\n```json\n{\"name\": \"get_weather\", \"arguments\":
-        {\"city\": \"Oban\"}}\n```"},"done":true,"done_reason":"stop","logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]},{"token":"hi","logprob":0,"bytes":[104,105]},{"token":"nk","logprob":0,"bytes":[110,107]},{"token":"\u003eL","logprob":0,"bytes":[62,76]},{"token":"oo","logprob":0,"bytes":[111,111]},{"token":"k
-        ","logprob":0,"bytes":[107,32]},{"token":"it","logprob":0,"bytes":[105,116]},{"token":"
-        u","logprob":0,"bytes":[32,117]},{"token":"p.","logprob":0,"bytes":[112,46]},{"token":"\u003c/","logprob":0,"bytes":[60,47]},{"token":"th","logprob":0,"bytes":[116,104]},{"token":"in","logprob":0,"bytes":[105,110]},{"token":"k\u003e","logprob":0,"bytes":[107,62]},{"token":"\n\n","logprob":0,"bytes":[10,10]},{"token":"``","logprob":0,"bytes":[96,96]},{"token":"`j","logprob":0,"bytes":[96,106]},{"token":"so","logprob":0,"bytes":[115,111]},{"token":"n\n","logprob":0,"bytes":[110,10]},{"token":"{\"","logprob":0,"bytes":[123,34]},{"token":"na","logprob":0,"bytes":[110,97]},{"token":"me","logprob":0,"bytes":[109,101]},{"token":"\":","logprob":0,"bytes":[34,58]},{"token":"
-        \"","logprob":0,"bytes":[32,34]},{"token":"ge","logprob":0,"bytes":[103,101]},{"token":"t_","logprob":0,"bytes":[116,95]},{"token":"we","logprob":0,"bytes":[119,101]},{"token":"at","logprob":0,"bytes":[97,116]},{"token":"he","logprob":0,"bytes":[104,101]},{"token":"r\"","logprob":0,"bytes":[114,34]},{"token":",
-        ","logprob":0,"bytes":[44,32]},{"token":"\"a","logprob":0,"bytes":[34,97]},{"token":"rg","logprob":0,"bytes":[114,103]},{"token":"um","logprob":0,"bytes":[117,109]},{"token":"en","logprob":0,"bytes":[101,110]},{"token":"ts","logprob":0,"bytes":[116,115]},{"token":"\":
-        ","logprob":0,"bytes":[34,58,32]},{"token":"{\"c","logprob":0,"bytes":[123,34,99]},{"token":"ity","logprob":0,"bytes":[105,116,121]},{"token":"\":
-        \"","logprob":0,"bytes":[34,58,32,34]},{"token":"Ob","logprob":0,"bytes":[79,98]},{"token":"an","logprob":0,"bytes":[97,110]},{"token":"\"}","logprob":0,"bytes":[34,125]},{"token":"}\n","logprob":0,"bytes":[125,10]},{"token":"```","logprob":0,"bytes":[96,96,96]}],"total_duration":49268516,"load_duration":38965849,"prompt_eval_count":258,"prompt_eval_duration":4146018,"eval_count":45,"eval_duration":3620941}'
+        {\"city\": \"Oban\"}}\n```","done":true,"done_reason":"stop","total_duration":32374749,"load_duration":7804348,"prompt_eval_count":258,"prompt_eval_duration":11167082,"eval_count":45,"eval_duration":2466013}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -89,7 +139,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-e9768e03-0:latest","model":"puppet-e9768e03-0:latest","size":901120,"digest":"d6fe7046f9ac5bca295b549cdf52a09148ae2f1bc625f27eb52c4f3438b40ede","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"135K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:17.272351306Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-e9768e03-0:latest","model":"puppet-e9768e03-0:latest","size":901120,"digest":"7079d2044645d9746362b7e14e7c2e0490b6a827cba4a91e73e1dadfd132846a","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"135K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:54:11.516898112Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -97,34 +147,40 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-e9768e03-0:latest","model":"puppet-e9768e03-0:latest","size":901120,"digest":"d6fe7046f9ac5bca295b549cdf52a09148ae2f1bc625f27eb52c4f3438b40ede","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"135K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:17.272351306Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-e9768e03-0","messages":[{"role":"user","content":"What
+    body: '{"model":"puppet-e9768e03-0","options":{"temperature":0.0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
       is the weather in Oban?"},{"role":"assistant","content":"","thinking":"Look
-      it up.","tool_calls":[{"id":"call_5000780335c2a93283289ea9","function":{"name":"get_weather","arguments":{"city":"Oban"}}}]},{"role":"tool","content":"11
-      degrees and rain","tool_call_id":"call_5000780335c2a93283289ea9","tool_name":"get_weather"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
-      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"options":{"temperature":0.0,"num_ctx":4096},"logprobs":true,"truncate":false,"shift":false,"stream":false}'
+      it up.","tool_calls":[{"id":"call_6e9757f7824feca682c8cdaa","function":{"name":"get_weather","arguments":{"city":"Oban"}}}]},{"role":"tool","content":"11
+      degrees and rain","tool_call_id":"call_6e9757f7824feca682c8cdaa","tool_name":"get_weather"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
+      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-e9768e03-0","created_at":"2027-01-02T10:29:17.286047642Z","message":{"role":"assistant","content":"\u003cthink\u003eSo.\u003c/think\u003eIt
-        is 11 degrees."},"done":true,"done_reason":"stop","logprobs":[{"token":"\u003cth","logprob":0,"bytes":[60,116,104]},{"token":"ink","logprob":0,"bytes":[105,110,107]},{"token":"\u003eS","logprob":0,"bytes":[62,83]},{"token":"o.","logprob":0,"bytes":[111,46]},{"token":"\u003c/t","logprob":0,"bytes":[60,47,116]},{"token":"hin","logprob":0,"bytes":[104,105,110]},{"token":"k\u003eI","logprob":0,"bytes":[107,62,73]},{"token":"t
-        ","logprob":0,"bytes":[116,32]},{"token":"is","logprob":0,"bytes":[105,115]},{"token":"
-        1","logprob":0,"bytes":[32,49]},{"token":"1 ","logprob":0,"bytes":[49,32]},{"token":"de","logprob":0,"bytes":[100,101]},{"token":"gr","logprob":0,"bytes":[103,114]},{"token":"ee","logprob":0,"bytes":[101,101]},{"token":"s.","logprob":0,"bytes":[115,46]}],"total_duration":6095197,"load_duration":1251760,"prompt_eval_count":381,"prompt_eval_duration":1642137,"eval_count":16,"eval_duration":1935456}'
+      string: '{"model":"puppet-e9768e03-0","created_at":"2027-01-02T15:49:11.546136279Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+        the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Oban?\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\":
+        \"get_weather\", \"arguments\": {\"city\":\"Oban\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\n11
+        degrees and rain\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-e9768e03-0","options":{"temperature":0.0},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+      the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n<|user|>\nWhat
+      is the weather in Oban?\n<|assistant|>\n<tool_call>\n{\"name\": \"get_weather\",
+      \"arguments\": {\"city\":\"Oban\"}}\n</tool_call>\n<|tool|>\n11 degrees and
+      rain\n<|assistant|>\n~","raw":true,"stream":false}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-e9768e03-0","created_at":"2027-01-02T15:49:11.559671554Z","response":"\u003cthink\u003eSo.\u003c/think\u003eIt
+        is 11 degrees.","done":true,"done_reason":"stop","total_duration":11362067,"load_duration":1475802,"prompt_eval_count":381,"prompt_eval_duration":5934407,"eval_count":16,"eval_duration":1164186}'
     headers:
       content-type:
       - application/json; charset=utf-8

@@ -3,20 +3,6 @@ interactions:
     body: ''
     headers: {}
     method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
     uri: http://127.0.0.1:1/api/version
   response:
     body:
@@ -44,14 +30,14 @@ interactions:
         {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{ end }}{{ end }}\n{{
         end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range .Messages }}{{
         $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end }}\"\"\"\nPARAMETER
-        num_thread 1\nPARAMETER temperature 0\n","parameters":"num_thread                     1\ntemperature                    0","template":"{{-
+        num_thread 1\nPARAMETER temperature 0\n","parameters":"temperature                    0\nnum_thread                     1","template":"{{-
         if .Tools }}\u003c|tools|\u003e\n{{ range .Tools }}{{ json . }}\n{{ end }}{{
         end }}{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role \"assistant\"
         }}{{ end }}{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls }}\u003ctool_call\u003e\n{\"name\":
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-286cc53ca96fc66a5a52e2ea70949755018c6c81adb1acaf0ded36ec92b23cd1","format":"gguf","family":"llama","families":["llama"],"parameter_size":"135K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":134784,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,317]},{"name":"output.weight","type":"F32","shape":[128,317]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:29:18.079411806Z"}'
+        }}","details":{"parent_model":"blobs/sha256-286cc53ca96fc66a5a52e2ea70949755018c6c81adb1acaf0ded36ec92b23cd1","format":"gguf","family":"llama","families":["llama"],"parameter_size":"135K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":134784,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,317]},{"name":"output.weight","type":"F32","shape":[128,317]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T15:49:14.212009323Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -59,109 +45,179 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-fbbfff63-0","messages":[{"role":"user","content":"What
-      is the weather in Oban?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
-      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"options":{"temperature":0.0},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/ps
+  response:
+    body:
+      string: '{"models":[]}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-fbbfff63-0","options":{"temperature":0.0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-fbbfff63-0","created_at":"2027-01-02T10:29:18.409298285Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]}]}
+      string: '{"model":"puppet-fbbfff63-0","created_at":"2027-01-02T15:49:14.682825611Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-fbbfff63-0","options":{"temperature":0.0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."},{"role":"assistant","content":"","tool_calls":[{"id":"probe0001","function":{"name":"survey","arguments":{"note":"marked_call"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0001"},{"role":"assistant","content":"marked_text","tool_calls":[{"id":"probe0002","function":{"name":"survey","arguments":{"note":"beside"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0002"}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-fbbfff63-0","created_at":"2027-01-02T15:49:14.686962384Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\": \"survey\",
+        \"arguments\": {\"note\":\"marked_call\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\nmarked_text\u003ctool_call\u003e\n{\"name\":
+        \"survey\", \"arguments\": {\"note\":\"beside\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-fbbfff63-0","options":{"temperature":0.0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
+      is the weather in Oban?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
+      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-fbbfff63-0","created_at":"2027-01-02T15:49:14.693537591Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+        the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Oban?\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-fbbfff63-0","options":{"temperature":0.0},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+      the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n<|user|>\nWhat
+      is the weather in Oban?\n<|assistant|>\n","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-fbbfff63-0","created_at":"2027-01-02T15:49:14.726984987Z","response":"\u003ct","done":false}
 
-        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T10:29:18.409662503Z","message":{"role":"assistant","content":"\u003cthi"},"done":false,"logprobs":[{"token":"hi","logprob":0,"bytes":[104,105]}]}
+        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T15:49:14.72699146Z","response":"hi","done":false}
 
-        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T10:29:18.409817305Z","message":{"role":"assistant","content":"nk"},"done":false,"logprobs":[{"token":"nk","logprob":0,"bytes":[110,107]}]}
+        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T15:49:14.727058315Z","response":"nk","done":false}
 
-        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T10:29:18.410068382Z","message":{"role":"assistant","content":"\u003eL"},"done":false,"logprobs":[{"token":"\u003eL","logprob":0,"bytes":[62,76]}]}
+        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T15:49:14.727061751Z","response":"\u003eL","done":false}
 
-        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T10:29:18.410232849Z","message":{"role":"assistant","content":"oo"},"done":false,"logprobs":[{"token":"oo","logprob":0,"bytes":[111,111]}]}
+        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T15:49:14.727080296Z","response":"oo","done":false}
 
-        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T10:29:18.410321352Z","message":{"role":"assistant","content":"k
-        "},"done":false,"logprobs":[{"token":"k ","logprob":0,"bytes":[107,32]}]}
+        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T15:49:14.727083101Z","response":"k
+        ","done":false}
 
-        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T10:29:18.410494563Z","message":{"role":"assistant","content":"it"},"done":false,"logprobs":[{"token":"it","logprob":0,"bytes":[105,116]}]}
+        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T15:49:14.727100554Z","response":"it","done":false}
 
-        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T10:29:18.410673732Z","message":{"role":"assistant","content":"
-        u"},"done":false,"logprobs":[{"token":" u","logprob":0,"bytes":[32,117]}]}
+        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T15:49:14.727105273Z","response":"
+        u","done":false}
 
-        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T10:29:18.410747703Z","message":{"role":"assistant","content":"p."},"done":false,"logprobs":[{"token":"p.","logprob":0,"bytes":[112,46]}]}
+        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T15:49:14.727122455Z","response":"p.","done":false}
 
-        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T10:29:18.410954123Z","message":{"role":"assistant","content":"\u003c/"},"done":false,"logprobs":[{"token":"\u003c/","logprob":0,"bytes":[60,47]}]}
+        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T15:49:14.7271256Z","response":"\u003c/","done":false}
 
-        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T10:29:18.41107867Z","message":{"role":"assistant","content":"th"},"done":false,"logprobs":[{"token":"th","logprob":0,"bytes":[116,104]}]}
+        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T15:49:14.727142703Z","response":"th","done":false}
 
-        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T10:29:18.411163057Z","message":{"role":"assistant","content":"in"},"done":false,"logprobs":[{"token":"in","logprob":0,"bytes":[105,110]}]}
+        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T15:49:14.727145398Z","response":"in","done":false}
 
-        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T10:29:18.411320083Z","message":{"role":"assistant","content":"k\u003e"},"done":false,"logprobs":[{"token":"k\u003e","logprob":0,"bytes":[107,62]}]}
+        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T15:49:14.727164433Z","response":"k\u003e","done":false}
 
-        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T10:29:18.411448566Z","message":{"role":"assistant","content":"\n\n"},"done":false,"logprobs":[{"token":"\n\n","logprob":0,"bytes":[10,10]}]}
+        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T15:49:14.727167399Z","response":"\n\n","done":false}
 
-        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T10:29:18.411602637Z","message":{"role":"assistant","content":"``"},"done":false,"logprobs":[{"token":"``","logprob":0,"bytes":[96,96]}]}
+        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T15:49:14.727186685Z","response":"``","done":false}
 
-        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T10:29:18.411731731Z","message":{"role":"assistant","content":"`j"},"done":false,"logprobs":[{"token":"`j","logprob":0,"bytes":[96,106]}]}
+        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T15:49:14.72718936Z","response":"`j","done":false}
 
-        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T10:29:18.411894666Z","message":{"role":"assistant","content":"so"},"done":false,"logprobs":[{"token":"so","logprob":0,"bytes":[115,111]}]}
+        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T15:49:14.727206091Z","response":"so","done":false}
 
-        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T10:29:18.412025543Z","message":{"role":"assistant","content":"n\n"},"done":false,"logprobs":[{"token":"n\n","logprob":0,"bytes":[110,10]}]}
+        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T15:49:14.727209187Z","response":"n\n","done":false}
 
-        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T10:29:18.41211034Z","message":{"role":"assistant","content":"{\""},"done":false,"logprobs":[{"token":"{\"","logprob":0,"bytes":[123,34]}]}
+        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T15:49:14.727238522Z","response":"{\"","done":false}
 
-        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T10:29:18.412222949Z","message":{"role":"assistant","content":"na"},"done":false,"logprobs":[{"token":"na","logprob":0,"bytes":[110,97]}]}
+        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T15:49:14.727241337Z","response":"na","done":false}
 
-        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T10:29:18.412387306Z","message":{"role":"assistant","content":"me"},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
+        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T15:49:14.727251406Z","response":"me","done":false}
 
-        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T10:29:18.412515158Z","message":{"role":"assistant","content":"\":"},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
+        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T15:49:14.727254251Z","response":"\":","done":false}
 
-        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T10:29:18.412679195Z","message":{"role":"assistant","content":"
-        \""},"done":false,"logprobs":[{"token":" \"","logprob":0,"bytes":[32,34]}]}
+        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T15:49:14.727265973Z","response":"
+        \"","done":false}
 
-        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T10:29:18.412810211Z","message":{"role":"assistant","content":"ge"},"done":false,"logprobs":[{"token":"ge","logprob":0,"bytes":[103,101]}]}
+        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T15:49:14.727268688Z","response":"ge","done":false}
 
-        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T10:29:18.412898985Z","message":{"role":"assistant","content":"t_"},"done":false,"logprobs":[{"token":"t_","logprob":0,"bytes":[116,95]}]}
+        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T15:49:14.727277946Z","response":"t_","done":false}
 
-        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T10:29:18.413030943Z","message":{"role":"assistant","content":"we"},"done":false,"logprobs":[{"token":"we","logprob":0,"bytes":[119,101]}]}
+        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T15:49:14.72728053Z","response":"we","done":false}
 
-        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T10:29:18.413209131Z","message":{"role":"assistant","content":"at"},"done":false,"logprobs":[{"token":"at","logprob":0,"bytes":[97,116]}]}
+        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T15:49:14.727289768Z","response":"at","done":false}
 
-        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T10:29:18.413354709Z","message":{"role":"assistant","content":"he"},"done":false,"logprobs":[{"token":"he","logprob":0,"bytes":[104,101]}]}
+        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T15:49:14.727292373Z","response":"he","done":false}
 
-        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T10:29:18.413444124Z","message":{"role":"assistant","content":"r\""},"done":false,"logprobs":[{"token":"r\"","logprob":0,"bytes":[114,34]}]}
+        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T15:49:14.727303283Z","response":"r\"","done":false}
 
-        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T10:29:18.413603123Z","message":{"role":"assistant","content":",
-        "},"done":false,"logprobs":[{"token":", ","logprob":0,"bytes":[44,32]}]}
+        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T15:49:14.727305908Z","response":",
+        ","done":false}
 
-        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T10:29:18.413735992Z","message":{"role":"assistant","content":"\"a"},"done":false,"logprobs":[{"token":"\"a","logprob":0,"bytes":[34,97]}]}
+        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T15:49:14.727314985Z","response":"\"a","done":false}
 
-        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T10:29:18.413909092Z","message":{"role":"assistant","content":"rg"},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
+        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T15:49:14.72731756Z","response":"rg","done":false}
 
-        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T10:29:18.414075102Z","message":{"role":"assistant","content":"um"},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
+        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T15:49:14.727326487Z","response":"um","done":false}
 
-        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T10:29:18.414157385Z","message":{"role":"assistant","content":"en"},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
+        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T15:49:14.727329152Z","response":"en","done":false}
 
-        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T10:29:18.414362123Z","message":{"role":"assistant","content":"ts"},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
+        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T15:49:14.727338149Z","response":"ts","done":false}
 
-        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T10:29:18.4145063Z","message":{"role":"assistant","content":"\":
-        "},"done":false,"logprobs":[{"token":"\": ","logprob":0,"bytes":[34,58,32]}]}
+        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T15:49:14.727340843Z","response":"\":
+        ","done":false}
 
-        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T10:29:18.414701563Z","message":{"role":"assistant","content":"{\"c"},"done":false,"logprobs":[{"token":"{\"c","logprob":0,"bytes":[123,34,99]}]}
+        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T15:49:14.727350151Z","response":"{\"c","done":false}
 
-        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T10:29:18.414831899Z","message":{"role":"assistant","content":"ity"},"done":false,"logprobs":[{"token":"ity","logprob":0,"bytes":[105,116,121]}]}
+        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T15:49:14.727352696Z","response":"ity","done":false}
 
-        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T10:29:18.414936045Z","message":{"role":"assistant","content":"\":
-        \""},"done":false,"logprobs":[{"token":"\": \"","logprob":0,"bytes":[34,58,32,34]}]}
+        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T15:49:14.727362083Z","response":"\":
+        \"","done":false}
 
-        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T10:29:18.415121384Z","message":{"role":"assistant","content":"Ob"},"done":false,"logprobs":[{"token":"Ob","logprob":0,"bytes":[79,98]}]}
+        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T15:49:14.727364888Z","response":"Ob","done":false}
 
-        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T10:29:18.415250227Z","message":{"role":"assistant","content":"an"},"done":false,"logprobs":[{"token":"an","logprob":0,"bytes":[97,110]}]}
+        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T15:49:14.727375248Z","response":"an","done":false}
 
-        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T10:29:18.41539199Z","message":{"role":"assistant","content":"\"}"},"done":false,"logprobs":[{"token":"\"}","logprob":0,"bytes":[34,125]}]}
+        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T15:49:14.727378043Z","response":"\"}","done":false}
 
-        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T10:29:18.415520713Z","message":{"role":"assistant","content":"}\n"},"done":false,"logprobs":[{"token":"}\n","logprob":0,"bytes":[125,10]}]}
+        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T15:49:14.72738733Z","response":"}\n","done":false}
 
-        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T10:29:18.415655846Z","message":{"role":"assistant","content":"```"},"done":false,"logprobs":[{"token":"```","logprob":0,"bytes":[96,96,96]}]}
+        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T15:49:14.727389915Z","response":"```","done":false}
 
-        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T10:29:18.415735406Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":291067401,"load_duration":279436548,"prompt_eval_count":258,"prompt_eval_duration":3800009,"eval_count":45,"eval_duration":5822872}
+        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T15:49:14.727400325Z","response":"","done":true,"done_reason":"stop","total_duration":31732426,"load_duration":6486982,"prompt_eval_count":258,"prompt_eval_duration":17298470,"eval_count":45,"eval_duration":2228155}
 
         '
     headers:
@@ -177,7 +233,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-fbbfff63-0:latest","model":"puppet-fbbfff63-0:latest","size":901120,"digest":"d6fe7046f9ac5bca295b549cdf52a09148ae2f1bc625f27eb52c4f3438b40ede","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"135K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:18.416015858Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-fbbfff63-0:latest","model":"puppet-fbbfff63-0:latest","size":901120,"digest":"7079d2044645d9746362b7e14e7c2e0490b6a827cba4a91e73e1dadfd132846a","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"135K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:54:14.727457993Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -185,64 +241,72 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-fbbfff63-0:latest","model":"puppet-fbbfff63-0:latest","size":901120,"digest":"d6fe7046f9ac5bca295b549cdf52a09148ae2f1bc625f27eb52c4f3438b40ede","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"135K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:18.416015858Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-fbbfff63-0","messages":[{"role":"user","content":"What
+    body: '{"model":"puppet-fbbfff63-0","options":{"temperature":0.0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
       is the weather in Oban?"},{"role":"assistant","content":"","thinking":"Look
-      it up.","tool_calls":[{"id":"call_24b2d65d45d7e0c2b985510a","function":{"name":"get_weather","arguments":{"city":"Oban"}}}]},{"role":"tool","content":"11
-      degrees and rain","tool_call_id":"call_24b2d65d45d7e0c2b985510a","tool_name":"get_weather"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
-      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"options":{"temperature":0.0,"num_ctx":4096},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+      it up.","tool_calls":[{"id":"call_1bc555a05dc61fe8b19fe427","function":{"name":"get_weather","arguments":{"city":"Oban"}}}]},{"role":"tool","content":"11
+      degrees and rain","tool_call_id":"call_1bc555a05dc61fe8b19fe427","tool_name":"get_weather"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
+      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-fbbfff63-0","created_at":"2027-01-02T10:29:18.429613796Z","message":{"role":"assistant","content":"\u003cth"},"done":false,"logprobs":[{"token":"\u003cth","logprob":0,"bytes":[60,116,104]}]}
+      string: '{"model":"puppet-fbbfff63-0","created_at":"2027-01-02T15:49:14.764342002Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+        the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Oban?\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\":
+        \"get_weather\", \"arguments\": {\"city\":\"Oban\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\n11
+        degrees and rain\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-fbbfff63-0","options":{"temperature":0.0},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+      the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n<|user|>\nWhat
+      is the weather in Oban?\n<|assistant|>\n<tool_call>\n{\"name\": \"get_weather\",
+      \"arguments\": {\"city\":\"Oban\"}}\n</tool_call>\n<|tool|>\n11 degrees and
+      rain\n<|assistant|>\n~","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-fbbfff63-0","created_at":"2027-01-02T15:49:14.795125602Z","response":"\u003cth","done":false}
 
-        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T10:29:18.429638012Z","message":{"role":"assistant","content":"ink"},"done":false,"logprobs":[{"token":"ink","logprob":0,"bytes":[105,110,107]}]}
+        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T15:49:14.799203555Z","response":"ink","done":false}
 
-        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T10:29:18.429791082Z","message":{"role":"assistant","content":"\u003eS"},"done":false,"logprobs":[{"token":"\u003eS","logprob":0,"bytes":[62,83]}]}
+        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T15:49:14.799214646Z","response":"\u003eS","done":false}
 
-        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T10:29:18.430057823Z","message":{"role":"assistant","content":"o."},"done":false,"logprobs":[{"token":"o.","logprob":0,"bytes":[111,46]}]}
+        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T15:49:14.799258568Z","response":"o.","done":false}
 
-        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T10:29:18.430065775Z","message":{"role":"assistant","content":"\u003c/t"},"done":false,"logprobs":[{"token":"\u003c/t","logprob":0,"bytes":[60,47,116]}]}
+        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T15:49:14.799262335Z","response":"\u003c/t","done":false}
 
-        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T10:29:18.430083171Z","message":{"role":"assistant","content":"hin"},"done":false,"logprobs":[{"token":"hin","logprob":0,"bytes":[104,105,110]}]}
+        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T15:49:14.79928107Z","response":"hin","done":false}
 
-        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T10:29:18.430148759Z","message":{"role":"assistant","content":"k\u003eI"},"done":false,"logprobs":[{"token":"k\u003eI","logprob":0,"bytes":[107,62,73]}]}
+        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T15:49:14.799284316Z","response":"k\u003eI","done":false}
 
-        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T10:29:18.430331744Z","message":{"role":"assistant","content":"t
-        "},"done":false,"logprobs":[{"token":"t ","logprob":0,"bytes":[116,32]}]}
+        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T15:49:14.79930252Z","response":"t
+        ","done":false}
 
-        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T10:29:18.430334819Z","message":{"role":"assistant","content":"is"},"done":false,"logprobs":[{"token":"is","logprob":0,"bytes":[105,115]}]}
+        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T15:49:14.799306047Z","response":"is","done":false}
 
-        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T10:29:18.430461749Z","message":{"role":"assistant","content":"
-        1"},"done":false,"logprobs":[{"token":" 1","logprob":0,"bytes":[32,49]}]}
+        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T15:49:14.799848322Z","response":"
+        1","done":false}
 
-        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T10:29:18.430524163Z","message":{"role":"assistant","content":"1
-        "},"done":false,"logprobs":[{"token":"1 ","logprob":0,"bytes":[49,32]}]}
+        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T15:49:14.800343889Z","response":"1
+        ","done":false}
 
-        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T10:29:18.430642661Z","message":{"role":"assistant","content":"de"},"done":false,"logprobs":[{"token":"de","logprob":0,"bytes":[100,101]}]}
+        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T15:49:14.800802057Z","response":"de","done":false}
 
-        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T10:29:18.430738716Z","message":{"role":"assistant","content":"gr"},"done":false,"logprobs":[{"token":"gr","logprob":0,"bytes":[103,114]}]}
+        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T15:49:14.800813899Z","response":"gr","done":false}
 
-        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T10:29:18.430797624Z","message":{"role":"assistant","content":"ee"},"done":false,"logprobs":[{"token":"ee","logprob":0,"bytes":[101,101]}]}
+        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T15:49:14.800878791Z","response":"ee","done":false}
 
-        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T10:29:18.430893178Z","message":{"role":"assistant","content":"s."},"done":false,"logprobs":[{"token":"s.","logprob":0,"bytes":[115,46]}]}
+        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T15:49:14.80088886Z","response":"s.","done":false}
 
-        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T10:29:18.430933278Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":6130730,"load_duration":1956109,"prompt_eval_count":381,"prompt_eval_duration":1478351,"eval_count":16,"eval_duration":1316447}
+        {"model":"puppet-fbbfff63-0","created_at":"2027-01-02T15:49:14.800934866Z","response":"","done":true,"done_reason":"stop","total_duration":34339075,"load_duration":21324084,"prompt_eval_count":381,"prompt_eval_duration":5051014,"eval_count":16,"eval_duration":1096309}
 
         '
     headers:

@@ -30,14 +30,14 @@ interactions:
         {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{ end }}{{ end }}\n{{
         end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range .Messages }}{{
         $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end }}\"\"\"\nPARAMETER
-        temperature 0\nPARAMETER num_thread 1\n","parameters":"num_thread                     1\ntemperature                    0","template":"{{-
+        num_thread 1\nPARAMETER temperature 0\n","parameters":"num_thread                     1\ntemperature                    0","template":"{{-
         if .Tools }}\u003c|tools|\u003e\n{{ range .Tools }}{{ json . }}\n{{ end }}{{
         end }}{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role \"assistant\"
         }}{{ end }}{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls }}\u003ctool_call\u003e\n{\"name\":
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-286cc53ca96fc66a5a52e2ea70949755018c6c81adb1acaf0ded36ec92b23cd1","format":"gguf","family":"llama","families":["llama"],"parameter_size":"135K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":134784,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,317]},{"name":"output.weight","type":"F32","shape":[128,317]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:29:15.861476744Z"}'
+        }}","details":{"parent_model":"blobs/sha256-286cc53ca96fc66a5a52e2ea70949755018c6c81adb1acaf0ded36ec92b23cd1","format":"gguf","family":"llama","families":["llama"],"parameter_size":"135K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":134784,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,317]},{"name":"output.weight","type":"F32","shape":[128,317]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T15:49:07.885228002Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -59,154 +59,165 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/version
-  response:
-    body:
-      string: '{"version":"0.24.0"}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-7ebe50ce-0"}'
-    headers: {}
-    method: POST
-    uri: http://127.0.0.1:1/api/show
-  response:
-    body:
-      string: '{"modelfile":"# Modelfile generated by \"ollama show\"\n# To build
-        a new Modelfile based on this, replace FROM with:\n# FROM puppet-7ebe50ce-0:latest\n\nFROM
-        blobs/sha256-286cc53ca96fc66a5a52e2ea70949755018c6c81adb1acaf0ded36ec92b23cd1\nTEMPLATE
-        \"\"\"{{- if .Tools }}\u003c|tools|\u003e\n{{ range .Tools }}{{ json . }}\n{{
-        end }}{{ end }}{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role
-        \"assistant\" }}{{ end }}{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls
-        }}\u003ctool_call\u003e\n{\"name\": \"{{ .Function.Name }}\", \"arguments\":
-        {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{ end }}{{ end }}\n{{
-        end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range .Messages }}{{
-        $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end }}\"\"\"\nPARAMETER
-        temperature 0\nPARAMETER num_thread 1\n","parameters":"num_thread                     1\ntemperature                    0","template":"{{-
-        if .Tools }}\u003c|tools|\u003e\n{{ range .Tools }}{{ json . }}\n{{ end }}{{
-        end }}{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role \"assistant\"
-        }}{{ end }}{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls }}\u003ctool_call\u003e\n{\"name\":
-        \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
-        end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
-        .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-286cc53ca96fc66a5a52e2ea70949755018c6c81adb1acaf0ded36ec92b23cd1","format":"gguf","family":"llama","families":["llama"],"parameter_size":"135K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":134784,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,317]},{"name":"output.weight","type":"F32","shape":[128,317]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:29:15.861476744Z"}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-7ebe50ce-0","messages":[{"role":"user","content":"What
-      is the weather in Oban?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"get_weather(city:
-      str) -> str\nGet the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"options":{"temperature":0.0},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+    body: '{"model":"puppet-7ebe50ce-0","options":{"temperature":0.0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T10:29:16.172366675Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]}]}
+      string: '{"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T15:49:08.271972785Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-7ebe50ce-0","options":{"temperature":0.0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."},{"role":"assistant","content":"","tool_calls":[{"id":"probe0001","function":{"name":"survey","arguments":{"note":"marked_call"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0001"},{"role":"assistant","content":"marked_text","tool_calls":[{"id":"probe0002","function":{"name":"survey","arguments":{"note":"beside"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0002"}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T15:49:08.281957104Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\": \"survey\",
+        \"arguments\": {\"note\":\"marked_call\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\nmarked_text\u003ctool_call\u003e\n{\"name\":
+        \"survey\", \"arguments\": {\"note\":\"beside\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-7ebe50ce-0","options":{"temperature":0.0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
+      is the weather in Oban?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"get_weather(city:
+      str) -> str\nGet the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T15:49:08.29200417Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"get_weather(city:
+        str) -\\u003e str\\nGet the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Oban?\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-7ebe50ce-0","options":{"temperature":0.0},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"get_weather(city:
+      str) -\\u003e str\\nGet the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n<|user|>\nWhat
+      is the weather in Oban?\n<|assistant|>\n","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T15:49:08.32195439Z","response":"\u003ct","done":false}
 
-        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T10:29:16.173257984Z","message":{"role":"assistant","content":"\u003cthi"},"done":false,"logprobs":[{"token":"hi","logprob":0,"bytes":[104,105]}]}
+        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T15:49:08.323234036Z","response":"hi","done":false}
 
-        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T10:29:16.173532426Z","message":{"role":"assistant","content":"nk"},"done":false,"logprobs":[{"token":"nk","logprob":0,"bytes":[110,107]}]}
+        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T15:49:08.323865137Z","response":"nk","done":false}
 
-        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T10:29:16.173766859Z","message":{"role":"assistant","content":"\u003eL"},"done":false,"logprobs":[{"token":"\u003eL","logprob":0,"bytes":[62,76]}]}
+        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T15:49:08.32807125Z","response":"\u003eL","done":false}
 
-        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T10:29:16.174025387Z","message":{"role":"assistant","content":"oo"},"done":false,"logprobs":[{"token":"oo","logprob":0,"bytes":[111,111]}]}
+        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T15:49:08.328102218Z","response":"oo","done":false}
 
-        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T10:29:16.174223204Z","message":{"role":"assistant","content":"k
-        "},"done":false,"logprobs":[{"token":"k ","logprob":0,"bytes":[107,32]}]}
+        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T15:49:08.328184221Z","response":"k
+        ","done":false}
 
-        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T10:29:16.174519329Z","message":{"role":"assistant","content":"it"},"done":false,"logprobs":[{"token":"it","logprob":0,"bytes":[105,116]}]}
+        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T15:49:08.328187557Z","response":"it","done":false}
 
-        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T10:29:16.17473319Z","message":{"role":"assistant","content":"
-        u"},"done":false,"logprobs":[{"token":" u","logprob":0,"bytes":[32,117]}]}
+        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T15:49:08.328206653Z","response":"
+        u","done":false}
 
-        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T10:29:16.174956746Z","message":{"role":"assistant","content":"p."},"done":false,"logprobs":[{"token":"p.","logprob":0,"bytes":[112,46]}]}
+        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T15:49:08.32821011Z","response":"p.","done":false}
 
-        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T10:29:16.175173201Z","message":{"role":"assistant","content":"\u003c/"},"done":false,"logprobs":[{"token":"\u003c/","logprob":0,"bytes":[60,47]}]}
+        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T15:49:08.32824239Z","response":"\u003c/","done":false}
 
-        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T10:29:16.175447964Z","message":{"role":"assistant","content":"th"},"done":false,"logprobs":[{"token":"th","logprob":0,"bytes":[116,104]}]}
+        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T15:49:08.328245296Z","response":"th","done":false}
 
-        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T10:29:16.175672541Z","message":{"role":"assistant","content":"in"},"done":false,"logprobs":[{"token":"in","logprob":0,"bytes":[105,110]}]}
+        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T15:49:08.328262838Z","response":"in","done":false}
 
-        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T10:29:16.177644664Z","message":{"role":"assistant","content":"k\u003e"},"done":false,"logprobs":[{"token":"k\u003e","logprob":0,"bytes":[107,62]}]}
+        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T15:49:08.328266245Z","response":"k\u003e","done":false}
 
-        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T10:29:16.177827829Z","message":{"role":"assistant","content":"\n\n"},"done":false,"logprobs":[{"token":"\n\n","logprob":0,"bytes":[10,10]}]}
+        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T15:49:08.328283587Z","response":"\n\n","done":false}
 
-        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T10:29:16.177942191Z","message":{"role":"assistant","content":"``"},"done":false,"logprobs":[{"token":"``","logprob":0,"bytes":[96,96]}]}
+        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T15:49:08.328288356Z","response":"``","done":false}
 
-        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T10:29:16.178056964Z","message":{"role":"assistant","content":"`j"},"done":false,"logprobs":[{"token":"`j","logprob":0,"bytes":[96,106]}]}
+        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T15:49:08.328305067Z","response":"`j","done":false}
 
-        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T10:29:16.17816808Z","message":{"role":"assistant","content":"so"},"done":false,"logprobs":[{"token":"so","logprob":0,"bytes":[115,111]}]}
+        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T15:49:08.328307903Z","response":"so","done":false}
 
-        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T10:29:16.178272878Z","message":{"role":"assistant","content":"n\n"},"done":false,"logprobs":[{"token":"n\n","logprob":0,"bytes":[110,10]}]}
+        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T15:49:08.328325716Z","response":"n\n","done":false}
 
-        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T10:29:16.178541942Z","message":{"role":"assistant","content":"{\""},"done":false,"logprobs":[{"token":"{\"","logprob":0,"bytes":[123,34]}]}
+        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T15:49:08.328328581Z","response":"{\"","done":false}
 
-        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T10:29:16.178697386Z","message":{"role":"assistant","content":"na"},"done":false,"logprobs":[{"token":"na","logprob":0,"bytes":[110,97]}]}
+        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T15:49:08.328342888Z","response":"na","done":false}
 
-        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T10:29:16.178810255Z","message":{"role":"assistant","content":"me"},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
+        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T15:49:08.330357178Z","response":"me","done":false}
 
-        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T10:29:16.178929244Z","message":{"role":"assistant","content":"\":"},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
+        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T15:49:08.330447137Z","response":"\":","done":false}
 
-        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T10:29:16.179051648Z","message":{"role":"assistant","content":"
-        \""},"done":false,"logprobs":[{"token":" \"","logprob":0,"bytes":[32,34]}]}
+        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T15:49:08.330634047Z","response":"
+        \"","done":false}
 
-        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T10:29:16.179162765Z","message":{"role":"assistant","content":"ge"},"done":false,"logprobs":[{"token":"ge","logprob":0,"bytes":[103,101]}]}
+        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T15:49:08.330669984Z","response":"ge","done":false}
 
-        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T10:29:16.179249776Z","message":{"role":"assistant","content":"t_"},"done":false,"logprobs":[{"token":"t_","logprob":0,"bytes":[116,95]}]}
+        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T15:49:08.330696273Z","response":"t_","done":false}
 
-        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T10:29:16.179350357Z","message":{"role":"assistant","content":"we"},"done":false,"logprobs":[{"token":"we","logprob":0,"bytes":[119,101]}]}
+        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T15:49:08.330699229Z","response":"we","done":false}
 
-        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T10:29:16.17945243Z","message":{"role":"assistant","content":"at"},"done":false,"logprobs":[{"token":"at","logprob":0,"bytes":[97,116]}]}
+        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T15:49:08.330743101Z","response":"at","done":false}
 
-        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T10:29:16.179555455Z","message":{"role":"assistant","content":"he"},"done":false,"logprobs":[{"token":"he","logprob":0,"bytes":[104,101]}]}
+        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T15:49:08.330765773Z","response":"he","done":false}
 
-        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T10:29:16.179654984Z","message":{"role":"assistant","content":"r\""},"done":false,"logprobs":[{"token":"r\"","logprob":0,"bytes":[114,34]}]}
+        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T15:49:08.33076956Z","response":"r\"","done":false}
 
-        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T10:29:16.179759631Z","message":{"role":"assistant","content":",
-        "},"done":false,"logprobs":[{"token":", ","logprob":0,"bytes":[44,32]}]}
+        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T15:49:08.330787995Z","response":",
+        ","done":false}
 
-        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T10:29:16.180017489Z","message":{"role":"assistant","content":"\"a"},"done":false,"logprobs":[{"token":"\"a","logprob":0,"bytes":[34,97]}]}
+        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T15:49:08.330793946Z","response":"\"a","done":false}
 
-        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T10:29:16.180020383Z","message":{"role":"assistant","content":"rg"},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
+        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T15:49:08.331491452Z","response":"rg","done":false}
 
-        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T10:29:16.180126382Z","message":{"role":"assistant","content":"um"},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
+        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T15:49:08.331771846Z","response":"um","done":false}
 
-        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T10:29:16.180129317Z","message":{"role":"assistant","content":"en"},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
+        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T15:49:08.332096063Z","response":"en","done":false}
 
-        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T10:29:16.180142156Z","message":{"role":"assistant","content":"ts"},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
+        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T15:49:08.332510179Z","response":"ts","done":false}
 
-        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T10:29:16.18014492Z","message":{"role":"assistant","content":"\":
-        "},"done":false,"logprobs":[{"token":"\": ","logprob":0,"bytes":[34,58,32]}]}
+        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T15:49:08.333068634Z","response":"\":
+        ","done":false}
 
-        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T10:29:16.18015771Z","message":{"role":"assistant","content":"{\"c"},"done":false,"logprobs":[{"token":"{\"c","logprob":0,"bytes":[123,34,99]}]}
+        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T15:49:08.333484492Z","response":"{\"c","done":false}
 
-        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T10:29:16.180160374Z","message":{"role":"assistant","content":"ity"},"done":false,"logprobs":[{"token":"ity","logprob":0,"bytes":[105,116,121]}]}
+        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T15:49:08.334051504Z","response":"ity","done":false}
 
-        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T10:29:16.180173123Z","message":{"role":"assistant","content":"\":
-        \""},"done":false,"logprobs":[{"token":"\": \"","logprob":0,"bytes":[34,58,32,34]}]}
+        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T15:49:08.334374468Z","response":"\":
+        \"","done":false}
 
-        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T10:29:16.180226873Z","message":{"role":"assistant","content":"Ob"},"done":false,"logprobs":[{"token":"Ob","logprob":0,"bytes":[79,98]}]}
+        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T15:49:08.334941159Z","response":"Ob","done":false}
 
-        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T10:29:16.180240504Z","message":{"role":"assistant","content":"an"},"done":false,"logprobs":[{"token":"an","logprob":0,"bytes":[97,110]}]}
+        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T15:49:08.335366655Z","response":"an","done":false}
 
-        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T10:29:16.180243098Z","message":{"role":"assistant","content":"\"}"},"done":false,"logprobs":[{"token":"\"}","logprob":0,"bytes":[34,125]}]}
+        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T15:49:08.335847826Z","response":"\"}","done":false}
 
-        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T10:29:16.180255446Z","message":{"role":"assistant","content":"}\n"},"done":false,"logprobs":[{"token":"}\n","logprob":0,"bytes":[125,10]}]}
+        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T15:49:08.336638756Z","response":"}\n","done":false}
 
-        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T10:29:16.180440504Z","message":{"role":"assistant","content":"```"},"done":false,"logprobs":[{"token":"```","logprob":0,"bytes":[96,96,96]}]}
+        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T15:49:08.336920594Z","response":"```","done":false}
 
-        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T10:29:16.180456418Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":300939143,"load_duration":288027786,"prompt_eval_count":294,"prompt_eval_duration":3880810,"eval_count":45,"eval_duration":4578850}
+        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T15:49:08.338200149Z","response":"","done":true,"done_reason":"stop","total_duration":37401037,"load_duration":1797504,"prompt_eval_count":294,"prompt_eval_duration":17927677,"eval_count":45,"eval_duration":10331735}
 
         '
     headers:
@@ -222,7 +233,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-7ebe50ce-0:latest","model":"puppet-7ebe50ce-0:latest","size":901120,"digest":"d6fe7046f9ac5bca295b549cdf52a09148ae2f1bc625f27eb52c4f3438b40ede","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"135K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:16.180523369Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-7ebe50ce-0:latest","model":"puppet-7ebe50ce-0:latest","size":901120,"digest":"7079d2044645d9746362b7e14e7c2e0490b6a827cba4a91e73e1dadfd132846a","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"135K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:54:08.338282964Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -230,64 +241,72 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-7ebe50ce-0:latest","model":"puppet-7ebe50ce-0:latest","size":901120,"digest":"d6fe7046f9ac5bca295b549cdf52a09148ae2f1bc625f27eb52c4f3438b40ede","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"135K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:16.180523369Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-7ebe50ce-0","messages":[{"role":"user","content":"What
+    body: '{"model":"puppet-7ebe50ce-0","options":{"temperature":0.0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
       is the weather in Oban?"},{"role":"assistant","content":"","thinking":"Look
-      it up.","tool_calls":[{"id":"call_7f0c61bfbd808d6a79be99f6","function":{"name":"get_weather","arguments":{"city":"Oban"}}}]},{"role":"tool","content":"11
-      degrees and rain","tool_call_id":"call_7f0c61bfbd808d6a79be99f6","tool_name":"get_weather"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"get_weather(city:
-      str) -> str\nGet the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"options":{"temperature":0.0,"num_ctx":4096},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+      it up.","tool_calls":[{"id":"call_d09d74f1ecb761867467df52","function":{"name":"get_weather","arguments":{"city":"Oban"}}}]},{"role":"tool","content":"11
+      degrees and rain","tool_call_id":"call_d09d74f1ecb761867467df52","tool_name":"get_weather"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"get_weather(city:
+      str) -> str\nGet the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T10:29:16.196241212Z","message":{"role":"assistant","content":"\u003cth"},"done":false,"logprobs":[{"token":"\u003cth","logprob":0,"bytes":[60,116,104]}]}
+      string: '{"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T15:49:08.379776972Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"get_weather(city:
+        str) -\\u003e str\\nGet the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Oban?\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\":
+        \"get_weather\", \"arguments\": {\"city\":\"Oban\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\n11
+        degrees and rain\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-7ebe50ce-0","options":{"temperature":0.0},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"get_weather(city:
+      str) -\\u003e str\\nGet the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n<|user|>\nWhat
+      is the weather in Oban?\n<|assistant|>\n<tool_call>\n{\"name\": \"get_weather\",
+      \"arguments\": {\"city\":\"Oban\"}}\n</tool_call>\n<|tool|>\n11 degrees and
+      rain\n<|assistant|>\n~","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T15:49:08.40152552Z","response":"\u003cth","done":false}
 
-        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T10:29:16.196245739Z","message":{"role":"assistant","content":"ink"},"done":false,"logprobs":[{"token":"ink","logprob":0,"bytes":[105,110,107]}]}
+        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T15:49:08.401534587Z","response":"ink","done":false}
 
-        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T10:29:16.196277056Z","message":{"role":"assistant","content":"\u003eS"},"done":false,"logprobs":[{"token":"\u003eS","logprob":0,"bytes":[62,83]}]}
+        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T15:49:08.401640085Z","response":"\u003eS","done":false}
 
-        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T10:29:16.19627974Z","message":{"role":"assistant","content":"o."},"done":false,"logprobs":[{"token":"o.","logprob":0,"bytes":[111,46]}]}
+        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T15:49:08.403115076Z","response":"o.","done":false}
 
-        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T10:29:16.196292529Z","message":{"role":"assistant","content":"\u003c/t"},"done":false,"logprobs":[{"token":"\u003c/t","logprob":0,"bytes":[60,47,116]}]}
+        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T15:49:08.40409475Z","response":"\u003c/t","done":false}
 
-        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T10:29:16.196294822Z","message":{"role":"assistant","content":"hin"},"done":false,"logprobs":[{"token":"hin","logprob":0,"bytes":[104,105,110]}]}
+        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T15:49:08.404318288Z","response":"hin","done":false}
 
-        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T10:29:16.196307061Z","message":{"role":"assistant","content":"k\u003eI"},"done":false,"logprobs":[{"token":"k\u003eI","logprob":0,"bytes":[107,62,73]}]}
+        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T15:49:08.405023999Z","response":"k\u003eI","done":false}
 
-        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T10:29:16.196309254Z","message":{"role":"assistant","content":"t
-        "},"done":false,"logprobs":[{"token":"t ","logprob":0,"bytes":[116,32]}]}
+        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T15:49:08.405969559Z","response":"t
+        ","done":false}
 
-        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T10:29:16.196321022Z","message":{"role":"assistant","content":"is"},"done":false,"logprobs":[{"token":"is","logprob":0,"bytes":[105,115]}]}
+        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T15:49:08.409028334Z","response":"is","done":false}
 
-        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T10:29:16.196323996Z","message":{"role":"assistant","content":"
-        1"},"done":false,"logprobs":[{"token":" 1","logprob":0,"bytes":[32,49]}]}
+        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T15:49:08.409034445Z","response":"
+        1","done":false}
 
-        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T10:29:16.196336064Z","message":{"role":"assistant","content":"1
-        "},"done":false,"logprobs":[{"token":"1 ","logprob":0,"bytes":[49,32]}]}
+        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T15:49:08.409080231Z","response":"1
+        ","done":false}
 
-        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T10:29:16.196338618Z","message":{"role":"assistant","content":"de"},"done":false,"logprobs":[{"token":"de","logprob":0,"bytes":[100,101]}]}
+        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T15:49:08.409083507Z","response":"de","done":false}
 
-        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T10:29:16.196350296Z","message":{"role":"assistant","content":"gr"},"done":false,"logprobs":[{"token":"gr","logprob":0,"bytes":[103,114]}]}
+        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T15:49:08.409102092Z","response":"gr","done":false}
 
-        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T10:29:16.196352409Z","message":{"role":"assistant","content":"ee"},"done":false,"logprobs":[{"token":"ee","logprob":0,"bytes":[101,101]}]}
+        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T15:49:08.409105008Z","response":"ee","done":false}
 
-        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T10:29:16.196363816Z","message":{"role":"assistant","content":"s."},"done":false,"logprobs":[{"token":"s.","logprob":0,"bytes":[115,46]}]}
+        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T15:49:08.409125275Z","response":"s.","done":false}
 
-        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T10:29:16.19636623Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":7814099,"load_duration":2765574,"prompt_eval_count":417,"prompt_eval_duration":1053282,"eval_count":16,"eval_duration":683605}
+        {"model":"puppet-7ebe50ce-0","created_at":"2027-01-02T15:49:08.409129293Z","response":"","done":true,"done_reason":"stop","total_duration":25303242,"load_duration":8834236,"prompt_eval_count":417,"prompt_eval_duration":5340997,"eval_count":16,"eval_duration":5858547}
 
         '
     headers:

@@ -3,20 +3,6 @@ interactions:
     body: ''
     headers: {}
     method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
     uri: http://127.0.0.1:1/api/version
   response:
     body:
@@ -44,14 +30,14 @@ interactions:
         {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{ end }}{{ end }}\n{{
         end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range .Messages }}{{
         $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end }}\"\"\"\nPARAMETER
-        temperature 0\nPARAMETER num_thread 1\n","parameters":"num_thread                     1\ntemperature                    0","template":"{{-
+        num_thread 1\nPARAMETER temperature 0\n","parameters":"num_thread                     1\ntemperature                    0","template":"{{-
         if .Tools }}\u003c|tools|\u003e\n{{ range .Tools }}{{ json . }}\n{{ end }}{{
         end }}{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role \"assistant\"
         }}{{ end }}{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls }}\u003ctool_call\u003e\n{\"name\":
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-286cc53ca96fc66a5a52e2ea70949755018c6c81adb1acaf0ded36ec92b23cd1","format":"gguf","family":"llama","families":["llama"],"parameter_size":"135K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":134784,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,317]},{"name":"output.weight","type":"F32","shape":[128,317]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:29:16.737371143Z"}'
+        }}","details":{"parent_model":"blobs/sha256-286cc53ca96fc66a5a52e2ea70949755018c6c81adb1acaf0ded36ec92b23cd1","format":"gguf","family":"llama","families":["llama"],"parameter_size":"135K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":134784,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,317]},{"name":"output.weight","type":"F32","shape":[128,317]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T15:49:09.930511996Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -59,109 +45,179 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-a1f3e4d7-0","messages":[{"role":"user","content":"What
-      is the weather in Oban?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
-      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"options":{"temperature":0},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/ps
+  response:
+    body:
+      string: '{"models":[]}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-a1f3e4d7-0","options":{"temperature":0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T10:29:17.052855317Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]}]}
+      string: '{"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T15:49:10.36024261Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-a1f3e4d7-0","options":{"temperature":0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."},{"role":"assistant","content":"","tool_calls":[{"id":"probe0001","function":{"name":"survey","arguments":{"note":"marked_call"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0001"},{"role":"assistant","content":"marked_text","tool_calls":[{"id":"probe0002","function":{"name":"survey","arguments":{"note":"beside"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0002"}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T15:49:10.368516807Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\": \"survey\",
+        \"arguments\": {\"note\":\"marked_call\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\nmarked_text\u003ctool_call\u003e\n{\"name\":
+        \"survey\", \"arguments\": {\"note\":\"beside\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-a1f3e4d7-0","options":{"temperature":0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
+      is the weather in Oban?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
+      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T15:49:10.374764171Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+        the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Oban?\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-a1f3e4d7-0","options":{"temperature":0},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+      the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n<|user|>\nWhat
+      is the weather in Oban?\n<|assistant|>\n","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T15:49:10.400046805Z","response":"\u003ct","done":false}
 
-        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T10:29:17.053543901Z","message":{"role":"assistant","content":"\u003cthi"},"done":false,"logprobs":[{"token":"hi","logprob":0,"bytes":[104,105]}]}
+        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T15:49:10.404434507Z","response":"hi","done":false}
 
-        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T10:29:17.055516584Z","message":{"role":"assistant","content":"nk"},"done":false,"logprobs":[{"token":"nk","logprob":0,"bytes":[110,107]}]}
+        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T15:49:10.404948349Z","response":"nk","done":false}
 
-        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T10:29:17.055629824Z","message":{"role":"assistant","content":"\u003eL"},"done":false,"logprobs":[{"token":"\u003eL","logprob":0,"bytes":[62,76]}]}
+        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T15:49:10.405271755Z","response":"\u003eL","done":false}
 
-        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T10:29:17.055675022Z","message":{"role":"assistant","content":"oo"},"done":false,"logprobs":[{"token":"oo","logprob":0,"bytes":[111,111]}]}
+        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T15:49:10.405643721Z","response":"oo","done":false}
 
-        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T10:29:17.055717386Z","message":{"role":"assistant","content":"k
-        "},"done":false,"logprobs":[{"token":"k ","logprob":0,"bytes":[107,32]}]}
+        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T15:49:10.408985957Z","response":"k
+        ","done":false}
 
-        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T10:29:17.055824707Z","message":{"role":"assistant","content":"it"},"done":false,"logprobs":[{"token":"it","logprob":0,"bytes":[105,116]}]}
+        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T15:49:10.408997338Z","response":"it","done":false}
 
-        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T10:29:17.055830946Z","message":{"role":"assistant","content":"
-        u"},"done":false,"logprobs":[{"token":" u","logprob":0,"bytes":[32,117]}]}
+        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T15:49:10.409037413Z","response":"
+        u","done":false}
 
-        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T10:29:17.055845889Z","message":{"role":"assistant","content":"p."},"done":false,"logprobs":[{"token":"p.","logprob":0,"bytes":[112,46]}]}
+        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T15:49:10.409040479Z","response":"p.","done":false}
 
-        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T10:29:17.055853851Z","message":{"role":"assistant","content":"\u003c/"},"done":false,"logprobs":[{"token":"\u003c/","logprob":0,"bytes":[60,47]}]}
+        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T15:49:10.409060065Z","response":"\u003c/","done":false}
 
-        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T10:29:17.055868743Z","message":{"role":"assistant","content":"th"},"done":false,"logprobs":[{"token":"th","logprob":0,"bytes":[116,104]}]}
+        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T15:49:10.409062791Z","response":"th","done":false}
 
-        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T10:29:17.055871026Z","message":{"role":"assistant","content":"in"},"done":false,"logprobs":[{"token":"in","logprob":0,"bytes":[105,110]}]}
+        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T15:49:10.409080674Z","response":"in","done":false}
 
-        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T10:29:17.055883265Z","message":{"role":"assistant","content":"k\u003e"},"done":false,"logprobs":[{"token":"k\u003e","logprob":0,"bytes":[107,62]}]}
+        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T15:49:10.40908386Z","response":"k\u003e","done":false}
 
-        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T10:29:17.055885939Z","message":{"role":"assistant","content":"\n\n"},"done":false,"logprobs":[{"token":"\n\n","logprob":0,"bytes":[10,10]}]}
+        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T15:49:10.409101543Z","response":"\n\n","done":false}
 
-        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T10:29:17.055903295Z","message":{"role":"assistant","content":"``"},"done":false,"logprobs":[{"token":"``","logprob":0,"bytes":[96,96]}]}
+        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T15:49:10.409104549Z","response":"``","done":false}
 
-        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T10:29:17.055924457Z","message":{"role":"assistant","content":"`j"},"done":false,"logprobs":[{"token":"`j","logprob":0,"bytes":[96,106]}]}
+        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T15:49:10.409124556Z","response":"`j","done":false}
 
-        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T10:29:17.055967152Z","message":{"role":"assistant","content":"so"},"done":false,"logprobs":[{"token":"so","logprob":0,"bytes":[115,111]}]}
+        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T15:49:10.409127331Z","response":"so","done":false}
 
-        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T10:29:17.055973781Z","message":{"role":"assistant","content":"n\n"},"done":false,"logprobs":[{"token":"n\n","logprob":0,"bytes":[110,10]}]}
+        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T15:49:10.409145265Z","response":"n\n","done":false}
 
-        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T10:29:17.056053792Z","message":{"role":"assistant","content":"{\""},"done":false,"logprobs":[{"token":"{\"","logprob":0,"bytes":[123,34]}]}
+        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T15:49:10.409148331Z","response":"{\"","done":false}
 
-        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T10:29:17.056056736Z","message":{"role":"assistant","content":"na"},"done":false,"logprobs":[{"token":"na","logprob":0,"bytes":[110,97]}]}
+        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T15:49:10.409165814Z","response":"na","done":false}
 
-        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T10:29:17.056069686Z","message":{"role":"assistant","content":"me"},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
+        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T15:49:10.409168439Z","response":"me","done":false}
 
-        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T10:29:17.056105519Z","message":{"role":"assistant","content":"\":"},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
+        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T15:49:10.40918538Z","response":"\":","done":false}
 
-        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T10:29:17.056136545Z","message":{"role":"assistant","content":"
-        \""},"done":false,"logprobs":[{"token":" \"","logprob":0,"bytes":[32,34]}]}
+        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T15:49:10.409210788Z","response":"
+        \"","done":false}
 
-        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T10:29:17.056142755Z","message":{"role":"assistant","content":"ge"},"done":false,"logprobs":[{"token":"ge","logprob":0,"bytes":[103,101]}]}
+        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T15:49:10.409229713Z","response":"ge","done":false}
 
-        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T10:29:17.056164938Z","message":{"role":"assistant","content":"t_"},"done":false,"logprobs":[{"token":"t_","logprob":0,"bytes":[116,95]}]}
+        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T15:49:10.409232508Z","response":"t_","done":false}
 
-        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T10:29:17.056167512Z","message":{"role":"assistant","content":"we"},"done":false,"logprobs":[{"token":"we","logprob":0,"bytes":[119,101]}]}
+        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T15:49:10.409241746Z","response":"we","done":false}
 
-        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T10:29:17.056211798Z","message":{"role":"assistant","content":"at"},"done":false,"logprobs":[{"token":"at","logprob":0,"bytes":[97,116]}]}
+        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T15:49:10.409245833Z","response":"at","done":false}
 
-        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T10:29:17.056214502Z","message":{"role":"assistant","content":"he"},"done":false,"logprobs":[{"token":"he","logprob":0,"bytes":[104,101]}]}
+        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T15:49:10.40925488Z","response":"he","done":false}
 
-        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T10:29:17.056226811Z","message":{"role":"assistant","content":"r\""},"done":false,"logprobs":[{"token":"r\"","logprob":0,"bytes":[114,34]}]}
+        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T15:49:10.409257635Z","response":"r\"","done":false}
 
-        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T10:29:17.056229194Z","message":{"role":"assistant","content":",
-        "},"done":false,"logprobs":[{"token":", ","logprob":0,"bytes":[44,32]}]}
+        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T15:49:10.40927106Z","response":",
+        ","done":false}
 
-        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T10:29:17.056241082Z","message":{"role":"assistant","content":"\"a"},"done":false,"logprobs":[{"token":"\"a","logprob":0,"bytes":[34,97]}]}
+        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T15:49:10.409274066Z","response":"\"a","done":false}
 
-        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T10:29:17.056245389Z","message":{"role":"assistant","content":"rg"},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
+        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T15:49:10.409283253Z","response":"rg","done":false}
 
-        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T10:29:17.056257537Z","message":{"role":"assistant","content":"um"},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
+        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T15:49:10.409285959Z","response":"um","done":false}
 
-        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T10:29:17.056260241Z","message":{"role":"assistant","content":"en"},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
+        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T15:49:10.409295206Z","response":"en","done":false}
 
-        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T10:29:17.056271529Z","message":{"role":"assistant","content":"ts"},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
+        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T15:49:10.40929773Z","response":"ts","done":false}
 
-        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T10:29:17.05628533Z","message":{"role":"assistant","content":"\":
-        "},"done":false,"logprobs":[{"token":"\": ","logprob":0,"bytes":[34,58,32]}]}
+        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T15:49:10.409306847Z","response":"\":
+        ","done":false}
 
-        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T10:29:17.056360553Z","message":{"role":"assistant","content":"{\"c"},"done":false,"logprobs":[{"token":"{\"c","logprob":0,"bytes":[123,34,99]}]}
+        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T15:49:10.409309653Z","response":"{\"c","done":false}
 
-        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T10:29:17.056363006Z","message":{"role":"assistant","content":"ity"},"done":false,"logprobs":[{"token":"ity","logprob":0,"bytes":[105,116,121]}]}
+        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T15:49:10.409321174Z","response":"ity","done":false}
 
-        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T10:29:17.056377027Z","message":{"role":"assistant","content":"\":
-        \""},"done":false,"logprobs":[{"token":"\": \"","logprob":0,"bytes":[34,58,32,34]}]}
+        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T15:49:10.40932391Z","response":"\":
+        \"","done":false}
 
-        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T10:29:17.056379481Z","message":{"role":"assistant","content":"Ob"},"done":false,"logprobs":[{"token":"Ob","logprob":0,"bytes":[79,98]}]}
+        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T15:49:10.409333127Z","response":"Ob","done":false}
 
-        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T10:29:17.056391189Z","message":{"role":"assistant","content":"an"},"done":false,"logprobs":[{"token":"an","logprob":0,"bytes":[97,110]}]}
+        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T15:49:10.409335882Z","response":"an","done":false}
 
-        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T10:29:17.056393742Z","message":{"role":"assistant","content":"\"}"},"done":false,"logprobs":[{"token":"\"}","logprob":0,"bytes":[34,125]}]}
+        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T15:49:10.409345911Z","response":"\"}","done":false}
 
-        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T10:29:17.056400863Z","message":{"role":"assistant","content":"}\n"},"done":false,"logprobs":[{"token":"}\n","logprob":0,"bytes":[125,10]}]}
+        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T15:49:10.409348616Z","response":"}\n","done":false}
 
-        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T10:29:17.056403137Z","message":{"role":"assistant","content":"```"},"done":false,"logprobs":[{"token":"```","logprob":0,"bytes":[96,96,96]}]}
+        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T15:49:10.409357793Z","response":"```","done":false}
 
-        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T10:29:17.056410437Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":293962031,"load_duration":283040303,"prompt_eval_count":258,"prompt_eval_duration":5996538,"eval_count":45,"eval_duration":2202871}
+        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T15:49:10.409361941Z","response":"","done":true,"done_reason":"stop","total_duration":31713350,"load_duration":3744919,"prompt_eval_count":258,"prompt_eval_duration":16743530,"eval_count":45,"eval_duration":4783950}
 
         '
     headers:
@@ -177,7 +233,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-a1f3e4d7-0:latest","model":"puppet-a1f3e4d7-0:latest","size":901120,"digest":"d6fe7046f9ac5bca295b549cdf52a09148ae2f1bc625f27eb52c4f3438b40ede","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"135K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:17.05658495Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-a1f3e4d7-0:latest","model":"puppet-a1f3e4d7-0:latest","size":901120,"digest":"7079d2044645d9746362b7e14e7c2e0490b6a827cba4a91e73e1dadfd132846a","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"135K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:54:10.409432312Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -185,64 +241,72 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-a1f3e4d7-0:latest","model":"puppet-a1f3e4d7-0:latest","size":901120,"digest":"d6fe7046f9ac5bca295b549cdf52a09148ae2f1bc625f27eb52c4f3438b40ede","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"135K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:17.05658495Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-a1f3e4d7-0","messages":[{"role":"user","content":"What
+    body: '{"model":"puppet-a1f3e4d7-0","options":{"temperature":0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
       is the weather in Oban?"},{"role":"assistant","content":"","thinking":"Look
-      it up.","tool_calls":[{"id":"call_f5c91b92a74e6c55bf97c7f6","function":{"name":"get_weather","arguments":{"city":"Oban"}}}]},{"role":"tool","content":"11
-      degrees and rain","tool_call_id":"call_f5c91b92a74e6c55bf97c7f6","tool_name":"get_weather"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
-      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"options":{"temperature":0,"num_ctx":4096},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+      it up.","tool_calls":[{"id":"call_8c7d3926c6e9562ceead23df","function":{"name":"get_weather","arguments":{"city":"Oban"}}}]},{"role":"tool","content":"11
+      degrees and rain","tool_call_id":"call_8c7d3926c6e9562ceead23df","tool_name":"get_weather"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
+      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T10:29:17.071007206Z","message":{"role":"assistant","content":"\u003cth"},"done":false,"logprobs":[{"token":"\u003cth","logprob":0,"bytes":[60,116,104]}]}
+      string: '{"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T15:49:10.433713742Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+        the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Oban?\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\":
+        \"get_weather\", \"arguments\": {\"city\":\"Oban\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\n11
+        degrees and rain\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-a1f3e4d7-0","options":{"temperature":0},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+      the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n<|user|>\nWhat
+      is the weather in Oban?\n<|assistant|>\n<tool_call>\n{\"name\": \"get_weather\",
+      \"arguments\": {\"city\":\"Oban\"}}\n</tool_call>\n<|tool|>\n11 degrees and
+      rain\n<|assistant|>\n~","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T15:49:10.458843209Z","response":"\u003cth","done":false}
 
-        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T10:29:17.07124279Z","message":{"role":"assistant","content":"ink"},"done":false,"logprobs":[{"token":"ink","logprob":0,"bytes":[105,110,107]}]}
+        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T15:49:10.459525847Z","response":"ink","done":false}
 
-        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T10:29:17.071351263Z","message":{"role":"assistant","content":"\u003eS"},"done":false,"logprobs":[{"token":"\u003eS","logprob":0,"bytes":[62,83]}]}
+        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T15:49:10.459908513Z","response":"\u003eS","done":false}
 
-        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T10:29:17.071434408Z","message":{"role":"assistant","content":"o."},"done":false,"logprobs":[{"token":"o.","logprob":0,"bytes":[111,46]}]}
+        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T15:49:10.460109549Z","response":"o.","done":false}
 
-        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T10:29:17.071508089Z","message":{"role":"assistant","content":"\u003c/t"},"done":false,"logprobs":[{"token":"\u003c/t","logprob":0,"bytes":[60,47,116]}]}
+        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T15:49:10.46032908Z","response":"\u003c/t","done":false}
 
-        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T10:29:17.071583582Z","message":{"role":"assistant","content":"hin"},"done":false,"logprobs":[{"token":"hin","logprob":0,"bytes":[104,105,110]}]}
+        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T15:49:10.460609425Z","response":"hin","done":false}
 
-        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T10:29:17.071625595Z","message":{"role":"assistant","content":"k\u003eI"},"done":false,"logprobs":[{"token":"k\u003eI","logprob":0,"bytes":[107,62,73]}]}
+        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T15:49:10.460792007Z","response":"k\u003eI","done":false}
 
-        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T10:29:17.071700047Z","message":{"role":"assistant","content":"t
-        "},"done":false,"logprobs":[{"token":"t ","logprob":0,"bytes":[116,32]}]}
+        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T15:49:10.461210219Z","response":"t
+        ","done":false}
 
-        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T10:29:17.071773387Z","message":{"role":"assistant","content":"is"},"done":false,"logprobs":[{"token":"is","logprob":0,"bytes":[105,115]}]}
+        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T15:49:10.46122638Z","response":"is","done":false}
 
-        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T10:29:17.07184171Z","message":{"role":"assistant","content":"
-        1"},"done":false,"logprobs":[{"token":" 1","logprob":0,"bytes":[32,49]}]}
+        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T15:49:10.461580483Z","response":"
+        1","done":false}
 
-        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T10:29:17.071893097Z","message":{"role":"assistant","content":"1
-        "},"done":false,"logprobs":[{"token":"1 ","logprob":0,"bytes":[49,32]}]}
+        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T15:49:10.461733198Z","response":"1
+        ","done":false}
 
-        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T10:29:17.071961139Z","message":{"role":"assistant","content":"de"},"done":false,"logprobs":[{"token":"de","logprob":0,"bytes":[100,101]}]}
+        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T15:49:10.461965423Z","response":"de","done":false}
 
-        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T10:29:17.072037224Z","message":{"role":"assistant","content":"gr"},"done":false,"logprobs":[{"token":"gr","logprob":0,"bytes":[103,114]}]}
+        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T15:49:10.462041425Z","response":"gr","done":false}
 
-        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T10:29:17.072077394Z","message":{"role":"assistant","content":"ee"},"done":false,"logprobs":[{"token":"ee","logprob":0,"bytes":[101,101]}]}
+        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T15:49:10.462276786Z","response":"ee","done":false}
 
-        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T10:29:17.072156523Z","message":{"role":"assistant","content":"s."},"done":false,"logprobs":[{"token":"s.","logprob":0,"bytes":[115,46]}]}
+        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T15:49:10.4624016Z","response":"s.","done":false}
 
-        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T10:29:17.072252187Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":9683157,"load_duration":2469740,"prompt_eval_count":381,"prompt_eval_duration":1352411,"eval_count":16,"eval_duration":722876}
+        {"model":"puppet-a1f3e4d7-0","created_at":"2027-01-02T15:49:10.462526453Z","response":"","done":true,"done_reason":"stop","total_duration":18267443,"load_duration":5091911,"prompt_eval_count":381,"prompt_eval_duration":6756446,"eval_count":16,"eval_duration":942935}
 
         '
     headers:

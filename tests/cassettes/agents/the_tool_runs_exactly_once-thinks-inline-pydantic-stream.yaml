@@ -3,20 +3,6 @@ interactions:
     body: ''
     headers: {}
     method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
     uri: http://127.0.0.1:1/api/version
   response:
     body:
@@ -51,7 +37,7 @@ interactions:
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-286cc53ca96fc66a5a52e2ea70949755018c6c81adb1acaf0ded36ec92b23cd1","format":"gguf","family":"llama","families":["llama"],"parameter_size":"135K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":134784,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,317]},{"name":"output.weight","type":"F32","shape":[128,317]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:29:19.031605851Z"}'
+        }}","details":{"parent_model":"blobs/sha256-286cc53ca96fc66a5a52e2ea70949755018c6c81adb1acaf0ded36ec92b23cd1","format":"gguf","family":"llama","families":["llama"],"parameter_size":"135K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":134784,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,317]},{"name":"output.weight","type":"F32","shape":[128,317]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T15:49:16.275142467Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -59,109 +45,179 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-0f365b33-0","messages":[{"role":"user","content":"What
-      is the weather in Oban?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
-      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"options":{"temperature":0},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/ps
+  response:
+    body:
+      string: '{"models":[]}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-0f365b33-0","options":{"temperature":0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-0f365b33-0","created_at":"2027-01-02T10:29:19.370028705Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]}]}
+      string: '{"model":"puppet-0f365b33-0","created_at":"2027-01-02T15:49:16.727623224Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-0f365b33-0","options":{"temperature":0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."},{"role":"assistant","content":"","tool_calls":[{"id":"probe0001","function":{"name":"survey","arguments":{"note":"marked_call"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0001"},{"role":"assistant","content":"marked_text","tool_calls":[{"id":"probe0002","function":{"name":"survey","arguments":{"note":"beside"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0002"}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-0f365b33-0","created_at":"2027-01-02T15:49:16.74033065Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\": \"survey\",
+        \"arguments\": {\"note\":\"marked_call\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\nmarked_text\u003ctool_call\u003e\n{\"name\":
+        \"survey\", \"arguments\": {\"note\":\"beside\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-0f365b33-0","options":{"temperature":0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
+      is the weather in Oban?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
+      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-0f365b33-0","created_at":"2027-01-02T15:49:16.74927963Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+        the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Oban?\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-0f365b33-0","options":{"temperature":0},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+      the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n<|user|>\nWhat
+      is the weather in Oban?\n<|assistant|>\n","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-0f365b33-0","created_at":"2027-01-02T15:49:16.773211035Z","response":"\u003ct","done":false}
 
-        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T10:29:19.371049969Z","message":{"role":"assistant","content":"\u003cthi"},"done":false,"logprobs":[{"token":"hi","logprob":0,"bytes":[104,105]}]}
+        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T15:49:16.775995627Z","response":"hi","done":false}
 
-        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T10:29:19.371509109Z","message":{"role":"assistant","content":"nk"},"done":false,"logprobs":[{"token":"nk","logprob":0,"bytes":[110,107]}]}
+        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T15:49:16.776006758Z","response":"nk","done":false}
 
-        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T10:29:19.371806435Z","message":{"role":"assistant","content":"\u003eL"},"done":false,"logprobs":[{"token":"\u003eL","logprob":0,"bytes":[62,76]}]}
+        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T15:49:16.776055439Z","response":"\u003eL","done":false}
 
-        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T10:29:19.372128679Z","message":{"role":"assistant","content":"oo"},"done":false,"logprobs":[{"token":"oo","logprob":0,"bytes":[111,111]}]}
+        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T15:49:16.776059056Z","response":"oo","done":false}
 
-        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T10:29:19.372387568Z","message":{"role":"assistant","content":"k
-        "},"done":false,"logprobs":[{"token":"k ","logprob":0,"bytes":[107,32]}]}
+        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T15:49:16.776077991Z","response":"k
+        ","done":false}
 
-        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T10:29:19.372755671Z","message":{"role":"assistant","content":"it"},"done":false,"logprobs":[{"token":"it","logprob":0,"bytes":[105,116]}]}
+        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T15:49:16.776080937Z","response":"it","done":false}
 
-        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T10:29:19.37298807Z","message":{"role":"assistant","content":"
-        u"},"done":false,"logprobs":[{"token":" u","logprob":0,"bytes":[32,117]}]}
+        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T15:49:16.776098239Z","response":"
+        u","done":false}
 
-        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T10:29:19.373208532Z","message":{"role":"assistant","content":"p."},"done":false,"logprobs":[{"token":"p.","logprob":0,"bytes":[112,46]}]}
+        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T15:49:16.776101225Z","response":"p.","done":false}
 
-        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T10:29:19.373495513Z","message":{"role":"assistant","content":"\u003c/"},"done":false,"logprobs":[{"token":"\u003c/","logprob":0,"bytes":[60,47]}]}
+        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T15:49:16.776123456Z","response":"\u003c/","done":false}
 
-        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T10:29:19.373753751Z","message":{"role":"assistant","content":"th"},"done":false,"logprobs":[{"token":"th","logprob":0,"bytes":[116,104]}]}
+        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T15:49:16.776126191Z","response":"th","done":false}
 
-        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T10:29:19.373983866Z","message":{"role":"assistant","content":"in"},"done":false,"logprobs":[{"token":"in","logprob":0,"bytes":[105,110]}]}
+        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T15:49:16.780086023Z","response":"in","done":false}
 
-        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T10:29:19.374210787Z","message":{"role":"assistant","content":"k\u003e"},"done":false,"logprobs":[{"token":"k\u003e","logprob":0,"bytes":[107,62]}]}
+        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T15:49:16.780114657Z","response":"k\u003e","done":false}
 
-        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T10:29:19.374518389Z","message":{"role":"assistant","content":"\n\n"},"done":false,"logprobs":[{"token":"\n\n","logprob":0,"bytes":[10,10]}]}
+        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T15:49:16.780631494Z","response":"\n\n","done":false}
 
-        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T10:29:19.374747624Z","message":{"role":"assistant","content":"``"},"done":false,"logprobs":[{"token":"``","logprob":0,"bytes":[96,96]}]}
+        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T15:49:16.780636183Z","response":"``","done":false}
 
-        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T10:29:19.374969577Z","message":{"role":"assistant","content":"`j"},"done":false,"logprobs":[{"token":"`j","logprob":0,"bytes":[96,106]}]}
+        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T15:49:16.780659857Z","response":"`j","done":false}
 
-        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T10:29:19.375184731Z","message":{"role":"assistant","content":"so"},"done":false,"logprobs":[{"token":"so","logprob":0,"bytes":[115,111]}]}
+        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T15:49:16.780662663Z","response":"so","done":false}
 
-        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T10:29:19.375394105Z","message":{"role":"assistant","content":"n\n"},"done":false,"logprobs":[{"token":"n\n","logprob":0,"bytes":[110,10]}]}
+        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T15:49:16.780684373Z","response":"n\n","done":false}
 
-        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T10:29:19.375700896Z","message":{"role":"assistant","content":"{\""},"done":false,"logprobs":[{"token":"{\"","logprob":0,"bytes":[123,34]}]}
+        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T15:49:16.780687529Z","response":"{\"","done":false}
 
-        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T10:29:19.375927717Z","message":{"role":"assistant","content":"na"},"done":false,"logprobs":[{"token":"na","logprob":0,"bytes":[110,97]}]}
+        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T15:49:16.780704641Z","response":"na","done":false}
 
-        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T10:29:19.376213786Z","message":{"role":"assistant","content":"me"},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
+        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T15:49:16.780707326Z","response":"me","done":false}
 
-        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T10:29:19.376427798Z","message":{"role":"assistant","content":"\":"},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
+        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T15:49:16.780724398Z","response":"\":","done":false}
 
-        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T10:29:19.376645215Z","message":{"role":"assistant","content":"
-        \""},"done":false,"logprobs":[{"token":" \"","logprob":0,"bytes":[32,34]}]}
+        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T15:49:16.780727604Z","response":"
+        \"","done":false}
 
-        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T10:29:19.376933618Z","message":{"role":"assistant","content":"ge"},"done":false,"logprobs":[{"token":"ge","logprob":0,"bytes":[103,101]}]}
+        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T15:49:16.780744135Z","response":"ge","done":false}
 
-        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T10:29:19.3771682Z","message":{"role":"assistant","content":"t_"},"done":false,"logprobs":[{"token":"t_","logprob":0,"bytes":[116,95]}]}
+        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T15:49:16.78074679Z","response":"t_","done":false}
 
-        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T10:29:19.377424826Z","message":{"role":"assistant","content":"we"},"done":false,"logprobs":[{"token":"we","logprob":0,"bytes":[119,101]}]}
+        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T15:49:16.780763191Z","response":"we","done":false}
 
-        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T10:29:19.377697796Z","message":{"role":"assistant","content":"at"},"done":false,"logprobs":[{"token":"at","logprob":0,"bytes":[97,116]}]}
+        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T15:49:16.780765806Z","response":"at","done":false}
 
-        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T10:29:19.37903868Z","message":{"role":"assistant","content":"he"},"done":false,"logprobs":[{"token":"he","logprob":0,"bytes":[104,101]}]}
+        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T15:49:16.780782758Z","response":"he","done":false}
 
-        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T10:29:19.37904505Z","message":{"role":"assistant","content":"r\""},"done":false,"logprobs":[{"token":"r\"","logprob":0,"bytes":[114,34]}]}
+        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T15:49:16.780785513Z","response":"r\"","done":false}
 
-        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T10:29:19.37906524Z","message":{"role":"assistant","content":",
-        "},"done":false,"logprobs":[{"token":", ","logprob":0,"bytes":[44,32]}]}
+        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T15:49:16.780802715Z","response":",
+        ","done":false}
 
-        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T10:29:19.379068095Z","message":{"role":"assistant","content":"\"a"},"done":false,"logprobs":[{"token":"\"a","logprob":0,"bytes":[34,97]}]}
+        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T15:49:16.7808055Z","response":"\"a","done":false}
 
-        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T10:29:19.379082136Z","message":{"role":"assistant","content":"rg"},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
+        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T15:49:16.78081609Z","response":"rg","done":false}
 
-        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T10:29:19.379084489Z","message":{"role":"assistant","content":"um"},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
+        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T15:49:16.780819055Z","response":"um","done":false}
 
-        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T10:29:19.379096457Z","message":{"role":"assistant","content":"en"},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
+        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T15:49:16.780829034Z","response":"en","done":false}
 
-        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T10:29:19.37909858Z","message":{"role":"assistant","content":"ts"},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
+        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T15:49:16.780831829Z","response":"ts","done":false}
 
-        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T10:29:19.379110929Z","message":{"role":"assistant","content":"\":
-        "},"done":false,"logprobs":[{"token":"\": ","logprob":0,"bytes":[34,58,32]}]}
+        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T15:49:16.780840856Z","response":"\":
+        ","done":false}
 
-        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T10:29:19.379113703Z","message":{"role":"assistant","content":"{\"c"},"done":false,"logprobs":[{"token":"{\"c","logprob":0,"bytes":[123,34,99]}]}
+        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T15:49:16.780843692Z","response":"{\"c","done":false}
 
-        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T10:29:19.379125821Z","message":{"role":"assistant","content":"ity"},"done":false,"logprobs":[{"token":"ity","logprob":0,"bytes":[105,116,121]}]}
+        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T15:49:16.784730166Z","response":"ity","done":false}
 
-        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T10:29:19.379128235Z","message":{"role":"assistant","content":"\":
-        \""},"done":false,"logprobs":[{"token":"\": \"","logprob":0,"bytes":[34,58,32,34]}]}
+        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T15:49:16.784842146Z","response":"\":
+        \"","done":false}
 
-        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T10:29:19.379140263Z","message":{"role":"assistant","content":"Ob"},"done":false,"logprobs":[{"token":"Ob","logprob":0,"bytes":[79,98]}]}
+        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T15:49:16.784929269Z","response":"Ob","done":false}
 
-        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T10:29:19.379142476Z","message":{"role":"assistant","content":"an"},"done":false,"logprobs":[{"token":"an","logprob":0,"bytes":[97,110]}]}
+        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T15:49:16.785417032Z","response":"an","done":false}
 
-        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T10:29:19.379153893Z","message":{"role":"assistant","content":"\"}"},"done":false,"logprobs":[{"token":"\"}","logprob":0,"bytes":[34,125]}]}
+        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T15:49:16.785422021Z","response":"\"}","done":false}
 
-        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T10:29:19.379156227Z","message":{"role":"assistant","content":"}\n"},"done":false,"logprobs":[{"token":"}\n","logprob":0,"bytes":[125,10]}]}
+        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T15:49:16.785456556Z","response":"}\n","done":false}
 
-        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T10:29:19.379167985Z","message":{"role":"assistant","content":"```"},"done":false,"logprobs":[{"token":"```","logprob":0,"bytes":[96,96,96]}]}
+        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T15:49:16.785459872Z","response":"```","done":false}
 
-        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T10:29:19.379183157Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":296003658,"load_duration":280990383,"prompt_eval_count":258,"prompt_eval_duration":4448613,"eval_count":45,"eval_duration":8060607}
+        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T15:49:16.785479539Z","response":"","done":true,"done_reason":"stop","total_duration":33776793,"load_duration":2689154,"prompt_eval_count":258,"prompt_eval_duration":14991480,"eval_count":45,"eval_duration":6741909}
 
         '
     headers:
@@ -177,7 +233,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-0f365b33-0:latest","model":"puppet-0f365b33-0:latest","size":901120,"digest":"d6fe7046f9ac5bca295b549cdf52a09148ae2f1bc625f27eb52c4f3438b40ede","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"135K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:19.379242827Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-0f365b33-0:latest","model":"puppet-0f365b33-0:latest","size":901120,"digest":"7079d2044645d9746362b7e14e7c2e0490b6a827cba4a91e73e1dadfd132846a","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"135K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:54:16.785556964Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -185,64 +241,72 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-0f365b33-0:latest","model":"puppet-0f365b33-0:latest","size":901120,"digest":"d6fe7046f9ac5bca295b549cdf52a09148ae2f1bc625f27eb52c4f3438b40ede","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"135K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:19.379242827Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-0f365b33-0","messages":[{"role":"user","content":"What
+    body: '{"model":"puppet-0f365b33-0","options":{"temperature":0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
       is the weather in Oban?"},{"role":"assistant","content":"","thinking":"Look
-      it up.","tool_calls":[{"id":"call_dd6dbee0d9436c1c5c442f02","function":{"name":"get_weather","arguments":{"city":"Oban"}}}]},{"role":"tool","content":"11
-      degrees and rain","tool_call_id":"call_dd6dbee0d9436c1c5c442f02","tool_name":"get_weather"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
-      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"options":{"temperature":0,"num_ctx":4096},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+      it up.","tool_calls":[{"id":"call_11f64e809625ab865bfeda82","function":{"name":"get_weather","arguments":{"city":"Oban"}}}]},{"role":"tool","content":"11
+      degrees and rain","tool_call_id":"call_11f64e809625ab865bfeda82","tool_name":"get_weather"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
+      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-0f365b33-0","created_at":"2027-01-02T10:29:19.396488285Z","message":{"role":"assistant","content":"\u003cth"},"done":false,"logprobs":[{"token":"\u003cth","logprob":0,"bytes":[60,116,104]}]}
+      string: '{"model":"puppet-0f365b33-0","created_at":"2027-01-02T15:49:16.832319653Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+        the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Oban?\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\":
+        \"get_weather\", \"arguments\": {\"city\":\"Oban\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\n11
+        degrees and rain\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-0f365b33-0","options":{"temperature":0},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+      the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n<|user|>\nWhat
+      is the weather in Oban?\n<|assistant|>\n<tool_call>\n{\"name\": \"get_weather\",
+      \"arguments\": {\"city\":\"Oban\"}}\n</tool_call>\n<|tool|>\n11 degrees and
+      rain\n<|assistant|>\n~","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-0f365b33-0","created_at":"2027-01-02T15:49:16.849059487Z","response":"\u003cth","done":false}
 
-        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T10:29:19.39717695Z","message":{"role":"assistant","content":"ink"},"done":false,"logprobs":[{"token":"ink","logprob":0,"bytes":[105,110,107]}]}
+        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T15:49:16.850661015Z","response":"ink","done":false}
 
-        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T10:29:19.3971839Z","message":{"role":"assistant","content":"\u003eS"},"done":false,"logprobs":[{"token":"\u003eS","logprob":0,"bytes":[62,83]}]}
+        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T15:49:16.851019435Z","response":"\u003eS","done":false}
 
-        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T10:29:19.39756325Z","message":{"role":"assistant","content":"o."},"done":false,"logprobs":[{"token":"o.","logprob":0,"bytes":[111,46]}]}
+        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T15:49:16.853863028Z","response":"o.","done":false}
 
-        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T10:29:19.397573585Z","message":{"role":"assistant","content":"\u003c/t"},"done":false,"logprobs":[{"token":"\u003c/t","logprob":0,"bytes":[60,47,116]}]}
+        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T15:49:16.854427885Z","response":"\u003c/t","done":false}
 
-        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T10:29:19.397827627Z","message":{"role":"assistant","content":"hin"},"done":false,"logprobs":[{"token":"hin","logprob":0,"bytes":[104,105,110]}]}
+        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T15:49:16.854432634Z","response":"hin","done":false}
 
-        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T10:29:19.398091904Z","message":{"role":"assistant","content":"k\u003eI"},"done":false,"logprobs":[{"token":"k\u003eI","logprob":0,"bytes":[107,62,73]}]}
+        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T15:49:16.854471247Z","response":"k\u003eI","done":false}
 
-        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T10:29:19.398392796Z","message":{"role":"assistant","content":"t
-        "},"done":false,"logprobs":[{"token":"t ","logprob":0,"bytes":[116,32]}]}
+        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T15:49:16.854474813Z","response":"t
+        ","done":false}
 
-        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T10:29:19.398710984Z","message":{"role":"assistant","content":"is"},"done":false,"logprobs":[{"token":"is","logprob":0,"bytes":[105,115]}]}
+        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T15:49:16.854493108Z","response":"is","done":false}
 
-        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T10:29:19.398878145Z","message":{"role":"assistant","content":"
-        1"},"done":false,"logprobs":[{"token":" 1","logprob":0,"bytes":[32,49]}]}
+        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T15:49:16.854495833Z","response":"
+        1","done":false}
 
-        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T10:29:19.399569003Z","message":{"role":"assistant","content":"1
-        "},"done":false,"logprobs":[{"token":"1 ","logprob":0,"bytes":[49,32]}]}
+        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T15:49:16.854513085Z","response":"1
+        ","done":false}
 
-        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T10:29:19.39957351Z","message":{"role":"assistant","content":"de"},"done":false,"logprobs":[{"token":"de","logprob":0,"bytes":[100,101]}]}
+        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T15:49:16.85451572Z","response":"de","done":false}
 
-        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T10:29:19.399591026Z","message":{"role":"assistant","content":"gr"},"done":false,"logprobs":[{"token":"gr","logprob":0,"bytes":[103,114]}]}
+        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T15:49:16.854532591Z","response":"gr","done":false}
 
-        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T10:29:19.39959341Z","message":{"role":"assistant","content":"ee"},"done":false,"logprobs":[{"token":"ee","logprob":0,"bytes":[101,101]}]}
+        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T15:49:16.854535417Z","response":"ee","done":false}
 
-        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T10:29:19.399605348Z","message":{"role":"assistant","content":"s."},"done":false,"logprobs":[{"token":"s.","logprob":0,"bytes":[115,46]}]}
+        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T15:49:16.854553982Z","response":"s.","done":false}
 
-        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T10:29:19.399608092Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":6759455,"load_duration":1565001,"prompt_eval_count":381,"prompt_eval_duration":1297869,"eval_count":16,"eval_duration":2168447}
+        {"model":"puppet-0f365b33-0","created_at":"2027-01-02T15:49:16.854558239Z","response":"","done":true,"done_reason":"stop","total_duration":19631707,"load_duration":7730250,"prompt_eval_count":381,"prompt_eval_duration":4824941,"eval_count":16,"eval_duration":2453445}
 
         '
     headers:

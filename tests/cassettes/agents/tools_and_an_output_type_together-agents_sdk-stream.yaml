@@ -3,20 +3,6 @@ interactions:
     body: ''
     headers: {}
     method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
     uri: http://127.0.0.1:1/api/version
   response:
     body:
@@ -44,14 +30,14 @@ interactions:
         {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{ end }}{{ end }}\n{{
         end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range .Messages }}{{
         $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end }}\"\"\"\nPARAMETER
-        temperature 0\nPARAMETER num_thread 1\n","parameters":"num_thread                     1\ntemperature                    0","template":"{{-
+        num_thread 1\nPARAMETER temperature 0\n","parameters":"num_thread                     1\ntemperature                    0","template":"{{-
         if .Tools }}\u003c|tools|\u003e\n{{ range .Tools }}{{ json . }}\n{{ end }}{{
         end }}{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role \"assistant\"
         }}{{ end }}{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls }}\u003ctool_call\u003e\n{\"name\":
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-29f6e278e436e7edd5fae65dfd37ab775522af7c0b695a555b557b2ef902f108","format":"gguf","family":"llama","families":["llama"],"parameter_size":"129K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":129152,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,295]},{"name":"output.weight","type":"F32","shape":[128,295]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:29:28.515296432Z"}'
+        }}","details":{"parent_model":"blobs/sha256-29f6e278e436e7edd5fae65dfd37ab775522af7c0b695a555b557b2ef902f108","format":"gguf","family":"llama","families":["llama"],"parameter_size":"129K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":129152,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,295]},{"name":"output.weight","type":"F32","shape":[128,295]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T15:49:32.71070289Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -59,81 +45,151 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-4566544f-0","messages":[{"role":"user","content":"What
-      is the weather in Oban?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
-      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"options":{"temperature":0.0},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/ps
+  response:
+    body:
+      string: '{"models":[]}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-4566544f-0","options":{"temperature":0.0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-4566544f-0","created_at":"2027-01-02T10:29:28.60877117Z","message":{"role":"assistant","content":"``"},"done":false,"logprobs":[{"token":"``","logprob":0,"bytes":[96,96]}]}
+      string: '{"model":"puppet-4566544f-0","created_at":"2027-01-02T15:49:33.187894851Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-4566544f-0","options":{"temperature":0.0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."},{"role":"assistant","content":"","tool_calls":[{"id":"probe0001","function":{"name":"survey","arguments":{"note":"marked_call"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0001"},{"role":"assistant","content":"marked_text","tool_calls":[{"id":"probe0002","function":{"name":"survey","arguments":{"note":"beside"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0002"}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-4566544f-0","created_at":"2027-01-02T15:49:33.19377066Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\": \"survey\",
+        \"arguments\": {\"note\":\"marked_call\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\nmarked_text\u003ctool_call\u003e\n{\"name\":
+        \"survey\", \"arguments\": {\"note\":\"beside\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-4566544f-0","options":{"temperature":0.0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
+      is the weather in Oban?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
+      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-4566544f-0","created_at":"2027-01-02T15:49:33.199726588Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+        the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Oban?\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-4566544f-0","options":{"temperature":0.0},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+      the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n<|user|>\nWhat
+      is the weather in Oban?\n<|assistant|>\n","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-4566544f-0","created_at":"2027-01-02T15:49:33.22148254Z","response":"``","done":false}
 
-        {"model":"puppet-4566544f-0","created_at":"2027-01-02T10:29:28.608956218Z","message":{"role":"assistant","content":"`j"},"done":false,"logprobs":[{"token":"`j","logprob":0,"bytes":[96,106]}]}
+        {"model":"puppet-4566544f-0","created_at":"2027-01-02T15:49:33.223023425Z","response":"`j","done":false}
 
-        {"model":"puppet-4566544f-0","created_at":"2027-01-02T10:29:28.60897082Z","message":{"role":"assistant","content":"so"},"done":false,"logprobs":[{"token":"so","logprob":0,"bytes":[115,111]}]}
+        {"model":"puppet-4566544f-0","created_at":"2027-01-02T15:49:33.223675766Z","response":"so","done":false}
 
-        {"model":"puppet-4566544f-0","created_at":"2027-01-02T10:29:28.609029308Z","message":{"role":"assistant","content":"n\n"},"done":false,"logprobs":[{"token":"n\n","logprob":0,"bytes":[110,10]}]}
+        {"model":"puppet-4566544f-0","created_at":"2027-01-02T15:49:33.224194226Z","response":"n\n","done":false}
 
-        {"model":"puppet-4566544f-0","created_at":"2027-01-02T10:29:28.609032392Z","message":{"role":"assistant","content":"{\""},"done":false,"logprobs":[{"token":"{\"","logprob":0,"bytes":[123,34]}]}
+        {"model":"puppet-4566544f-0","created_at":"2027-01-02T15:49:33.22644001Z","response":"{\"","done":false}
 
-        {"model":"puppet-4566544f-0","created_at":"2027-01-02T10:29:28.609047255Z","message":{"role":"assistant","content":"na"},"done":false,"logprobs":[{"token":"na","logprob":0,"bytes":[110,97]}]}
+        {"model":"puppet-4566544f-0","created_at":"2027-01-02T15:49:33.22652573Z","response":"na","done":false}
 
-        {"model":"puppet-4566544f-0","created_at":"2027-01-02T10:29:28.609049849Z","message":{"role":"assistant","content":"me"},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
+        {"model":"puppet-4566544f-0","created_at":"2027-01-02T15:49:33.226587326Z","response":"me","done":false}
 
-        {"model":"puppet-4566544f-0","created_at":"2027-01-02T10:29:28.609063509Z","message":{"role":"assistant","content":"\":"},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
+        {"model":"puppet-4566544f-0","created_at":"2027-01-02T15:49:33.226593457Z","response":"\":","done":false}
 
-        {"model":"puppet-4566544f-0","created_at":"2027-01-02T10:29:28.609072182Z","message":{"role":"assistant","content":"
-        \""},"done":false,"logprobs":[{"token":" \"","logprob":0,"bytes":[32,34]}]}
+        {"model":"puppet-4566544f-0","created_at":"2027-01-02T15:49:33.226624225Z","response":"
+        \"","done":false}
 
-        {"model":"puppet-4566544f-0","created_at":"2027-01-02T10:29:28.609085522Z","message":{"role":"assistant","content":"ge"},"done":false,"logprobs":[{"token":"ge","logprob":0,"bytes":[103,101]}]}
+        {"model":"puppet-4566544f-0","created_at":"2027-01-02T15:49:33.226630046Z","response":"ge","done":false}
 
-        {"model":"puppet-4566544f-0","created_at":"2027-01-02T10:29:28.609088076Z","message":{"role":"assistant","content":"t_"},"done":false,"logprobs":[{"token":"t_","logprob":0,"bytes":[116,95]}]}
+        {"model":"puppet-4566544f-0","created_at":"2027-01-02T15:49:33.226682464Z","response":"t_","done":false}
 
-        {"model":"puppet-4566544f-0","created_at":"2027-01-02T10:29:28.609100595Z","message":{"role":"assistant","content":"we"},"done":false,"logprobs":[{"token":"we","logprob":0,"bytes":[119,101]}]}
+        {"model":"puppet-4566544f-0","created_at":"2027-01-02T15:49:33.226688735Z","response":"we","done":false}
 
-        {"model":"puppet-4566544f-0","created_at":"2027-01-02T10:29:28.609102788Z","message":{"role":"assistant","content":"at"},"done":false,"logprobs":[{"token":"at","logprob":0,"bytes":[97,116]}]}
+        {"model":"puppet-4566544f-0","created_at":"2027-01-02T15:49:33.226717209Z","response":"at","done":false}
 
-        {"model":"puppet-4566544f-0","created_at":"2027-01-02T10:29:28.609114646Z","message":{"role":"assistant","content":"he"},"done":false,"logprobs":[{"token":"he","logprob":0,"bytes":[104,101]}]}
+        {"model":"puppet-4566544f-0","created_at":"2027-01-02T15:49:33.226721517Z","response":"he","done":false}
 
-        {"model":"puppet-4566544f-0","created_at":"2027-01-02T10:29:28.609116739Z","message":{"role":"assistant","content":"r\""},"done":false,"logprobs":[{"token":"r\"","logprob":0,"bytes":[114,34]}]}
+        {"model":"puppet-4566544f-0","created_at":"2027-01-02T15:49:33.226746373Z","response":"r\"","done":false}
 
-        {"model":"puppet-4566544f-0","created_at":"2027-01-02T10:29:28.609134936Z","message":{"role":"assistant","content":",
-        "},"done":false,"logprobs":[{"token":", ","logprob":0,"bytes":[44,32]}]}
+        {"model":"puppet-4566544f-0","created_at":"2027-01-02T15:49:33.226751302Z","response":",
+        ","done":false}
 
-        {"model":"puppet-4566544f-0","created_at":"2027-01-02T10:29:28.6091371Z","message":{"role":"assistant","content":"\"a"},"done":false,"logprobs":[{"token":"\"a","logprob":0,"bytes":[34,97]}]}
+        {"model":"puppet-4566544f-0","created_at":"2027-01-02T15:49:33.226774746Z","response":"\"a","done":false}
 
-        {"model":"puppet-4566544f-0","created_at":"2027-01-02T10:29:28.609145332Z","message":{"role":"assistant","content":"rg"},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
+        {"model":"puppet-4566544f-0","created_at":"2027-01-02T15:49:33.226779465Z","response":"rg","done":false}
 
-        {"model":"puppet-4566544f-0","created_at":"2027-01-02T10:29:28.609147726Z","message":{"role":"assistant","content":"um"},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
+        {"model":"puppet-4566544f-0","created_at":"2027-01-02T15:49:33.226804973Z","response":"um","done":false}
 
-        {"model":"puppet-4566544f-0","created_at":"2027-01-02T10:29:28.609154716Z","message":{"role":"assistant","content":"en"},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
+        {"model":"puppet-4566544f-0","created_at":"2027-01-02T15:49:33.226810994Z","response":"en","done":false}
 
-        {"model":"puppet-4566544f-0","created_at":"2027-01-02T10:29:28.60915724Z","message":{"role":"assistant","content":"ts"},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
+        {"model":"puppet-4566544f-0","created_at":"2027-01-02T15:49:33.226835811Z","response":"ts","done":false}
 
-        {"model":"puppet-4566544f-0","created_at":"2027-01-02T10:29:28.609165853Z","message":{"role":"assistant","content":"\":
-        "},"done":false,"logprobs":[{"token":"\": ","logprob":0,"bytes":[34,58,32]}]}
+        {"model":"puppet-4566544f-0","created_at":"2027-01-02T15:49:33.226841451Z","response":"\":
+        ","done":false}
 
-        {"model":"puppet-4566544f-0","created_at":"2027-01-02T10:29:28.609170269Z","message":{"role":"assistant","content":"{\"c"},"done":false,"logprobs":[{"token":"{\"c","logprob":0,"bytes":[123,34,99]}]}
+        {"model":"puppet-4566544f-0","created_at":"2027-01-02T15:49:33.227863134Z","response":"{\"c","done":false}
 
-        {"model":"puppet-4566544f-0","created_at":"2027-01-02T10:29:28.60917738Z","message":{"role":"assistant","content":"it"},"done":false,"logprobs":[{"token":"it","logprob":0,"bytes":[105,116]}]}
+        {"model":"puppet-4566544f-0","created_at":"2027-01-02T15:49:33.228583322Z","response":"it","done":false}
 
-        {"model":"puppet-4566544f-0","created_at":"2027-01-02T10:29:28.609335638Z","message":{"role":"assistant","content":"y\""},"done":false,"logprobs":[{"token":"y\"","logprob":0,"bytes":[121,34]}]}
+        {"model":"puppet-4566544f-0","created_at":"2027-01-02T15:49:33.229160722Z","response":"y\"","done":false}
 
-        {"model":"puppet-4566544f-0","created_at":"2027-01-02T10:29:28.610317303Z","message":{"role":"assistant","content":":
-        "},"done":false,"logprobs":[{"token":": ","logprob":0,"bytes":[58,32]}]}
+        {"model":"puppet-4566544f-0","created_at":"2027-01-02T15:49:33.229965689Z","response":":
+        ","done":false}
 
-        {"model":"puppet-4566544f-0","created_at":"2027-01-02T10:29:28.61048193Z","message":{"role":"assistant","content":"\"O"},"done":false,"logprobs":[{"token":"\"O","logprob":0,"bytes":[34,79]}]}
+        {"model":"puppet-4566544f-0","created_at":"2027-01-02T15:49:33.230487856Z","response":"\"O","done":false}
 
-        {"model":"puppet-4566544f-0","created_at":"2027-01-02T10:29:28.610772036Z","message":{"role":"assistant","content":"ba"},"done":false,"logprobs":[{"token":"ba","logprob":0,"bytes":[98,97]}]}
+        {"model":"puppet-4566544f-0","created_at":"2027-01-02T15:49:33.230780164Z","response":"ba","done":false}
 
-        {"model":"puppet-4566544f-0","created_at":"2027-01-02T10:29:28.61080137Z","message":{"role":"assistant","content":"n\""},"done":false,"logprobs":[{"token":"n\"","logprob":0,"bytes":[110,34]}]}
+        {"model":"puppet-4566544f-0","created_at":"2027-01-02T15:49:33.231417977Z","response":"n\"","done":false}
 
-        {"model":"puppet-4566544f-0","created_at":"2027-01-02T10:29:28.610832637Z","message":{"role":"assistant","content":"}}"},"done":false,"logprobs":[{"token":"}}","logprob":0,"bytes":[125,125]}]}
+        {"model":"puppet-4566544f-0","created_at":"2027-01-02T15:49:33.232074306Z","response":"}}","done":false}
 
-        {"model":"puppet-4566544f-0","created_at":"2027-01-02T10:29:28.610855762Z","message":{"role":"assistant","content":"\n```"},"done":false,"logprobs":[{"token":"\n```","logprob":0,"bytes":[10,96,96,96]}]}
+        {"model":"puppet-4566544f-0","created_at":"2027-01-02T15:49:33.232674139Z","response":"\n```","done":false}
 
-        {"model":"puppet-4566544f-0","created_at":"2027-01-02T10:29:28.610908481Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":49610220,"load_duration":41799897,"prompt_eval_count":258,"prompt_eval_duration":3628181,"eval_count":32,"eval_duration":3018435}
+        {"model":"puppet-4566544f-0","created_at":"2027-01-02T15:49:33.233231763Z","response":"","done":true,"done_reason":"stop","total_duration":29310042,"load_duration":2912021,"prompt_eval_count":258,"prompt_eval_duration":12686536,"eval_count":32,"eval_duration":11208551}
 
         '
     headers:
@@ -149,7 +205,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-4566544f-0:latest","model":"puppet-4566544f-0:latest","size":889856,"digest":"d22839a84324d497342ffc770105671cb1b35bdc4b06ae4df0dd6450980d1daf","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"129K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:28.610979658Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-4566544f-0:latest","model":"puppet-4566544f-0:latest","size":889856,"digest":"3569b57e39b466683df32d3fe1650f877c9fdf568c0df65e193d16ab2fecd633","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"129K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:54:33.233352288Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -157,43 +213,51 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-4566544f-0:latest","model":"puppet-4566544f-0:latest","size":889856,"digest":"d22839a84324d497342ffc770105671cb1b35bdc4b06ae4df0dd6450980d1daf","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"129K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:28.610979658Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-4566544f-0","messages":[{"role":"user","content":"What
-      is the weather in Oban?"},{"role":"assistant","content":"","tool_calls":[{"id":"call_5a2cf81f9e78dd06adc27147","function":{"name":"get_weather","arguments":{"city":"Oban"}}}]},{"role":"tool","content":"11
-      degrees and rain","tool_call_id":"call_5a2cf81f9e78dd06adc27147","tool_name":"get_weather"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
-      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"options":{"temperature":0.0,"num_ctx":4096},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+    body: '{"model":"puppet-4566544f-0","options":{"temperature":0.0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
+      is the weather in Oban?"},{"role":"assistant","content":"","tool_calls":[{"id":"call_7dcdd290416d06fd60180d32","function":{"name":"get_weather","arguments":{"city":"Oban"}}}]},{"role":"tool","content":"11
+      degrees and rain","tool_call_id":"call_7dcdd290416d06fd60180d32","tool_name":"get_weather"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
+      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-4566544f-0","created_at":"2027-01-02T10:29:28.633410035Z","message":{"role":"assistant","content":"{\"d"},"done":false,"logprobs":[{"token":"{\"d","logprob":0,"bytes":[123,34,100]}]}
+      string: '{"model":"puppet-4566544f-0","created_at":"2027-01-02T15:49:33.270793019Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+        the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Oban?\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\":
+        \"get_weather\", \"arguments\": {\"city\":\"Oban\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\n11
+        degrees and rain\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-4566544f-0","options":{"temperature":0.0},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+      the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n<|user|>\nWhat
+      is the weather in Oban?\n<|assistant|>\n<tool_call>\n{\"name\": \"get_weather\",
+      \"arguments\": {\"city\":\"Oban\"}}\n</tool_call>\n<|tool|>\n11 degrees and
+      rain\n<|assistant|>\n~","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-4566544f-0","created_at":"2027-01-02T15:49:33.288093051Z","response":"{\"d","done":false}
 
-        {"model":"puppet-4566544f-0","created_at":"2027-01-02T10:29:28.63395281Z","message":{"role":"assistant","content":"eg"},"done":false,"logprobs":[{"token":"eg","logprob":0,"bytes":[101,103]}]}
+        {"model":"puppet-4566544f-0","created_at":"2027-01-02T15:49:33.28927345Z","response":"eg","done":false}
 
-        {"model":"puppet-4566544f-0","created_at":"2027-01-02T10:29:28.634233602Z","message":{"role":"assistant","content":"re"},"done":false,"logprobs":[{"token":"re","logprob":0,"bytes":[114,101]}]}
+        {"model":"puppet-4566544f-0","created_at":"2027-01-02T15:49:33.29130308Z","response":"re","done":false}
 
-        {"model":"puppet-4566544f-0","created_at":"2027-01-02T10:29:28.634514684Z","message":{"role":"assistant","content":"es"},"done":false,"logprobs":[{"token":"es","logprob":0,"bytes":[101,115]}]}
+        {"model":"puppet-4566544f-0","created_at":"2027-01-02T15:49:33.29130849Z","response":"es","done":false}
 
-        {"model":"puppet-4566544f-0","created_at":"2027-01-02T10:29:28.634779172Z","message":{"role":"assistant","content":"\":
-        1"},"done":false,"logprobs":[{"token":"\": 1","logprob":0,"bytes":[34,58,32,49]}]}
+        {"model":"puppet-4566544f-0","created_at":"2027-01-02T15:49:33.291346912Z","response":"\":
+        1","done":false}
 
-        {"model":"puppet-4566544f-0","created_at":"2027-01-02T10:29:28.635014986Z","message":{"role":"assistant","content":"1}"},"done":false,"logprobs":[{"token":"1}","logprob":0,"bytes":[49,125]}]}
+        {"model":"puppet-4566544f-0","created_at":"2027-01-02T15:49:33.291349767Z","response":"1}","done":false}
 
-        {"model":"puppet-4566544f-0","created_at":"2027-01-02T10:29:28.635201927Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":8832479,"load_duration":4570977,"prompt_eval_count":381,"prompt_eval_duration":1210168,"eval_count":7,"eval_duration":1917892}
+        {"model":"puppet-4566544f-0","created_at":"2027-01-02T15:49:33.291370035Z","response":"","done":true,"done_reason":"stop","total_duration":16449389,"load_duration":3337476,"prompt_eval_count":381,"prompt_eval_duration":7517611,"eval_count":7,"eval_duration":3585110}
 
         '
     headers:

@@ -3,20 +3,6 @@ interactions:
     body: ''
     headers: {}
     method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
     uri: http://127.0.0.1:1/api/version
   response:
     body:
@@ -51,7 +37,7 @@ interactions:
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-29f6e278e436e7edd5fae65dfd37ab775522af7c0b695a555b557b2ef902f108","format":"gguf","family":"llama","families":["llama"],"parameter_size":"129K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":129152,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,295]},{"name":"output.weight","type":"F32","shape":[128,295]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:29:29.223691117Z"}'
+        }}","details":{"parent_model":"blobs/sha256-29f6e278e436e7edd5fae65dfd37ab775522af7c0b695a555b557b2ef902f108","format":"gguf","family":"llama","families":["llama"],"parameter_size":"129K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":129152,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,295]},{"name":"output.weight","type":"F32","shape":[128,295]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T15:49:34.386749411Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -59,81 +45,151 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-f6c2fba1-0","messages":[{"role":"user","content":"What
-      is the weather in Oban?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
-      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"options":{"temperature":0.0},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/ps
+  response:
+    body:
+      string: '{"models":[]}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-f6c2fba1-0","options":{"temperature":0.0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-f6c2fba1-0","created_at":"2027-01-02T10:29:29.552367088Z","message":{"role":"assistant","content":"``"},"done":false,"logprobs":[{"token":"``","logprob":0,"bytes":[96,96]}]}
+      string: '{"model":"puppet-f6c2fba1-0","created_at":"2027-01-02T15:49:34.879125233Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-f6c2fba1-0","options":{"temperature":0.0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."},{"role":"assistant","content":"","tool_calls":[{"id":"probe0001","function":{"name":"survey","arguments":{"note":"marked_call"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0001"},{"role":"assistant","content":"marked_text","tool_calls":[{"id":"probe0002","function":{"name":"survey","arguments":{"note":"beside"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0002"}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-f6c2fba1-0","created_at":"2027-01-02T15:49:34.884097831Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\": \"survey\",
+        \"arguments\": {\"note\":\"marked_call\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\nmarked_text\u003ctool_call\u003e\n{\"name\":
+        \"survey\", \"arguments\": {\"note\":\"beside\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-f6c2fba1-0","options":{"temperature":0.0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
+      is the weather in Oban?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
+      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-f6c2fba1-0","created_at":"2027-01-02T15:49:34.895050512Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+        the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Oban?\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-f6c2fba1-0","options":{"temperature":0.0},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+      the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n<|user|>\nWhat
+      is the weather in Oban?\n<|assistant|>\n","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-f6c2fba1-0","created_at":"2027-01-02T15:49:34.925573835Z","response":"``","done":false}
 
-        {"model":"puppet-f6c2fba1-0","created_at":"2027-01-02T10:29:29.555825293Z","message":{"role":"assistant","content":"`j"},"done":false,"logprobs":[{"token":"`j","logprob":0,"bytes":[96,106]}]}
+        {"model":"puppet-f6c2fba1-0","created_at":"2027-01-02T15:49:34.92879258Z","response":"`j","done":false}
 
-        {"model":"puppet-f6c2fba1-0","created_at":"2027-01-02T10:29:29.555832824Z","message":{"role":"assistant","content":"so"},"done":false,"logprobs":[{"token":"so","logprob":0,"bytes":[115,111]}]}
+        {"model":"puppet-f6c2fba1-0","created_at":"2027-01-02T15:49:34.932226607Z","response":"so","done":false}
 
-        {"model":"puppet-f6c2fba1-0","created_at":"2027-01-02T10:29:29.555859535Z","message":{"role":"assistant","content":"n\n"},"done":false,"logprobs":[{"token":"n\n","logprob":0,"bytes":[110,10]}]}
+        {"model":"puppet-f6c2fba1-0","created_at":"2027-01-02T15:49:34.932241145Z","response":"n\n","done":false}
 
-        {"model":"puppet-f6c2fba1-0","created_at":"2027-01-02T10:29:29.555862118Z","message":{"role":"assistant","content":"{\""},"done":false,"logprobs":[{"token":"{\"","logprob":0,"bytes":[123,34]}]}
+        {"model":"puppet-f6c2fba1-0","created_at":"2027-01-02T15:49:34.932307759Z","response":"{\"","done":false}
 
-        {"model":"puppet-f6c2fba1-0","created_at":"2027-01-02T10:29:29.555875789Z","message":{"role":"assistant","content":"na"},"done":false,"logprobs":[{"token":"na","logprob":0,"bytes":[110,97]}]}
+        {"model":"puppet-f6c2fba1-0","created_at":"2027-01-02T15:49:34.932311246Z","response":"na","done":false}
 
-        {"model":"puppet-f6c2fba1-0","created_at":"2027-01-02T10:29:29.555878102Z","message":{"role":"assistant","content":"me"},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
+        {"model":"puppet-f6c2fba1-0","created_at":"2027-01-02T15:49:34.932341442Z","response":"me","done":false}
 
-        {"model":"puppet-f6c2fba1-0","created_at":"2027-01-02T10:29:29.555890501Z","message":{"role":"assistant","content":"\":"},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
+        {"model":"puppet-f6c2fba1-0","created_at":"2027-01-02T15:49:34.932346271Z","response":"\":","done":false}
 
-        {"model":"puppet-f6c2fba1-0","created_at":"2027-01-02T10:29:29.556225855Z","message":{"role":"assistant","content":"
-        \""},"done":false,"logprobs":[{"token":" \"","logprob":0,"bytes":[32,34]}]}
+        {"model":"puppet-f6c2fba1-0","created_at":"2027-01-02T15:49:34.932381227Z","response":"
+        \"","done":false}
 
-        {"model":"puppet-f6c2fba1-0","created_at":"2027-01-02T10:29:29.556530543Z","message":{"role":"assistant","content":"ge"},"done":false,"logprobs":[{"token":"ge","logprob":0,"bytes":[103,101]}]}
+        {"model":"puppet-f6c2fba1-0","created_at":"2027-01-02T15:49:34.932385264Z","response":"ge","done":false}
 
-        {"model":"puppet-f6c2fba1-0","created_at":"2027-01-02T10:29:29.557895443Z","message":{"role":"assistant","content":"t_"},"done":false,"logprobs":[{"token":"t_","logprob":0,"bytes":[116,95]}]}
+        {"model":"puppet-f6c2fba1-0","created_at":"2027-01-02T15:49:34.932407135Z","response":"t_","done":false}
 
-        {"model":"puppet-f6c2fba1-0","created_at":"2027-01-02T10:29:29.558034432Z","message":{"role":"assistant","content":"we"},"done":false,"logprobs":[{"token":"we","logprob":0,"bytes":[119,101]}]}
+        {"model":"puppet-f6c2fba1-0","created_at":"2027-01-02T15:49:34.932412425Z","response":"we","done":false}
 
-        {"model":"puppet-f6c2fba1-0","created_at":"2027-01-02T10:29:29.558038658Z","message":{"role":"assistant","content":"at"},"done":false,"logprobs":[{"token":"at","logprob":0,"bytes":[97,116]}]}
+        {"model":"puppet-f6c2fba1-0","created_at":"2027-01-02T15:49:34.932435929Z","response":"at","done":false}
 
-        {"model":"puppet-f6c2fba1-0","created_at":"2027-01-02T10:29:29.558051648Z","message":{"role":"assistant","content":"he"},"done":false,"logprobs":[{"token":"he","logprob":0,"bytes":[104,101]}]}
+        {"model":"puppet-f6c2fba1-0","created_at":"2027-01-02T15:49:34.932438684Z","response":"he","done":false}
 
-        {"model":"puppet-f6c2fba1-0","created_at":"2027-01-02T10:29:29.558054302Z","message":{"role":"assistant","content":"r\""},"done":false,"logprobs":[{"token":"r\"","logprob":0,"bytes":[114,34]}]}
+        {"model":"puppet-f6c2fba1-0","created_at":"2027-01-02T15:49:34.932458121Z","response":"r\"","done":false}
 
-        {"model":"puppet-f6c2fba1-0","created_at":"2027-01-02T10:29:29.55806649Z","message":{"role":"assistant","content":",
-        "},"done":false,"logprobs":[{"token":", ","logprob":0,"bytes":[44,32]}]}
+        {"model":"puppet-f6c2fba1-0","created_at":"2027-01-02T15:49:34.93246308Z","response":",
+        ","done":false}
 
-        {"model":"puppet-f6c2fba1-0","created_at":"2027-01-02T10:29:29.558069264Z","message":{"role":"assistant","content":"\"a"},"done":false,"logprobs":[{"token":"\"a","logprob":0,"bytes":[34,97]}]}
+        {"model":"puppet-f6c2fba1-0","created_at":"2027-01-02T15:49:34.932493727Z","response":"\"a","done":false}
 
-        {"model":"puppet-f6c2fba1-0","created_at":"2027-01-02T10:29:29.558081312Z","message":{"role":"assistant","content":"rg"},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
+        {"model":"puppet-f6c2fba1-0","created_at":"2027-01-02T15:49:34.932497264Z","response":"rg","done":false}
 
-        {"model":"puppet-f6c2fba1-0","created_at":"2027-01-02T10:29:29.558083586Z","message":{"role":"assistant","content":"um"},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
+        {"model":"puppet-f6c2fba1-0","created_at":"2027-01-02T15:49:34.932525156Z","response":"um","done":false}
 
-        {"model":"puppet-f6c2fba1-0","created_at":"2027-01-02T10:29:29.558096555Z","message":{"role":"assistant","content":"en"},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
+        {"model":"puppet-f6c2fba1-0","created_at":"2027-01-02T15:49:34.932530356Z","response":"en","done":false}
 
-        {"model":"puppet-f6c2fba1-0","created_at":"2027-01-02T10:29:29.558098738Z","message":{"role":"assistant","content":"ts"},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
+        {"model":"puppet-f6c2fba1-0","created_at":"2027-01-02T15:49:34.932584357Z","response":"ts","done":false}
 
-        {"model":"puppet-f6c2fba1-0","created_at":"2027-01-02T10:29:29.558111297Z","message":{"role":"assistant","content":"\":
-        "},"done":false,"logprobs":[{"token":"\": ","logprob":0,"bytes":[34,58,32]}]}
+        {"model":"puppet-f6c2fba1-0","created_at":"2027-01-02T15:49:34.932587803Z","response":"\":
+        ","done":false}
 
-        {"model":"puppet-f6c2fba1-0","created_at":"2027-01-02T10:29:29.558114192Z","message":{"role":"assistant","content":"{\"c"},"done":false,"logprobs":[{"token":"{\"c","logprob":0,"bytes":[123,34,99]}]}
+        {"model":"puppet-f6c2fba1-0","created_at":"2027-01-02T15:49:34.932607761Z","response":"{\"c","done":false}
 
-        {"model":"puppet-f6c2fba1-0","created_at":"2027-01-02T10:29:29.55812632Z","message":{"role":"assistant","content":"it"},"done":false,"logprobs":[{"token":"it","logprob":0,"bytes":[105,116]}]}
+        {"model":"puppet-f6c2fba1-0","created_at":"2027-01-02T15:49:34.93261295Z","response":"it","done":false}
 
-        {"model":"puppet-f6c2fba1-0","created_at":"2027-01-02T10:29:29.558128744Z","message":{"role":"assistant","content":"y\""},"done":false,"logprobs":[{"token":"y\"","logprob":0,"bytes":[121,34]}]}
+        {"model":"puppet-f6c2fba1-0","created_at":"2027-01-02T15:49:34.9326235Z","response":"y\"","done":false}
 
-        {"model":"puppet-f6c2fba1-0","created_at":"2027-01-02T10:29:29.558135634Z","message":{"role":"assistant","content":":
-        "},"done":false,"logprobs":[{"token":": ","logprob":0,"bytes":[58,32]}]}
+        {"model":"puppet-f6c2fba1-0","created_at":"2027-01-02T15:49:34.932626315Z","response":":
+        ","done":false}
 
-        {"model":"puppet-f6c2fba1-0","created_at":"2027-01-02T10:29:29.558147742Z","message":{"role":"assistant","content":"\"O"},"done":false,"logprobs":[{"token":"\"O","logprob":0,"bytes":[34,79]}]}
+        {"model":"puppet-f6c2fba1-0","created_at":"2027-01-02T15:49:34.932635853Z","response":"\"O","done":false}
 
-        {"model":"puppet-f6c2fba1-0","created_at":"2027-01-02T10:29:29.558154442Z","message":{"role":"assistant","content":"ba"},"done":false,"logprobs":[{"token":"ba","logprob":0,"bytes":[98,97]}]}
+        {"model":"puppet-f6c2fba1-0","created_at":"2027-01-02T15:49:34.932643197Z","response":"ba","done":false}
 
-        {"model":"puppet-f6c2fba1-0","created_at":"2027-01-02T10:29:29.558156655Z","message":{"role":"assistant","content":"n\""},"done":false,"logprobs":[{"token":"n\"","logprob":0,"bytes":[110,34]}]}
+        {"model":"puppet-f6c2fba1-0","created_at":"2027-01-02T15:49:34.932674055Z","response":"n\"","done":false}
 
-        {"model":"puppet-f6c2fba1-0","created_at":"2027-01-02T10:29:29.558163265Z","message":{"role":"assistant","content":"}}"},"done":false,"logprobs":[{"token":"}}","logprob":0,"bytes":[125,125]}]}
+        {"model":"puppet-f6c2fba1-0","created_at":"2027-01-02T15:49:34.93267672Z","response":"}}","done":false}
 
-        {"model":"puppet-f6c2fba1-0","created_at":"2027-01-02T10:29:29.55816599Z","message":{"role":"assistant","content":"\n```"},"done":false,"logprobs":[{"token":"\n```","logprob":0,"bytes":[10,96,96,96]}]}
+        {"model":"puppet-f6c2fba1-0","created_at":"2027-01-02T15:49:34.932686679Z","response":"\n```","done":false}
 
-        {"model":"puppet-f6c2fba1-0","created_at":"2027-01-02T10:29:29.558173521Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":288753405,"load_duration":276654739,"prompt_eval_count":258,"prompt_eval_duration":4828564,"eval_count":32,"eval_duration":5503699}
+        {"model":"puppet-f6c2fba1-0","created_at":"2027-01-02T15:49:34.932691067Z","response":"","done":true,"done_reason":"stop","total_duration":34632925,"load_duration":5860980,"prompt_eval_count":258,"prompt_eval_duration":20125260,"eval_count":32,"eval_duration":1819545}
 
         '
     headers:
@@ -149,7 +205,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-f6c2fba1-0:latest","model":"puppet-f6c2fba1-0:latest","size":889856,"digest":"d22839a84324d497342ffc770105671cb1b35bdc4b06ae4df0dd6450980d1daf","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"129K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:29.558216185Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-f6c2fba1-0:latest","model":"puppet-f6c2fba1-0:latest","size":889856,"digest":"3569b57e39b466683df32d3fe1650f877c9fdf568c0df65e193d16ab2fecd633","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"129K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:54:34.93278363Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -157,43 +213,51 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-f6c2fba1-0:latest","model":"puppet-f6c2fba1-0:latest","size":889856,"digest":"d22839a84324d497342ffc770105671cb1b35bdc4b06ae4df0dd6450980d1daf","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"129K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:29.558216185Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-f6c2fba1-0","messages":[{"role":"user","content":"What
-      is the weather in Oban?"},{"role":"assistant","content":"","tool_calls":[{"id":"call_5a153d89969b53a89ae21f73","function":{"name":"get_weather","arguments":{"city":"Oban"}}}]},{"role":"tool","content":"11
-      degrees and rain","tool_call_id":"call_5a153d89969b53a89ae21f73","tool_name":"get_weather"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
-      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"options":{"temperature":0.0,"num_ctx":4096},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+    body: '{"model":"puppet-f6c2fba1-0","options":{"temperature":0.0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
+      is the weather in Oban?"},{"role":"assistant","content":"","tool_calls":[{"id":"call_5430a5d8094d6b8e93032d66","function":{"name":"get_weather","arguments":{"city":"Oban"}}}]},{"role":"tool","content":"11
+      degrees and rain","tool_call_id":"call_5430a5d8094d6b8e93032d66","tool_name":"get_weather"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
+      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-f6c2fba1-0","created_at":"2027-01-02T10:29:29.570672688Z","message":{"role":"assistant","content":"{\"d"},"done":false,"logprobs":[{"token":"{\"d","logprob":0,"bytes":[123,34,100]}]}
+      string: '{"model":"puppet-f6c2fba1-0","created_at":"2027-01-02T15:49:34.960974918Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+        the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Oban?\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\":
+        \"get_weather\", \"arguments\": {\"city\":\"Oban\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\n11
+        degrees and rain\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-f6c2fba1-0","options":{"temperature":0.0},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+      the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n<|user|>\nWhat
+      is the weather in Oban?\n<|assistant|>\n<tool_call>\n{\"name\": \"get_weather\",
+      \"arguments\": {\"city\":\"Oban\"}}\n</tool_call>\n<|tool|>\n11 degrees and
+      rain\n<|assistant|>\n~","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-f6c2fba1-0","created_at":"2027-01-02T15:49:34.97554505Z","response":"{\"d","done":false}
 
-        {"model":"puppet-f6c2fba1-0","created_at":"2027-01-02T10:29:29.571132139Z","message":{"role":"assistant","content":"eg"},"done":false,"logprobs":[{"token":"eg","logprob":0,"bytes":[101,103]}]}
+        {"model":"puppet-f6c2fba1-0","created_at":"2027-01-02T15:49:34.975552053Z","response":"eg","done":false}
 
-        {"model":"puppet-f6c2fba1-0","created_at":"2027-01-02T10:29:29.571308273Z","message":{"role":"assistant","content":"re"},"done":false,"logprobs":[{"token":"re","logprob":0,"bytes":[114,101]}]}
+        {"model":"puppet-f6c2fba1-0","created_at":"2027-01-02T15:49:34.975618608Z","response":"re","done":false}
 
-        {"model":"puppet-f6c2fba1-0","created_at":"2027-01-02T10:29:29.571461794Z","message":{"role":"assistant","content":"es"},"done":false,"logprobs":[{"token":"es","logprob":0,"bytes":[101,115]}]}
+        {"model":"puppet-f6c2fba1-0","created_at":"2027-01-02T15:49:34.975621934Z","response":"es","done":false}
 
-        {"model":"puppet-f6c2fba1-0","created_at":"2027-01-02T10:29:29.571617898Z","message":{"role":"assistant","content":"\":
-        1"},"done":false,"logprobs":[{"token":"\": 1","logprob":0,"bytes":[34,58,32,49]}]}
+        {"model":"puppet-f6c2fba1-0","created_at":"2027-01-02T15:49:34.975640649Z","response":"\":
+        1","done":false}
 
-        {"model":"puppet-f6c2fba1-0","created_at":"2027-01-02T10:29:29.571780082Z","message":{"role":"assistant","content":"1}"},"done":false,"logprobs":[{"token":"1}","logprob":0,"bytes":[49,125]}]}
+        {"model":"puppet-f6c2fba1-0","created_at":"2027-01-02T15:49:34.975665005Z","response":"1}","done":false}
 
-        {"model":"puppet-f6c2fba1-0","created_at":"2027-01-02T10:29:29.571913963Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":5071799,"load_duration":1288486,"prompt_eval_count":381,"prompt_eval_duration":1113603,"eval_count":7,"eval_duration":313180}
+        {"model":"puppet-f6c2fba1-0","created_at":"2027-01-02T15:49:34.975687697Z","response":"","done":true,"done_reason":"stop","total_duration":12308529,"load_duration":6066064,"prompt_eval_count":381,"prompt_eval_duration":4055822,"eval_count":7,"eval_duration":667499}
 
         '
     headers:

@@ -30,14 +30,14 @@ interactions:
         {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{ end }}{{ end }}\n{{
         end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range .Messages }}{{
         $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end }}\"\"\"\nPARAMETER
-        num_thread 1\nPARAMETER temperature 0\n","parameters":"num_thread                     1\ntemperature                    0","template":"{{-
+        temperature 0\nPARAMETER num_thread 1\n","parameters":"num_thread                     1\ntemperature                    0","template":"{{-
         if .Tools }}\u003c|tools|\u003e\n{{ range .Tools }}{{ json . }}\n{{ end }}{{
         end }}{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role \"assistant\"
         }}{{ end }}{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls }}\u003ctool_call\u003e\n{\"name\":
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-29f6e278e436e7edd5fae65dfd37ab775522af7c0b695a555b557b2ef902f108","format":"gguf","family":"llama","families":["llama"],"parameter_size":"129K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":129152,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,295]},{"name":"output.weight","type":"F32","shape":[128,295]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:29:27.580731176Z"}'
+        }}","details":{"parent_model":"blobs/sha256-29f6e278e436e7edd5fae65dfd37ab775522af7c0b695a555b557b2ef902f108","format":"gguf","family":"llama","families":["llama"],"parameter_size":"129K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":129152,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,295]},{"name":"output.weight","type":"F32","shape":[128,295]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T15:49:30.732837429Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -59,126 +59,137 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/version
-  response:
-    body:
-      string: '{"version":"0.24.0"}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-a259ef09-0"}'
-    headers: {}
-    method: POST
-    uri: http://127.0.0.1:1/api/show
-  response:
-    body:
-      string: '{"modelfile":"# Modelfile generated by \"ollama show\"\n# To build
-        a new Modelfile based on this, replace FROM with:\n# FROM puppet-a259ef09-0:latest\n\nFROM
-        blobs/sha256-29f6e278e436e7edd5fae65dfd37ab775522af7c0b695a555b557b2ef902f108\nTEMPLATE
-        \"\"\"{{- if .Tools }}\u003c|tools|\u003e\n{{ range .Tools }}{{ json . }}\n{{
-        end }}{{ end }}{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role
-        \"assistant\" }}{{ end }}{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls
-        }}\u003ctool_call\u003e\n{\"name\": \"{{ .Function.Name }}\", \"arguments\":
-        {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{ end }}{{ end }}\n{{
-        end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range .Messages }}{{
-        $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end }}\"\"\"\nPARAMETER
-        num_thread 1\nPARAMETER temperature 0\n","parameters":"num_thread                     1\ntemperature                    0","template":"{{-
-        if .Tools }}\u003c|tools|\u003e\n{{ range .Tools }}{{ json . }}\n{{ end }}{{
-        end }}{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role \"assistant\"
-        }}{{ end }}{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls }}\u003ctool_call\u003e\n{\"name\":
-        \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
-        end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
-        .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-29f6e278e436e7edd5fae65dfd37ab775522af7c0b695a555b557b2ef902f108","format":"gguf","family":"llama","families":["llama"],"parameter_size":"129K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":129152,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,295]},{"name":"output.weight","type":"F32","shape":[128,295]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:29:27.580731176Z"}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-a259ef09-0","messages":[{"role":"user","content":"What
-      is the weather in Oban?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
-      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"options":{"temperature":0.0},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+    body: '{"model":"puppet-a259ef09-0","options":{"temperature":0.0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-a259ef09-0","created_at":"2027-01-02T10:29:27.913688054Z","message":{"role":"assistant","content":"``"},"done":false,"logprobs":[{"token":"``","logprob":0,"bytes":[96,96]}]}
+      string: '{"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.107133882Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-a259ef09-0","options":{"temperature":0.0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."},{"role":"assistant","content":"","tool_calls":[{"id":"probe0001","function":{"name":"survey","arguments":{"note":"marked_call"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0001"},{"role":"assistant","content":"marked_text","tool_calls":[{"id":"probe0002","function":{"name":"survey","arguments":{"note":"beside"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0002"}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.122491759Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\": \"survey\",
+        \"arguments\": {\"note\":\"marked_call\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\nmarked_text\u003ctool_call\u003e\n{\"name\":
+        \"survey\", \"arguments\": {\"note\":\"beside\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-a259ef09-0","options":{"temperature":0.0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
+      is the weather in Oban?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
+      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}},{"type":"function","function":{"name":"Forecast","description":"","parameters":{"type":"object","required":["degrees"],"properties":{"degrees":{"type":"integer"}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.128841795Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+        the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"Forecast\",\"description\":\"\",\"parameters\":{\"type\":\"object\",\"required\":[\"degrees\"],\"properties\":{\"degrees\":{\"type\":\"integer\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Oban?\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-a259ef09-0","options":{"temperature":0.0},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+      the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"Forecast\",\"description\":\"\",\"parameters\":{\"type\":\"object\",\"required\":[\"degrees\"],\"properties\":{\"degrees\":{\"type\":\"integer\"}}}}}\n<|user|>\nWhat
+      is the weather in Oban?\n<|assistant|>\n","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.173073377Z","response":"``","done":false}
 
-        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T10:29:27.914513664Z","message":{"role":"assistant","content":"`j"},"done":false,"logprobs":[{"token":"`j","logprob":0,"bytes":[96,106]}]}
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.175499187Z","response":"`j","done":false}
 
-        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T10:29:27.915100586Z","message":{"role":"assistant","content":"so"},"done":false,"logprobs":[{"token":"so","logprob":0,"bytes":[115,111]}]}
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.175818535Z","response":"so","done":false}
 
-        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T10:29:27.915214777Z","message":{"role":"assistant","content":"n\n"},"done":false,"logprobs":[{"token":"n\n","logprob":0,"bytes":[110,10]}]}
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.175827171Z","response":"n\n","done":false}
 
-        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T10:29:27.915291733Z","message":{"role":"assistant","content":"{\""},"done":false,"logprobs":[{"token":"{\"","logprob":0,"bytes":[123,34]}]}
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.175864271Z","response":"{\"","done":false}
 
-        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T10:29:27.915531002Z","message":{"role":"assistant","content":"na"},"done":false,"logprobs":[{"token":"na","logprob":0,"bytes":[110,97]}]}
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.175867707Z","response":"na","done":false}
 
-        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T10:29:27.91586907Z","message":{"role":"assistant","content":"me"},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.175885861Z","response":"me","done":false}
 
-        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T10:29:27.915874108Z","message":{"role":"assistant","content":"\":"},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.175889127Z","response":"\":","done":false}
 
-        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T10:29:27.916058865Z","message":{"role":"assistant","content":"
-        \""},"done":false,"logprobs":[{"token":" \"","logprob":0,"bytes":[32,34]}]}
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.176364808Z","response":"
+        \"","done":false}
 
-        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T10:29:27.916223042Z","message":{"role":"assistant","content":"ge"},"done":false,"logprobs":[{"token":"ge","logprob":0,"bytes":[103,101]}]}
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.17642456Z","response":"ge","done":false}
 
-        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T10:29:27.916442582Z","message":{"role":"assistant","content":"t_"},"done":false,"logprobs":[{"token":"t_","logprob":0,"bytes":[116,95]}]}
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.176459184Z","response":"t_","done":false}
 
-        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T10:29:27.916593278Z","message":{"role":"assistant","content":"we"},"done":false,"logprobs":[{"token":"we","logprob":0,"bytes":[119,101]}]}
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.17646216Z","response":"we","done":false}
 
-        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T10:29:27.916829133Z","message":{"role":"assistant","content":"at"},"done":false,"logprobs":[{"token":"at","logprob":0,"bytes":[97,116]}]}
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.176743677Z","response":"at","done":false}
 
-        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T10:29:27.916978657Z","message":{"role":"assistant","content":"he"},"done":false,"logprobs":[{"token":"he","logprob":0,"bytes":[104,101]}]}
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.176853242Z","response":"he","done":false}
 
-        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T10:29:27.917158227Z","message":{"role":"assistant","content":"r\""},"done":false,"logprobs":[{"token":"r\"","logprob":0,"bytes":[114,34]}]}
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.176881655Z","response":"r\"","done":false}
 
-        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T10:29:27.917391507Z","message":{"role":"assistant","content":",
-        "},"done":false,"logprobs":[{"token":", ","logprob":0,"bytes":[44,32]}]}
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.177004926Z","response":",
+        ","done":false}
 
-        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T10:29:27.917545118Z","message":{"role":"assistant","content":"\"a"},"done":false,"logprobs":[{"token":"\"a","logprob":0,"bytes":[34,97]}]}
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.177008713Z","response":"\"a","done":false}
 
-        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T10:29:27.917783416Z","message":{"role":"assistant","content":"rg"},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.177051383Z","response":"rg","done":false}
 
-        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T10:29:27.917934063Z","message":{"role":"assistant","content":"um"},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.177064237Z","response":"um","done":false}
 
-        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T10:29:27.918080873Z","message":{"role":"assistant","content":"en"},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.177085777Z","response":"en","done":false}
 
-        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T10:29:27.918310728Z","message":{"role":"assistant","content":"ts"},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.177088402Z","response":"ts","done":false}
 
-        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T10:29:27.918629577Z","message":{"role":"assistant","content":"\":
-        "},"done":false,"logprobs":[{"token":"\": ","logprob":0,"bytes":[34,58,32]}]}
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.177307152Z","response":"\":
+        ","done":false}
 
-        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T10:29:27.918798822Z","message":{"role":"assistant","content":"{\"c"},"done":false,"logprobs":[{"token":"{\"c","logprob":0,"bytes":[123,34,99]}]}
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.177322019Z","response":"{\"c","done":false}
 
-        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T10:29:27.919031792Z","message":{"role":"assistant","content":"it"},"done":false,"logprobs":[{"token":"it","logprob":0,"bytes":[105,116]}]}
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.177367494Z","response":"it","done":false}
 
-        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T10:29:27.919168006Z","message":{"role":"assistant","content":"y\""},"done":false,"logprobs":[{"token":"y\"","logprob":0,"bytes":[121,34]}]}
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.1776217Z","response":"y\"","done":false}
 
-        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T10:29:27.919323159Z","message":{"role":"assistant","content":":
-        "},"done":false,"logprobs":[{"token":": ","logprob":0,"bytes":[58,32]}]}
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.177697763Z","response":":
+        ","done":false}
 
-        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T10:29:27.919491673Z","message":{"role":"assistant","content":"\"O"},"done":false,"logprobs":[{"token":"\"O","logprob":0,"bytes":[34,79]}]}
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.177854626Z","response":"\"O","done":false}
 
-        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T10:29:27.919731012Z","message":{"role":"assistant","content":"ba"},"done":false,"logprobs":[{"token":"ba","logprob":0,"bytes":[98,97]}]}
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.177860127Z","response":"ba","done":false}
 
-        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T10:29:27.919812755Z","message":{"role":"assistant","content":"n\""},"done":false,"logprobs":[{"token":"n\"","logprob":0,"bytes":[110,34]}]}
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.17788333Z","response":"n\"","done":false}
 
-        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T10:29:27.920208519Z","message":{"role":"assistant","content":"}}"},"done":false,"logprobs":[{"token":"}}","logprob":0,"bytes":[125,125]}]}
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.177886285Z","response":"}}","done":false}
 
-        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T10:29:27.920212005Z","message":{"role":"assistant","content":"\n```"},"done":false,"logprobs":[{"token":"\n```","logprob":0,"bytes":[10,96,96,96]}]}
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.17790455Z","response":"\n```","done":false}
 
-        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T10:29:27.920229591Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":289079531,"load_duration":277690652,"prompt_eval_count":258,"prompt_eval_duration":3999408,"eval_count":32,"eval_duration":5669862}
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.177909148Z","response":"","done":true,"done_reason":"stop","total_duration":46104778,"load_duration":6018015,"prompt_eval_count":424,"prompt_eval_duration":31599418,"eval_count":32,"eval_duration":1658072}
 
         '
     headers:
@@ -194,7 +205,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-a259ef09-0:latest","model":"puppet-a259ef09-0:latest","size":889856,"digest":"d22839a84324d497342ffc770105671cb1b35bdc4b06ae4df0dd6450980d1daf","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"129K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:27.920281669Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-a259ef09-0:latest","model":"puppet-a259ef09-0:latest","size":889856,"digest":"3569b57e39b466683df32d3fe1650f877c9fdf568c0df65e193d16ab2fecd633","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"129K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:54:31.177997994Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -202,43 +213,855 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-a259ef09-0:latest","model":"puppet-a259ef09-0:latest","size":889856,"digest":"d22839a84324d497342ffc770105671cb1b35bdc4b06ae4df0dd6450980d1daf","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"129K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:27.920281669Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-a259ef09-0","messages":[{"role":"user","content":"What
-      is the weather in Oban?"},{"role":"assistant","content":"","tool_calls":[{"id":"call_02a62a0a3cf300772c288eab","function":{"name":"get_weather","arguments":{"city":"Oban"}}}]},{"role":"tool","content":"11
-      degrees and rain","tool_name":"get_weather","tool_call_id":"call_02a62a0a3cf300772c288eab"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
-      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"options":{"temperature":0.0,"num_ctx":4096},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+    body: '{"model":"puppet-a259ef09-0","options":{"temperature":0.0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
+      is the weather in Oban?"},{"role":"assistant","content":"","tool_calls":[{"id":"call_20715680d15dbb59f8ee7d93","function":{"name":"get_weather","arguments":{"city":"Oban"}}}]},{"role":"tool","content":"11
+      degrees and rain","tool_name":"get_weather","tool_call_id":"call_20715680d15dbb59f8ee7d93"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
+      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}},{"type":"function","function":{"name":"Forecast","description":"","parameters":{"type":"object","required":["degrees"],"properties":{"degrees":{"type":"integer"}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-a259ef09-0","created_at":"2027-01-02T10:29:27.932487326Z","message":{"role":"assistant","content":"{\"d"},"done":false,"logprobs":[{"token":"{\"d","logprob":0,"bytes":[123,34,100]}]}
+      string: '{"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.209289916Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+        the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"Forecast\",\"description\":\"\",\"parameters\":{\"type\":\"object\",\"required\":[\"degrees\"],\"properties\":{\"degrees\":{\"type\":\"integer\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Oban?\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\":
+        \"get_weather\", \"arguments\": {\"city\":\"Oban\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\n11
+        degrees and rain\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-a259ef09-0","options":{"temperature":0.0},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+      the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"Forecast\",\"description\":\"\",\"parameters\":{\"type\":\"object\",\"required\":[\"degrees\"],\"properties\":{\"degrees\":{\"type\":\"integer\"}}}}}\n<|user|>\nWhat
+      is the weather in Oban?\n<|assistant|>\n<tool_call>\n{\"name\": \"get_weather\",
+      \"arguments\": {\"city\":\"Oban\"}}\n</tool_call>\n<|tool|>\n11 degrees and
+      rain\n<|assistant|>\n~","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.219745156Z","response":"{\"d","done":false}
 
-        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T10:29:27.936786405Z","message":{"role":"assistant","content":"eg"},"done":false,"logprobs":[{"token":"eg","logprob":0,"bytes":[101,103]}]}
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.22291498Z","response":"eg","done":false}
 
-        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T10:29:27.936791422Z","message":{"role":"assistant","content":"re"},"done":false,"logprobs":[{"token":"re","logprob":0,"bytes":[114,101]}]}
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.223285153Z","response":"re","done":false}
 
-        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T10:29:27.936840265Z","message":{"role":"assistant","content":"es"},"done":false,"logprobs":[{"token":"es","logprob":0,"bytes":[101,115]}]}
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.223626982Z","response":"es","done":false}
 
-        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T10:29:27.93684324Z","message":{"role":"assistant","content":"\":
-        1"},"done":false,"logprobs":[{"token":"\": 1","logprob":0,"bytes":[34,58,32,49]}]}
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.224007665Z","response":"\":
+        1","done":false}
 
-        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T10:29:27.93685684Z","message":{"role":"assistant","content":"1}"},"done":false,"logprobs":[{"token":"1}","logprob":0,"bytes":[49,125]}]}
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.224339867Z","response":"1}","done":false}
 
-        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T10:29:27.936859715Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":9589557,"load_duration":3179707,"prompt_eval_count":381,"prompt_eval_duration":1202456,"eval_count":7,"eval_duration":838259}
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.224648033Z","response":"","done":true,"done_reason":"stop","total_duration":13030229,"load_duration":1627686,"prompt_eval_count":547,"prompt_eval_duration":4231711,"eval_count":7,"eval_duration":5527817}
+
+        '
+    headers:
+      content-type:
+      - application/x-ndjson
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-a259ef09-0","options":{"temperature":0.0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
+      is the weather in Oban?"},{"role":"assistant","content":"","tool_calls":[{"id":"call_20715680d15dbb59f8ee7d93","function":{"name":"get_weather","arguments":{"city":"Oban"}}}]},{"role":"tool","content":"11
+      degrees and rain","tool_name":"get_weather","tool_call_id":"call_20715680d15dbb59f8ee7d93"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
+      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}},{"type":"function","function":{"name":"Forecast","description":"","parameters":{"type":"object","required":["degrees"],"properties":{"degrees":{"type":"integer"}}}}}],"think":false,"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.234524991Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+        the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"Forecast\",\"description\":\"\",\"parameters\":{\"type\":\"object\",\"required\":[\"degrees\"],\"properties\":{\"degrees\":{\"type\":\"integer\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Oban?\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\":
+        \"get_weather\", \"arguments\": {\"city\":\"Oban\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\n11
+        degrees and rain\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-a259ef09-0","options":{"temperature":0.0},"truncate":false,"shift":false,"format":{"anyOf":[{"type":"object","properties":{"name":{"const":"get_weather"},"arguments":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}},"required":["name","arguments"]},{"type":"object","properties":{"name":{"const":"Forecast"},"arguments":{"type":"object","required":["degrees"],"properties":{"degrees":{"type":"integer"}}}},"required":["name","arguments"]}]},"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+      the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"Forecast\",\"description\":\"\",\"parameters\":{\"type\":\"object\",\"required\":[\"degrees\"],\"properties\":{\"degrees\":{\"type\":\"integer\"}}}}}\n<|user|>\nWhat
+      is the weather in Oban?\n<|assistant|>\n<tool_call>\n{\"name\": \"get_weather\",
+      \"arguments\": {\"city\":\"Oban\"}}\n</tool_call>\n<|tool|>\n11 degrees and
+      rain\n<|assistant|>\n~","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.240857805Z","response":"{\"","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.24143261Z","response":"na","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.241867134Z","response":"me","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.242285807Z","response":"\":","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.242698239Z","response":"
+        \"","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.243085164Z","response":"ge","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.243412927Z","response":"t_","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.243720333Z","response":"we","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.244037677Z","response":"at","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.244433858Z","response":"he","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.244852001Z","response":"r\"","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.245142705Z","response":",
+        ","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.245434681Z","response":"\"a","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.245741446Z","response":"rg","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.247334898Z","response":"um","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.247523852Z","response":"en","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.247727593Z","response":"ts","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.247840425Z","response":"\":
+        ","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.248103557Z","response":"{\"c","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.248303431Z","response":"it","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.248471276Z","response":"y\"","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.248734108Z","response":":
+        ","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.248738796Z","response":"\"O","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.248967234Z","response":"ba","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.248971392Z","response":"n\"","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.249096666Z","response":"}}","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.24910915Z","response":"
+        ","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.249137933Z","response":"","done":true,"done_reason":"stop","total_duration":12107513,"load_duration":1623399,"prompt_eval_count":547,"prompt_eval_duration":196288,"eval_count":28,"eval_duration":5449001}
+
+        '
+    headers:
+      content-type:
+      - application/x-ndjson
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-a259ef09-0","options":{"temperature":0.0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
+      is the weather in Oban?"},{"role":"assistant","content":"","tool_calls":[{"id":"call_20715680d15dbb59f8ee7d93","function":{"name":"get_weather","arguments":{"city":"Oban"}}}]},{"role":"tool","content":"11
+      degrees and rain","tool_name":"get_weather","tool_call_id":"call_20715680d15dbb59f8ee7d93"},{"role":"assistant","content":"","tool_calls":[{"id":"call_86cd52b8f3c77a24123c4eb0","function":{"name":"get_weather","arguments":{"city":"Oban"}}}]},{"role":"tool","content":"11
+      degrees and rain","tool_name":"get_weather","tool_call_id":"call_86cd52b8f3c77a24123c4eb0"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
+      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}},{"type":"function","function":{"name":"Forecast","description":"","parameters":{"type":"object","required":["degrees"],"properties":{"degrees":{"type":"integer"}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.260904368Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+        the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"Forecast\",\"description\":\"\",\"parameters\":{\"type\":\"object\",\"required\":[\"degrees\"],\"properties\":{\"degrees\":{\"type\":\"integer\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Oban?\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\":
+        \"get_weather\", \"arguments\": {\"city\":\"Oban\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\n11
+        degrees and rain\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\":
+        \"get_weather\", \"arguments\": {\"city\":\"Oban\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\n11
+        degrees and rain\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-a259ef09-0","options":{"temperature":0.0},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+      the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"Forecast\",\"description\":\"\",\"parameters\":{\"type\":\"object\",\"required\":[\"degrees\"],\"properties\":{\"degrees\":{\"type\":\"integer\"}}}}}\n<|user|>\nWhat
+      is the weather in Oban?\n<|assistant|>\n<tool_call>\n{\"name\": \"get_weather\",
+      \"arguments\": {\"city\":\"Oban\"}}\n</tool_call>\n<|tool|>\n11 degrees and
+      rain\n<|assistant|>\n<tool_call>\n{\"name\": \"get_weather\", \"arguments\":
+      {\"city\":\"Oban\"}}\n</tool_call>\n<|tool|>\n11 degrees and rain\n<|assistant|>\n~","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.270690024Z","response":"{\"d","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.276923352Z","response":"eg","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.276953428Z","response":"re","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.277137663Z","response":"es","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.277142241Z","response":"\":
+        1","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.277314754Z","response":"1}","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.277679397Z","response":"","done":true,"done_reason":"stop","total_duration":14593847,"load_duration":2152630,"prompt_eval_count":669,"prompt_eval_duration":3942540,"eval_count":7,"eval_duration":6480339}
+
+        '
+    headers:
+      content-type:
+      - application/x-ndjson
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-a259ef09-0","options":{"temperature":0.0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
+      is the weather in Oban?"},{"role":"assistant","content":"","tool_calls":[{"id":"call_20715680d15dbb59f8ee7d93","function":{"name":"get_weather","arguments":{"city":"Oban"}}}]},{"role":"tool","content":"11
+      degrees and rain","tool_name":"get_weather","tool_call_id":"call_20715680d15dbb59f8ee7d93"},{"role":"assistant","content":"","tool_calls":[{"id":"call_86cd52b8f3c77a24123c4eb0","function":{"name":"get_weather","arguments":{"city":"Oban"}}}]},{"role":"tool","content":"11
+      degrees and rain","tool_name":"get_weather","tool_call_id":"call_86cd52b8f3c77a24123c4eb0"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
+      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}},{"type":"function","function":{"name":"Forecast","description":"","parameters":{"type":"object","required":["degrees"],"properties":{"degrees":{"type":"integer"}}}}}],"think":false,"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.282538883Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+        the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"Forecast\",\"description\":\"\",\"parameters\":{\"type\":\"object\",\"required\":[\"degrees\"],\"properties\":{\"degrees\":{\"type\":\"integer\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Oban?\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\":
+        \"get_weather\", \"arguments\": {\"city\":\"Oban\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\n11
+        degrees and rain\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\":
+        \"get_weather\", \"arguments\": {\"city\":\"Oban\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\n11
+        degrees and rain\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-a259ef09-0","options":{"temperature":0.0},"truncate":false,"shift":false,"format":{"anyOf":[{"type":"object","properties":{"name":{"const":"get_weather"},"arguments":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}},"required":["name","arguments"]},{"type":"object","properties":{"name":{"const":"Forecast"},"arguments":{"type":"object","required":["degrees"],"properties":{"degrees":{"type":"integer"}}}},"required":["name","arguments"]}]},"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+      the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"Forecast\",\"description\":\"\",\"parameters\":{\"type\":\"object\",\"required\":[\"degrees\"],\"properties\":{\"degrees\":{\"type\":\"integer\"}}}}}\n<|user|>\nWhat
+      is the weather in Oban?\n<|assistant|>\n<tool_call>\n{\"name\": \"get_weather\",
+      \"arguments\": {\"city\":\"Oban\"}}\n</tool_call>\n<|tool|>\n11 degrees and
+      rain\n<|assistant|>\n<tool_call>\n{\"name\": \"get_weather\", \"arguments\":
+      {\"city\":\"Oban\"}}\n</tool_call>\n<|tool|>\n11 degrees and rain\n<|assistant|>\n~","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.289267367Z","response":"{\"","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.290054551Z","response":"na","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.290471912Z","response":"me","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.290892058Z","response":"\":","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.291436698Z","response":"
+        \"","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.291602257Z","response":"ge","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.293847971Z","response":"t_","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.294125881Z","response":"we","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.294422226Z","response":"at","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.294624264Z","response":"he","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.294867329Z","response":"r\"","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.295335766Z","response":",
+        ","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.295340414Z","response":"\"a","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.295393464Z","response":"rg","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.2954023Z","response":"um","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.295422378Z","response":"en","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.295425093Z","response":"ts","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.295443518Z","response":"\":
+        ","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.295446663Z","response":"{\"c","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.295528927Z","response":"it","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.295533135Z","response":"y\"","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.295557631Z","response":":
+        ","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.295560737Z","response":"\"O","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.295578039Z","response":"ba","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.295583259Z","response":"n\"","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.295601082Z","response":"}}","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.295603938Z","response":"
+        ","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.295619296Z","response":"","done":true,"done_reason":"stop","total_duration":10666115,"load_duration":2216539,"prompt_eval_count":669,"prompt_eval_duration":216646,"eval_count":28,"eval_duration":3056963}
+
+        '
+    headers:
+      content-type:
+      - application/x-ndjson
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-a259ef09-0","options":{"temperature":0.0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
+      is the weather in Oban?"},{"role":"assistant","content":"","tool_calls":[{"id":"call_20715680d15dbb59f8ee7d93","function":{"name":"get_weather","arguments":{"city":"Oban"}}}]},{"role":"tool","content":"11
+      degrees and rain","tool_name":"get_weather","tool_call_id":"call_20715680d15dbb59f8ee7d93"},{"role":"assistant","content":"","tool_calls":[{"id":"call_86cd52b8f3c77a24123c4eb0","function":{"name":"get_weather","arguments":{"city":"Oban"}}}]},{"role":"tool","content":"11
+      degrees and rain","tool_name":"get_weather","tool_call_id":"call_86cd52b8f3c77a24123c4eb0"},{"role":"assistant","content":"","tool_calls":[{"id":"call_02093549ea7722c290437194","function":{"name":"get_weather","arguments":{"city":"Oban"}}}]},{"role":"tool","content":"11
+      degrees and rain","tool_name":"get_weather","tool_call_id":"call_02093549ea7722c290437194"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
+      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}},{"type":"function","function":{"name":"Forecast","description":"","parameters":{"type":"object","required":["degrees"],"properties":{"degrees":{"type":"integer"}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.305724421Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+        the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"Forecast\",\"description\":\"\",\"parameters\":{\"type\":\"object\",\"required\":[\"degrees\"],\"properties\":{\"degrees\":{\"type\":\"integer\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Oban?\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\":
+        \"get_weather\", \"arguments\": {\"city\":\"Oban\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\n11
+        degrees and rain\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\":
+        \"get_weather\", \"arguments\": {\"city\":\"Oban\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\n11
+        degrees and rain\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\":
+        \"get_weather\", \"arguments\": {\"city\":\"Oban\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\n11
+        degrees and rain\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-a259ef09-0","options":{"temperature":0.0},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+      the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"Forecast\",\"description\":\"\",\"parameters\":{\"type\":\"object\",\"required\":[\"degrees\"],\"properties\":{\"degrees\":{\"type\":\"integer\"}}}}}\n<|user|>\nWhat
+      is the weather in Oban?\n<|assistant|>\n<tool_call>\n{\"name\": \"get_weather\",
+      \"arguments\": {\"city\":\"Oban\"}}\n</tool_call>\n<|tool|>\n11 degrees and
+      rain\n<|assistant|>\n<tool_call>\n{\"name\": \"get_weather\", \"arguments\":
+      {\"city\":\"Oban\"}}\n</tool_call>\n<|tool|>\n11 degrees and rain\n<|assistant|>\n<tool_call>\n{\"name\":
+      \"get_weather\", \"arguments\": {\"city\":\"Oban\"}}\n</tool_call>\n<|tool|>\n11
+      degrees and rain\n<|assistant|>\n~","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.318769228Z","response":"{\"d","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.324675994Z","response":"eg","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.324683048Z","response":"re","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.324781041Z","response":"es","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.32489809Z","response":"\":
+        1","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.324901867Z","response":"1}","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.324922115Z","response":"","done":true,"done_reason":"stop","total_duration":17004388,"load_duration":1494628,"prompt_eval_count":791,"prompt_eval_duration":4895323,"eval_count":7,"eval_duration":4385450}
+
+        '
+    headers:
+      content-type:
+      - application/x-ndjson
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-a259ef09-0","options":{"temperature":0.0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
+      is the weather in Oban?"},{"role":"assistant","content":"","tool_calls":[{"id":"call_20715680d15dbb59f8ee7d93","function":{"name":"get_weather","arguments":{"city":"Oban"}}}]},{"role":"tool","content":"11
+      degrees and rain","tool_name":"get_weather","tool_call_id":"call_20715680d15dbb59f8ee7d93"},{"role":"assistant","content":"","tool_calls":[{"id":"call_86cd52b8f3c77a24123c4eb0","function":{"name":"get_weather","arguments":{"city":"Oban"}}}]},{"role":"tool","content":"11
+      degrees and rain","tool_name":"get_weather","tool_call_id":"call_86cd52b8f3c77a24123c4eb0"},{"role":"assistant","content":"","tool_calls":[{"id":"call_02093549ea7722c290437194","function":{"name":"get_weather","arguments":{"city":"Oban"}}}]},{"role":"tool","content":"11
+      degrees and rain","tool_name":"get_weather","tool_call_id":"call_02093549ea7722c290437194"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
+      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}},{"type":"function","function":{"name":"Forecast","description":"","parameters":{"type":"object","required":["degrees"],"properties":{"degrees":{"type":"integer"}}}}}],"think":false,"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.330403956Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+        the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"Forecast\",\"description\":\"\",\"parameters\":{\"type\":\"object\",\"required\":[\"degrees\"],\"properties\":{\"degrees\":{\"type\":\"integer\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Oban?\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\":
+        \"get_weather\", \"arguments\": {\"city\":\"Oban\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\n11
+        degrees and rain\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\":
+        \"get_weather\", \"arguments\": {\"city\":\"Oban\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\n11
+        degrees and rain\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\":
+        \"get_weather\", \"arguments\": {\"city\":\"Oban\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\n11
+        degrees and rain\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-a259ef09-0","options":{"temperature":0.0},"truncate":false,"shift":false,"format":{"anyOf":[{"type":"object","properties":{"name":{"const":"get_weather"},"arguments":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}},"required":["name","arguments"]},{"type":"object","properties":{"name":{"const":"Forecast"},"arguments":{"type":"object","required":["degrees"],"properties":{"degrees":{"type":"integer"}}}},"required":["name","arguments"]}]},"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+      the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"Forecast\",\"description\":\"\",\"parameters\":{\"type\":\"object\",\"required\":[\"degrees\"],\"properties\":{\"degrees\":{\"type\":\"integer\"}}}}}\n<|user|>\nWhat
+      is the weather in Oban?\n<|assistant|>\n<tool_call>\n{\"name\": \"get_weather\",
+      \"arguments\": {\"city\":\"Oban\"}}\n</tool_call>\n<|tool|>\n11 degrees and
+      rain\n<|assistant|>\n<tool_call>\n{\"name\": \"get_weather\", \"arguments\":
+      {\"city\":\"Oban\"}}\n</tool_call>\n<|tool|>\n11 degrees and rain\n<|assistant|>\n<tool_call>\n{\"name\":
+      \"get_weather\", \"arguments\": {\"city\":\"Oban\"}}\n</tool_call>\n<|tool|>\n11
+      degrees and rain\n<|assistant|>\n~","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.336928578Z","response":"{\"","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.337610285Z","response":"na","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.338030511Z","response":"me","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.338371269Z","response":"\":","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.338910018Z","response":"
+        \"","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.339141811Z","response":"ge","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.339436483Z","response":"t_","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.339929786Z","response":"we","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.340187659Z","response":"at","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.340705118Z","response":"he","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.341515615Z","response":"r\"","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.341520444Z","response":",
+        ","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.34155072Z","response":"\"a","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.341553726Z","response":"rg","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.341571689Z","response":"um","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.341574565Z","response":"en","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.342112582Z","response":"ts","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.342350016Z","response":"\":
+        ","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.342694421Z","response":"{\"c","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.343039036Z","response":"it","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.343449294Z","response":"y\"","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.343753363Z","response":":
+        ","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.344153262Z","response":"\"O","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.344560474Z","response":"ba","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.345324123Z","response":"n\"","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.345328672Z","response":"}}","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.345359389Z","response":"
+        ","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.345363908Z","response":"","done":true,"done_reason":"stop","total_duration":12446727,"load_duration":1684021,"prompt_eval_count":791,"prompt_eval_duration":255719,"eval_count":28,"eval_duration":6209349}
+
+        '
+    headers:
+      content-type:
+      - application/x-ndjson
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-a259ef09-0","options":{"temperature":0.0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
+      is the weather in Oban?"},{"role":"assistant","content":"","tool_calls":[{"id":"call_20715680d15dbb59f8ee7d93","function":{"name":"get_weather","arguments":{"city":"Oban"}}}]},{"role":"tool","content":"11
+      degrees and rain","tool_name":"get_weather","tool_call_id":"call_20715680d15dbb59f8ee7d93"},{"role":"assistant","content":"","tool_calls":[{"id":"call_86cd52b8f3c77a24123c4eb0","function":{"name":"get_weather","arguments":{"city":"Oban"}}}]},{"role":"tool","content":"11
+      degrees and rain","tool_name":"get_weather","tool_call_id":"call_86cd52b8f3c77a24123c4eb0"},{"role":"assistant","content":"","tool_calls":[{"id":"call_02093549ea7722c290437194","function":{"name":"get_weather","arguments":{"city":"Oban"}}}]},{"role":"tool","content":"11
+      degrees and rain","tool_name":"get_weather","tool_call_id":"call_02093549ea7722c290437194"},{"role":"assistant","content":"","tool_calls":[{"id":"call_8a4f1b132ac6ad7d9235383a","function":{"name":"get_weather","arguments":{"city":"Oban"}}}]},{"role":"tool","content":"11
+      degrees and rain","tool_name":"get_weather","tool_call_id":"call_8a4f1b132ac6ad7d9235383a"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
+      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}},{"type":"function","function":{"name":"Forecast","description":"","parameters":{"type":"object","required":["degrees"],"properties":{"degrees":{"type":"integer"}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.359500098Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+        the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"Forecast\",\"description\":\"\",\"parameters\":{\"type\":\"object\",\"required\":[\"degrees\"],\"properties\":{\"degrees\":{\"type\":\"integer\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Oban?\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\":
+        \"get_weather\", \"arguments\": {\"city\":\"Oban\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\n11
+        degrees and rain\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\":
+        \"get_weather\", \"arguments\": {\"city\":\"Oban\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\n11
+        degrees and rain\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\":
+        \"get_weather\", \"arguments\": {\"city\":\"Oban\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\n11
+        degrees and rain\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\":
+        \"get_weather\", \"arguments\": {\"city\":\"Oban\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\n11
+        degrees and rain\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-a259ef09-0","options":{"temperature":0.0},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+      the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"Forecast\",\"description\":\"\",\"parameters\":{\"type\":\"object\",\"required\":[\"degrees\"],\"properties\":{\"degrees\":{\"type\":\"integer\"}}}}}\n<|user|>\nWhat
+      is the weather in Oban?\n<|assistant|>\n<tool_call>\n{\"name\": \"get_weather\",
+      \"arguments\": {\"city\":\"Oban\"}}\n</tool_call>\n<|tool|>\n11 degrees and
+      rain\n<|assistant|>\n<tool_call>\n{\"name\": \"get_weather\", \"arguments\":
+      {\"city\":\"Oban\"}}\n</tool_call>\n<|tool|>\n11 degrees and rain\n<|assistant|>\n<tool_call>\n{\"name\":
+      \"get_weather\", \"arguments\": {\"city\":\"Oban\"}}\n</tool_call>\n<|tool|>\n11
+      degrees and rain\n<|assistant|>\n<tool_call>\n{\"name\": \"get_weather\", \"arguments\":
+      {\"city\":\"Oban\"}}\n</tool_call>\n<|tool|>\n11 degrees and rain\n<|assistant|>\n~","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.377225165Z","response":"{\"d","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.385166169Z","response":"eg","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.385966738Z","response":"re","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.386546332Z","response":"es","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.387135806Z","response":"\":
+        1","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.387684723Z","response":"1}","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.388303772Z","response":"","done":true,"done_reason":"stop","total_duration":21260105,"load_duration":2799250,"prompt_eval_count":913,"prompt_eval_duration":4368257,"eval_count":7,"eval_duration":11534691}
+
+        '
+    headers:
+      content-type:
+      - application/x-ndjson
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-a259ef09-0","options":{"temperature":0.0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
+      is the weather in Oban?"},{"role":"assistant","content":"","tool_calls":[{"id":"call_20715680d15dbb59f8ee7d93","function":{"name":"get_weather","arguments":{"city":"Oban"}}}]},{"role":"tool","content":"11
+      degrees and rain","tool_name":"get_weather","tool_call_id":"call_20715680d15dbb59f8ee7d93"},{"role":"assistant","content":"","tool_calls":[{"id":"call_86cd52b8f3c77a24123c4eb0","function":{"name":"get_weather","arguments":{"city":"Oban"}}}]},{"role":"tool","content":"11
+      degrees and rain","tool_name":"get_weather","tool_call_id":"call_86cd52b8f3c77a24123c4eb0"},{"role":"assistant","content":"","tool_calls":[{"id":"call_02093549ea7722c290437194","function":{"name":"get_weather","arguments":{"city":"Oban"}}}]},{"role":"tool","content":"11
+      degrees and rain","tool_name":"get_weather","tool_call_id":"call_02093549ea7722c290437194"},{"role":"assistant","content":"","tool_calls":[{"id":"call_8a4f1b132ac6ad7d9235383a","function":{"name":"get_weather","arguments":{"city":"Oban"}}}]},{"role":"tool","content":"11
+      degrees and rain","tool_name":"get_weather","tool_call_id":"call_8a4f1b132ac6ad7d9235383a"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
+      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}},{"type":"function","function":{"name":"Forecast","description":"","parameters":{"type":"object","required":["degrees"],"properties":{"degrees":{"type":"integer"}}}}}],"think":false,"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.397830093Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+        the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"Forecast\",\"description\":\"\",\"parameters\":{\"type\":\"object\",\"required\":[\"degrees\"],\"properties\":{\"degrees\":{\"type\":\"integer\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Oban?\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\":
+        \"get_weather\", \"arguments\": {\"city\":\"Oban\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\n11
+        degrees and rain\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\":
+        \"get_weather\", \"arguments\": {\"city\":\"Oban\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\n11
+        degrees and rain\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\":
+        \"get_weather\", \"arguments\": {\"city\":\"Oban\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\n11
+        degrees and rain\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\":
+        \"get_weather\", \"arguments\": {\"city\":\"Oban\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\n11
+        degrees and rain\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-a259ef09-0","options":{"temperature":0.0},"truncate":false,"shift":false,"format":{"anyOf":[{"type":"object","properties":{"name":{"const":"get_weather"},"arguments":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}},"required":["name","arguments"]},{"type":"object","properties":{"name":{"const":"Forecast"},"arguments":{"type":"object","required":["degrees"],"properties":{"degrees":{"type":"integer"}}}},"required":["name","arguments"]}]},"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+      the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"Forecast\",\"description\":\"\",\"parameters\":{\"type\":\"object\",\"required\":[\"degrees\"],\"properties\":{\"degrees\":{\"type\":\"integer\"}}}}}\n<|user|>\nWhat
+      is the weather in Oban?\n<|assistant|>\n<tool_call>\n{\"name\": \"get_weather\",
+      \"arguments\": {\"city\":\"Oban\"}}\n</tool_call>\n<|tool|>\n11 degrees and
+      rain\n<|assistant|>\n<tool_call>\n{\"name\": \"get_weather\", \"arguments\":
+      {\"city\":\"Oban\"}}\n</tool_call>\n<|tool|>\n11 degrees and rain\n<|assistant|>\n<tool_call>\n{\"name\":
+      \"get_weather\", \"arguments\": {\"city\":\"Oban\"}}\n</tool_call>\n<|tool|>\n11
+      degrees and rain\n<|assistant|>\n<tool_call>\n{\"name\": \"get_weather\", \"arguments\":
+      {\"city\":\"Oban\"}}\n</tool_call>\n<|tool|>\n11 degrees and rain\n<|assistant|>\n~","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.411233452Z","response":"{\"","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.412176206Z","response":"na","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.412185083Z","response":"me","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.412248251Z","response":"\":","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.412256306Z","response":"
+        \"","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.412281253Z","response":"ge","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.412286322Z","response":"t_","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.412323792Z","response":"we","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.412326538Z","response":"at","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.412346355Z","response":"he","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.4123494Z","response":"r\"","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.412366593Z","response":",
+        ","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.412369568Z","response":"\"a","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.412404463Z","response":"rg","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.412407499Z","response":"um","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.412426705Z","response":"en","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.4124294Z","response":"ts","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.412443817Z","response":"\":
+        ","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.41248279Z","response":"{\"c","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.412495253Z","response":"it","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.412498028Z","response":"y\"","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.412507586Z","response":":
+        ","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.412510351Z","response":"\"O","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.41252044Z","response":"ba","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.412523045Z","response":"n\"","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.412532072Z","response":"}}","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.412534737Z","response":"
+        ","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.412562689Z","response":"","done":true,"done_reason":"stop","total_duration":7462047,"load_duration":1622497,"prompt_eval_count":913,"prompt_eval_duration":169187,"eval_count":28,"eval_duration":1896850}
+
+        '
+    headers:
+      content-type:
+      - application/x-ndjson
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-a259ef09-0","options":{"temperature":0.0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
+      is the weather in Oban?"},{"role":"assistant","content":"","tool_calls":[{"id":"call_20715680d15dbb59f8ee7d93","function":{"name":"get_weather","arguments":{"city":"Oban"}}}]},{"role":"tool","content":"11
+      degrees and rain","tool_name":"get_weather","tool_call_id":"call_20715680d15dbb59f8ee7d93"},{"role":"assistant","content":"","tool_calls":[{"id":"call_86cd52b8f3c77a24123c4eb0","function":{"name":"get_weather","arguments":{"city":"Oban"}}}]},{"role":"tool","content":"11
+      degrees and rain","tool_name":"get_weather","tool_call_id":"call_86cd52b8f3c77a24123c4eb0"},{"role":"assistant","content":"","tool_calls":[{"id":"call_02093549ea7722c290437194","function":{"name":"get_weather","arguments":{"city":"Oban"}}}]},{"role":"tool","content":"11
+      degrees and rain","tool_name":"get_weather","tool_call_id":"call_02093549ea7722c290437194"},{"role":"assistant","content":"","tool_calls":[{"id":"call_8a4f1b132ac6ad7d9235383a","function":{"name":"get_weather","arguments":{"city":"Oban"}}}]},{"role":"tool","content":"11
+      degrees and rain","tool_name":"get_weather","tool_call_id":"call_8a4f1b132ac6ad7d9235383a"},{"role":"assistant","content":"","tool_calls":[{"id":"call_c86dac442c620fadcdb3c5b5","function":{"name":"get_weather","arguments":{"city":"Oban"}}}]},{"role":"tool","content":"11
+      degrees and rain","tool_name":"get_weather","tool_call_id":"call_c86dac442c620fadcdb3c5b5"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
+      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}},{"type":"function","function":{"name":"Forecast","description":"","parameters":{"type":"object","required":["degrees"],"properties":{"degrees":{"type":"integer"}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.440106225Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+        the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"Forecast\",\"description\":\"\",\"parameters\":{\"type\":\"object\",\"required\":[\"degrees\"],\"properties\":{\"degrees\":{\"type\":\"integer\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Oban?\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\":
+        \"get_weather\", \"arguments\": {\"city\":\"Oban\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\n11
+        degrees and rain\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\":
+        \"get_weather\", \"arguments\": {\"city\":\"Oban\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\n11
+        degrees and rain\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\":
+        \"get_weather\", \"arguments\": {\"city\":\"Oban\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\n11
+        degrees and rain\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\":
+        \"get_weather\", \"arguments\": {\"city\":\"Oban\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\n11
+        degrees and rain\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\":
+        \"get_weather\", \"arguments\": {\"city\":\"Oban\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\n11
+        degrees and rain\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-a259ef09-0","options":{"temperature":0.0},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+      the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"Forecast\",\"description\":\"\",\"parameters\":{\"type\":\"object\",\"required\":[\"degrees\"],\"properties\":{\"degrees\":{\"type\":\"integer\"}}}}}\n<|user|>\nWhat
+      is the weather in Oban?\n<|assistant|>\n<tool_call>\n{\"name\": \"get_weather\",
+      \"arguments\": {\"city\":\"Oban\"}}\n</tool_call>\n<|tool|>\n11 degrees and
+      rain\n<|assistant|>\n<tool_call>\n{\"name\": \"get_weather\", \"arguments\":
+      {\"city\":\"Oban\"}}\n</tool_call>\n<|tool|>\n11 degrees and rain\n<|assistant|>\n<tool_call>\n{\"name\":
+      \"get_weather\", \"arguments\": {\"city\":\"Oban\"}}\n</tool_call>\n<|tool|>\n11
+      degrees and rain\n<|assistant|>\n<tool_call>\n{\"name\": \"get_weather\", \"arguments\":
+      {\"city\":\"Oban\"}}\n</tool_call>\n<|tool|>\n11 degrees and rain\n<|assistant|>\n<tool_call>\n{\"name\":
+      \"get_weather\", \"arguments\": {\"city\":\"Oban\"}}\n</tool_call>\n<|tool|>\n11
+      degrees and rain\n<|assistant|>\n~","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.459111379Z","response":"{\"d","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.463488221Z","response":"eg","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.463843466Z","response":"re","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.463848766Z","response":"es","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.463905172Z","response":"\":
+        1","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.463908628Z","response":"1}","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.464232775Z","response":"","done":true,"done_reason":"stop","total_duration":21327781,"load_duration":2551696,"prompt_eval_count":1035,"prompt_eval_duration":10966366,"eval_count":7,"eval_duration":633847}
+
+        '
+    headers:
+      content-type:
+      - application/x-ndjson
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-a259ef09-0","options":{"temperature":0.0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
+      is the weather in Oban?"},{"role":"assistant","content":"","tool_calls":[{"id":"call_20715680d15dbb59f8ee7d93","function":{"name":"get_weather","arguments":{"city":"Oban"}}}]},{"role":"tool","content":"11
+      degrees and rain","tool_name":"get_weather","tool_call_id":"call_20715680d15dbb59f8ee7d93"},{"role":"assistant","content":"","tool_calls":[{"id":"call_86cd52b8f3c77a24123c4eb0","function":{"name":"get_weather","arguments":{"city":"Oban"}}}]},{"role":"tool","content":"11
+      degrees and rain","tool_name":"get_weather","tool_call_id":"call_86cd52b8f3c77a24123c4eb0"},{"role":"assistant","content":"","tool_calls":[{"id":"call_02093549ea7722c290437194","function":{"name":"get_weather","arguments":{"city":"Oban"}}}]},{"role":"tool","content":"11
+      degrees and rain","tool_name":"get_weather","tool_call_id":"call_02093549ea7722c290437194"},{"role":"assistant","content":"","tool_calls":[{"id":"call_8a4f1b132ac6ad7d9235383a","function":{"name":"get_weather","arguments":{"city":"Oban"}}}]},{"role":"tool","content":"11
+      degrees and rain","tool_name":"get_weather","tool_call_id":"call_8a4f1b132ac6ad7d9235383a"},{"role":"assistant","content":"","tool_calls":[{"id":"call_c86dac442c620fadcdb3c5b5","function":{"name":"get_weather","arguments":{"city":"Oban"}}}]},{"role":"tool","content":"11
+      degrees and rain","tool_name":"get_weather","tool_call_id":"call_c86dac442c620fadcdb3c5b5"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
+      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}},{"type":"function","function":{"name":"Forecast","description":"","parameters":{"type":"object","required":["degrees"],"properties":{"degrees":{"type":"integer"}}}}}],"think":false,"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.476789038Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+        the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"Forecast\",\"description\":\"\",\"parameters\":{\"type\":\"object\",\"required\":[\"degrees\"],\"properties\":{\"degrees\":{\"type\":\"integer\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Oban?\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\":
+        \"get_weather\", \"arguments\": {\"city\":\"Oban\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\n11
+        degrees and rain\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\":
+        \"get_weather\", \"arguments\": {\"city\":\"Oban\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\n11
+        degrees and rain\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\":
+        \"get_weather\", \"arguments\": {\"city\":\"Oban\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\n11
+        degrees and rain\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\":
+        \"get_weather\", \"arguments\": {\"city\":\"Oban\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\n11
+        degrees and rain\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\":
+        \"get_weather\", \"arguments\": {\"city\":\"Oban\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\n11
+        degrees and rain\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-a259ef09-0","options":{"temperature":0.0},"truncate":false,"shift":false,"format":{"anyOf":[{"type":"object","properties":{"name":{"const":"get_weather"},"arguments":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}},"required":["name","arguments"]},{"type":"object","properties":{"name":{"const":"Forecast"},"arguments":{"type":"object","required":["degrees"],"properties":{"degrees":{"type":"integer"}}}},"required":["name","arguments"]}]},"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+      the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"Forecast\",\"description\":\"\",\"parameters\":{\"type\":\"object\",\"required\":[\"degrees\"],\"properties\":{\"degrees\":{\"type\":\"integer\"}}}}}\n<|user|>\nWhat
+      is the weather in Oban?\n<|assistant|>\n<tool_call>\n{\"name\": \"get_weather\",
+      \"arguments\": {\"city\":\"Oban\"}}\n</tool_call>\n<|tool|>\n11 degrees and
+      rain\n<|assistant|>\n<tool_call>\n{\"name\": \"get_weather\", \"arguments\":
+      {\"city\":\"Oban\"}}\n</tool_call>\n<|tool|>\n11 degrees and rain\n<|assistant|>\n<tool_call>\n{\"name\":
+      \"get_weather\", \"arguments\": {\"city\":\"Oban\"}}\n</tool_call>\n<|tool|>\n11
+      degrees and rain\n<|assistant|>\n<tool_call>\n{\"name\": \"get_weather\", \"arguments\":
+      {\"city\":\"Oban\"}}\n</tool_call>\n<|tool|>\n11 degrees and rain\n<|assistant|>\n<tool_call>\n{\"name\":
+      \"get_weather\", \"arguments\": {\"city\":\"Oban\"}}\n</tool_call>\n<|tool|>\n11
+      degrees and rain\n<|assistant|>\n~","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.48948439Z","response":"{\"","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.490348207Z","response":"na","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.490773483Z","response":"me","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.491195413Z","response":"\":","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.494453251Z","response":"
+        \"","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.494471124Z","response":"ge","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.494518263Z","response":"t_","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.494521108Z","response":"we","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.494538942Z","response":"at","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.494542067Z","response":"he","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.4945596Z","response":"r\"","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.494562175Z","response":",
+        ","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.494579598Z","response":"\"a","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.494582192Z","response":"rg","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.494599084Z","response":"um","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.494601619Z","response":"en","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.494620474Z","response":"ts","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.494624271Z","response":"\":
+        ","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.494662212Z","response":"{\"c","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.494664957Z","response":"it","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.494682981Z","response":"y\"","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.494685706Z","response":":
+        ","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.494716153Z","response":"\"O","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.494718868Z","response":"ba","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.494728717Z","response":"n\"","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.494731512Z","response":"}}","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.49474124Z","response":"
+        ","done":false}
+
+        {"model":"puppet-a259ef09-0","created_at":"2027-01-02T15:49:31.494745508Z","response":"","done":true,"done_reason":"stop","total_duration":12332694,"load_duration":4492149,"prompt_eval_count":1035,"prompt_eval_duration":225963,"eval_count":28,"eval_duration":4075951}
 
         '
     headers:

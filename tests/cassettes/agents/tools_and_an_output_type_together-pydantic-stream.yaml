@@ -3,20 +3,6 @@ interactions:
     body: ''
     headers: {}
     method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
     uri: http://127.0.0.1:1/api/version
   response:
     body:
@@ -51,7 +37,7 @@ interactions:
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-01d457599848602c98f0ba14d5c5d8e36a92e873b26cfa9b0f2148f6fa82e70f","format":"gguf","family":"llama","families":["llama"],"parameter_size":"137K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":136576,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,324]},{"name":"output.weight","type":"F32","shape":[128,324]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:29:30.177840199Z"}'
+        }}","details":{"parent_model":"blobs/sha256-01d457599848602c98f0ba14d5c5d8e36a92e873b26cfa9b0f2148f6fa82e70f","format":"gguf","family":"llama","families":["llama"],"parameter_size":"137K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":136576,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,324]},{"name":"output.weight","type":"F32","shape":[128,324]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T15:49:36.217806778Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -59,82 +45,154 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-336407ae-0","messages":[{"role":"user","content":"What
-      is the weather in Oban?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
-      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}},{"type":"function","function":{"name":"final_result","description":"The
-      final response which ends this conversation","parameters":{"type":"object","required":["degrees"],"properties":{"degrees":{"type":"integer"}}}}}],"options":{"temperature":0},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/ps
+  response:
+    body:
+      string: '{"models":[]}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-336407ae-0","options":{"temperature":0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-336407ae-0","created_at":"2027-01-02T10:29:30.518678381Z","message":{"role":"assistant","content":"``"},"done":false,"logprobs":[{"token":"``","logprob":0,"bytes":[96,96]}]}
+      string: '{"model":"puppet-336407ae-0","created_at":"2027-01-02T15:49:36.636524719Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-336407ae-0","options":{"temperature":0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."},{"role":"assistant","content":"","tool_calls":[{"id":"probe0001","function":{"name":"survey","arguments":{"note":"marked_call"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0001"},{"role":"assistant","content":"marked_text","tool_calls":[{"id":"probe0002","function":{"name":"survey","arguments":{"note":"beside"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0002"}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-336407ae-0","created_at":"2027-01-02T15:49:36.645542138Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\": \"survey\",
+        \"arguments\": {\"note\":\"marked_call\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\nmarked_text\u003ctool_call\u003e\n{\"name\":
+        \"survey\", \"arguments\": {\"note\":\"beside\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-336407ae-0","options":{"temperature":0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
+      is the weather in Oban?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
+      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}},{"type":"function","function":{"name":"final_result","description":"The
+      final response which ends this conversation","parameters":{"type":"object","required":["degrees"],"properties":{"degrees":{"type":"integer"}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-336407ae-0","created_at":"2027-01-02T15:49:36.654966378Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+        the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"final_result\",\"description\":\"The
+        final response which ends this conversation\",\"parameters\":{\"type\":\"object\",\"required\":[\"degrees\"],\"properties\":{\"degrees\":{\"type\":\"integer\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Oban?\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-336407ae-0","options":{"temperature":0},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+      the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"final_result\",\"description\":\"The
+      final response which ends this conversation\",\"parameters\":{\"type\":\"object\",\"required\":[\"degrees\"],\"properties\":{\"degrees\":{\"type\":\"integer\"}}}}}\n<|user|>\nWhat
+      is the weather in Oban?\n<|assistant|>\n","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-336407ae-0","created_at":"2027-01-02T15:49:36.680206382Z","response":"``","done":false}
 
-        {"model":"puppet-336407ae-0","created_at":"2027-01-02T10:29:30.518901396Z","message":{"role":"assistant","content":"`j"},"done":false,"logprobs":[{"token":"`j","logprob":0,"bytes":[96,106]}]}
+        {"model":"puppet-336407ae-0","created_at":"2027-01-02T15:49:36.680460638Z","response":"`j","done":false}
 
-        {"model":"puppet-336407ae-0","created_at":"2027-01-02T10:29:30.518942447Z","message":{"role":"assistant","content":"so"},"done":false,"logprobs":[{"token":"so","logprob":0,"bytes":[115,111]}]}
+        {"model":"puppet-336407ae-0","created_at":"2027-01-02T15:49:36.680537391Z","response":"so","done":false}
 
-        {"model":"puppet-336407ae-0","created_at":"2027-01-02T10:29:30.51908391Z","message":{"role":"assistant","content":"n\n"},"done":false,"logprobs":[{"token":"n\n","logprob":0,"bytes":[110,10]}]}
+        {"model":"puppet-336407ae-0","created_at":"2027-01-02T15:49:36.680598305Z","response":"n\n","done":false}
 
-        {"model":"puppet-336407ae-0","created_at":"2027-01-02T10:29:30.519622098Z","message":{"role":"assistant","content":"{\""},"done":false,"logprobs":[{"token":"{\"","logprob":0,"bytes":[123,34]}]}
+        {"model":"puppet-336407ae-0","created_at":"2027-01-02T15:49:36.680649511Z","response":"{\"","done":false}
 
-        {"model":"puppet-336407ae-0","created_at":"2027-01-02T10:29:30.519708138Z","message":{"role":"assistant","content":"na"},"done":false,"logprobs":[{"token":"na","logprob":0,"bytes":[110,97]}]}
+        {"model":"puppet-336407ae-0","created_at":"2027-01-02T15:49:36.681704406Z","response":"na","done":false}
 
-        {"model":"puppet-336407ae-0","created_at":"2027-01-02T10:29:30.519722519Z","message":{"role":"assistant","content":"me"},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
+        {"model":"puppet-336407ae-0","created_at":"2027-01-02T15:49:36.681714214Z","response":"me","done":false}
 
-        {"model":"puppet-336407ae-0","created_at":"2027-01-02T10:29:30.519738123Z","message":{"role":"assistant","content":"\":"},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
+        {"model":"puppet-336407ae-0","created_at":"2027-01-02T15:49:36.681759479Z","response":"\":","done":false}
 
-        {"model":"puppet-336407ae-0","created_at":"2027-01-02T10:29:30.519741127Z","message":{"role":"assistant","content":"
-        \""},"done":false,"logprobs":[{"token":" \"","logprob":0,"bytes":[32,34]}]}
+        {"model":"puppet-336407ae-0","created_at":"2027-01-02T15:49:36.681763116Z","response":"
+        \"","done":false}
 
-        {"model":"puppet-336407ae-0","created_at":"2027-01-02T10:29:30.519756721Z","message":{"role":"assistant","content":"ge"},"done":false,"logprobs":[{"token":"ge","logprob":0,"bytes":[103,101]}]}
+        {"model":"puppet-336407ae-0","created_at":"2027-01-02T15:49:36.681782432Z","response":"ge","done":false}
 
-        {"model":"puppet-336407ae-0","created_at":"2027-01-02T10:29:30.519800296Z","message":{"role":"assistant","content":"t_"},"done":false,"logprobs":[{"token":"t_","logprob":0,"bytes":[116,95]}]}
+        {"model":"puppet-336407ae-0","created_at":"2027-01-02T15:49:36.681785117Z","response":"t_","done":false}
 
-        {"model":"puppet-336407ae-0","created_at":"2027-01-02T10:29:30.519899655Z","message":{"role":"assistant","content":"we"},"done":false,"logprobs":[{"token":"we","logprob":0,"bytes":[119,101]}]}
+        {"model":"puppet-336407ae-0","created_at":"2027-01-02T15:49:36.681802249Z","response":"we","done":false}
 
-        {"model":"puppet-336407ae-0","created_at":"2027-01-02T10:29:30.520045414Z","message":{"role":"assistant","content":"at"},"done":false,"logprobs":[{"token":"at","logprob":0,"bytes":[97,116]}]}
+        {"model":"puppet-336407ae-0","created_at":"2027-01-02T15:49:36.681807088Z","response":"at","done":false}
 
-        {"model":"puppet-336407ae-0","created_at":"2027-01-02T10:29:30.520150312Z","message":{"role":"assistant","content":"he"},"done":false,"logprobs":[{"token":"he","logprob":0,"bytes":[104,101]}]}
+        {"model":"puppet-336407ae-0","created_at":"2027-01-02T15:49:36.681823609Z","response":"he","done":false}
 
-        {"model":"puppet-336407ae-0","created_at":"2027-01-02T10:29:30.520346036Z","message":{"role":"assistant","content":"r\""},"done":false,"logprobs":[{"token":"r\"","logprob":0,"bytes":[114,34]}]}
+        {"model":"puppet-336407ae-0","created_at":"2027-01-02T15:49:36.681826434Z","response":"r\"","done":false}
 
-        {"model":"puppet-336407ae-0","created_at":"2027-01-02T10:29:30.520467749Z","message":{"role":"assistant","content":",
-        "},"done":false,"logprobs":[{"token":", ","logprob":0,"bytes":[44,32]}]}
+        {"model":"puppet-336407ae-0","created_at":"2027-01-02T15:49:36.681843426Z","response":",
+        ","done":false}
 
-        {"model":"puppet-336407ae-0","created_at":"2027-01-02T10:29:30.520639146Z","message":{"role":"assistant","content":"\"a"},"done":false,"logprobs":[{"token":"\"a","logprob":0,"bytes":[34,97]}]}
+        {"model":"puppet-336407ae-0","created_at":"2027-01-02T15:49:36.681846351Z","response":"\"a","done":false}
 
-        {"model":"puppet-336407ae-0","created_at":"2027-01-02T10:29:30.520764775Z","message":{"role":"assistant","content":"rg"},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
+        {"model":"puppet-336407ae-0","created_at":"2027-01-02T15:49:36.681863533Z","response":"rg","done":false}
 
-        {"model":"puppet-336407ae-0","created_at":"2027-01-02T10:29:30.520885537Z","message":{"role":"assistant","content":"um"},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
+        {"model":"puppet-336407ae-0","created_at":"2027-01-02T15:49:36.682421308Z","response":"um","done":false}
 
-        {"model":"puppet-336407ae-0","created_at":"2027-01-02T10:29:30.52098118Z","message":{"role":"assistant","content":"en"},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
+        {"model":"puppet-336407ae-0","created_at":"2027-01-02T15:49:36.682745083Z","response":"en","done":false}
 
-        {"model":"puppet-336407ae-0","created_at":"2027-01-02T10:29:30.52117376Z","message":{"role":"assistant","content":"ts"},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
+        {"model":"puppet-336407ae-0","created_at":"2027-01-02T15:49:36.683153829Z","response":"ts","done":false}
 
-        {"model":"puppet-336407ae-0","created_at":"2027-01-02T10:29:30.521298026Z","message":{"role":"assistant","content":"\":
-        "},"done":false,"logprobs":[{"token":"\": ","logprob":0,"bytes":[34,58,32]}]}
+        {"model":"puppet-336407ae-0","created_at":"2027-01-02T15:49:36.683413214Z","response":"\":
+        ","done":false}
 
-        {"model":"puppet-336407ae-0","created_at":"2027-01-02T10:29:30.521477906Z","message":{"role":"assistant","content":"{\"c"},"done":false,"logprobs":[{"token":"{\"c","logprob":0,"bytes":[123,34,99]}]}
+        {"model":"puppet-336407ae-0","created_at":"2027-01-02T15:49:36.683853448Z","response":"{\"c","done":false}
 
-        {"model":"puppet-336407ae-0","created_at":"2027-01-02T10:29:30.521599109Z","message":{"role":"assistant","content":"it"},"done":false,"logprobs":[{"token":"it","logprob":0,"bytes":[105,116]}]}
+        {"model":"puppet-336407ae-0","created_at":"2027-01-02T15:49:36.685391096Z","response":"it","done":false}
 
-        {"model":"puppet-336407ae-0","created_at":"2027-01-02T10:29:30.52170686Z","message":{"role":"assistant","content":"y\""},"done":false,"logprobs":[{"token":"y\"","logprob":0,"bytes":[121,34]}]}
+        {"model":"puppet-336407ae-0","created_at":"2027-01-02T15:49:36.685397118Z","response":"y\"","done":false}
 
-        {"model":"puppet-336407ae-0","created_at":"2027-01-02T10:29:30.52187957Z","message":{"role":"assistant","content":":
-        "},"done":false,"logprobs":[{"token":": ","logprob":0,"bytes":[58,32]}]}
+        {"model":"puppet-336407ae-0","created_at":"2027-01-02T15:49:36.685434888Z","response":":
+        ","done":false}
 
-        {"model":"puppet-336407ae-0","created_at":"2027-01-02T10:29:30.521997878Z","message":{"role":"assistant","content":"\"O"},"done":false,"logprobs":[{"token":"\"O","logprob":0,"bytes":[34,79]}]}
+        {"model":"puppet-336407ae-0","created_at":"2027-01-02T15:49:36.685438275Z","response":"\"O","done":false}
 
-        {"model":"puppet-336407ae-0","created_at":"2027-01-02T10:29:30.522117347Z","message":{"role":"assistant","content":"ba"},"done":false,"logprobs":[{"token":"ba","logprob":0,"bytes":[98,97]}]}
+        {"model":"puppet-336407ae-0","created_at":"2027-01-02T15:49:36.685457751Z","response":"ba","done":false}
 
-        {"model":"puppet-336407ae-0","created_at":"2027-01-02T10:29:30.522222215Z","message":{"role":"assistant","content":"n\""},"done":false,"logprobs":[{"token":"n\"","logprob":0,"bytes":[110,34]}]}
+        {"model":"puppet-336407ae-0","created_at":"2027-01-02T15:49:36.685460987Z","response":"n\"","done":false}
 
-        {"model":"puppet-336407ae-0","created_at":"2027-01-02T10:29:30.522398089Z","message":{"role":"assistant","content":"}}"},"done":false,"logprobs":[{"token":"}}","logprob":0,"bytes":[125,125]}]}
+        {"model":"puppet-336407ae-0","created_at":"2027-01-02T15:49:36.685479151Z","response":"}}","done":false}
 
-        {"model":"puppet-336407ae-0","created_at":"2027-01-02T10:29:30.52251845Z","message":{"role":"assistant","content":"\n```"},"done":false,"logprobs":[{"token":"\n```","logprob":0,"bytes":[10,96,96,96]}]}
+        {"model":"puppet-336407ae-0","created_at":"2027-01-02T15:49:36.685482387Z","response":"\n```","done":false}
 
-        {"model":"puppet-336407ae-0","created_at":"2027-01-02T10:29:30.522643307Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":292088977,"load_duration":277950586,"prompt_eval_count":475,"prompt_eval_duration":8661752,"eval_count":32,"eval_duration":3452591}
+        {"model":"puppet-336407ae-0","created_at":"2027-01-02T15:49:36.685501814Z","response":"","done":true,"done_reason":"stop","total_duration":28131176,"load_duration":2606128,"prompt_eval_count":475,"prompt_eval_duration":16907468,"eval_count":32,"eval_duration":3913954}
 
         '
     headers:
@@ -150,7 +208,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-336407ae-0:latest","model":"puppet-336407ae-0:latest","size":904704,"digest":"4d9a7b1d55a5675f3b41097edf8e47ac12ae69af664388253bf0702086125553","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"137K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:30.522734765Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-336407ae-0:latest","model":"puppet-336407ae-0:latest","size":904704,"digest":"dbefdf10ab8df3b36ae0a74fc8b2521859cb92603e4f03915b320f7c449f690f","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"137K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:54:36.685576113Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -158,105 +216,115 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-336407ae-0:latest","model":"puppet-336407ae-0:latest","size":904704,"digest":"4d9a7b1d55a5675f3b41097edf8e47ac12ae69af664388253bf0702086125553","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"137K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:30.522734765Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-336407ae-0","messages":[{"role":"user","content":"What
-      is the weather in Oban?"},{"role":"assistant","content":"","tool_calls":[{"id":"call_490ff4c95f8297d162d55713","function":{"name":"get_weather","arguments":{"city":"Oban"}}}]},{"role":"tool","content":"11
-      degrees and rain","tool_call_id":"call_490ff4c95f8297d162d55713","tool_name":"get_weather"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
+    body: '{"model":"puppet-336407ae-0","options":{"temperature":0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
+      is the weather in Oban?"},{"role":"assistant","content":"","tool_calls":[{"id":"call_039081017a4d0d1b64faae0d","function":{"name":"get_weather","arguments":{"city":"Oban"}}}]},{"role":"tool","content":"11
+      degrees and rain","tool_call_id":"call_039081017a4d0d1b64faae0d","tool_name":"get_weather"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
       the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}},{"type":"function","function":{"name":"final_result","description":"The
-      final response which ends this conversation","parameters":{"type":"object","required":["degrees"],"properties":{"degrees":{"type":"integer"}}}}}],"options":{"temperature":0,"num_ctx":4096},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+      final response which ends this conversation","parameters":{"type":"object","required":["degrees"],"properties":{"degrees":{"type":"integer"}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-336407ae-0","created_at":"2027-01-02T10:29:30.544020522Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]}]}
+      string: '{"model":"puppet-336407ae-0","created_at":"2027-01-02T15:49:36.710950057Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+        the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"final_result\",\"description\":\"The
+        final response which ends this conversation\",\"parameters\":{\"type\":\"object\",\"required\":[\"degrees\"],\"properties\":{\"degrees\":{\"type\":\"integer\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Oban?\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\":
+        \"get_weather\", \"arguments\": {\"city\":\"Oban\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\n11
+        degrees and rain\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-336407ae-0","options":{"temperature":0},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+      the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"final_result\",\"description\":\"The
+      final response which ends this conversation\",\"parameters\":{\"type\":\"object\",\"required\":[\"degrees\"],\"properties\":{\"degrees\":{\"type\":\"integer\"}}}}}\n<|user|>\nWhat
+      is the weather in Oban?\n<|assistant|>\n<tool_call>\n{\"name\": \"get_weather\",
+      \"arguments\": {\"city\":\"Oban\"}}\n</tool_call>\n<|tool|>\n11 degrees and
+      rain\n<|assistant|>\n~","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-336407ae-0","created_at":"2027-01-02T15:49:36.722028364Z","response":"\u003ct","done":false}
 
-        {"model":"puppet-336407ae-0","created_at":"2027-01-02T10:29:30.544027953Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"oo","logprob":0,"bytes":[111,111]}]}
+        {"model":"puppet-336407ae-0","created_at":"2027-01-02T15:49:36.723180991Z","response":"oo","done":false}
 
-        {"model":"puppet-336407ae-0","created_at":"2027-01-02T10:29:30.544088264Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l_","logprob":0,"bytes":[108,95]}]}
+        {"model":"puppet-336407ae-0","created_at":"2027-01-02T15:49:36.723683441Z","response":"l_","done":false}
 
-        {"model":"puppet-336407ae-0","created_at":"2027-01-02T10:29:30.544094574Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ca","logprob":0,"bytes":[99,97]}]}
+        {"model":"puppet-336407ae-0","created_at":"2027-01-02T15:49:36.724180802Z","response":"ca","done":false}
 
-        {"model":"puppet-336407ae-0","created_at":"2027-01-02T10:29:30.544108414Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ll","logprob":0,"bytes":[108,108]}]}
+        {"model":"puppet-336407ae-0","created_at":"2027-01-02T15:49:36.724623571Z","response":"ll","done":false}
 
-        {"model":"puppet-336407ae-0","created_at":"2027-01-02T10:29:30.544113552Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\n","logprob":0,"bytes":[62,10]}]}
+        {"model":"puppet-336407ae-0","created_at":"2027-01-02T15:49:36.725097408Z","response":"\u003e\n","done":false}
 
-        {"model":"puppet-336407ae-0","created_at":"2027-01-02T10:29:30.544130738Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"n","logprob":0,"bytes":[123,34,110]}]}
+        {"model":"puppet-336407ae-0","created_at":"2027-01-02T15:49:36.725537101Z","response":"{\"n","done":false}
 
-        {"model":"puppet-336407ae-0","created_at":"2027-01-02T10:29:30.544134053Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"am","logprob":0,"bytes":[97,109]}]}
+        {"model":"puppet-336407ae-0","created_at":"2027-01-02T15:49:36.726072463Z","response":"am","done":false}
 
-        {"model":"puppet-336407ae-0","created_at":"2027-01-02T10:29:30.544150327Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"e\"","logprob":0,"bytes":[101,34]}]}
+        {"model":"puppet-336407ae-0","created_at":"2027-01-02T15:49:36.727849299Z","response":"e\"","done":false}
 
-        {"model":"puppet-336407ae-0","created_at":"2027-01-02T10:29:30.544154053Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
-        \"","logprob":0,"bytes":[58,32,34]}]}
+        {"model":"puppet-336407ae-0","created_at":"2027-01-02T15:49:36.727858576Z","response":":
+        \"","done":false}
 
-        {"model":"puppet-336407ae-0","created_at":"2027-01-02T10:29:30.544170838Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"fi","logprob":0,"bytes":[102,105]}]}
+        {"model":"puppet-336407ae-0","created_at":"2027-01-02T15:49:36.727906336Z","response":"fi","done":false}
 
-        {"model":"puppet-336407ae-0","created_at":"2027-01-02T10:29:30.54419846Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"nal","logprob":0,"bytes":[110,97,108]}]}
+        {"model":"puppet-336407ae-0","created_at":"2027-01-02T15:49:36.727910333Z","response":"nal","done":false}
 
-        {"model":"puppet-336407ae-0","created_at":"2027-01-02T10:29:30.544214724Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_r","logprob":0,"bytes":[95,114]}]}
+        {"model":"puppet-336407ae-0","created_at":"2027-01-02T15:49:36.727929439Z","response":"_r","done":false}
 
-        {"model":"puppet-336407ae-0","created_at":"2027-01-02T10:29:30.544219842Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"es","logprob":0,"bytes":[101,115]}]}
+        {"model":"puppet-336407ae-0","created_at":"2027-01-02T15:49:36.727934659Z","response":"es","done":false}
 
-        {"model":"puppet-336407ae-0","created_at":"2027-01-02T10:29:30.544234624Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ul","logprob":0,"bytes":[117,108]}]}
+        {"model":"puppet-336407ae-0","created_at":"2027-01-02T15:49:36.727952673Z","response":"ul","done":false}
 
-        {"model":"puppet-336407ae-0","created_at":"2027-01-02T10:29:30.544240112Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"t\"","logprob":0,"bytes":[116,34]}]}
+        {"model":"puppet-336407ae-0","created_at":"2027-01-02T15:49:36.727957401Z","response":"t\"","done":false}
 
-        {"model":"puppet-336407ae-0","created_at":"2027-01-02T10:29:30.544253923Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":",
-        \"","logprob":0,"bytes":[44,32,34]}]}
+        {"model":"puppet-336407ae-0","created_at":"2027-01-02T15:49:36.727975685Z","response":",
+        \"","done":false}
 
-        {"model":"puppet-336407ae-0","created_at":"2027-01-02T10:29:30.544260964Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ar","logprob":0,"bytes":[97,114]}]}
+        {"model":"puppet-336407ae-0","created_at":"2027-01-02T15:49:36.727978481Z","response":"ar","done":false}
 
-        {"model":"puppet-336407ae-0","created_at":"2027-01-02T10:29:30.544275475Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"gu","logprob":0,"bytes":[103,117]}]}
+        {"model":"puppet-336407ae-0","created_at":"2027-01-02T15:49:36.727996745Z","response":"gu","done":false}
 
-        {"model":"puppet-336407ae-0","created_at":"2027-01-02T10:29:30.544279321Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"men","logprob":0,"bytes":[109,101,110]}]}
+        {"model":"puppet-336407ae-0","created_at":"2027-01-02T15:49:36.7279995Z","response":"men","done":false}
 
-        {"model":"puppet-336407ae-0","created_at":"2027-01-02T10:29:30.544289306Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ts\"","logprob":0,"bytes":[116,115,34]}]}
+        {"model":"puppet-336407ae-0","created_at":"2027-01-02T15:49:36.728016492Z","response":"ts\"","done":false}
 
-        {"model":"puppet-336407ae-0","created_at":"2027-01-02T10:29:30.544294454Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
-        {","logprob":0,"bytes":[58,32,123]}]}
+        {"model":"puppet-336407ae-0","created_at":"2027-01-02T15:49:36.728019247Z","response":":
+        {","done":false}
 
-        {"model":"puppet-336407ae-0","created_at":"2027-01-02T10:29:30.54572939Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"d","logprob":0,"bytes":[34,100]}]}
+        {"model":"puppet-336407ae-0","created_at":"2027-01-02T15:49:36.728037641Z","response":"\"d","done":false}
 
-        {"model":"puppet-336407ae-0","created_at":"2027-01-02T10:29:30.546145885Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"eg","logprob":0,"bytes":[101,103]}]}
+        {"model":"puppet-336407ae-0","created_at":"2027-01-02T15:49:36.728040627Z","response":"eg","done":false}
 
-        {"model":"puppet-336407ae-0","created_at":"2027-01-02T10:29:30.546666487Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"re","logprob":0,"bytes":[114,101]}]}
+        {"model":"puppet-336407ae-0","created_at":"2027-01-02T15:49:36.728739886Z","response":"re","done":false}
 
-        {"model":"puppet-336407ae-0","created_at":"2027-01-02T10:29:30.547009713Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"es\"","logprob":0,"bytes":[101,115,34]}]}
+        {"model":"puppet-336407ae-0","created_at":"2027-01-02T15:49:36.729133924Z","response":"es\"","done":false}
 
-        {"model":"puppet-336407ae-0","created_at":"2027-01-02T10:29:30.547321181Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
-        \"1","logprob":0,"bytes":[58,32,34,49]}]}
+        {"model":"puppet-336407ae-0","created_at":"2027-01-02T15:49:36.729547808Z","response":":
+        \"1","done":false}
 
-        {"model":"puppet-336407ae-0","created_at":"2027-01-02T10:29:30.547635693Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"1\"","logprob":0,"bytes":[49,34]}]}
+        {"model":"puppet-336407ae-0","created_at":"2027-01-02T15:49:36.729981089Z","response":"1\"","done":false}
 
-        {"model":"puppet-336407ae-0","created_at":"2027-01-02T10:29:30.5478863Z","message":{"role":"assistant","content":"","tool_calls":[{"id":"call_9hfsz31y","function":{"index":0,"name":"final_result","arguments":{"degrees":"11"}}}]},"done":false,"logprobs":[{"token":"}}\n","logprob":0,"bytes":[125,125,10]}]}
+        {"model":"puppet-336407ae-0","created_at":"2027-01-02T15:49:36.730359267Z","response":"}}\n","done":false}
 
-        {"model":"puppet-336407ae-0","created_at":"2027-01-02T10:29:30.548229135Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003c/","logprob":0,"bytes":[60,47]}]}
+        {"model":"puppet-336407ae-0","created_at":"2027-01-02T15:49:36.730806234Z","response":"\u003c/","done":false}
 
-        {"model":"puppet-336407ae-0","created_at":"2027-01-02T10:29:30.548825992Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"to","logprob":0,"bytes":[116,111]}]}
+        {"model":"puppet-336407ae-0","created_at":"2027-01-02T15:49:36.73123713Z","response":"to","done":false}
 
-        {"model":"puppet-336407ae-0","created_at":"2027-01-02T10:29:30.548873453Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ol","logprob":0,"bytes":[111,108]}]}
+        {"model":"puppet-336407ae-0","created_at":"2027-01-02T15:49:36.732096399Z","response":"ol","done":false}
 
-        {"model":"puppet-336407ae-0","created_at":"2027-01-02T10:29:30.549179072Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_c","logprob":0,"bytes":[95,99]}]}
+        {"model":"puppet-336407ae-0","created_at":"2027-01-02T15:49:36.732101308Z","response":"_c","done":false}
 
-        {"model":"puppet-336407ae-0","created_at":"2027-01-02T10:29:30.549515537Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"al","logprob":0,"bytes":[97,108]}]}
+        {"model":"puppet-336407ae-0","created_at":"2027-01-02T15:49:36.732133087Z","response":"al","done":false}
 
-        {"model":"puppet-336407ae-0","created_at":"2027-01-02T10:29:30.549796299Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l\u003e","logprob":0,"bytes":[108,62]}]}
+        {"model":"puppet-336407ae-0","created_at":"2027-01-02T15:49:36.732136995Z","response":"l\u003e","done":false}
 
-        {"model":"puppet-336407ae-0","created_at":"2027-01-02T10:29:30.550118453Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":14954697,"load_duration":2747668,"prompt_eval_count":598,"prompt_eval_duration":1751110,"eval_count":36,"eval_duration":7160491}
+        {"model":"puppet-336407ae-0","created_at":"2027-01-02T15:49:36.732156691Z","response":"","done":true,"done_reason":"stop","total_duration":18084350,"load_duration":2315504,"prompt_eval_count":598,"prompt_eval_duration":3809410,"eval_count":36,"eval_duration":9305977}
 
         '
     headers:

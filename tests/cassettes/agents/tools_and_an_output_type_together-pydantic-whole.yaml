@@ -3,20 +3,6 @@ interactions:
     body: ''
     headers: {}
     method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
     uri: http://127.0.0.1:1/api/version
   response:
     body:
@@ -44,14 +30,14 @@ interactions:
         {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{ end }}{{ end }}\n{{
         end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range .Messages }}{{
         $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end }}\"\"\"\nPARAMETER
-        temperature 0\nPARAMETER num_thread 1\n","parameters":"num_thread                     1\ntemperature                    0","template":"{{-
+        num_thread 1\nPARAMETER temperature 0\n","parameters":"temperature                    0\nnum_thread                     1","template":"{{-
         if .Tools }}\u003c|tools|\u003e\n{{ range .Tools }}{{ json . }}\n{{ end }}{{
         end }}{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role \"assistant\"
         }}{{ end }}{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls }}\u003ctool_call\u003e\n{\"name\":
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-01d457599848602c98f0ba14d5c5d8e36a92e873b26cfa9b0f2148f6fa82e70f","format":"gguf","family":"llama","families":["llama"],"parameter_size":"137K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":136576,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,324]},{"name":"output.weight","type":"F32","shape":[128,324]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:29:29.684779321Z"}'
+        }}","details":{"parent_model":"blobs/sha256-01d457599848602c98f0ba14d5c5d8e36a92e873b26cfa9b0f2148f6fa82e70f","format":"gguf","family":"llama","families":["llama"],"parameter_size":"137K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":136576,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,324]},{"name":"output.weight","type":"F32","shape":[128,324]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T15:49:35.285551226Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -59,21 +45,89 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-b9e642e6-0","messages":[{"role":"user","content":"What
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/ps
+  response:
+    body:
+      string: '{"models":[]}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-b9e642e6-0","options":{"temperature":0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-b9e642e6-0","created_at":"2027-01-02T15:49:35.772200419Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-b9e642e6-0","options":{"temperature":0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."},{"role":"assistant","content":"","tool_calls":[{"id":"probe0001","function":{"name":"survey","arguments":{"note":"marked_call"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0001"},{"role":"assistant","content":"marked_text","tool_calls":[{"id":"probe0002","function":{"name":"survey","arguments":{"note":"beside"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0002"}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-b9e642e6-0","created_at":"2027-01-02T15:49:35.780213738Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\": \"survey\",
+        \"arguments\": {\"note\":\"marked_call\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\nmarked_text\u003ctool_call\u003e\n{\"name\":
+        \"survey\", \"arguments\": {\"note\":\"beside\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-b9e642e6-0","options":{"temperature":0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
       is the weather in Oban?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
       the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}},{"type":"function","function":{"name":"final_result","description":"The
-      final response which ends this conversation","parameters":{"type":"object","required":["degrees"],"properties":{"degrees":{"type":"integer"}}}}}],"options":{"temperature":0},"logprobs":true,"truncate":false,"shift":false,"stream":false}'
+      final response which ends this conversation","parameters":{"type":"object","required":["degrees"],"properties":{"degrees":{"type":"integer"}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-b9e642e6-0","created_at":"2027-01-02T10:29:30.039095582Z","message":{"role":"assistant","content":"```json\n{\"name\":
-        \"get_weather\", \"arguments\": {\"city\": \"Oban\"}}\n```"},"done":true,"done_reason":"stop","logprobs":[{"token":"``","logprob":0,"bytes":[96,96]},{"token":"`j","logprob":0,"bytes":[96,106]},{"token":"so","logprob":0,"bytes":[115,111]},{"token":"n\n","logprob":0,"bytes":[110,10]},{"token":"{\"","logprob":0,"bytes":[123,34]},{"token":"na","logprob":0,"bytes":[110,97]},{"token":"me","logprob":0,"bytes":[109,101]},{"token":"\":","logprob":0,"bytes":[34,58]},{"token":"
-        \"","logprob":0,"bytes":[32,34]},{"token":"ge","logprob":0,"bytes":[103,101]},{"token":"t_","logprob":0,"bytes":[116,95]},{"token":"we","logprob":0,"bytes":[119,101]},{"token":"at","logprob":0,"bytes":[97,116]},{"token":"he","logprob":0,"bytes":[104,101]},{"token":"r\"","logprob":0,"bytes":[114,34]},{"token":",
-        ","logprob":0,"bytes":[44,32]},{"token":"\"a","logprob":0,"bytes":[34,97]},{"token":"rg","logprob":0,"bytes":[114,103]},{"token":"um","logprob":0,"bytes":[117,109]},{"token":"en","logprob":0,"bytes":[101,110]},{"token":"ts","logprob":0,"bytes":[116,115]},{"token":"\":
-        ","logprob":0,"bytes":[34,58,32]},{"token":"{\"c","logprob":0,"bytes":[123,34,99]},{"token":"it","logprob":0,"bytes":[105,116]},{"token":"y\"","logprob":0,"bytes":[121,34]},{"token":":
-        ","logprob":0,"bytes":[58,32]},{"token":"\"O","logprob":0,"bytes":[34,79]},{"token":"ba","logprob":0,"bytes":[98,97]},{"token":"n\"","logprob":0,"bytes":[110,34]},{"token":"}}","logprob":0,"bytes":[125,125]},{"token":"\n```","logprob":0,"bytes":[10,96,96,96]}],"total_duration":304515545,"load_duration":291777268,"prompt_eval_count":475,"prompt_eval_duration":8431617,"eval_count":32,"eval_duration":2658963}'
+      string: '{"model":"puppet-b9e642e6-0","created_at":"2027-01-02T15:49:35.785973078Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+        the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"final_result\",\"description\":\"The
+        final response which ends this conversation\",\"parameters\":{\"type\":\"object\",\"required\":[\"degrees\"],\"properties\":{\"degrees\":{\"type\":\"integer\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Oban?\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-b9e642e6-0","options":{"temperature":0},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+      the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"final_result\",\"description\":\"The
+      final response which ends this conversation\",\"parameters\":{\"type\":\"object\",\"required\":[\"degrees\"],\"properties\":{\"degrees\":{\"type\":\"integer\"}}}}}\n<|user|>\nWhat
+      is the weather in Oban?\n<|assistant|>\n","raw":true,"stream":false}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-b9e642e6-0","created_at":"2027-01-02T15:49:35.811304072Z","response":"```json\n{\"name\":
+        \"get_weather\", \"arguments\": {\"city\": \"Oban\"}}\n```","done":true,"done_reason":"stop","total_duration":22908901,"load_duration":2036642,"prompt_eval_count":475,"prompt_eval_duration":16206986,"eval_count":32,"eval_duration":2457047}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -87,7 +141,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-b9e642e6-0:latest","model":"puppet-b9e642e6-0:latest","size":904704,"digest":"4d9a7b1d55a5675f3b41097edf8e47ac12ae69af664388253bf0702086125553","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"137K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:30.03929435Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-b9e642e6-0:latest","model":"puppet-b9e642e6-0:latest","size":904704,"digest":"dbefdf10ab8df3b36ae0a74fc8b2521859cb92603e4f03915b320f7c449f690f","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"137K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:54:35.811422574Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -95,35 +149,42 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-b9e642e6-0:latest","model":"puppet-b9e642e6-0:latest","size":904704,"digest":"4d9a7b1d55a5675f3b41097edf8e47ac12ae69af664388253bf0702086125553","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"137K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:30.03929435Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-b9e642e6-0","messages":[{"role":"user","content":"What
-      is the weather in Oban?"},{"role":"assistant","content":"","tool_calls":[{"id":"call_1d7d18985c1da68e11be7904","function":{"name":"get_weather","arguments":{"city":"Oban"}}}]},{"role":"tool","content":"11
-      degrees and rain","tool_call_id":"call_1d7d18985c1da68e11be7904","tool_name":"get_weather"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
+    body: '{"model":"puppet-b9e642e6-0","options":{"temperature":0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
+      is the weather in Oban?"},{"role":"assistant","content":"","tool_calls":[{"id":"call_728fd93bae72795dad468908","function":{"name":"get_weather","arguments":{"city":"Oban"}}}]},{"role":"tool","content":"11
+      degrees and rain","tool_call_id":"call_728fd93bae72795dad468908","tool_name":"get_weather"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
       the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}},{"type":"function","function":{"name":"final_result","description":"The
-      final response which ends this conversation","parameters":{"type":"object","required":["degrees"],"properties":{"degrees":{"type":"integer"}}}}}],"options":{"temperature":0,"num_ctx":4096},"logprobs":true,"truncate":false,"shift":false,"stream":false}'
+      final response which ends this conversation","parameters":{"type":"object","required":["degrees"],"properties":{"degrees":{"type":"integer"}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-b9e642e6-0","created_at":"2027-01-02T10:29:30.059588969Z","message":{"role":"assistant","content":"","tool_calls":[{"id":"call_oeo8c66l","function":{"index":0,"name":"final_result","arguments":{"degrees":"11"}}}]},"done":true,"done_reason":"stop","logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]},{"token":"oo","logprob":0,"bytes":[111,111]},{"token":"l_","logprob":0,"bytes":[108,95]},{"token":"ca","logprob":0,"bytes":[99,97]},{"token":"ll","logprob":0,"bytes":[108,108]},{"token":"\u003e\n","logprob":0,"bytes":[62,10]},{"token":"{\"n","logprob":0,"bytes":[123,34,110]},{"token":"am","logprob":0,"bytes":[97,109]},{"token":"e\"","logprob":0,"bytes":[101,34]},{"token":":
-        \"","logprob":0,"bytes":[58,32,34]},{"token":"fi","logprob":0,"bytes":[102,105]},{"token":"nal","logprob":0,"bytes":[110,97,108]},{"token":"_r","logprob":0,"bytes":[95,114]},{"token":"es","logprob":0,"bytes":[101,115]},{"token":"ul","logprob":0,"bytes":[117,108]},{"token":"t\"","logprob":0,"bytes":[116,34]},{"token":",
-        \"","logprob":0,"bytes":[44,32,34]},{"token":"ar","logprob":0,"bytes":[97,114]},{"token":"gu","logprob":0,"bytes":[103,117]},{"token":"men","logprob":0,"bytes":[109,101,110]},{"token":"ts\"","logprob":0,"bytes":[116,115,34]},{"token":":
-        {","logprob":0,"bytes":[58,32,123]},{"token":"\"d","logprob":0,"bytes":[34,100]},{"token":"eg","logprob":0,"bytes":[101,103]},{"token":"re","logprob":0,"bytes":[114,101]},{"token":"es\"","logprob":0,"bytes":[101,115,34]},{"token":":
-        \"1","logprob":0,"bytes":[58,32,34,49]},{"token":"1\"","logprob":0,"bytes":[49,34]},{"token":"}}\n","logprob":0,"bytes":[125,125,10]},{"token":"\u003c/","logprob":0,"bytes":[60,47]},{"token":"to","logprob":0,"bytes":[116,111]},{"token":"ol","logprob":0,"bytes":[111,108]},{"token":"_c","logprob":0,"bytes":[95,99]},{"token":"al","logprob":0,"bytes":[97,108]},{"token":"l\u003e","logprob":0,"bytes":[108,62]}],"total_duration":10734567,"load_duration":1668346,"prompt_eval_count":598,"prompt_eval_duration":2226215,"eval_count":36,"eval_duration":4947698}'
+      string: '{"model":"puppet-b9e642e6-0","created_at":"2027-01-02T15:49:35.827628067Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+        the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"final_result\",\"description\":\"The
+        final response which ends this conversation\",\"parameters\":{\"type\":\"object\",\"required\":[\"degrees\"],\"properties\":{\"degrees\":{\"type\":\"integer\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Oban?\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\":
+        \"get_weather\", \"arguments\": {\"city\":\"Oban\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\n11
+        degrees and rain\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-b9e642e6-0","options":{"temperature":0},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+      the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"final_result\",\"description\":\"The
+      final response which ends this conversation\",\"parameters\":{\"type\":\"object\",\"required\":[\"degrees\"],\"properties\":{\"degrees\":{\"type\":\"integer\"}}}}}\n<|user|>\nWhat
+      is the weather in Oban?\n<|assistant|>\n<tool_call>\n{\"name\": \"get_weather\",
+      \"arguments\": {\"city\":\"Oban\"}}\n</tool_call>\n<|tool|>\n11 degrees and
+      rain\n<|assistant|>\n~","raw":true,"stream":false}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-b9e642e6-0","created_at":"2027-01-02T15:49:35.856028306Z","response":"\u003ctool_call\u003e\n{\"name\":
+        \"final_result\", \"arguments\": {\"degrees\": \"11\"}}\n\u003c/tool_call\u003e","done":true,"done_reason":"stop","total_duration":26165787,"load_duration":5962671,"prompt_eval_count":598,"prompt_eval_duration":11631332,"eval_count":36,"eval_duration":4676720}'
     headers:
       content-type:
       - application/json; charset=utf-8

@@ -44,14 +44,14 @@ interactions:
         {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{ end }}{{ end }}\n{{
         end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range .Messages }}{{
         $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end }}\"\"\"\nPARAMETER
-        num_thread 1\nPARAMETER temperature 0\n","parameters":"temperature                    0\nnum_thread                     1","template":"{{-
+        temperature 0\nPARAMETER num_thread 1\n","parameters":"temperature                    0\nnum_thread                     1","template":"{{-
         if .Tools }}\u003c|tools|\u003e\n{{ range .Tools }}{{ json . }}\n{{ end }}{{
         end }}{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role \"assistant\"
         }}{{ end }}{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls }}\u003ctool_call\u003e\n{\"name\":
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-10e4a2c7f4e936a7db18a66eb41f149ed86d8b48541d25f8f9a6b3c55d2afabb","format":"gguf","family":"llama","families":["llama"],"parameter_size":"131K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":131200,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,303]},{"name":"output.weight","type":"F32","shape":[128,303]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:29:38.538209399Z"}'
+        }}","details":{"parent_model":"blobs/sha256-10e4a2c7f4e936a7db18a66eb41f149ed86d8b48541d25f8f9a6b3c55d2afabb","format":"gguf","family":"llama","families":["llama"],"parameter_size":"131K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":131200,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,303]},{"name":"output.weight","type":"F32","shape":[128,303]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T15:32:31.05673878Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -73,56 +73,13 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"messages":[],"model":"puppet-e4d62ed2-0"}'
+    body: '{"messages":[{"role":"user","content":"Survey the bay."},{"role":"assistant","content":"marked_preamble","tool_calls":[{"id":"doctor001","function":{"name":"survey","arguments":{"note":"marked_argument"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"doctor001"}],"options":{},"stream":false,"_debug_render_only":true,"tools":[{"type":"function","function":{"name":"survey","description":"marked_purpose","parameters":{"type":"object","properties":{"place":{"type":"object","properties":{"marked_depth":{"type":"integer","maximum":7351}}},"note":{"type":"string"}}}}}],"model":"puppet-e4d62ed2-0"}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.574783174Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"load"}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-e4d62ed2-0:latest","model":"puppet-e4d62ed2-0:latest","size":893952,"digest":"a00d7c1304c24131bacba5af92dcbda1603d4c425f8a81f3e91d80d7fcbc4bd4","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"131K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:38.574921322Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-e4d62ed2-0:latest","model":"puppet-e4d62ed2-0:latest","size":893952,"digest":"a00d7c1304c24131bacba5af92dcbda1603d4c425f8a81f3e91d80d7fcbc4bd4","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"131K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:38.574921322Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-e4d62ed2-0","messages":[{"role":"user","content":"Survey
-      the bay."},{"role":"assistant","content":"marked_preamble","tool_calls":[{"id":"c1","function":{"name":"survey","arguments":{"note":"marked_argument"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"c1"}],"options":{"num_ctx":4096},"stream":false,"tools":[{"type":"function","function":{"name":"survey","description":"marked_purpose","parameters":{"type":"object","properties":{"place":{"type":"object","properties":{"marked_depth":{"type":"integer","maximum":7351}}},"note":{"type":"string"}}}}}],"_debug_render_only":true}'
-    headers: {}
-    method: POST
-    uri: http://127.0.0.1:1/api/chat
-  response:
-    body:
-      string: '{"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.579321903Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_purpose\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\"},\"place\":{\"type\":\"object\",\"properties\":{\"marked_depth\":{\"type\":\"integer\"}}}}}}}\n\u003c|user|\u003e\nSurvey
+      string: '{"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.600747207Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_purpose\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\"},\"place\":{\"type\":\"object\",\"properties\":{\"marked_depth\":{\"type\":\"integer\"}}}}}}}\n\u003c|user|\u003e\nSurvey
         the bay.\n\u003c|assistant|\u003e\nmarked_preamble\u003ctool_call\u003e\n{\"name\":
         \"survey\", \"arguments\": {\"note\":\"marked_argument\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\n~"}}'
     headers:
@@ -132,15 +89,67 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-e4d62ed2-0","messages":[{"role":"user","content":"Survey
-      the bay."},{"role":"assistant","content":"marked_preamble","tool_calls":[{"id":"c1","function":{"name":"survey","arguments":{"note":"marked_argument"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"c1"}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_purpose","parameters":{"type":"object","properties":{"place":{"type":"object","properties":{"marked_depth":{"type":"integer","description":"(maximum:
-      7351)"}}},"note":{"type":"string"}}}}}],"options":{"num_ctx":4096},"logprobs":true,"truncate":false,"shift":false,"stream":false,"_debug_render_only":true}'
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/ps
+  response:
+    body:
+      string: '{"models":[{"name":"puppet-e4d62ed2-0:latest","model":"puppet-e4d62ed2-0:latest","size":893952,"digest":"538b371bbab3d60e03a18a93b60d97edd7df04147f9f1f26e42edca094544e0c","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"131K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:37:31.600939467Z","size_vram":0,"context_length":4096}]}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-e4d62ed2-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.583841052Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_purpose\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\"},\"place\":{\"type\":\"object\",\"properties\":{\"marked_depth\":{\"type\":\"integer\",\"description\":\"(maximum:
+      string: '{"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.629399589Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-e4d62ed2-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."},{"role":"assistant","content":"","tool_calls":[{"id":"probe0001","function":{"name":"survey","arguments":{"note":"marked_call"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0001"},{"role":"assistant","content":"marked_text","tool_calls":[{"id":"probe0002","function":{"name":"survey","arguments":{"note":"beside"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0002"}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.643837142Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\": \"survey\",
+        \"arguments\": {\"note\":\"marked_call\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\nmarked_text\u003ctool_call\u003e\n{\"name\":
+        \"survey\", \"arguments\": {\"note\":\"beside\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-e4d62ed2-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"Survey
+      the bay."},{"role":"assistant","content":"marked_preamble","tool_calls":[{"id":"doctor001","function":{"name":"survey","arguments":{"note":"marked_argument"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"doctor001"}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_purpose","parameters":{"type":"object","properties":{"place":{"type":"object","properties":{"marked_depth":{"type":"integer","description":"(maximum:
+      7351)"}}},"note":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.676576083Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_purpose\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\"},\"place\":{\"type\":\"object\",\"properties\":{\"marked_depth\":{\"type\":\"integer\",\"description\":\"(maximum:
         7351)\"}}}}}}}\n\u003c|user|\u003e\nSurvey the bay.\n\u003c|assistant|\u003e\nmarked_preamble\u003ctool_call\u003e\n{\"name\":
         \"survey\", \"arguments\": {\"note\":\"marked_argument\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\n~"}}'
     headers:
@@ -156,7 +165,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-e4d62ed2-0:latest","model":"puppet-e4d62ed2-0:latest","size":893952,"digest":"a00d7c1304c24131bacba5af92dcbda1603d4c425f8a81f3e91d80d7fcbc4bd4","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"131K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:38.583882274Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-e4d62ed2-0:latest","model":"puppet-e4d62ed2-0:latest","size":893952,"digest":"538b371bbab3d60e03a18a93b60d97edd7df04147f9f1f26e42edca094544e0c","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"131K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:37:31.676686319Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -166,19 +175,19 @@ interactions:
 - request:
     body: '{"messages":[{"role":"user","content":"What is the weather in Paris right
       now?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
-      the current weather in a city.","parameters":{"type":"object","properties":{"city":{"type":"string"}},"required":["city"]}}}],"format":null,"stream":false,"logprobs":true,"options":{"num_ctx":4096,"temperature":0,"num_predict":256},"model":"puppet-e4d62ed2-0"}'
+      the current weather in a city.","parameters":{"type":"object","properties":{"city":{"type":"string"}},"required":["city"]}}}],"format":null,"stream":false,"options":{"num_ctx":4096,"temperature":0,"num_predict":256},"logprobs":true,"model":"puppet-e4d62ed2-0"}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.601011627Z","message":{"role":"assistant","content":"Like
-        `","tool_calls":[{"id":"call_ljic1v32","function":{"index":0,"name":"get_weather","arguments":{"city":"Paris"}}}]},"done":true,"done_reason":"stop","logprobs":[{"token":"Li","logprob":0,"bytes":[76,105]},{"token":"ke","logprob":0,"bytes":[107,101]},{"token":"
+      string: '{"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.756886366Z","message":{"role":"assistant","content":"Like
+        `","tool_calls":[{"id":"call_anbfw99c","function":{"index":0,"name":"get_weather","arguments":{"city":"Paris"}}}]},"done":true,"done_reason":"stop","logprobs":[{"token":"Li","logprob":0,"bytes":[76,105]},{"token":"ke","logprob":0,"bytes":[107,101]},{"token":"
         `","logprob":0,"bytes":[32,96]},{"token":"\u003ct","logprob":0,"bytes":[60,116]},{"token":"oo","logprob":0,"bytes":[111,111]},{"token":"l_","logprob":0,"bytes":[108,95]},{"token":"ca","logprob":0,"bytes":[99,97]},{"token":"ll","logprob":0,"bytes":[108,108]},{"token":"\u003e\n","logprob":0,"bytes":[62,10]},{"token":"{\"","logprob":0,"bytes":[123,34]},{"token":"na","logprob":0,"bytes":[110,97]},{"token":"me","logprob":0,"bytes":[109,101]},{"token":"\":","logprob":0,"bytes":[34,58]},{"token":"
         \"","logprob":0,"bytes":[32,34]},{"token":"ge","logprob":0,"bytes":[103,101]},{"token":"t_","logprob":0,"bytes":[116,95]},{"token":"we","logprob":0,"bytes":[119,101]},{"token":"at","logprob":0,"bytes":[97,116]},{"token":"he","logprob":0,"bytes":[104,101]},{"token":"r\"","logprob":0,"bytes":[114,34]},{"token":",
         ","logprob":0,"bytes":[44,32]},{"token":"\"a","logprob":0,"bytes":[34,97]},{"token":"rg","logprob":0,"bytes":[114,103]},{"token":"um","logprob":0,"bytes":[117,109]},{"token":"en","logprob":0,"bytes":[101,110]},{"token":"ts","logprob":0,"bytes":[116,115]},{"token":"\":
         ","logprob":0,"bytes":[34,58,32]},{"token":"{\"c","logprob":0,"bytes":[123,34,99]},{"token":"it","logprob":0,"bytes":[105,116]},{"token":"y\"","logprob":0,"bytes":[121,34]},{"token":":
-        ","logprob":0,"bytes":[58,32]},{"token":"\"P","logprob":0,"bytes":[34,80]},{"token":"ar","logprob":0,"bytes":[97,114]},{"token":"is","logprob":0,"bytes":[105,115]},{"token":"\"}","logprob":0,"bytes":[34,125]},{"token":"}\n","logprob":0,"bytes":[125,10]},{"token":"\u003c/","logprob":0,"bytes":[60,47]},{"token":"to","logprob":0,"bytes":[116,111]},{"token":"ol","logprob":0,"bytes":[111,108]},{"token":"_c","logprob":0,"bytes":[95,99]},{"token":"al","logprob":0,"bytes":[97,108]},{"token":"l\u003e","logprob":0,"bytes":[108,62]},{"token":"`.","logprob":0,"bytes":[96,46]}],"total_duration":11684704,"load_duration":922115,"prompt_eval_count":269,"prompt_eval_duration":4449614,"eval_count":44,"eval_duration":4506329}'
+        ","logprob":0,"bytes":[58,32]},{"token":"\"P","logprob":0,"bytes":[34,80]},{"token":"ar","logprob":0,"bytes":[97,114]},{"token":"is","logprob":0,"bytes":[105,115]},{"token":"\"}","logprob":0,"bytes":[34,125]},{"token":"}\n","logprob":0,"bytes":[125,10]},{"token":"\u003c/","logprob":0,"bytes":[60,47]},{"token":"to","logprob":0,"bytes":[116,111]},{"token":"ol","logprob":0,"bytes":[111,108]},{"token":"_c","logprob":0,"bytes":[95,99]},{"token":"al","logprob":0,"bytes":[97,108]},{"token":"l\u003e","logprob":0,"bytes":[108,62]},{"token":"`.","logprob":0,"bytes":[96,46]}],"total_duration":71238804,"load_duration":16129882,"prompt_eval_count":269,"prompt_eval_duration":34715580,"eval_count":44,"eval_duration":10890402}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -186,120 +195,124 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-e4d62ed2-0:latest","model":"puppet-e4d62ed2-0:latest","size":893952,"digest":"a00d7c1304c24131bacba5af92dcbda1603d4c425f8a81f3e91d80d7fcbc4bd4","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"131K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:38.601067021Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-e4d62ed2-0","messages":[{"role":"user","content":"What
+    body: '{"model":"puppet-e4d62ed2-0","options":{"temperature":0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
       is the weather in Paris right now?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
-      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"options":{"temperature":0,"num_predict":256},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.604380919Z","message":{"role":"assistant","content":"Li"},"done":false,"logprobs":[{"token":"Li","logprob":0,"bytes":[76,105]}]}
+      string: '{"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.772962247Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+        the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Paris right now?\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-e4d62ed2-0","options":{"temperature":0,"num_predict":256},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+      the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n<|user|>\nWhat
+      is the weather in Paris right now?\n<|assistant|>\n","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.808207148Z","response":"Li","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.604717945Z","message":{"role":"assistant","content":"ke"},"done":false,"logprobs":[{"token":"ke","logprob":0,"bytes":[107,101]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.814174638Z","response":"ke","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.604986068Z","message":{"role":"assistant","content":"
-        `"},"done":false,"logprobs":[{"token":" `","logprob":0,"bytes":[32,96]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.81419174Z","response":"
+        `","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.605265348Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.814258174Z","response":"\u003ct","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.605397446Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"oo","logprob":0,"bytes":[111,111]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.81426133Z","response":"oo","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.605618939Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l_","logprob":0,"bytes":[108,95]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.814281237Z","response":"l_","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.605784398Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ca","logprob":0,"bytes":[99,97]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.814284523Z","response":"ca","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.605970177Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ll","logprob":0,"bytes":[108,108]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.814302437Z","response":"ll","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.60614578Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\n","logprob":0,"bytes":[62,10]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.814305593Z","response":"\u003e\n","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.606335676Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"","logprob":0,"bytes":[123,34]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.814324809Z","response":"{\"","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.606516818Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"na","logprob":0,"bytes":[110,97]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.814327764Z","response":"na","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.60672466Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.814345958Z","response":"me","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.608236662Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.814348764Z","response":"\":","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.60824226Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        \"","logprob":0,"bytes":[32,34]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.814366747Z","response":"
+        \"","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.608260738Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ge","logprob":0,"bytes":[103,101]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.814369563Z","response":"ge","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.608263181Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"t_","logprob":0,"bytes":[116,95]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.814387236Z","response":"t_","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.608290863Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"we","logprob":0,"bytes":[119,101]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.814389951Z","response":"we","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.608294118Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"at","logprob":0,"bytes":[97,116]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.814409237Z","response":"at","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.608306426Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"he","logprob":0,"bytes":[104,101]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.814441568Z","response":"he","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.608309711Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"r\"","logprob":0,"bytes":[114,34]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.814458609Z","response":"r\"","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.608322621Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":",
-        ","logprob":0,"bytes":[44,32]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.814461425Z","response":",
+        ","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.608325245Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"a","logprob":0,"bytes":[34,97]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.814496591Z","response":"\"a","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.608337824Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.814499566Z","response":"rg","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.608340147Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.814512881Z","response":"um","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.608385465Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.814515516Z","response":"en","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.608389441Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.814524693Z","response":"ts","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.608404784Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
-        ","logprob":0,"bytes":[34,58,32]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.814527719Z","response":"\":
+        ","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.60840834Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"c","logprob":0,"bytes":[123,34,99]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.814537667Z","response":"{\"c","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.608423723Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"it","logprob":0,"bytes":[105,116]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.814540332Z","response":"it","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.608427198Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"y\"","logprob":0,"bytes":[121,34]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.814550141Z","response":"y\"","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.608443803Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
-        ","logprob":0,"bytes":[58,32]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.814553096Z","response":":
+        ","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.608447508Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"P","logprob":0,"bytes":[34,80]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.814562804Z","response":"\"P","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.608456983Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ar","logprob":0,"bytes":[97,114]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.814566231Z","response":"ar","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.60878838Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"is","logprob":0,"bytes":[105,115]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.814575679Z","response":"is","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.609046108Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"}","logprob":0,"bytes":[34,125]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.814578313Z","response":"\"}","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.609152237Z","message":{"role":"assistant","content":"","tool_calls":[{"id":"call_kytxhfd5","function":{"index":0,"name":"get_weather","arguments":{"city":"Paris"}}}]},"done":false,"logprobs":[{"token":"}\n","logprob":0,"bytes":[125,10]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.814614561Z","response":"}\n","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.609431777Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003c/","logprob":0,"bytes":[60,47]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.814617587Z","response":"\u003c/","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.609437085Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"to","logprob":0,"bytes":[116,111]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.814627716Z","response":"to","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.609676555Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ol","logprob":0,"bytes":[111,108]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.814630401Z","response":"ol","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.610148594Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_c","logprob":0,"bytes":[95,99]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.814639658Z","response":"_c","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.610152109Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"al","logprob":0,"bytes":[97,108]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.814642113Z","response":"al","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.610168534Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l\u003e","logprob":0,"bytes":[108,62]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.81465145Z","response":"l\u003e","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.610171248Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"`.","logprob":0,"bytes":[96,46]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.814654065Z","response":"`.","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.610183997Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":7596592,"load_duration":1012371,"prompt_eval_count":269,"prompt_eval_duration":126680,"eval_count":44,"eval_duration":3699657}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.814664966Z","response":"","done":true,"done_reason":"stop","total_duration":39253233,"load_duration":22607787,"prompt_eval_count":269,"prompt_eval_duration":167293,"eval_count":44,"eval_duration":2141571}
 
         '
     headers:
@@ -315,7 +328,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-e4d62ed2-0:latest","model":"puppet-e4d62ed2-0:latest","size":893952,"digest":"a00d7c1304c24131bacba5af92dcbda1603d4c425f8a81f3e91d80d7fcbc4bd4","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"131K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:38.61021276Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-e4d62ed2-0:latest","model":"puppet-e4d62ed2-0:latest","size":893952,"digest":"538b371bbab3d60e03a18a93b60d97edd7df04147f9f1f26e42edca094544e0c","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"131K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:37:31.814742521Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -329,7 +342,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-e4d62ed2-0:latest","model":"puppet-e4d62ed2-0:latest","size":893952,"digest":"a00d7c1304c24131bacba5af92dcbda1603d4c425f8a81f3e91d80d7fcbc4bd4","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"131K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:38.61021276Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-e4d62ed2-0:latest","model":"puppet-e4d62ed2-0:latest","size":893952,"digest":"538b371bbab3d60e03a18a93b60d97edd7df04147f9f1f26e42edca094544e0c","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"131K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:37:31.814742521Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -339,104 +352,104 @@ interactions:
 - request:
     body: '{"messages":[{"role":"user","content":"What is the weather in Paris right
       now?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
-      the current weather in a city.","parameters":{"type":"object","properties":{"city":{"type":"string"}},"required":["city"]}}}],"format":null,"stream":true,"logprobs":true,"options":{"num_ctx":4096,"temperature":0,"num_predict":256},"model":"puppet-e4d62ed2-0"}'
+      the current weather in a city.","parameters":{"type":"object","properties":{"city":{"type":"string"}},"required":["city"]}}}],"format":null,"stream":true,"options":{"num_ctx":4096,"temperature":0,"num_predict":256},"logprobs":true,"model":"puppet-e4d62ed2-0"}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.619679673Z","message":{"role":"assistant","content":"Li"},"done":false,"logprobs":[{"token":"Li","logprob":0,"bytes":[76,105]}]}
+      string: '{"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.864747179Z","message":{"role":"assistant","content":"Li"},"done":false,"logprobs":[{"token":"Li","logprob":0,"bytes":[76,105]}]}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.620444742Z","message":{"role":"assistant","content":"ke"},"done":false,"logprobs":[{"token":"ke","logprob":0,"bytes":[107,101]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.865387608Z","message":{"role":"assistant","content":"ke"},"done":false,"logprobs":[{"token":"ke","logprob":0,"bytes":[107,101]}]}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.620571382Z","message":{"role":"assistant","content":"
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.867867419Z","message":{"role":"assistant","content":"
         `"},"done":false,"logprobs":[{"token":" `","logprob":0,"bytes":[32,96]}]}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.620648979Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.867879141Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]}]}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.620719905Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"oo","logprob":0,"bytes":[111,111]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.867952659Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"oo","logprob":0,"bytes":[111,111]}]}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.620786285Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l_","logprob":0,"bytes":[108,95]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.867957678Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l_","logprob":0,"bytes":[108,95]}]}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.620834658Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ca","logprob":0,"bytes":[99,97]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.867982946Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ca","logprob":0,"bytes":[99,97]}]}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.620903501Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ll","logprob":0,"bytes":[108,108]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.867987735Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ll","logprob":0,"bytes":[108,108]}]}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.621125124Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\n","logprob":0,"bytes":[62,10]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.868010487Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\n","logprob":0,"bytes":[62,10]}]}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.621130112Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"","logprob":0,"bytes":[123,34]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.868016618Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"","logprob":0,"bytes":[123,34]}]}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.621145064Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"na","logprob":0,"bytes":[110,97]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.868042006Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"na","logprob":0,"bytes":[110,97]}]}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.621147287Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.868046505Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.621159355Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.868068696Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.621161799Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.868073816Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
         \"","logprob":0,"bytes":[32,34]}]}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.621173457Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ge","logprob":0,"bytes":[103,101]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.868095536Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ge","logprob":0,"bytes":[103,101]}]}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.62117553Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"t_","logprob":0,"bytes":[116,95]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.868099794Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"t_","logprob":0,"bytes":[116,95]}]}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.621186817Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"we","logprob":0,"bytes":[119,101]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.868123268Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"we","logprob":0,"bytes":[119,101]}]}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.62118901Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"at","logprob":0,"bytes":[97,116]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.868128127Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"at","logprob":0,"bytes":[97,116]}]}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.621200337Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"he","logprob":0,"bytes":[104,101]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.868160137Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"he","logprob":0,"bytes":[104,101]}]}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.621202691Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"r\"","logprob":0,"bytes":[114,34]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.868164786Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"r\"","logprob":0,"bytes":[114,34]}]}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.621214889Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":",
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.868179774Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":",
         ","logprob":0,"bytes":[44,32]}]}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.621217292Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"a","logprob":0,"bytes":[34,97]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.874149668Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"a","logprob":0,"bytes":[34,97]}]}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.62122868Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.884304376Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.621230783Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.884323902Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.62124219Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.884403Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.621244373Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.884408851Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.621264043Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.884433367Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
         ","logprob":0,"bytes":[34,58,32]}]}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.621266777Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"c","logprob":0,"bytes":[123,34,99]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.88444013Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"c","logprob":0,"bytes":[123,34,99]}]}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.621273527Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"it","logprob":0,"bytes":[105,116]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.884462752Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"it","logprob":0,"bytes":[105,116]}]}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.621276321Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"y\"","logprob":0,"bytes":[121,34]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.884468503Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"y\"","logprob":0,"bytes":[121,34]}]}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.621282811Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.884511544Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
         ","logprob":0,"bytes":[58,32]}]}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.621285215Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"P","logprob":0,"bytes":[34,80]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.884517214Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"P","logprob":0,"bytes":[34,80]}]}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.621291774Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ar","logprob":0,"bytes":[97,114]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.884538664Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ar","logprob":0,"bytes":[97,114]}]}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.621294198Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"is","logprob":0,"bytes":[105,115]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.884543744Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"is","logprob":0,"bytes":[105,115]}]}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.621300578Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"}","logprob":0,"bytes":[34,125]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.884564663Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"}","logprob":0,"bytes":[34,125]}]}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.621303412Z","message":{"role":"assistant","content":"","tool_calls":[{"id":"call_202soxcj","function":{"index":0,"name":"get_weather","arguments":{"city":"Paris"}}}]},"done":false,"logprobs":[{"token":"}\n","logprob":0,"bytes":[125,10]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.884570654Z","message":{"role":"assistant","content":"","tool_calls":[{"id":"call_3u80pq1q","function":{"index":0,"name":"get_weather","arguments":{"city":"Paris"}}}]},"done":false,"logprobs":[{"token":"}\n","logprob":0,"bytes":[125,10]}]}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.621323863Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003c/","logprob":0,"bytes":[60,47]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.884668878Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003c/","logprob":0,"bytes":[60,47]}]}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.621326156Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"to","logprob":0,"bytes":[116,111]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.884677524Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"to","logprob":0,"bytes":[116,111]}]}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.621333417Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ol","logprob":0,"bytes":[111,108]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.884704625Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ol","logprob":0,"bytes":[111,108]}]}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.62133555Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_c","logprob":0,"bytes":[95,99]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.884709003Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_c","logprob":0,"bytes":[95,99]}]}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.62134227Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"al","logprob":0,"bytes":[97,108]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.8847607Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"al","logprob":0,"bytes":[97,108]}]}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.621344794Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l\u003e","logprob":0,"bytes":[108,62]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.88476607Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l\u003e","logprob":0,"bytes":[108,62]}]}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.621351204Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"`.","logprob":0,"bytes":[96,46]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.884782651Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"`.","logprob":0,"bytes":[96,46]}]}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.621353808Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":8739520,"load_duration":1256498,"prompt_eval_count":269,"prompt_eval_duration":71568,"eval_count":44,"eval_duration":1903619}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.8847875Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":30399080,"load_duration":3434208,"prompt_eval_count":269,"prompt_eval_duration":190947,"eval_count":44,"eval_duration":4365985}
 
         '
     headers:
@@ -446,13 +459,17 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: ''
+    body: '{"model":"puppet-e4d62ed2-0","options":{"temperature":0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
+      is the weather in Paris right now?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
+      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"models":[{"name":"puppet-e4d62ed2-0:latest","model":"puppet-e4d62ed2-0:latest","size":893952,"digest":"a00d7c1304c24131bacba5af92dcbda1603d4c425f8a81f3e91d80d7fcbc4bd4","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"131K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:38.621381359Z","size_vram":0,"context_length":4096}]}'
+      string: '{"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.900068933Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+        the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Paris right now?\n\u003c|assistant|\u003e\n"}}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -460,106 +477,106 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-e4d62ed2-0","messages":[{"role":"user","content":"What
-      is the weather in Paris right now?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
-      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"options":{"temperature":0,"num_predict":256,"num_ctx":4096},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+    body: '{"model":"puppet-e4d62ed2-0","options":{"temperature":0,"num_predict":256},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+      the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n<|user|>\nWhat
+      is the weather in Paris right now?\n<|assistant|>\n","raw":true,"stream":true}'
     headers: {}
     method: POST
-    uri: http://127.0.0.1:1/api/chat
+    uri: http://127.0.0.1:1/api/generate
   response:
     body:
-      string: '{"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.626882624Z","message":{"role":"assistant","content":"Li"},"done":false,"logprobs":[{"token":"Li","logprob":0,"bytes":[76,105]}]}
+      string: '{"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.916589426Z","response":"Li","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.62710667Z","message":{"role":"assistant","content":"ke"},"done":false,"logprobs":[{"token":"ke","logprob":0,"bytes":[107,101]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.916598043Z","response":"ke","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.627205398Z","message":{"role":"assistant","content":"
-        `"},"done":false,"logprobs":[{"token":" `","logprob":0,"bytes":[32,96]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.916855554Z","response":"
+        `","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.627290626Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.916860424Z","response":"\u003ct","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.627366771Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"oo","logprob":0,"bytes":[111,111]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.91688527Z","response":"oo","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.627547392Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l_","logprob":0,"bytes":[108,95]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.916888777Z","response":"l_","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.627555524Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ca","logprob":0,"bytes":[99,97]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.916969959Z","response":"ca","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.627631138Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ll","logprob":0,"bytes":[108,108]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.916973315Z","response":"ll","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.627666641Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\n","logprob":0,"bytes":[62,10]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.916996609Z","response":"\u003e\n","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.627669786Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"","logprob":0,"bytes":[123,34]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.917000947Z","response":"{\"","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.6277522Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"na","logprob":0,"bytes":[110,97]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.917093931Z","response":"na","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.627754573Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.917100192Z","response":"me","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.627839511Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.917197044Z","response":"\":","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.627842486Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        \"","logprob":0,"bytes":[32,34]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.917239333Z","response":"
+        \"","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.627955766Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ge","logprob":0,"bytes":[103,101]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.917259661Z","response":"ge","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.628008625Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"t_","logprob":0,"bytes":[116,95]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.917262827Z","response":"t_","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.628011069Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"we","logprob":0,"bytes":[119,101]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.917315125Z","response":"we","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.628135245Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"at","logprob":0,"bytes":[97,116]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.917319102Z","response":"at","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.628154044Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"he","logprob":0,"bytes":[104,101]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.917398531Z","response":"he","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.628156567Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"r\"","logprob":0,"bytes":[114,34]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.917404302Z","response":"r\"","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.628169066Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":",
-        ","logprob":0,"bytes":[44,32]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.917565984Z","response":",
+        ","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.628313533Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"a","logprob":0,"bytes":[34,97]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.917573017Z","response":"\"a","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.628534305Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.917583978Z","response":"rg","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.628623579Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.917613083Z","response":"um","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.628637169Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.917626588Z","response":"en","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.628720595Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.917629744Z","response":"ts","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.628772242Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
-        ","logprob":0,"bytes":[34,58,32]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.917701237Z","response":"\":
+        ","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.628774946Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"c","logprob":0,"bytes":[123,34,99]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.917704724Z","response":"{\"c","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.628901026Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"it","logprob":0,"bytes":[105,116]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.917722557Z","response":"it","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.628914186Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"y\"","logprob":0,"bytes":[121,34]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.91775592Z","response":"y\"","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.628986965Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
-        ","logprob":0,"bytes":[58,32]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.917799031Z","response":":
+        ","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.628993765Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"P","logprob":0,"bytes":[34,80]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.917802347Z","response":"\"P","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.629037671Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ar","logprob":0,"bytes":[97,114]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.917870795Z","response":"ar","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.629039995Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"is","logprob":0,"bytes":[105,115]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.917874141Z","response":"is","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.629119965Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"}","logprob":0,"bytes":[34,125]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.917956134Z","response":"\"}","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.629123129Z","message":{"role":"assistant","content":"","tool_calls":[{"id":"call_npmsdmve","function":{"index":0,"name":"get_weather","arguments":{"city":"Paris"}}}]},"done":false,"logprobs":[{"token":"}\n","logprob":0,"bytes":[125,10]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.917962877Z","response":"}\n","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.629202849Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003c/","logprob":0,"bytes":[60,47]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.918170335Z","response":"\u003c/","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.629205333Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"to","logprob":0,"bytes":[116,111]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.918177489Z","response":"to","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.629217441Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ol","logprob":0,"bytes":[111,108]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.91818888Z","response":"ol","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.629230441Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_c","logprob":0,"bytes":[95,99]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.918192187Z","response":"_c","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.629344522Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"al","logprob":0,"bytes":[97,108]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.918206133Z","response":"al","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.629375248Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l\u003e","logprob":0,"bytes":[108,62]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.91821031Z","response":"l\u003e","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.629377411Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"`.","logprob":0,"bytes":[96,46]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.918224677Z","response":"`.","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.62938953Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":6390300,"load_duration":988685,"prompt_eval_count":269,"prompt_eval_duration":61913,"eval_count":44,"eval_duration":1840674}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:31.92570547Z","response":"","done":true,"done_reason":"stop","total_duration":22912136,"load_duration":9166377,"prompt_eval_count":269,"prompt_eval_duration":176199,"eval_count":44,"eval_duration":11562015}
 
         '
     headers:
@@ -575,7 +592,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-e4d62ed2-0:latest","model":"puppet-e4d62ed2-0:latest","size":893952,"digest":"a00d7c1304c24131bacba5af92dcbda1603d4c425f8a81f3e91d80d7fcbc4bd4","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"131K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:38.629439284Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-e4d62ed2-0:latest","model":"puppet-e4d62ed2-0:latest","size":893952,"digest":"538b371bbab3d60e03a18a93b60d97edd7df04147f9f1f26e42edca094544e0c","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"131K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:37:31.9258445Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -596,19 +613,19 @@ interactions:
       time.","parameters":{"type":"object","properties":{"timezone":{"type":"string"}},"required":["timezone"]}}},{"type":"function","function":{"name":"find_contact","description":"Find
       contact.","parameters":{"type":"object","properties":{"person":{"type":"string"}},"required":["person"]}}},{"type":"function","function":{"name":"track_parcel","description":"Track
       parcel.","parameters":{"type":"object","properties":{"number":{"type":"string"}},"required":["number"]}}},{"type":"function","function":{"name":"play_song","description":"Play
-      song.","parameters":{"type":"object","properties":{"title":{"type":"string"}},"required":["title"]}}}],"format":null,"stream":false,"logprobs":true,"options":{"num_ctx":4096,"temperature":0,"num_predict":256},"model":"puppet-e4d62ed2-0"}'
+      song.","parameters":{"type":"object","properties":{"title":{"type":"string"}},"required":["title"]}}}],"format":null,"stream":false,"options":{"num_ctx":4096,"temperature":0,"num_predict":256},"logprobs":true,"model":"puppet-e4d62ed2-0"}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.71075815Z","message":{"role":"assistant","content":"Like
-        `","tool_calls":[{"id":"call_fi53z3sp","function":{"index":0,"name":"get_weather","arguments":{"city":"Paris"}}}]},"done":true,"done_reason":"stop","logprobs":[{"token":"Li","logprob":0,"bytes":[76,105]},{"token":"ke","logprob":0,"bytes":[107,101]},{"token":"
+      string: '{"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.629898348Z","message":{"role":"assistant","content":"Like
+        `","tool_calls":[{"id":"call_9zls9011","function":{"index":0,"name":"get_weather","arguments":{"city":"Paris"}}}]},"done":true,"done_reason":"stop","logprobs":[{"token":"Li","logprob":0,"bytes":[76,105]},{"token":"ke","logprob":0,"bytes":[107,101]},{"token":"
         `","logprob":0,"bytes":[32,96]},{"token":"\u003ct","logprob":0,"bytes":[60,116]},{"token":"oo","logprob":0,"bytes":[111,111]},{"token":"l_","logprob":0,"bytes":[108,95]},{"token":"ca","logprob":0,"bytes":[99,97]},{"token":"ll","logprob":0,"bytes":[108,108]},{"token":"\u003e\n","logprob":0,"bytes":[62,10]},{"token":"{\"","logprob":0,"bytes":[123,34]},{"token":"na","logprob":0,"bytes":[110,97]},{"token":"me","logprob":0,"bytes":[109,101]},{"token":"\":","logprob":0,"bytes":[34,58]},{"token":"
         \"","logprob":0,"bytes":[32,34]},{"token":"ge","logprob":0,"bytes":[103,101]},{"token":"t_","logprob":0,"bytes":[116,95]},{"token":"we","logprob":0,"bytes":[119,101]},{"token":"at","logprob":0,"bytes":[97,116]},{"token":"he","logprob":0,"bytes":[104,101]},{"token":"r\"","logprob":0,"bytes":[114,34]},{"token":",
         ","logprob":0,"bytes":[44,32]},{"token":"\"a","logprob":0,"bytes":[34,97]},{"token":"rg","logprob":0,"bytes":[114,103]},{"token":"um","logprob":0,"bytes":[117,109]},{"token":"en","logprob":0,"bytes":[101,110]},{"token":"ts","logprob":0,"bytes":[116,115]},{"token":"\":
         ","logprob":0,"bytes":[34,58,32]},{"token":"{\"c","logprob":0,"bytes":[123,34,99]},{"token":"it","logprob":0,"bytes":[105,116]},{"token":"y\"","logprob":0,"bytes":[121,34]},{"token":":
-        ","logprob":0,"bytes":[58,32]},{"token":"\"P","logprob":0,"bytes":[34,80]},{"token":"ar","logprob":0,"bytes":[97,114]},{"token":"is","logprob":0,"bytes":[105,115]},{"token":"\"}","logprob":0,"bytes":[34,125]},{"token":"}\n","logprob":0,"bytes":[125,10]},{"token":"\u003c/","logprob":0,"bytes":[60,47]},{"token":"to","logprob":0,"bytes":[116,111]},{"token":"ol","logprob":0,"bytes":[111,108]},{"token":"_c","logprob":0,"bytes":[95,99]},{"token":"al","logprob":0,"bytes":[97,108]},{"token":"l\u003e","logprob":0,"bytes":[108,62]},{"token":"`.","logprob":0,"bytes":[96,46]}],"total_duration":79222406,"load_duration":986873,"prompt_eval_count":2209,"prompt_eval_duration":62469137,"eval_count":44,"eval_duration":13208231}'
+        ","logprob":0,"bytes":[58,32]},{"token":"\"P","logprob":0,"bytes":[34,80]},{"token":"ar","logprob":0,"bytes":[97,114]},{"token":"is","logprob":0,"bytes":[105,115]},{"token":"\"}","logprob":0,"bytes":[34,125]},{"token":"}\n","logprob":0,"bytes":[125,10]},{"token":"\u003c/","logprob":0,"bytes":[60,47]},{"token":"to","logprob":0,"bytes":[116,111]},{"token":"ol","logprob":0,"bytes":[111,108]},{"token":"_c","logprob":0,"bytes":[95,99]},{"token":"al","logprob":0,"bytes":[97,108]},{"token":"l\u003e","logprob":0,"bytes":[108,62]},{"token":"`.","logprob":0,"bytes":[96,46]}],"total_duration":695021141,"load_duration":16793013,"prompt_eval_count":2209,"prompt_eval_duration":640873978,"eval_count":44,"eval_duration":30532265}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -616,21 +633,7 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-e4d62ed2-0:latest","model":"puppet-e4d62ed2-0:latest","size":893952,"digest":"a00d7c1304c24131bacba5af92dcbda1603d4c425f8a81f3e91d80d7fcbc4bd4","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"131K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:38.710858751Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-e4d62ed2-0","messages":[{"role":"user","content":"What
+    body: '{"model":"puppet-e4d62ed2-0","options":{"temperature":0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
       is the weather in Paris right now?"}],"tools":[{"type":"function","function":{"name":"search_web","description":"Search
       web.","parameters":{"type":"object","required":["query"],"properties":{"query":{"type":"string"}}}}},{"type":"function","function":{"name":"read_file","description":"Read
       file.","parameters":{"type":"object","required":["path"],"properties":{"path":{"type":"string"}}}}},{"type":"function","function":{"name":"list_folder","description":"List
@@ -643,104 +646,144 @@ interactions:
       time.","parameters":{"type":"object","required":["timezone"],"properties":{"timezone":{"type":"string"}}}}},{"type":"function","function":{"name":"find_contact","description":"Find
       contact.","parameters":{"type":"object","required":["person"],"properties":{"person":{"type":"string"}}}}},{"type":"function","function":{"name":"track_parcel","description":"Track
       parcel.","parameters":{"type":"object","required":["number"],"properties":{"number":{"type":"string"}}}}},{"type":"function","function":{"name":"play_song","description":"Play
-      song.","parameters":{"type":"object","required":["title"],"properties":{"title":{"type":"string"}}}}}],"options":{"temperature":0,"num_predict":256,"num_ctx":4096},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+      song.","parameters":{"type":"object","required":["title"],"properties":{"title":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.717771797Z","message":{"role":"assistant","content":"Li"},"done":false,"logprobs":[{"token":"Li","logprob":0,"bytes":[76,105]}]}
+      string: '{"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.640093Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"search_web\",\"description\":\"Search
+        web.\",\"parameters\":{\"type\":\"object\",\"required\":[\"query\"],\"properties\":{\"query\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"read_file\",\"description\":\"Read
+        file.\",\"parameters\":{\"type\":\"object\",\"required\":[\"path\"],\"properties\":{\"path\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"list_folder\",\"description\":\"List
+        folder.\",\"parameters\":{\"type\":\"object\",\"required\":[\"path\"],\"properties\":{\"path\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"get_stock_price\",\"description\":\"Get
+        stock price.\",\"parameters\":{\"type\":\"object\",\"required\":[\"symbol\"],\"properties\":{\"symbol\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"translate_text\",\"description\":\"Translate
+        text.\",\"parameters\":{\"type\":\"object\",\"required\":[\"text\"],\"properties\":{\"text\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"find_recipe\",\"description\":\"Find
+        recipe.\",\"parameters\":{\"type\":\"object\",\"required\":[\"dish\"],\"properties\":{\"dish\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+        the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"define_word\",\"description\":\"Define
+        word.\",\"parameters\":{\"type\":\"object\",\"required\":[\"word\"],\"properties\":{\"word\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"get_time\",\"description\":\"Get
+        time.\",\"parameters\":{\"type\":\"object\",\"required\":[\"timezone\"],\"properties\":{\"timezone\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"find_contact\",\"description\":\"Find
+        contact.\",\"parameters\":{\"type\":\"object\",\"required\":[\"person\"],\"properties\":{\"person\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"track_parcel\",\"description\":\"Track
+        parcel.\",\"parameters\":{\"type\":\"object\",\"required\":[\"number\"],\"properties\":{\"number\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"play_song\",\"description\":\"Play
+        song.\",\"parameters\":{\"type\":\"object\",\"required\":[\"title\"],\"properties\":{\"title\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Paris right now?\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-e4d62ed2-0","options":{"temperature":0,"num_predict":256},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"search_web\",\"description\":\"Search
+      web.\",\"parameters\":{\"type\":\"object\",\"required\":[\"query\"],\"properties\":{\"query\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"read_file\",\"description\":\"Read
+      file.\",\"parameters\":{\"type\":\"object\",\"required\":[\"path\"],\"properties\":{\"path\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"list_folder\",\"description\":\"List
+      folder.\",\"parameters\":{\"type\":\"object\",\"required\":[\"path\"],\"properties\":{\"path\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"get_stock_price\",\"description\":\"Get
+      stock price.\",\"parameters\":{\"type\":\"object\",\"required\":[\"symbol\"],\"properties\":{\"symbol\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"translate_text\",\"description\":\"Translate
+      text.\",\"parameters\":{\"type\":\"object\",\"required\":[\"text\"],\"properties\":{\"text\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"find_recipe\",\"description\":\"Find
+      recipe.\",\"parameters\":{\"type\":\"object\",\"required\":[\"dish\"],\"properties\":{\"dish\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+      the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"define_word\",\"description\":\"Define
+      word.\",\"parameters\":{\"type\":\"object\",\"required\":[\"word\"],\"properties\":{\"word\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"get_time\",\"description\":\"Get
+      time.\",\"parameters\":{\"type\":\"object\",\"required\":[\"timezone\"],\"properties\":{\"timezone\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"find_contact\",\"description\":\"Find
+      contact.\",\"parameters\":{\"type\":\"object\",\"required\":[\"person\"],\"properties\":{\"person\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"track_parcel\",\"description\":\"Track
+      parcel.\",\"parameters\":{\"type\":\"object\",\"required\":[\"number\"],\"properties\":{\"number\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"play_song\",\"description\":\"Play
+      song.\",\"parameters\":{\"type\":\"object\",\"required\":[\"title\"],\"properties\":{\"title\":{\"type\":\"string\"}}}}}\n<|user|>\nWhat
+      is the weather in Paris right now?\n<|assistant|>\n","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.668447955Z","response":"Li","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.718276445Z","message":{"role":"assistant","content":"ke"},"done":false,"logprobs":[{"token":"ke","logprob":0,"bytes":[107,101]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.669504713Z","response":"ke","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.718876116Z","message":{"role":"assistant","content":"
-        `"},"done":false,"logprobs":[{"token":" `","logprob":0,"bytes":[32,96]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.669876889Z","response":"
+        `","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.719209527Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.670309639Z","response":"\u003ct","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.71957764Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"oo","logprob":0,"bytes":[111,111]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.672271652Z","response":"oo","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.719888266Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l_","logprob":0,"bytes":[108,95]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.672643538Z","response":"l_","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.720206895Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ca","logprob":0,"bytes":[99,97]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.673657175Z","response":"ca","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.720524512Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ll","logprob":0,"bytes":[108,108]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.67461577Z","response":"ll","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.720858143Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\n","logprob":0,"bytes":[62,10]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.680029553Z","response":"\u003e\n","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.72421061Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"","logprob":0,"bytes":[123,34]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.680047757Z","response":"{\"","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.724343489Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"na","logprob":0,"bytes":[110,97]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.680099524Z","response":"na","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.724348837Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.68010256Z","response":"me","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.724364701Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.680121175Z","response":"\":","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.724369048Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        \"","logprob":0,"bytes":[32,34]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.680124591Z","response":"
+        \"","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.724382859Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ge","logprob":0,"bytes":[103,101]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.680142905Z","response":"ge","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.724385442Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"t_","logprob":0,"bytes":[116,95]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.68014559Z","response":"t_","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.72439748Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"we","logprob":0,"bytes":[119,101]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.680162662Z","response":"we","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.724400044Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"at","logprob":0,"bytes":[97,116]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.695411044Z","response":"at","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.724411842Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"he","logprob":0,"bytes":[104,101]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.701463423Z","response":"he","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.724415107Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"r\"","logprob":0,"bytes":[114,34]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.701492287Z","response":"r\"","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.724428998Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":",
-        ","logprob":0,"bytes":[44,32]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.701551868Z","response":",
+        ","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.724432994Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"a","logprob":0,"bytes":[34,97]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.701555675Z","response":"\"a","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.724446785Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.701578408Z","response":"rg","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.724448948Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.701581353Z","response":"um","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.724462168Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.701601601Z","response":"en","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.724465843Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.701604126Z","response":"ts","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.724477671Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
-        ","logprob":0,"bytes":[34,58,32]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.701621599Z","response":"\":
+        ","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.724770341Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"c","logprob":0,"bytes":[123,34,99]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.701625255Z","response":"{\"c","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.725063982Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"it","logprob":0,"bytes":[105,116]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.701643259Z","response":"it","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.725338945Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"y\"","logprob":0,"bytes":[121,34]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.701645964Z","response":"y\"","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.725621229Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
-        ","logprob":0,"bytes":[58,32]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.701663036Z","response":":
+        ","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.725924745Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"P","logprob":0,"bytes":[34,80]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.701665871Z","response":"\"P","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.726201971Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ar","logprob":0,"bytes":[97,114]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.701684557Z","response":"ar","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.726470174Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"is","logprob":0,"bytes":[105,115]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.701687572Z","response":"is","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.726747281Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"}","logprob":0,"bytes":[34,125]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.701704514Z","response":"\"}","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.727024798Z","message":{"role":"assistant","content":"","tool_calls":[{"id":"call_l2oaahr2","function":{"index":0,"name":"get_weather","arguments":{"city":"Paris"}}}]},"done":false,"logprobs":[{"token":"}\n","logprob":0,"bytes":[125,10]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.701733448Z","response":"}\n","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.727328834Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003c/","logprob":0,"bytes":[60,47]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.70175075Z","response":"\u003c/","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.727603307Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"to","logprob":0,"bytes":[116,111]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.701753987Z","response":"to","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.727910027Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ol","logprob":0,"bytes":[111,108]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.701764606Z","response":"ol","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.728201656Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_c","logprob":0,"bytes":[95,99]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.701767352Z","response":"_c","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.728625903Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"al","logprob":0,"bytes":[97,108]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.7017772Z","response":"al","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.728944311Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l\u003e","logprob":0,"bytes":[108,62]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.701780015Z","response":"l\u003e","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.729228959Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"`.","logprob":0,"bytes":[96,46]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.701789493Z","response":"`.","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.729450001Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":15609440,"load_duration":1688206,"prompt_eval_count":2209,"prompt_eval_duration":288213,"eval_count":44,"eval_duration":10807233}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.70179349Z","response":"","done":true,"done_reason":"stop","total_duration":51345137,"load_duration":9443015,"prompt_eval_count":2209,"prompt_eval_duration":317354,"eval_count":44,"eval_duration":21073786}
 
         '
     headers:
@@ -756,7 +799,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-e4d62ed2-0:latest","model":"puppet-e4d62ed2-0:latest","size":893952,"digest":"a00d7c1304c24131bacba5af92dcbda1603d4c425f8a81f3e91d80d7fcbc4bd4","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"131K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:38.729680592Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-e4d62ed2-0:latest","model":"puppet-e4d62ed2-0:latest","size":893952,"digest":"538b371bbab3d60e03a18a93b60d97edd7df04147f9f1f26e42edca094544e0c","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"131K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:37:32.70187319Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -777,104 +820,104 @@ interactions:
       time.","parameters":{"type":"object","properties":{"timezone":{"type":"string"}},"required":["timezone"]}}},{"type":"function","function":{"name":"find_contact","description":"Find
       contact.","parameters":{"type":"object","properties":{"person":{"type":"string"}},"required":["person"]}}},{"type":"function","function":{"name":"track_parcel","description":"Track
       parcel.","parameters":{"type":"object","properties":{"number":{"type":"string"}},"required":["number"]}}},{"type":"function","function":{"name":"play_song","description":"Play
-      song.","parameters":{"type":"object","properties":{"title":{"type":"string"}},"required":["title"]}}}],"format":null,"stream":true,"logprobs":true,"options":{"num_ctx":4096,"temperature":0,"num_predict":256},"model":"puppet-e4d62ed2-0"}'
+      song.","parameters":{"type":"object","properties":{"title":{"type":"string"}},"required":["title"]}}}],"format":null,"stream":true,"options":{"num_ctx":4096,"temperature":0,"num_predict":256},"logprobs":true,"model":"puppet-e4d62ed2-0"}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.735785849Z","message":{"role":"assistant","content":"Li"},"done":false,"logprobs":[{"token":"Li","logprob":0,"bytes":[76,105]}]}
+      string: '{"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.733445787Z","message":{"role":"assistant","content":"Li"},"done":false,"logprobs":[{"token":"Li","logprob":0,"bytes":[76,105]}]}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.736367168Z","message":{"role":"assistant","content":"ke"},"done":false,"logprobs":[{"token":"ke","logprob":0,"bytes":[107,101]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.733461556Z","message":{"role":"assistant","content":"ke"},"done":false,"logprobs":[{"token":"ke","logprob":0,"bytes":[107,101]}]}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.736467288Z","message":{"role":"assistant","content":"
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.733579477Z","message":{"role":"assistant","content":"
         `"},"done":false,"logprobs":[{"token":" `","logprob":0,"bytes":[32,96]}]}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.736546657Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.733589746Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]}]}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.736883538Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"oo","logprob":0,"bytes":[111,111]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.733622507Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"oo","logprob":0,"bytes":[111,111]}]}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.737787897Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l_","logprob":0,"bytes":[108,95]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.733630953Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l_","logprob":0,"bytes":[108,95]}]}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.737917371Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ca","logprob":0,"bytes":[99,97]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.733655119Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ca","logprob":0,"bytes":[99,97]}]}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.738499706Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ll","logprob":0,"bytes":[108,108]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.733663955Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ll","logprob":0,"bytes":[108,108]}]}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.739318917Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\n","logprob":0,"bytes":[62,10]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.733686618Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\n","logprob":0,"bytes":[62,10]}]}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.739846419Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"","logprob":0,"bytes":[123,34]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.733699221Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"","logprob":0,"bytes":[123,34]}]}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.740419931Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"na","logprob":0,"bytes":[110,97]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.733727744Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"na","logprob":0,"bytes":[110,97]}]}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.740943367Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.73373594Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.741527004Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.733763131Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.74425997Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.756248849Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
         \"","logprob":0,"bytes":[32,34]}]}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.744462364Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ge","logprob":0,"bytes":[103,101]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.756271001Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ge","logprob":0,"bytes":[103,101]}]}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.744642725Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"t_","logprob":0,"bytes":[116,95]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.756339699Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"t_","logprob":0,"bytes":[116,95]}]}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.74491912Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"we","logprob":0,"bytes":[119,101]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.756344819Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"we","logprob":0,"bytes":[119,101]}]}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.748217946Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"at","logprob":0,"bytes":[97,116]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.756368774Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"at","logprob":0,"bytes":[97,116]}]}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.748222893Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"he","logprob":0,"bytes":[104,101]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.756373633Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"he","logprob":0,"bytes":[104,101]}]}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.748241401Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"r\"","logprob":0,"bytes":[114,34]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.756395844Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"r\"","logprob":0,"bytes":[114,34]}]}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.74824701Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":",
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.756405031Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":",
         ","logprob":0,"bytes":[44,32]}]}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.748262022Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"a","logprob":0,"bytes":[34,97]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.756429407Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"a","logprob":0,"bytes":[34,97]}]}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.748265978Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.75643641Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.748277636Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.756456428Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.748281622Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.756463511Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.748294751Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.756511281Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.748297435Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.75651629Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
         ","logprob":0,"bytes":[34,58,32]}]}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.748311467Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"c","logprob":0,"bytes":[123,34,99]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.756543551Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"c","logprob":0,"bytes":[123,34,99]}]}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.748315332Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"it","logprob":0,"bytes":[105,116]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.75655384Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"it","logprob":0,"bytes":[105,116]}]}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.748327881Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"y\"","logprob":0,"bytes":[121,34]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.756577374Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"y\"","logprob":0,"bytes":[121,34]}]}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.748331577Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.756584207Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
         ","logprob":0,"bytes":[58,32]}]}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.748374551Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"P","logprob":0,"bytes":[34,80]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.756613291Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"P","logprob":0,"bytes":[34,80]}]}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.748381642Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ar","logprob":0,"bytes":[97,114]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.756620345Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ar","logprob":0,"bytes":[97,114]}]}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.74861312Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"is","logprob":0,"bytes":[105,115]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.756633659Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"is","logprob":0,"bytes":[105,115]}]}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.748800321Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"}","logprob":0,"bytes":[34,125]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.756638078Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"}","logprob":0,"bytes":[34,125]}]}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.749022895Z","message":{"role":"assistant","content":"","tool_calls":[{"id":"call_kcwzunpe","function":{"index":0,"name":"get_weather","arguments":{"city":"Paris"}}}]},"done":false,"logprobs":[{"token":"}\n","logprob":0,"bytes":[125,10]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.75665516Z","message":{"role":"assistant","content":"","tool_calls":[{"id":"call_xroe4g6y","function":{"index":0,"name":"get_weather","arguments":{"city":"Paris"}}}]},"done":false,"logprobs":[{"token":"}\n","logprob":0,"bytes":[125,10]}]}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.749261098Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003c/","logprob":0,"bytes":[60,47]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.756685847Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003c/","logprob":0,"bytes":[60,47]}]}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.749773738Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"to","logprob":0,"bytes":[116,111]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.756721334Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"to","logprob":0,"bytes":[116,111]}]}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.750894522Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ol","logprob":0,"bytes":[111,108]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.756726944Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ol","logprob":0,"bytes":[111,108]}]}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.75101301Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_c","logprob":0,"bytes":[95,99]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.769221171Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_c","logprob":0,"bytes":[95,99]}]}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.751096726Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"al","logprob":0,"bytes":[97,108]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.769239495Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"al","logprob":0,"bytes":[97,108]}]}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.751174172Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l\u003e","logprob":0,"bytes":[108,62]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.76931184Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l\u003e","logprob":0,"bytes":[108,62]}]}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.751234643Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"`.","logprob":0,"bytes":[96,46]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.769319194Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"`.","logprob":0,"bytes":[96,46]}]}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.751326862Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":19351547,"load_duration":976317,"prompt_eval_count":2209,"prompt_eval_duration":353977,"eval_count":44,"eval_duration":11686371}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.769346285Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":50462214,"load_duration":5003104,"prompt_eval_count":2209,"prompt_eval_duration":233747,"eval_count":44,"eval_duration":37902900}
 
         '
     headers:
@@ -884,21 +927,7 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-e4d62ed2-0:latest","model":"puppet-e4d62ed2-0:latest","size":893952,"digest":"a00d7c1304c24131bacba5af92dcbda1603d4c425f8a81f3e91d80d7fcbc4bd4","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"131K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:38.75160177Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-e4d62ed2-0","messages":[{"role":"user","content":"What
+    body: '{"model":"puppet-e4d62ed2-0","options":{"temperature":0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
       is the weather in Paris right now?"}],"tools":[{"type":"function","function":{"name":"search_web","description":"Search
       web.","parameters":{"type":"object","required":["query"],"properties":{"query":{"type":"string"}}}}},{"type":"function","function":{"name":"read_file","description":"Read
       file.","parameters":{"type":"object","required":["path"],"properties":{"path":{"type":"string"}}}}},{"type":"function","function":{"name":"list_folder","description":"List
@@ -911,104 +940,144 @@ interactions:
       time.","parameters":{"type":"object","required":["timezone"],"properties":{"timezone":{"type":"string"}}}}},{"type":"function","function":{"name":"find_contact","description":"Find
       contact.","parameters":{"type":"object","required":["person"],"properties":{"person":{"type":"string"}}}}},{"type":"function","function":{"name":"track_parcel","description":"Track
       parcel.","parameters":{"type":"object","required":["number"],"properties":{"number":{"type":"string"}}}}},{"type":"function","function":{"name":"play_song","description":"Play
-      song.","parameters":{"type":"object","required":["title"],"properties":{"title":{"type":"string"}}}}}],"options":{"temperature":0,"num_predict":256,"num_ctx":4096},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+      song.","parameters":{"type":"object","required":["title"],"properties":{"title":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.760370217Z","message":{"role":"assistant","content":"Li"},"done":false,"logprobs":[{"token":"Li","logprob":0,"bytes":[76,105]}]}
+      string: '{"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.788084569Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"search_web\",\"description\":\"Search
+        web.\",\"parameters\":{\"type\":\"object\",\"required\":[\"query\"],\"properties\":{\"query\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"read_file\",\"description\":\"Read
+        file.\",\"parameters\":{\"type\":\"object\",\"required\":[\"path\"],\"properties\":{\"path\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"list_folder\",\"description\":\"List
+        folder.\",\"parameters\":{\"type\":\"object\",\"required\":[\"path\"],\"properties\":{\"path\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"get_stock_price\",\"description\":\"Get
+        stock price.\",\"parameters\":{\"type\":\"object\",\"required\":[\"symbol\"],\"properties\":{\"symbol\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"translate_text\",\"description\":\"Translate
+        text.\",\"parameters\":{\"type\":\"object\",\"required\":[\"text\"],\"properties\":{\"text\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"find_recipe\",\"description\":\"Find
+        recipe.\",\"parameters\":{\"type\":\"object\",\"required\":[\"dish\"],\"properties\":{\"dish\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+        the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"define_word\",\"description\":\"Define
+        word.\",\"parameters\":{\"type\":\"object\",\"required\":[\"word\"],\"properties\":{\"word\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"get_time\",\"description\":\"Get
+        time.\",\"parameters\":{\"type\":\"object\",\"required\":[\"timezone\"],\"properties\":{\"timezone\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"find_contact\",\"description\":\"Find
+        contact.\",\"parameters\":{\"type\":\"object\",\"required\":[\"person\"],\"properties\":{\"person\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"track_parcel\",\"description\":\"Track
+        parcel.\",\"parameters\":{\"type\":\"object\",\"required\":[\"number\"],\"properties\":{\"number\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"play_song\",\"description\":\"Play
+        song.\",\"parameters\":{\"type\":\"object\",\"required\":[\"title\"],\"properties\":{\"title\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Paris right now?\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-e4d62ed2-0","options":{"temperature":0,"num_predict":256},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"search_web\",\"description\":\"Search
+      web.\",\"parameters\":{\"type\":\"object\",\"required\":[\"query\"],\"properties\":{\"query\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"read_file\",\"description\":\"Read
+      file.\",\"parameters\":{\"type\":\"object\",\"required\":[\"path\"],\"properties\":{\"path\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"list_folder\",\"description\":\"List
+      folder.\",\"parameters\":{\"type\":\"object\",\"required\":[\"path\"],\"properties\":{\"path\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"get_stock_price\",\"description\":\"Get
+      stock price.\",\"parameters\":{\"type\":\"object\",\"required\":[\"symbol\"],\"properties\":{\"symbol\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"translate_text\",\"description\":\"Translate
+      text.\",\"parameters\":{\"type\":\"object\",\"required\":[\"text\"],\"properties\":{\"text\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"find_recipe\",\"description\":\"Find
+      recipe.\",\"parameters\":{\"type\":\"object\",\"required\":[\"dish\"],\"properties\":{\"dish\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+      the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"define_word\",\"description\":\"Define
+      word.\",\"parameters\":{\"type\":\"object\",\"required\":[\"word\"],\"properties\":{\"word\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"get_time\",\"description\":\"Get
+      time.\",\"parameters\":{\"type\":\"object\",\"required\":[\"timezone\"],\"properties\":{\"timezone\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"find_contact\",\"description\":\"Find
+      contact.\",\"parameters\":{\"type\":\"object\",\"required\":[\"person\"],\"properties\":{\"person\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"track_parcel\",\"description\":\"Track
+      parcel.\",\"parameters\":{\"type\":\"object\",\"required\":[\"number\"],\"properties\":{\"number\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"play_song\",\"description\":\"Play
+      song.\",\"parameters\":{\"type\":\"object\",\"required\":[\"title\"],\"properties\":{\"title\":{\"type\":\"string\"}}}}}\n<|user|>\nWhat
+      is the weather in Paris right now?\n<|assistant|>\n","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.816295333Z","response":"Li","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.760376016Z","message":{"role":"assistant","content":"ke"},"done":false,"logprobs":[{"token":"ke","logprob":0,"bytes":[107,101]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.816302797Z","response":"ke","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.76041173Z","message":{"role":"assistant","content":"
-        `"},"done":false,"logprobs":[{"token":" `","logprob":0,"bytes":[32,96]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.816374612Z","response":"
+        `","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.760415185Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.81637906Z","response":"\u003ct","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.760428545Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"oo","logprob":0,"bytes":[111,111]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.816397525Z","response":"oo","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.76079782Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l_","logprob":0,"bytes":[108,95]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.816400831Z","response":"l_","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.764355274Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ca","logprob":0,"bytes":[99,97]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.816418804Z","response":"ca","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.764361323Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ll","logprob":0,"bytes":[108,108]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.81642146Z","response":"ll","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.764395585Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\n","logprob":0,"bytes":[62,10]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.816438682Z","response":"\u003e\n","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.764400582Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"","logprob":0,"bytes":[123,34]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.816442038Z","response":"{\"","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.764415765Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"na","logprob":0,"bytes":[110,97]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.816459932Z","response":"na","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.764419681Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.816463118Z","response":"me","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.764433932Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.816500227Z","response":"\":","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.764438499Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        \"","logprob":0,"bytes":[32,34]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.816503202Z","response":"
+        \"","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.76445255Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ge","logprob":0,"bytes":[103,101]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.816521998Z","response":"ge","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.764455024Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"t_","logprob":0,"bytes":[116,95]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.816524622Z","response":"t_","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.764467222Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"we","logprob":0,"bytes":[119,101]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.81654461Z","response":"we","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.764469886Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"at","logprob":0,"bytes":[97,116]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.816547706Z","response":"at","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.764481454Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"he","logprob":0,"bytes":[104,101]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.816571871Z","response":"he","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.764484428Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"r\"","logprob":0,"bytes":[114,34]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.816574927Z","response":"r\"","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.764498249Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":",
-        ","logprob":0,"bytes":[44,32]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.816585496Z","response":",
+        ","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.764502275Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"a","logprob":0,"bytes":[34,97]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.816588181Z","response":"\"a","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.764515705Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.81659779Z","response":"rg","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.764519701Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.816602338Z","response":"um","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.764531749Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.816611385Z","response":"en","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.764942446Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.81661393Z","response":"ts","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.765284961Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
-        ","logprob":0,"bytes":[34,58,32]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.816623578Z","response":"\":
+        ","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.765678913Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"c","logprob":0,"bytes":[123,34,99]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.816626323Z","response":"{\"c","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.766007967Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"it","logprob":0,"bytes":[105,116]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.819259982Z","response":"it","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.766341618Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"y\"","logprob":0,"bytes":[121,34]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.820515022Z","response":"y\"","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.766671834Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
-        ","logprob":0,"bytes":[58,32]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.821419234Z","response":":
+        ","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.767004995Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"P","logprob":0,"bytes":[34,80]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.822347001Z","response":"\"P","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.767417425Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ar","logprob":0,"bytes":[97,114]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.82694105Z","response":"ar","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.767743264Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"is","logprob":0,"bytes":[105,115]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.82695181Z","response":"is","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.768063215Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"}","logprob":0,"bytes":[34,125]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.827001944Z","response":"\"}","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.768530036Z","message":{"role":"assistant","content":"","tool_calls":[{"id":"call_5gejb14m","function":{"index":0,"name":"get_weather","arguments":{"city":"Paris"}}}]},"done":false,"logprobs":[{"token":"}\n","logprob":0,"bytes":[125,10]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.82700533Z","response":"}\n","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.768909516Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003c/","logprob":0,"bytes":[60,47]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.827025528Z","response":"\u003c/","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.769308626Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"to","logprob":0,"bytes":[116,111]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.827028343Z","response":"to","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.769598271Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ol","logprob":0,"bytes":[111,108]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.837164266Z","response":"ol","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.769901586Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_c","logprob":0,"bytes":[95,99]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.837171659Z","response":"_c","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.770206655Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"al","logprob":0,"bytes":[97,108]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.837224859Z","response":"al","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.770522619Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l\u003e","logprob":0,"bytes":[108,62]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.837229478Z","response":"l\u003e","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.770825494Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"`.","logprob":0,"bytes":[96,46]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.837248443Z","response":"`.","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.771075059Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":16695652,"load_duration":3277669,"prompt_eval_count":2209,"prompt_eval_duration":201693,"eval_count":44,"eval_duration":10756306}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.837252501Z","response":"","done":true,"done_reason":"stop","total_duration":42559502,"load_duration":11071063,"prompt_eval_count":2209,"prompt_eval_duration":4346666,"eval_count":44,"eval_duration":22943697}
 
         '
     headers:
@@ -1024,7 +1093,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-e4d62ed2-0:latest","model":"puppet-e4d62ed2-0:latest","size":893952,"digest":"a00d7c1304c24131bacba5af92dcbda1603d4c425f8a81f3e91d80d7fcbc4bd4","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"131K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:38.771174324Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-e4d62ed2-0:latest","model":"puppet-e4d62ed2-0:latest","size":893952,"digest":"538b371bbab3d60e03a18a93b60d97edd7df04147f9f1f26e42edca094544e0c","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"131K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:37:32.837338352Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -1034,15 +1103,15 @@ interactions:
 - request:
     body: '{"messages":[{"role":"user","content":"What is the weather in Paris right
       now?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
-      the current weather in a city.","parameters":{"type":"object","properties":{"city":{"type":"string"}},"required":["city"]}}}],"format":{"type":"object","properties":{"summary":{"type":"string"}},"required":["summary"]},"stream":false,"logprobs":true,"options":{"num_ctx":4096,"temperature":0,"num_predict":256},"model":"puppet-e4d62ed2-0"}'
+      the current weather in a city.","parameters":{"type":"object","properties":{"city":{"type":"string"}},"required":["city"]}}}],"format":{"type":"object","properties":{"summary":{"type":"string"}},"required":["summary"]},"stream":false,"options":{"num_ctx":4096,"temperature":0,"num_predict":256},"logprobs":true,"model":"puppet-e4d62ed2-0"}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.781740522Z","message":{"role":"assistant","content":"{\"summary\":
+      string: '{"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.908642918Z","message":{"role":"assistant","content":"{\"summary\":
         \"Paris\"}"},"done":true,"done_reason":"stop","logprobs":[{"token":"{\"","logprob":-133.99932861328125,"bytes":[123,34]},{"token":"s","logprob":-143.99928283691406,"bytes":[115]},{"token":"um","logprob":-121.9993896484375,"bytes":[117,109]},{"token":"m","logprob":-139.99929809570312,"bytes":[109]},{"token":"a","logprob":-115.99942016601562,"bytes":[97]},{"token":"r","logprob":-119.99939727783203,"bytes":[114]},{"token":"y\"","logprob":-129.9993438720703,"bytes":[121,34]},{"token":":
-        ","logprob":0,"bytes":[58,32]},{"token":"\"P","logprob":0,"bytes":[34,80]},{"token":"ar","logprob":0,"bytes":[97,114]},{"token":"is","logprob":0,"bytes":[105,115]},{"token":"\"}","logprob":0,"bytes":[34,125]}],"total_duration":7928581,"load_duration":1165401,"prompt_eval_count":269,"prompt_eval_duration":3139005,"eval_count":13,"eval_duration":1614536}'
+        ","logprob":0,"bytes":[58,32]},{"token":"\"P","logprob":0,"bytes":[34,80]},{"token":"ar","logprob":0,"bytes":[97,114]},{"token":"is","logprob":0,"bytes":[105,115]},{"token":"\"}","logprob":0,"bytes":[34,125]}],"total_duration":66066262,"load_duration":13310895,"prompt_eval_count":269,"prompt_eval_duration":33079388,"eval_count":13,"eval_duration":809628}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -1050,120 +1119,124 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-e4d62ed2-0:latest","model":"puppet-e4d62ed2-0:latest","size":893952,"digest":"a00d7c1304c24131bacba5af92dcbda1603d4c425f8a81f3e91d80d7fcbc4bd4","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"131K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:38.781840743Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-e4d62ed2-0","messages":[{"role":"user","content":"What
+    body: '{"model":"puppet-e4d62ed2-0","options":{"temperature":0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
       is the weather in Paris right now?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
-      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"options":{"temperature":0,"num_predict":256,"num_ctx":4096},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.788459546Z","message":{"role":"assistant","content":"Li"},"done":false,"logprobs":[{"token":"Li","logprob":0,"bytes":[76,105]}]}
+      string: '{"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.925881525Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+        the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Paris right now?\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-e4d62ed2-0","options":{"temperature":0,"num_predict":256},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+      the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n<|user|>\nWhat
+      is the weather in Paris right now?\n<|assistant|>\n","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.942409743Z","response":"Li","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.788467007Z","message":{"role":"assistant","content":"ke"},"done":false,"logprobs":[{"token":"ke","logprob":0,"bytes":[107,101]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.942418138Z","response":"ke","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.78872186Z","message":{"role":"assistant","content":"
-        `"},"done":false,"logprobs":[{"token":" `","logprob":0,"bytes":[32,96]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.942505562Z","response":"
+        `","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.788730163Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.9425097Z","response":"\u003ct","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.788750954Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"oo","logprob":0,"bytes":[111,111]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.942530469Z","response":"oo","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.78875473Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l_","logprob":0,"bytes":[108,95]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.942533564Z","response":"l_","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.788770193Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ca","logprob":0,"bytes":[99,97]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.943852383Z","response":"ca","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.788773237Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ll","logprob":0,"bytes":[108,108]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.944393015Z","response":"ll","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.788788811Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\n","logprob":0,"bytes":[62,10]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.94493552Z","response":"\u003e\n","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.788793398Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"","logprob":0,"bytes":[123,34]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.945606366Z","response":"{\"","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.788808641Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"na","logprob":0,"bytes":[110,97]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.945988391Z","response":"na","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.788813668Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.946418616Z","response":"me","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.788889833Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.946950111Z","response":"\":","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.788895161Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        \"","logprob":0,"bytes":[32,34]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.947626477Z","response":"
+        \"","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.788909963Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ge","logprob":0,"bytes":[103,101]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.947986311Z","response":"ge","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.788912927Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"t_","logprob":0,"bytes":[116,95]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.94923625Z","response":"t_","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.78892806Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"we","logprob":0,"bytes":[119,101]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.950009137Z","response":"we","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.788930954Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"at","logprob":0,"bytes":[97,116]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.950581138Z","response":"at","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.788959657Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"he","logprob":0,"bytes":[104,101]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.952549292Z","response":"he","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.788963804Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"r\"","logprob":0,"bytes":[114,34]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.952617219Z","response":"r\"","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.78897478Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":",
-        ","logprob":0,"bytes":[44,32]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.952658636Z","response":",
+        ","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.788978376Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"a","logprob":0,"bytes":[34,97]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.952702188Z","response":"\"a","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.788987459Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.955870939Z","response":"rg","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.788990604Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.955877451Z","response":"um","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.789000309Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.955916915Z","response":"en","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.789005136Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.95591972Z","response":"ts","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.789012978Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
-        ","logprob":0,"bytes":[34,58,32]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.955938976Z","response":"\":
+        ","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.789017805Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"c","logprob":0,"bytes":[123,34,99]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.955942713Z","response":"{\"c","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.78902809Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"it","logprob":0,"bytes":[105,116]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.955963673Z","response":"it","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.789031095Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"y\"","logprob":0,"bytes":[121,34]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.955966728Z","response":"y\"","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.789040259Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
-        ","logprob":0,"bytes":[58,32]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.955984602Z","response":":
+        ","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.789043794Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"P","logprob":0,"bytes":[34,80]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.961430345Z","response":"\"P","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.789053058Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ar","logprob":0,"bytes":[97,114]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.961789818Z","response":"ar","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.789056102Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"is","logprob":0,"bytes":[105,115]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.961794817Z","response":"is","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.789147069Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"}","logprob":0,"bytes":[34,125]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.961921364Z","response":"\"}","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.789152657Z","message":{"role":"assistant","content":"","tool_calls":[{"id":"call_msozkxby","function":{"index":0,"name":"get_weather","arguments":{"city":"Paris"}}}]},"done":false,"logprobs":[{"token":"}\n","logprob":0,"bytes":[125,10]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.961925281Z","response":"}\n","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.78918761Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003c/","logprob":0,"bytes":[60,47]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.961946632Z","response":"\u003c/","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.789190604Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"to","logprob":0,"bytes":[116,111]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.961949827Z","response":"to","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.789200469Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ol","logprob":0,"bytes":[111,108]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.961967841Z","response":"ol","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.789203624Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_c","logprob":0,"bytes":[95,99]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.961970626Z","response":"_c","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.789212517Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"al","logprob":0,"bytes":[97,108]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.961987578Z","response":"al","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.789217485Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l\u003e","logprob":0,"bytes":[108,62]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.961990704Z","response":"l\u003e","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.789224816Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"`.","logprob":0,"bytes":[96,46]}]}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.962016853Z","response":"`.","done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.789229413Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":5480463,"load_duration":1177078,"prompt_eval_count":269,"prompt_eval_duration":94562,"eval_count":44,"eval_duration":1909442}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.962021321Z","response":"","done":true,"done_reason":"stop","total_duration":29016713,"load_duration":6966269,"prompt_eval_count":269,"prompt_eval_duration":173355,"eval_count":44,"eval_duration":14629972}
 
         '
     headers:
@@ -1173,39 +1246,39 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-e4d62ed2-0","messages":[{"role":"user","content":"What
-      is the weather in Paris right now?"}],"format":{"type":"object","properties":{"summary":{"type":"string"}},"required":["summary"]},"options":{"temperature":0,"num_predict":256,"num_ctx":4096},"truncate":false,"shift":false,"stream":true}'
+    body: '{"model":"puppet-e4d62ed2-0","options":{"temperature":0,"num_predict":256},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
+      is the weather in Paris right now?"}],"format":{"type":"object","properties":{"summary":{"type":"string"}},"required":["summary"]},"stream":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.795364359Z","message":{"role":"assistant","content":"{\""},"done":false}
+      string: '{"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.980133163Z","message":{"role":"assistant","content":"{\""},"done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.795367504Z","message":{"role":"assistant","content":"s"},"done":false}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.980139244Z","message":{"role":"assistant","content":"s"},"done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.795399442Z","message":{"role":"assistant","content":"um"},"done":false}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.98020664Z","message":{"role":"assistant","content":"um"},"done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.795401685Z","message":{"role":"assistant","content":"m"},"done":false}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.980209926Z","message":{"role":"assistant","content":"m"},"done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.795415757Z","message":{"role":"assistant","content":"a"},"done":false}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.980230054Z","message":{"role":"assistant","content":"a"},"done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.795417519Z","message":{"role":"assistant","content":"r"},"done":false}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.980234442Z","message":{"role":"assistant","content":"r"},"done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.795432251Z","message":{"role":"assistant","content":"y\""},"done":false}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.980252726Z","message":{"role":"assistant","content":"y\""},"done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.795434024Z","message":{"role":"assistant","content":":
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.980255632Z","message":{"role":"assistant","content":":
         "},"done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.795446783Z","message":{"role":"assistant","content":"\"P"},"done":false}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.980276161Z","message":{"role":"assistant","content":"\"P"},"done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.795448516Z","message":{"role":"assistant","content":"ar"},"done":false}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.980278895Z","message":{"role":"assistant","content":"ar"},"done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.795460894Z","message":{"role":"assistant","content":"is"},"done":false}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.986382691Z","message":{"role":"assistant","content":"is"},"done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.795462657Z","message":{"role":"assistant","content":"\"}"},"done":false}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.986392699Z","message":{"role":"assistant","content":"\"}"},"done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.795475997Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":3326067,"load_duration":1403188,"prompt_eval_count":63,"prompt_eval_duration":410607,"eval_count":13,"eval_duration":370699}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:32.986449085Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":16555989,"load_duration":7033405,"prompt_eval_count":63,"prompt_eval_duration":1056869,"eval_count":13,"eval_duration":782765}
 
         '
     headers:
@@ -1221,7 +1294,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-e4d62ed2-0:latest","model":"puppet-e4d62ed2-0:latest","size":893952,"digest":"a00d7c1304c24131bacba5af92dcbda1603d4c425f8a81f3e91d80d7fcbc4bd4","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"131K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:38.795509728Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-e4d62ed2-0:latest","model":"puppet-e4d62ed2-0:latest","size":893952,"digest":"538b371bbab3d60e03a18a93b60d97edd7df04147f9f1f26e42edca094544e0c","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"131K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:37:32.986544694Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -1243,119 +1316,105 @@ interactions:
       code: 400
       message: Bad Request
 - request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-e4d62ed2-0:latest","model":"puppet-e4d62ed2-0:latest","size":893952,"digest":"a00d7c1304c24131bacba5af92dcbda1603d4c425f8a81f3e91d80d7fcbc4bd4","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"131K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:38.795509728Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-e4d62ed2-0","messages":[{"role":"user","content":"What
-      is 7 times 12? Answer briefly."}],"options":{"temperature":0,"num_predict":256,"num_ctx":4096},"truncate":false,"shift":false,"stream":true}'
+    body: '{"model":"puppet-e4d62ed2-0","options":{"temperature":0,"num_predict":256},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
+      is 7 times 12? Answer briefly."}],"stream":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.804167805Z","message":{"role":"assistant","content":"Li"},"done":false}
+      string: '{"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:33.047947286Z","message":{"role":"assistant","content":"Li"},"done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.804484601Z","message":{"role":"assistant","content":"ke"},"done":false}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:33.053850666Z","message":{"role":"assistant","content":"ke"},"done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.804492983Z","message":{"role":"assistant","content":"
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:33.053871866Z","message":{"role":"assistant","content":"
         `"},"done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.804592653Z","message":{"role":"assistant","content":"\u003ct"},"done":false}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:33.053954971Z","message":{"role":"assistant","content":"\u003ct"},"done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.804594776Z","message":{"role":"assistant","content":"oo"},"done":false}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:33.054368706Z","message":{"role":"assistant","content":"oo"},"done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.80468355Z","message":{"role":"assistant","content":"l_"},"done":false}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:33.054375078Z","message":{"role":"assistant","content":"l_"},"done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.804685022Z","message":{"role":"assistant","content":"ca"},"done":false}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:33.054431664Z","message":{"role":"assistant","content":"ca"},"done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.804766725Z","message":{"role":"assistant","content":"ll"},"done":false}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:33.054439648Z","message":{"role":"assistant","content":"ll"},"done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.804768537Z","message":{"role":"assistant","content":"\u003e\n"},"done":false}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:33.054462311Z","message":{"role":"assistant","content":"\u003e\n"},"done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.8047968Z","message":{"role":"assistant","content":"{\""},"done":false}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:33.054469564Z","message":{"role":"assistant","content":"{\""},"done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.804982559Z","message":{"role":"assistant","content":"na"},"done":false}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:33.055865277Z","message":{"role":"assistant","content":"na"},"done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.805004191Z","message":{"role":"assistant","content":"me"},"done":false}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:33.055971356Z","message":{"role":"assistant","content":"me"},"done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.805006735Z","message":{"role":"assistant","content":"\":"},"done":false}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:33.056012653Z","message":{"role":"assistant","content":"\":"},"done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.805025633Z","message":{"role":"assistant","content":"
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:33.056020648Z","message":{"role":"assistant","content":"
         \""},"done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.805027116Z","message":{"role":"assistant","content":"ge"},"done":false}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:33.056067696Z","message":{"role":"assistant","content":"ge"},"done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.805188108Z","message":{"role":"assistant","content":"t_"},"done":false}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:33.056074268Z","message":{"role":"assistant","content":"t_"},"done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.805194347Z","message":{"role":"assistant","content":"we"},"done":false}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:33.056093875Z","message":{"role":"assistant","content":"we"},"done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.805291172Z","message":{"role":"assistant","content":"at"},"done":false}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:33.056096981Z","message":{"role":"assistant","content":"at"},"done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.80530931Z","message":{"role":"assistant","content":"he"},"done":false}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:33.056140692Z","message":{"role":"assistant","content":"he"},"done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.805311112Z","message":{"role":"assistant","content":"r\""},"done":false}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:33.05614496Z","message":{"role":"assistant","content":"r\""},"done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.805321919Z","message":{"role":"assistant","content":",
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:33.056173504Z","message":{"role":"assistant","content":",
         "},"done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.805323481Z","message":{"role":"assistant","content":"\"a"},"done":false}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:33.05617683Z","message":{"role":"assistant","content":"\"a"},"done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.805334417Z","message":{"role":"assistant","content":"rg"},"done":false}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:33.05621936Z","message":{"role":"assistant","content":"rg"},"done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.80533588Z","message":{"role":"assistant","content":"um"},"done":false}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:33.056222716Z","message":{"role":"assistant","content":"um"},"done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.805546326Z","message":{"role":"assistant","content":"en"},"done":false}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:33.056248124Z","message":{"role":"assistant","content":"en"},"done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.805553226Z","message":{"role":"assistant","content":"ts"},"done":false}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:33.0562515Z","message":{"role":"assistant","content":"ts"},"done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.805584203Z","message":{"role":"assistant","content":"\":
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:33.056272189Z","message":{"role":"assistant","content":"\":
         "},"done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.805585885Z","message":{"role":"assistant","content":"{\"c"},"done":false}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:33.056297616Z","message":{"role":"assistant","content":"{\"c"},"done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.805596822Z","message":{"role":"assistant","content":"it"},"done":false}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:33.056384308Z","message":{"role":"assistant","content":"it"},"done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.805659576Z","message":{"role":"assistant","content":"y\""},"done":false}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:33.056388376Z","message":{"role":"assistant","content":"y\""},"done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.805672275Z","message":{"role":"assistant","content":":
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:33.056408704Z","message":{"role":"assistant","content":":
         "},"done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.805684844Z","message":{"role":"assistant","content":"\"P"},"done":false}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:33.05641192Z","message":{"role":"assistant","content":"\"P"},"done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.805686526Z","message":{"role":"assistant","content":"ar"},"done":false}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:33.056425476Z","message":{"role":"assistant","content":"ar"},"done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.805697112Z","message":{"role":"assistant","content":"is"},"done":false}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:33.056428531Z","message":{"role":"assistant","content":"is"},"done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.805698574Z","message":{"role":"assistant","content":"\"}"},"done":false}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:33.056463837Z","message":{"role":"assistant","content":"\"}"},"done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.805709821Z","message":{"role":"assistant","content":"}\n"},"done":false}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:33.056467284Z","message":{"role":"assistant","content":"}\n"},"done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.805781259Z","message":{"role":"assistant","content":"\u003c/"},"done":false}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:33.056495837Z","message":{"role":"assistant","content":"\u003c/"},"done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.805793988Z","message":{"role":"assistant","content":"to"},"done":false}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:33.056499334Z","message":{"role":"assistant","content":"to"},"done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.805820417Z","message":{"role":"assistant","content":"ol"},"done":false}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:33.05651359Z","message":{"role":"assistant","content":"ol"},"done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.80582205Z","message":{"role":"assistant","content":"_c"},"done":false}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:33.056622705Z","message":{"role":"assistant","content":"_c"},"done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.805898385Z","message":{"role":"assistant","content":"al"},"done":false}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:33.056639997Z","message":{"role":"assistant","content":"al"},"done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.805900177Z","message":{"role":"assistant","content":"l\u003e"},"done":false}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:33.056646539Z","message":{"role":"assistant","content":"l\u003e"},"done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.805927749Z","message":{"role":"assistant","content":"`."},"done":false}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:33.056657991Z","message":{"role":"assistant","content":"`."},"done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.805930303Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":5139692,"load_duration":934805,"prompt_eval_count":59,"prompt_eval_duration":299730,"eval_count":44,"eval_duration":1171311}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:33.056662479Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":30429517,"load_duration":17885949,"prompt_eval_count":59,"prompt_eval_duration":731189,"eval_count":44,"eval_duration":1597650}
 
         '
     headers:
@@ -1371,7 +1430,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-e4d62ed2-0:latest","model":"puppet-e4d62ed2-0:latest","size":893952,"digest":"a00d7c1304c24131bacba5af92dcbda1603d4c425f8a81f3e91d80d7fcbc4bd4","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"131K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:38.806025936Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-e4d62ed2-0:latest","model":"puppet-e4d62ed2-0:latest","size":893952,"digest":"538b371bbab3d60e03a18a93b60d97edd7df04147f9f1f26e42edca094544e0c","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"131K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:37:33.056793434Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -1385,9 +1444,131 @@ interactions:
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.812259601Z","message":{"role":"assistant","content":"Like
+      string: '{"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:33.123370653Z","message":{"role":"assistant","content":"Like
         `\u003ctool_call\u003e\n{\"name\": \"get_weather\", \"arguments\": {\"city\":
-        \"Paris\"}}\n\u003c/tool_call\u003e`."},"done":true,"done_reason":"stop","total_duration":4312528,"load_duration":1125420,"prompt_eval_count":59,"prompt_eval_duration":56866,"eval_count":44,"eval_duration":1181589}'
+        \"Paris\"}}\n\u003c/tool_call\u003e`."},"done":true,"done_reason":"stop","total_duration":41232038,"load_duration":14413489,"prompt_eval_count":59,"prompt_eval_duration":665866,"eval_count":44,"eval_duration":14750290}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-e4d62ed2-0","options":{"temperature":0,"num_predict":256},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
+      is 7 times 12? Answer briefly."}],"think":false,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:33.159344067Z","message":{"role":"assistant","content":"Li"},"done":false}
+
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:33.159351321Z","message":{"role":"assistant","content":"ke"},"done":false}
+
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:33.159434837Z","message":{"role":"assistant","content":"
+        `"},"done":false}
+
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:33.160236868Z","message":{"role":"assistant","content":"\u003ct"},"done":false}
+
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:33.160758585Z","message":{"role":"assistant","content":"oo"},"done":false}
+
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:33.160767011Z","message":{"role":"assistant","content":"l_"},"done":false}
+
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:33.161074136Z","message":{"role":"assistant","content":"ca"},"done":false}
+
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:33.161447544Z","message":{"role":"assistant","content":"ll"},"done":false}
+
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:33.163024115Z","message":{"role":"assistant","content":"\u003e\n"},"done":false}
+
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:33.17011039Z","message":{"role":"assistant","content":"{\""},"done":false}
+
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:33.177682142Z","message":{"role":"assistant","content":"na"},"done":false}
+
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:33.178096468Z","message":{"role":"assistant","content":"me"},"done":false}
+
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:33.178106587Z","message":{"role":"assistant","content":"\":"},"done":false}
+
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:33.178183551Z","message":{"role":"assistant","content":"
+        \""},"done":false}
+
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:33.178187208Z","message":{"role":"assistant","content":"ge"},"done":false}
+
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:33.178217875Z","message":{"role":"assistant","content":"t_"},"done":false}
+
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:33.17822082Z","message":{"role":"assistant","content":"we"},"done":false}
+
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:33.17854649Z","message":{"role":"assistant","content":"at"},"done":false}
+
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:33.178550888Z","message":{"role":"assistant","content":"he"},"done":false}
+
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:33.178592436Z","message":{"role":"assistant","content":"r\""},"done":false}
+
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:33.178595692Z","message":{"role":"assistant","content":",
+        "},"done":false}
+
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:33.178871739Z","message":{"role":"assistant","content":"\"a"},"done":false}
+
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:33.178875506Z","message":{"role":"assistant","content":"rg"},"done":false}
+
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:33.178906864Z","message":{"role":"assistant","content":"um"},"done":false}
+
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:33.178922534Z","message":{"role":"assistant","content":"en"},"done":false}
+
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:33.178942602Z","message":{"role":"assistant","content":"ts"},"done":false}
+
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:33.178945577Z","message":{"role":"assistant","content":"\":
+        "},"done":false}
+
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:33.178964022Z","message":{"role":"assistant","content":"{\"c"},"done":false}
+
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:33.178966847Z","message":{"role":"assistant","content":"it"},"done":false}
+
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:33.179020447Z","message":{"role":"assistant","content":"y\""},"done":false}
+
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:33.179073757Z","message":{"role":"assistant","content":":
+        "},"done":false}
+
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:33.183524848Z","message":{"role":"assistant","content":"\"P"},"done":false}
+
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:33.183537122Z","message":{"role":"assistant","content":"ar"},"done":false}
+
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:33.183596913Z","message":{"role":"assistant","content":"is"},"done":false}
+
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:33.18360031Z","message":{"role":"assistant","content":"\"}"},"done":false}
+
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:33.183619526Z","message":{"role":"assistant","content":"}\n"},"done":false}
+
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:33.183622882Z","message":{"role":"assistant","content":"\u003c/"},"done":false}
+
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:33.183641757Z","message":{"role":"assistant","content":"to"},"done":false}
+
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:33.183644933Z","message":{"role":"assistant","content":"ol"},"done":false}
+
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:33.183668768Z","message":{"role":"assistant","content":"_c"},"done":false}
+
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:33.183671573Z","message":{"role":"assistant","content":"al"},"done":false}
+
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:33.183690779Z","message":{"role":"assistant","content":"l\u003e"},"done":false}
+
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:33.183693364Z","message":{"role":"assistant","content":"`."},"done":false}
+
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:33.183711898Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":42164072,"load_duration":14316648,"prompt_eval_count":59,"prompt_eval_duration":152705,"eval_count":44,"eval_duration":8783452}
+
+        '
+    headers:
+      content-type:
+      - application/x-ndjson
+    status:
+      code: 200
+      message: OK
+- request:
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/ps
+  response:
+    body:
+      string: '{"models":[{"name":"puppet-e4d62ed2-0:latest","model":"puppet-e4d62ed2-0:latest","size":893952,"digest":"538b371bbab3d60e03a18a93b60d97edd7df04147f9f1f26e42edca094544e0c","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"131K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:37:33.18383575Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -1401,7 +1582,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-e4d62ed2-0:latest","model":"puppet-e4d62ed2-0:latest","size":893952,"digest":"a00d7c1304c24131bacba5af92dcbda1603d4c425f8a81f3e91d80d7fcbc4bd4","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"131K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:38.812322716Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-e4d62ed2-0:latest","model":"puppet-e4d62ed2-0:latest","size":893952,"digest":"538b371bbab3d60e03a18a93b60d97edd7df04147f9f1f26e42edca094544e0c","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"131K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:37:33.18383575Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -1409,105 +1590,265 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-e4d62ed2-0","messages":[{"role":"user","content":"What
-      is 7 times 12? Answer briefly."}],"think":false,"options":{"temperature":0,"num_predict":256,"num_ctx":4096},"truncate":false,"shift":false,"stream":true}'
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/ps
+  response:
+    body:
+      string: '{"models":[{"name":"puppet-e4d62ed2-0:latest","model":"puppet-e4d62ed2-0:latest","size":893952,"digest":"538b371bbab3d60e03a18a93b60d97edd7df04147f9f1f26e42edca094544e0c","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"131K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:37:33.18383575Z","size_vram":0,"context_length":4096}]}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"messages":[{"role":"user","content":"a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a "},{"role":"assistant","content":"Noted."},{"role":"user","content":"Say
+      yes."}],"options":{"num_ctx":4096,"num_predict":1},"stream":false,"model":"puppet-e4d62ed2-0"}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.817425882Z","message":{"role":"assistant","content":"Li"},"done":false}
+      string: '{"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:33.238790865Z","message":{"role":"assistant","content":"Li"},"done":true,"done_reason":"length","total_duration":23062478,"load_duration":16158255,"prompt_eval_count":53,"prompt_eval_duration":848959,"eval_count":1}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-e4d62ed2-0","options":{"num_predict":1,"num_ctx":16384},"truncate":false,"shift":false,"messages":[{"role":"user","content":"a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a "},{"role":"assistant","content":"Noted."},{"role":"user","content":"Say
+      yes."}],"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:39.375051752Z","message":{"role":"assistant","content":"Li"},"done":false}
 
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.817622257Z","message":{"role":"assistant","content":"ke"},"done":false}
-
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.817716739Z","message":{"role":"assistant","content":"
-        `"},"done":false}
-
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.817795307Z","message":{"role":"assistant","content":"\u003ct"},"done":false}
-
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.817802218Z","message":{"role":"assistant","content":"oo"},"done":false}
-
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.817914476Z","message":{"role":"assistant","content":"l_"},"done":false}
-
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.817922038Z","message":{"role":"assistant","content":"ca"},"done":false}
-
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.818011843Z","message":{"role":"assistant","content":"ll"},"done":false}
-
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.818013976Z","message":{"role":"assistant","content":"\u003e\n"},"done":false}
-
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.818139014Z","message":{"role":"assistant","content":"{\""},"done":false}
-
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.818186405Z","message":{"role":"assistant","content":"na"},"done":false}
-
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.818193165Z","message":{"role":"assistant","content":"me"},"done":false}
-
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.818268729Z","message":{"role":"assistant","content":"\":"},"done":false}
-
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.818270391Z","message":{"role":"assistant","content":"
-        \""},"done":false}
-
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.818281578Z","message":{"role":"assistant","content":"ge"},"done":false}
-
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.818283331Z","message":{"role":"assistant","content":"t_"},"done":false}
-
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.818533206Z","message":{"role":"assistant","content":"we"},"done":false}
-
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.818550662Z","message":{"role":"assistant","content":"at"},"done":false}
-
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.818552134Z","message":{"role":"assistant","content":"he"},"done":false}
-
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.818563431Z","message":{"role":"assistant","content":"r\""},"done":false}
-
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.818564813Z","message":{"role":"assistant","content":",
-        "},"done":false}
-
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.818596781Z","message":{"role":"assistant","content":"\"a"},"done":false}
-
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.818710783Z","message":{"role":"assistant","content":"rg"},"done":false}
-
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.818712265Z","message":{"role":"assistant","content":"um"},"done":false}
-
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.818807728Z","message":{"role":"assistant","content":"en"},"done":false}
-
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.818870092Z","message":{"role":"assistant","content":"ts"},"done":false}
-
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.81890842Z","message":{"role":"assistant","content":"\":
-        "},"done":false}
-
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.818978285Z","message":{"role":"assistant","content":"{\"c"},"done":false}
-
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.819040929Z","message":{"role":"assistant","content":"it"},"done":false}
-
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.819086417Z","message":{"role":"assistant","content":"y\""},"done":false}
-
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.819146057Z","message":{"role":"assistant","content":":
-        "},"done":false}
-
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.819186708Z","message":{"role":"assistant","content":"\"P"},"done":false}
-
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.819256793Z","message":{"role":"assistant","content":"ar"},"done":false}
-
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.819318586Z","message":{"role":"assistant","content":"is"},"done":false}
-
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.819356723Z","message":{"role":"assistant","content":"\"}"},"done":false}
-
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.819416513Z","message":{"role":"assistant","content":"}\n"},"done":false}
-
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.819483474Z","message":{"role":"assistant","content":"\u003c/"},"done":false}
-
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.819521861Z","message":{"role":"assistant","content":"to"},"done":false}
-
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.819582753Z","message":{"role":"assistant","content":"ol"},"done":false}
-
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.819619919Z","message":{"role":"assistant","content":"_c"},"done":false}
-
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.819686108Z","message":{"role":"assistant","content":"al"},"done":false}
-
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.81974704Z","message":{"role":"assistant","content":"l\u003e"},"done":false}
-
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.819784185Z","message":{"role":"assistant","content":"`."},"done":false}
-
-        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T10:29:38.819854871Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":5667324,"load_duration":1109036,"prompt_eval_count":59,"prompt_eval_duration":77016,"eval_count":44,"eval_duration":1177600}
+        {"model":"puppet-e4d62ed2-0","created_at":"2027-01-02T15:32:39.375732386Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"length","total_duration":6106641516,"load_duration":455046549,"prompt_eval_count":8383,"prompt_eval_duration":5630824088,"eval_count":1}
 
         '
     headers:

@@ -51,7 +51,7 @@ interactions:
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-8e43a3aaeb972ff2f60d2bad61db87bb2f72a4241463303001aa6cec07954446","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":130176,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,299]},{"name":"output.weight","type":"F32","shape":[128,299]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:29:36.133825379Z"}'
+        }}","details":{"parent_model":"blobs/sha256-8e43a3aaeb972ff2f60d2bad61db87bb2f72a4241463303001aa6cec07954446","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":130176,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,299]},{"name":"output.weight","type":"F32","shape":[128,299]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T15:31:41.971593147Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -65,7 +65,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[]}'
+      string: '{"models":[{"name":"minilm:latest","model":"minilm:latest","size":85149696,"digest":"6cf97aa9ab2e7b3b0dc526238904e189ea5bf0076e1d102b61d21fa09e34caea","details":{"parent_model":"","format":"gguf","family":"bert","families":["bert"],"parameter_size":"22.57M","quantization_level":"F16"},"expires_at":"2027-01-02T15:31:47.07282096Z","size_vram":0,"context_length":512}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -73,56 +73,13 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"messages":[],"model":"puppet-2aa68d6b-0"}'
+    body: '{"messages":[{"role":"user","content":"Survey the bay."},{"role":"assistant","content":"marked_preamble","tool_calls":[{"id":"doctor001","function":{"name":"survey","arguments":{"note":"marked_argument"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"doctor001"}],"options":{},"stream":false,"_debug_render_only":true,"tools":[{"type":"function","function":{"name":"survey","description":"marked_purpose","parameters":{"type":"object","properties":{"place":{"type":"object","properties":{"marked_depth":{"type":"integer","maximum":7351}}},"note":{"type":"string"}}}}}],"model":"puppet-2aa68d6b-0"}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.178934126Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"load"}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-2aa68d6b-0:latest","model":"puppet-2aa68d6b-0:latest","size":891904,"digest":"078fce3c4e70034df27693099712d47494932b3b61926ab5307be6c5f9ebbe92","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:36.179008407Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-2aa68d6b-0:latest","model":"puppet-2aa68d6b-0:latest","size":891904,"digest":"078fce3c4e70034df27693099712d47494932b3b61926ab5307be6c5f9ebbe92","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:36.179008407Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-2aa68d6b-0","messages":[{"role":"user","content":"Survey
-      the bay."},{"role":"assistant","content":"marked_preamble","tool_calls":[{"id":"c1","function":{"name":"survey","arguments":{"note":"marked_argument"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"c1"}],"options":{"num_ctx":4096},"stream":false,"tools":[{"type":"function","function":{"name":"survey","description":"marked_purpose","parameters":{"type":"object","properties":{"place":{"type":"object","properties":{"marked_depth":{"type":"integer","maximum":7351}}},"note":{"type":"string"}}}}}],"_debug_render_only":true}'
-    headers: {}
-    method: POST
-    uri: http://127.0.0.1:1/api/chat
-  response:
-    body:
-      string: '{"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.186040482Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_purpose\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\"},\"place\":{\"type\":\"object\",\"properties\":{\"marked_depth\":{\"type\":\"integer\"}}}}}}}\n\u003c|user|\u003e\nSurvey
+      string: '{"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.409885627Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_purpose\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\"},\"place\":{\"type\":\"object\",\"properties\":{\"marked_depth\":{\"type\":\"integer\"}}}}}}}\n\u003c|user|\u003e\nSurvey
         the bay.\n\u003c|assistant|\u003e\nmarked_preamble\u003ctool_call\u003e\n{\"name\":
         \"survey\", \"arguments\": {\"note\":\"marked_argument\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\n~"}}'
     headers:
@@ -132,15 +89,67 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-2aa68d6b-0","messages":[{"role":"user","content":"Survey
-      the bay."},{"role":"assistant","content":"marked_preamble","tool_calls":[{"id":"c1","function":{"name":"survey","arguments":{"note":"marked_argument"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"c1"}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_purpose","parameters":{"type":"object","properties":{"place":{"type":"object","properties":{"marked_depth":{"type":"integer","description":"(maximum:
-      7351)"}}},"note":{"type":"string"}}}}}],"options":{"num_ctx":4096},"logprobs":true,"truncate":false,"shift":false,"stream":false,"_debug_render_only":true}'
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/ps
+  response:
+    body:
+      string: '{"models":[{"name":"puppet-2aa68d6b-0:latest","model":"puppet-2aa68d6b-0:latest","size":891904,"digest":"0921c1192a44325006713a9ed6ea80ecf7546e413e2b2b2966b8e14c96970fad","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:36:42.410150232Z","size_vram":0,"context_length":4096},{"name":"minilm:latest","model":"minilm:latest","size":85149696,"digest":"6cf97aa9ab2e7b3b0dc526238904e189ea5bf0076e1d102b61d21fa09e34caea","details":{"parent_model":"","format":"gguf","family":"bert","families":["bert"],"parameter_size":"22.57M","quantization_level":"F16"},"expires_at":"2027-01-02T15:31:47.07282096Z","size_vram":0,"context_length":512}]}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-2aa68d6b-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.193405666Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_purpose\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\"},\"place\":{\"type\":\"object\",\"properties\":{\"marked_depth\":{\"type\":\"integer\",\"description\":\"(maximum:
+      string: '{"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.440837573Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-2aa68d6b-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."},{"role":"assistant","content":"","tool_calls":[{"id":"probe0001","function":{"name":"survey","arguments":{"note":"marked_call"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0001"},{"role":"assistant","content":"marked_text","tool_calls":[{"id":"probe0002","function":{"name":"survey","arguments":{"note":"beside"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0002"}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.457534255Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\": \"survey\",
+        \"arguments\": {\"note\":\"marked_call\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\nmarked_text\u003ctool_call\u003e\n{\"name\":
+        \"survey\", \"arguments\": {\"note\":\"beside\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-2aa68d6b-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"Survey
+      the bay."},{"role":"assistant","content":"marked_preamble","tool_calls":[{"id":"doctor001","function":{"name":"survey","arguments":{"note":"marked_argument"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"doctor001"}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_purpose","parameters":{"type":"object","properties":{"place":{"type":"object","properties":{"marked_depth":{"type":"integer","description":"(maximum:
+      7351)"}}},"note":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.472254809Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_purpose\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\"},\"place\":{\"type\":\"object\",\"properties\":{\"marked_depth\":{\"type\":\"integer\",\"description\":\"(maximum:
         7351)\"}}}}}}}\n\u003c|user|\u003e\nSurvey the bay.\n\u003c|assistant|\u003e\nmarked_preamble\u003ctool_call\u003e\n{\"name\":
         \"survey\", \"arguments\": {\"note\":\"marked_argument\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\n~"}}'
     headers:
@@ -156,7 +165,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-2aa68d6b-0:latest","model":"puppet-2aa68d6b-0:latest","size":891904,"digest":"078fce3c4e70034df27693099712d47494932b3b61926ab5307be6c5f9ebbe92","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:36.193457414Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-2aa68d6b-0:latest","model":"puppet-2aa68d6b-0:latest","size":891904,"digest":"0921c1192a44325006713a9ed6ea80ecf7546e413e2b2b2966b8e14c96970fad","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:36:42.47245291Z","size_vram":0,"context_length":4096},{"name":"minilm:latest","model":"minilm:latest","size":85149696,"digest":"6cf97aa9ab2e7b3b0dc526238904e189ea5bf0076e1d102b61d21fa09e34caea","details":{"parent_model":"","format":"gguf","family":"bert","families":["bert"],"parameter_size":"22.57M","quantization_level":"F16"},"expires_at":"2027-01-02T15:31:47.07282096Z","size_vram":0,"context_length":512}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -166,17 +175,17 @@ interactions:
 - request:
     body: '{"messages":[{"role":"user","content":"What is the weather in Paris right
       now?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
-      the current weather in a city.","parameters":{"type":"object","properties":{"city":{"type":"string"}},"required":["city"]}}}],"format":null,"stream":false,"logprobs":true,"options":{"num_ctx":4096,"temperature":0,"num_predict":256},"model":"puppet-2aa68d6b-0"}'
+      the current weather in a city.","parameters":{"type":"object","properties":{"city":{"type":"string"}},"required":["city"]}}}],"format":null,"stream":false,"options":{"num_ctx":4096,"temperature":0,"num_predict":256},"logprobs":true,"model":"puppet-2aa68d6b-0"}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.206142321Z","message":{"role":"assistant","content":"","tool_calls":[{"id":"call_fd92ap3e","function":{"index":0,"name":"get_weather","arguments":{"city":"Paris"}}}]},"done":true,"done_reason":"stop","logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]},{"token":"oo","logprob":0,"bytes":[111,111]},{"token":"l_","logprob":0,"bytes":[108,95]},{"token":"ca","logprob":0,"bytes":[99,97]},{"token":"ll","logprob":0,"bytes":[108,108]},{"token":"\u003e\n","logprob":0,"bytes":[62,10]},{"token":"{\"","logprob":0,"bytes":[123,34]},{"token":"na","logprob":0,"bytes":[110,97]},{"token":"me","logprob":0,"bytes":[109,101]},{"token":"\":","logprob":0,"bytes":[34,58]},{"token":"
+      string: '{"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.537150861Z","message":{"role":"assistant","content":"","tool_calls":[{"id":"call_ckoz4nb3","function":{"index":0,"name":"get_weather","arguments":{"city":"Paris"}}}]},"done":true,"done_reason":"stop","logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]},{"token":"oo","logprob":0,"bytes":[111,111]},{"token":"l_","logprob":0,"bytes":[108,95]},{"token":"ca","logprob":0,"bytes":[99,97]},{"token":"ll","logprob":0,"bytes":[108,108]},{"token":"\u003e\n","logprob":0,"bytes":[62,10]},{"token":"{\"","logprob":0,"bytes":[123,34]},{"token":"na","logprob":0,"bytes":[110,97]},{"token":"me","logprob":0,"bytes":[109,101]},{"token":"\":","logprob":0,"bytes":[34,58]},{"token":"
         \"","logprob":0,"bytes":[32,34]},{"token":"ge","logprob":0,"bytes":[103,101]},{"token":"t_","logprob":0,"bytes":[116,95]},{"token":"we","logprob":0,"bytes":[119,101]},{"token":"at","logprob":0,"bytes":[97,116]},{"token":"he","logprob":0,"bytes":[104,101]},{"token":"r\"","logprob":0,"bytes":[114,34]},{"token":",
         ","logprob":0,"bytes":[44,32]},{"token":"\"a","logprob":0,"bytes":[34,97]},{"token":"rg","logprob":0,"bytes":[114,103]},{"token":"um","logprob":0,"bytes":[117,109]},{"token":"en","logprob":0,"bytes":[101,110]},{"token":"ts","logprob":0,"bytes":[116,115]},{"token":"\":
         ","logprob":0,"bytes":[34,58,32]},{"token":"{\"c","logprob":0,"bytes":[123,34,99]},{"token":"it","logprob":0,"bytes":[105,116]},{"token":"y\"","logprob":0,"bytes":[121,34]},{"token":":
-        ","logprob":0,"bytes":[58,32]},{"token":"\"P","logprob":0,"bytes":[34,80]},{"token":"ar","logprob":0,"bytes":[97,114]},{"token":"is","logprob":0,"bytes":[105,115]},{"token":"\"}","logprob":0,"bytes":[34,125]},{"token":"}\n","logprob":0,"bytes":[125,10]},{"token":"\u003c/","logprob":0,"bytes":[60,47]},{"token":"to","logprob":0,"bytes":[116,111]},{"token":"ol","logprob":0,"bytes":[111,108]},{"token":"_c","logprob":0,"bytes":[95,99]},{"token":"al","logprob":0,"bytes":[97,108]},{"token":"l\u003e","logprob":0,"bytes":[108,62]}],"total_duration":10937401,"load_duration":1068996,"prompt_eval_count":269,"prompt_eval_duration":3974321,"eval_count":40,"eval_duration":3855347}'
+        ","logprob":0,"bytes":[58,32]},{"token":"\"P","logprob":0,"bytes":[34,80]},{"token":"ar","logprob":0,"bytes":[97,114]},{"token":"is","logprob":0,"bytes":[105,115]},{"token":"\"}","logprob":0,"bytes":[34,125]},{"token":"}\n","logprob":0,"bytes":[125,10]},{"token":"\u003c/","logprob":0,"bytes":[60,47]},{"token":"to","logprob":0,"bytes":[116,111]},{"token":"ol","logprob":0,"bytes":[111,108]},{"token":"_c","logprob":0,"bytes":[95,99]},{"token":"al","logprob":0,"bytes":[97,108]},{"token":"l\u003e","logprob":0,"bytes":[108,62]}],"total_duration":52402206,"load_duration":8311517,"prompt_eval_count":269,"prompt_eval_duration":25265101,"eval_count":40,"eval_duration":12784260}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -184,111 +193,115 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-2aa68d6b-0:latest","model":"puppet-2aa68d6b-0:latest","size":891904,"digest":"078fce3c4e70034df27693099712d47494932b3b61926ab5307be6c5f9ebbe92","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:36.206241219Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-2aa68d6b-0","messages":[{"role":"user","content":"What
+    body: '{"model":"puppet-2aa68d6b-0","options":{"temperature":0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
       is the weather in Paris right now?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
-      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"options":{"temperature":0,"num_predict":256},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.212513552Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]}]}
+      string: '{"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.545985066Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+        the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Paris right now?\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-2aa68d6b-0","options":{"temperature":0,"num_predict":256},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+      the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n<|user|>\nWhat
+      is the weather in Paris right now?\n<|assistant|>\n","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.566617305Z","response":"\u003ct","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.212518189Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"oo","logprob":0,"bytes":[111,111]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.566627865Z","response":"oo","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.212553973Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l_","logprob":0,"bytes":[108,95]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.570259843Z","response":"l_","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.212869467Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ca","logprob":0,"bytes":[99,97]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.570874334Z","response":"ca","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.212891831Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ll","logprob":0,"bytes":[108,108]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.571157944Z","response":"ll","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.21291147Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\n","logprob":0,"bytes":[62,10]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.571164517Z","response":"\u003e\n","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.212915096Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"","logprob":0,"bytes":[123,34]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.57155604Z","response":"{\"","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.213003378Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"na","logprob":0,"bytes":[110,97]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.572009619Z","response":"na","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.213009207Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.572052319Z","response":"me","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.213070719Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.572057478Z","response":"\":","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.213073273Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        \"","logprob":0,"bytes":[32,34]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.57254436Z","response":"
+        \"","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.213085742Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ge","logprob":0,"bytes":[103,101]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.572548297Z","response":"ge","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.213088877Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"t_","logprob":0,"bytes":[116,95]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.572569306Z","response":"t_","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.213101225Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"we","logprob":0,"bytes":[119,101]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.572572272Z","response":"we","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.213103689Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"at","logprob":0,"bytes":[97,116]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.572591678Z","response":"at","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.213189057Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"he","logprob":0,"bytes":[104,101]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.572594764Z","response":"he","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.213191821Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"r\"","logprob":0,"bytes":[114,34]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.572612818Z","response":"r\"","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.213242878Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":",
-        ","logprob":0,"bytes":[44,32]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.572617026Z","response":",
+        ","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.213246523Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"a","logprob":0,"bytes":[34,97]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.575101356Z","response":"\"a","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.213259643Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.575112386Z","response":"rg","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.213261957Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.575150748Z","response":"um","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.213276318Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.575153543Z","response":"en","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.213345873Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.575171928Z","response":"ts","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.213360354Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
-        ","logprob":0,"bytes":[34,58,32]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.575175094Z","response":"\":
+        ","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.213408747Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"c","logprob":0,"bytes":[123,34,99]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.575193819Z","response":"{\"c","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.213423049Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"it","logprob":0,"bytes":[105,116]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.575197015Z","response":"it","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.213425763Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"y\"","logprob":0,"bytes":[121,34]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.575214748Z","response":"y\"","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.213438352Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
-        ","logprob":0,"bytes":[58,32]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.575217784Z","response":":
+        ","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.213441526Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"P","logprob":0,"bytes":[34,80]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.575260664Z","response":"\"P","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.213522428Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ar","logprob":0,"bytes":[97,114]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.57526368Z","response":"ar","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.213525322Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"is","logprob":0,"bytes":[105,115]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.57528542Z","response":"is","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.213586474Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"}","logprob":0,"bytes":[34,125]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.575288496Z","response":"\"}","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.213589629Z","message":{"role":"assistant","content":"","tool_calls":[{"id":"call_hkwwgfh6","function":{"index":0,"name":"get_weather","arguments":{"city":"Paris"}}}]},"done":false,"logprobs":[{"token":"}\n","logprob":0,"bytes":[125,10]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.575341716Z","response":"}\n","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.213618602Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003c/","logprob":0,"bytes":[60,47]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.575345713Z","response":"\u003c/","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.213841788Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"to","logprob":0,"bytes":[116,111]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.575364518Z","response":"to","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.214048548Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ol","logprob":0,"bytes":[111,108]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.575368005Z","response":"ol","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.21419618Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_c","logprob":0,"bytes":[95,99]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.575410635Z","response":"_c","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.214347858Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"al","logprob":0,"bytes":[97,108]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.57541375Z","response":"al","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.214495279Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l\u003e","logprob":0,"bytes":[108,62]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.575425463Z","response":"l\u003e","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.214678845Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":6548749,"load_duration":1621727,"prompt_eval_count":269,"prompt_eval_duration":70276,"eval_count":40,"eval_duration":3731168}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.575438006Z","response":"","done":true,"done_reason":"stop","total_duration":19878708,"load_duration":1815808,"prompt_eval_count":269,"prompt_eval_duration":175829,"eval_count":40,"eval_duration":9596252}
 
         '
     headers:
@@ -304,7 +317,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-2aa68d6b-0:latest","model":"puppet-2aa68d6b-0:latest","size":891904,"digest":"078fce3c4e70034df27693099712d47494932b3b61926ab5307be6c5f9ebbe92","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:36.215796614Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-2aa68d6b-0:latest","model":"puppet-2aa68d6b-0:latest","size":891904,"digest":"0921c1192a44325006713a9ed6ea80ecf7546e413e2b2b2966b8e14c96970fad","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:36:42.575521632Z","size_vram":0,"context_length":4096},{"name":"minilm:latest","model":"minilm:latest","size":85149696,"digest":"6cf97aa9ab2e7b3b0dc526238904e189ea5bf0076e1d102b61d21fa09e34caea","details":{"parent_model":"","format":"gguf","family":"bert","families":["bert"],"parameter_size":"22.57M","quantization_level":"F16"},"expires_at":"2027-01-02T15:31:47.07282096Z","size_vram":0,"context_length":512}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -318,7 +331,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-2aa68d6b-0:latest","model":"puppet-2aa68d6b-0:latest","size":891904,"digest":"078fce3c4e70034df27693099712d47494932b3b61926ab5307be6c5f9ebbe92","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:36.215796614Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-2aa68d6b-0:latest","model":"puppet-2aa68d6b-0:latest","size":891904,"digest":"0921c1192a44325006713a9ed6ea80ecf7546e413e2b2b2966b8e14c96970fad","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:36:42.575521632Z","size_vram":0,"context_length":4096},{"name":"minilm:latest","model":"minilm:latest","size":85149696,"digest":"6cf97aa9ab2e7b3b0dc526238904e189ea5bf0076e1d102b61d21fa09e34caea","details":{"parent_model":"","format":"gguf","family":"bert","families":["bert"],"parameter_size":"22.57M","quantization_level":"F16"},"expires_at":"2027-01-02T15:31:47.07282096Z","size_vram":0,"context_length":512}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -328,95 +341,95 @@ interactions:
 - request:
     body: '{"messages":[{"role":"user","content":"What is the weather in Paris right
       now?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
-      the current weather in a city.","parameters":{"type":"object","properties":{"city":{"type":"string"}},"required":["city"]}}}],"format":null,"stream":true,"logprobs":true,"options":{"num_ctx":4096,"temperature":0,"num_predict":256},"model":"puppet-2aa68d6b-0"}'
+      the current weather in a city.","parameters":{"type":"object","properties":{"city":{"type":"string"}},"required":["city"]}}}],"format":null,"stream":true,"options":{"num_ctx":4096,"temperature":0,"num_predict":256},"logprobs":true,"model":"puppet-2aa68d6b-0"}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.223770924Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]}]}
+      string: '{"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.646201009Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]}]}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.223992848Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"oo","logprob":0,"bytes":[111,111]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.649047467Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"oo","logprob":0,"bytes":[111,111]}]}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.224086759Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l_","logprob":0,"bytes":[108,95]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.649063487Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l_","logprob":0,"bytes":[108,95]}]}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.224166609Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ca","logprob":0,"bytes":[99,97]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.660470889Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ca","logprob":0,"bytes":[99,97]}]}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.224237014Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ll","logprob":0,"bytes":[108,108]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.660490085Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ll","logprob":0,"bytes":[108,108]}]}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.224310475Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\n","logprob":0,"bytes":[62,10]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.660575255Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\n","logprob":0,"bytes":[62,10]}]}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.224355723Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"","logprob":0,"bytes":[123,34]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.660582558Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"","logprob":0,"bytes":[123,34]}]}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.224397816Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"na","logprob":0,"bytes":[110,97]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.660607946Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"na","logprob":0,"bytes":[110,97]}]}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.224441151Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.660612825Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.224480861Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.660638583Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.22452021Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.660646638Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
         \"","logprob":0,"bytes":[32,34]}]}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.224558868Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ge","logprob":0,"bytes":[103,101]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.660668209Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ge","logprob":0,"bytes":[103,101]}]}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.224597336Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"t_","logprob":0,"bytes":[116,95]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.660672887Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"t_","logprob":0,"bytes":[116,95]}]}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.224635032Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"we","logprob":0,"bytes":[119,101]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.660693105Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"we","logprob":0,"bytes":[119,101]}]}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.22467305Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"at","logprob":0,"bytes":[97,116]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.660697514Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"at","logprob":0,"bytes":[97,116]}]}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.224710796Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"he","logprob":0,"bytes":[104,101]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.660718112Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"he","logprob":0,"bytes":[104,101]}]}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.224748823Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"r\"","logprob":0,"bytes":[114,34]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.660723312Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"r\"","logprob":0,"bytes":[114,34]}]}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.224801673Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":",
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.660746735Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":",
         ","logprob":0,"bytes":[44,32]}]}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.224842754Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"a","logprob":0,"bytes":[34,97]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.660752096Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"a","logprob":0,"bytes":[34,97]}]}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.224905489Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.66077599Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.224960091Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.660780429Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.225000271Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.660829701Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.22507304Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.660834991Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.225113341Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.660851291Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
         ","logprob":0,"bytes":[34,58,32]}]}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.225189245Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"c","logprob":0,"bytes":[123,34,99]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.660857152Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"c","logprob":0,"bytes":[123,34,99]}]}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.225257768Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"it","logprob":0,"bytes":[105,116]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.660874064Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"it","logprob":0,"bytes":[105,116]}]}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.225298649Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"y\"","logprob":0,"bytes":[121,34]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.660878823Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"y\"","logprob":0,"bytes":[121,34]}]}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.225375455Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.660891446Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
         ","logprob":0,"bytes":[58,32]}]}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.225444118Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"P","logprob":0,"bytes":[34,80]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.660896446Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"P","logprob":0,"bytes":[34,80]}]}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.225483457Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ar","logprob":0,"bytes":[97,114]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.660908448Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ar","logprob":0,"bytes":[97,114]}]}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.225549426Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"is","logprob":0,"bytes":[105,115]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.660914349Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"is","logprob":0,"bytes":[105,115]}]}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.225592671Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"}","logprob":0,"bytes":[34,125]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.660926482Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"}","logprob":0,"bytes":[34,125]}]}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.225666502Z","message":{"role":"assistant","content":"","tool_calls":[{"id":"call_93slqyht","function":{"index":0,"name":"get_weather","arguments":{"city":"Paris"}}}]},"done":false,"logprobs":[{"token":"}\n","logprob":0,"bytes":[125,10]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.660931922Z","message":{"role":"assistant","content":"","tool_calls":[{"id":"call_ivvh861t","function":{"index":0,"name":"get_weather","arguments":{"city":"Paris"}}}]},"done":false,"logprobs":[{"token":"}\n","logprob":0,"bytes":[125,10]}]}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.225792011Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003c/","logprob":0,"bytes":[60,47]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.660989961Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003c/","logprob":0,"bytes":[60,47]}]}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.225836267Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"to","logprob":0,"bytes":[116,111]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.660995271Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"to","logprob":0,"bytes":[116,111]}]}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.22590507Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ol","logprob":0,"bytes":[111,108]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.661008596Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ol","logprob":0,"bytes":[111,108]}]}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.225943368Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_c","logprob":0,"bytes":[95,99]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.661015248Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_c","logprob":0,"bytes":[95,99]}]}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.226018581Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"al","logprob":0,"bytes":[97,108]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.661027772Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"al","logprob":0,"bytes":[97,108]}]}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.226088316Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l\u003e","logprob":0,"bytes":[108,62]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.661032591Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l\u003e","logprob":0,"bytes":[108,62]}]}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.22615791Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":8410475,"load_duration":3164915,"prompt_eval_count":269,"prompt_eval_duration":86259,"eval_count":40,"eval_duration":1688397}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.661044543Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":37945886,"load_duration":12798456,"prompt_eval_count":269,"prompt_eval_duration":741728,"eval_count":40,"eval_duration":6131126}
 
         '
     headers:
@@ -426,13 +439,17 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: ''
+    body: '{"model":"puppet-2aa68d6b-0","options":{"temperature":0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
+      is the weather in Paris right now?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
+      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"models":[{"name":"puppet-2aa68d6b-0:latest","model":"puppet-2aa68d6b-0:latest","size":891904,"digest":"078fce3c4e70034df27693099712d47494932b3b61926ab5307be6c5f9ebbe92","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:36.226193243Z","size_vram":0,"context_length":4096}]}'
+      string: '{"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.679302448Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+        the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Paris right now?\n\u003c|assistant|\u003e\n"}}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -440,97 +457,97 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-2aa68d6b-0","messages":[{"role":"user","content":"What
-      is the weather in Paris right now?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
-      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"options":{"temperature":0,"num_predict":256,"num_ctx":4096},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+    body: '{"model":"puppet-2aa68d6b-0","options":{"temperature":0,"num_predict":256},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+      the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n<|user|>\nWhat
+      is the weather in Paris right now?\n<|assistant|>\n","raw":true,"stream":true}'
     headers: {}
     method: POST
-    uri: http://127.0.0.1:1/api/chat
+    uri: http://127.0.0.1:1/api/generate
   response:
     body:
-      string: '{"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.229648374Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]}]}
+      string: '{"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.696140204Z","response":"\u003ct","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.229968485Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"oo","logprob":0,"bytes":[111,111]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.696149512Z","response":"oo","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.230183448Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l_","logprob":0,"bytes":[108,95]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.696230594Z","response":"l_","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.230337329Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ca","logprob":0,"bytes":[99,97]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.696255771Z","response":"ca","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.232340198Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ll","logprob":0,"bytes":[108,108]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.696279325Z","response":"ll","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.232346147Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\n","logprob":0,"bytes":[62,10]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.696282972Z","response":"\u003e\n","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.232364755Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"","logprob":0,"bytes":[123,34]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.696301867Z","response":"{\"","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.232367619Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"na","logprob":0,"bytes":[110,97]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.696305023Z","response":"na","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.232380308Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.696323868Z","response":"me","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.232383703Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.696326864Z","response":"\":","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.232395801Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        \"","logprob":0,"bytes":[32,34]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.696344778Z","response":"
+        \"","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.232398255Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ge","logprob":0,"bytes":[103,101]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.696347833Z","response":"ge","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.232411255Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"t_","logprob":0,"bytes":[116,95]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.696365807Z","response":"t_","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.232413528Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"we","logprob":0,"bytes":[119,101]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.696368652Z","response":"we","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.232425536Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"at","logprob":0,"bytes":[97,116]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.696385975Z","response":"at","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.23242789Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"he","logprob":0,"bytes":[104,101]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.69638898Z","response":"he","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.232440719Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"r\"","logprob":0,"bytes":[114,34]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.696407004Z","response":"r\"","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.232443804Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":",
-        ","logprob":0,"bytes":[44,32]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.696413396Z","response":",
+        ","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.232456202Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"a","logprob":0,"bytes":[34,97]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.696438924Z","response":"\"a","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.232458566Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.69644234Z","response":"rg","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.232470524Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.697546417Z","response":"um","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.232472987Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.701277931Z","response":"en","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.232486498Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.701288351Z","response":"ts","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.232489302Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
-        ","logprob":0,"bytes":[34,58,32]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.701340108Z","response":"\":
+        ","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.232497064Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"c","logprob":0,"bytes":[123,34,99]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.701343775Z","response":"{\"c","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.232499357Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"it","logprob":0,"bytes":[105,116]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.701363121Z","response":"it","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.232506888Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"y\"","logprob":0,"bytes":[121,34]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.701366137Z","response":"y\"","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.232509392Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
-        ","logprob":0,"bytes":[58,32]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.701388248Z","response":":
+        ","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.232516403Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"P","logprob":0,"bytes":[34,80]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.701391213Z","response":"\"P","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.232518696Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ar","logprob":0,"bytes":[97,114]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.701410059Z","response":"ar","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.232525156Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"is","logprob":0,"bytes":[105,115]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.701413145Z","response":"is","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.232527429Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"}","logprob":0,"bytes":[34,125]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.701430928Z","response":"\"}","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.23253449Z","message":{"role":"assistant","content":"","tool_calls":[{"id":"call_wls3jqhg","function":{"index":0,"name":"get_weather","arguments":{"city":"Paris"}}}]},"done":false,"logprobs":[{"token":"}\n","logprob":0,"bytes":[125,10]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.701434665Z","response":"}\n","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.232545296Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003c/","logprob":0,"bytes":[60,47]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.70145344Z","response":"\u003c/","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.232558506Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"to","logprob":0,"bytes":[116,111]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.701456135Z","response":"to","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.232560569Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ol","logprob":0,"bytes":[111,108]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.701473848Z","response":"ol","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.232567239Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_c","logprob":0,"bytes":[95,99]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.701476934Z","response":"_c","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.232911056Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"al","logprob":0,"bytes":[97,108]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.704299297Z","response":"al","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.233138016Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l\u003e","logprob":0,"bytes":[108,62]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.704311419Z","response":"l\u003e","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.233231857Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":5352962,"load_duration":1047944,"prompt_eval_count":269,"prompt_eval_duration":91728,"eval_count":40,"eval_duration":3100981}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:42.704366332Z","response":"","done":true,"done_reason":"stop","total_duration":22213930,"load_duration":11257151,"prompt_eval_count":269,"prompt_eval_duration":179256,"eval_count":40,"eval_duration":7484215}
 
         '
     headers:
@@ -546,7 +563,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-2aa68d6b-0:latest","model":"puppet-2aa68d6b-0:latest","size":891904,"digest":"078fce3c4e70034df27693099712d47494932b3b61926ab5307be6c5f9ebbe92","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:36.233285338Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-2aa68d6b-0:latest","model":"puppet-2aa68d6b-0:latest","size":891904,"digest":"0921c1192a44325006713a9ed6ea80ecf7546e413e2b2b2966b8e14c96970fad","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:36:42.704452343Z","size_vram":0,"context_length":4096},{"name":"minilm:latest","model":"minilm:latest","size":85149696,"digest":"6cf97aa9ab2e7b3b0dc526238904e189ea5bf0076e1d102b61d21fa09e34caea","details":{"parent_model":"","format":"gguf","family":"bert","families":["bert"],"parameter_size":"22.57M","quantization_level":"F16"},"expires_at":"2027-01-02T15:31:47.07282096Z","size_vram":0,"context_length":512}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -567,17 +584,17 @@ interactions:
       time.","parameters":{"type":"object","properties":{"timezone":{"type":"string"}},"required":["timezone"]}}},{"type":"function","function":{"name":"find_contact","description":"Find
       contact.","parameters":{"type":"object","properties":{"person":{"type":"string"}},"required":["person"]}}},{"type":"function","function":{"name":"track_parcel","description":"Track
       parcel.","parameters":{"type":"object","properties":{"number":{"type":"string"}},"required":["number"]}}},{"type":"function","function":{"name":"play_song","description":"Play
-      song.","parameters":{"type":"object","properties":{"title":{"type":"string"}},"required":["title"]}}}],"format":null,"stream":false,"logprobs":true,"options":{"num_ctx":4096,"temperature":0,"num_predict":256},"model":"puppet-2aa68d6b-0"}'
+      song.","parameters":{"type":"object","properties":{"title":{"type":"string"}},"required":["title"]}}}],"format":null,"stream":false,"options":{"num_ctx":4096,"temperature":0,"num_predict":256},"logprobs":true,"model":"puppet-2aa68d6b-0"}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.321215315Z","message":{"role":"assistant","content":"","tool_calls":[{"id":"call_0z0caq64","function":{"index":0,"name":"get_weather","arguments":{"city":"Paris"}}}]},"done":true,"done_reason":"stop","logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]},{"token":"oo","logprob":0,"bytes":[111,111]},{"token":"l_","logprob":0,"bytes":[108,95]},{"token":"ca","logprob":0,"bytes":[99,97]},{"token":"ll","logprob":0,"bytes":[108,108]},{"token":"\u003e\n","logprob":0,"bytes":[62,10]},{"token":"{\"","logprob":0,"bytes":[123,34]},{"token":"na","logprob":0,"bytes":[110,97]},{"token":"me","logprob":0,"bytes":[109,101]},{"token":"\":","logprob":0,"bytes":[34,58]},{"token":"
+      string: '{"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.436234553Z","message":{"role":"assistant","content":"","tool_calls":[{"id":"call_xi12r3s6","function":{"index":0,"name":"get_weather","arguments":{"city":"Paris"}}}]},"done":true,"done_reason":"stop","logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]},{"token":"oo","logprob":0,"bytes":[111,111]},{"token":"l_","logprob":0,"bytes":[108,95]},{"token":"ca","logprob":0,"bytes":[99,97]},{"token":"ll","logprob":0,"bytes":[108,108]},{"token":"\u003e\n","logprob":0,"bytes":[62,10]},{"token":"{\"","logprob":0,"bytes":[123,34]},{"token":"na","logprob":0,"bytes":[110,97]},{"token":"me","logprob":0,"bytes":[109,101]},{"token":"\":","logprob":0,"bytes":[34,58]},{"token":"
         \"","logprob":0,"bytes":[32,34]},{"token":"ge","logprob":0,"bytes":[103,101]},{"token":"t_","logprob":0,"bytes":[116,95]},{"token":"we","logprob":0,"bytes":[119,101]},{"token":"at","logprob":0,"bytes":[97,116]},{"token":"he","logprob":0,"bytes":[104,101]},{"token":"r\"","logprob":0,"bytes":[114,34]},{"token":",
         ","logprob":0,"bytes":[44,32]},{"token":"\"a","logprob":0,"bytes":[34,97]},{"token":"rg","logprob":0,"bytes":[114,103]},{"token":"um","logprob":0,"bytes":[117,109]},{"token":"en","logprob":0,"bytes":[101,110]},{"token":"ts","logprob":0,"bytes":[116,115]},{"token":"\":
         ","logprob":0,"bytes":[34,58,32]},{"token":"{\"c","logprob":0,"bytes":[123,34,99]},{"token":"it","logprob":0,"bytes":[105,116]},{"token":"y\"","logprob":0,"bytes":[121,34]},{"token":":
-        ","logprob":0,"bytes":[58,32]},{"token":"\"P","logprob":0,"bytes":[34,80]},{"token":"ar","logprob":0,"bytes":[97,114]},{"token":"is","logprob":0,"bytes":[105,115]},{"token":"\"}","logprob":0,"bytes":[34,125]},{"token":"}\n","logprob":0,"bytes":[125,10]},{"token":"\u003c/","logprob":0,"bytes":[60,47]},{"token":"to","logprob":0,"bytes":[116,111]},{"token":"ol","logprob":0,"bytes":[111,108]},{"token":"_c","logprob":0,"bytes":[95,99]},{"token":"al","logprob":0,"bytes":[97,108]},{"token":"l\u003e","logprob":0,"bytes":[108,62]}],"total_duration":85386787,"load_duration":1508927,"prompt_eval_count":2209,"prompt_eval_duration":66515547,"eval_count":40,"eval_duration":12645149}'
+        ","logprob":0,"bytes":[58,32]},{"token":"\"P","logprob":0,"bytes":[34,80]},{"token":"ar","logprob":0,"bytes":[97,114]},{"token":"is","logprob":0,"bytes":[105,115]},{"token":"\"}","logprob":0,"bytes":[34,125]},{"token":"}\n","logprob":0,"bytes":[125,10]},{"token":"\u003c/","logprob":0,"bytes":[60,47]},{"token":"to","logprob":0,"bytes":[116,111]},{"token":"ol","logprob":0,"bytes":[111,108]},{"token":"_c","logprob":0,"bytes":[95,99]},{"token":"al","logprob":0,"bytes":[97,108]},{"token":"l\u003e","logprob":0,"bytes":[108,62]}],"total_duration":713469201,"load_duration":10408783,"prompt_eval_count":2209,"prompt_eval_duration":644010028,"eval_count":40,"eval_duration":13453069}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -585,21 +602,7 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-2aa68d6b-0:latest","model":"puppet-2aa68d6b-0:latest","size":891904,"digest":"078fce3c4e70034df27693099712d47494932b3b61926ab5307be6c5f9ebbe92","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:36.321360894Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-2aa68d6b-0","messages":[{"role":"user","content":"What
+    body: '{"model":"puppet-2aa68d6b-0","options":{"temperature":0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
       is the weather in Paris right now?"}],"tools":[{"type":"function","function":{"name":"search_web","description":"Search
       web.","parameters":{"type":"object","required":["query"],"properties":{"query":{"type":"string"}}}}},{"type":"function","function":{"name":"read_file","description":"Read
       file.","parameters":{"type":"object","required":["path"],"properties":{"path":{"type":"string"}}}}},{"type":"function","function":{"name":"list_folder","description":"List
@@ -612,95 +615,135 @@ interactions:
       time.","parameters":{"type":"object","required":["timezone"],"properties":{"timezone":{"type":"string"}}}}},{"type":"function","function":{"name":"find_contact","description":"Find
       contact.","parameters":{"type":"object","required":["person"],"properties":{"person":{"type":"string"}}}}},{"type":"function","function":{"name":"track_parcel","description":"Track
       parcel.","parameters":{"type":"object","required":["number"],"properties":{"number":{"type":"string"}}}}},{"type":"function","function":{"name":"play_song","description":"Play
-      song.","parameters":{"type":"object","required":["title"],"properties":{"title":{"type":"string"}}}}}],"options":{"temperature":0,"num_predict":256,"num_ctx":4096},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+      song.","parameters":{"type":"object","required":["title"],"properties":{"title":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.328303484Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]}]}
+      string: '{"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.451302297Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"search_web\",\"description\":\"Search
+        web.\",\"parameters\":{\"type\":\"object\",\"required\":[\"query\"],\"properties\":{\"query\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"read_file\",\"description\":\"Read
+        file.\",\"parameters\":{\"type\":\"object\",\"required\":[\"path\"],\"properties\":{\"path\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"list_folder\",\"description\":\"List
+        folder.\",\"parameters\":{\"type\":\"object\",\"required\":[\"path\"],\"properties\":{\"path\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"get_stock_price\",\"description\":\"Get
+        stock price.\",\"parameters\":{\"type\":\"object\",\"required\":[\"symbol\"],\"properties\":{\"symbol\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"translate_text\",\"description\":\"Translate
+        text.\",\"parameters\":{\"type\":\"object\",\"required\":[\"text\"],\"properties\":{\"text\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"find_recipe\",\"description\":\"Find
+        recipe.\",\"parameters\":{\"type\":\"object\",\"required\":[\"dish\"],\"properties\":{\"dish\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+        the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"define_word\",\"description\":\"Define
+        word.\",\"parameters\":{\"type\":\"object\",\"required\":[\"word\"],\"properties\":{\"word\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"get_time\",\"description\":\"Get
+        time.\",\"parameters\":{\"type\":\"object\",\"required\":[\"timezone\"],\"properties\":{\"timezone\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"find_contact\",\"description\":\"Find
+        contact.\",\"parameters\":{\"type\":\"object\",\"required\":[\"person\"],\"properties\":{\"person\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"track_parcel\",\"description\":\"Track
+        parcel.\",\"parameters\":{\"type\":\"object\",\"required\":[\"number\"],\"properties\":{\"number\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"play_song\",\"description\":\"Play
+        song.\",\"parameters\":{\"type\":\"object\",\"required\":[\"title\"],\"properties\":{\"title\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Paris right now?\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-2aa68d6b-0","options":{"temperature":0,"num_predict":256},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"search_web\",\"description\":\"Search
+      web.\",\"parameters\":{\"type\":\"object\",\"required\":[\"query\"],\"properties\":{\"query\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"read_file\",\"description\":\"Read
+      file.\",\"parameters\":{\"type\":\"object\",\"required\":[\"path\"],\"properties\":{\"path\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"list_folder\",\"description\":\"List
+      folder.\",\"parameters\":{\"type\":\"object\",\"required\":[\"path\"],\"properties\":{\"path\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"get_stock_price\",\"description\":\"Get
+      stock price.\",\"parameters\":{\"type\":\"object\",\"required\":[\"symbol\"],\"properties\":{\"symbol\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"translate_text\",\"description\":\"Translate
+      text.\",\"parameters\":{\"type\":\"object\",\"required\":[\"text\"],\"properties\":{\"text\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"find_recipe\",\"description\":\"Find
+      recipe.\",\"parameters\":{\"type\":\"object\",\"required\":[\"dish\"],\"properties\":{\"dish\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+      the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"define_word\",\"description\":\"Define
+      word.\",\"parameters\":{\"type\":\"object\",\"required\":[\"word\"],\"properties\":{\"word\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"get_time\",\"description\":\"Get
+      time.\",\"parameters\":{\"type\":\"object\",\"required\":[\"timezone\"],\"properties\":{\"timezone\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"find_contact\",\"description\":\"Find
+      contact.\",\"parameters\":{\"type\":\"object\",\"required\":[\"person\"],\"properties\":{\"person\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"track_parcel\",\"description\":\"Track
+      parcel.\",\"parameters\":{\"type\":\"object\",\"required\":[\"number\"],\"properties\":{\"number\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"play_song\",\"description\":\"Play
+      song.\",\"parameters\":{\"type\":\"object\",\"required\":[\"title\"],\"properties\":{\"title\":{\"type\":\"string\"}}}}}\n<|user|>\nWhat
+      is the weather in Paris right now?\n<|assistant|>\n","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.472047467Z","response":"\u003ct","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.328851718Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"oo","logprob":0,"bytes":[111,111]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.472056564Z","response":"oo","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.32919946Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l_","logprob":0,"bytes":[108,95]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.472122047Z","response":"l_","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.329508024Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ca","logprob":0,"bytes":[99,97]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.472125383Z","response":"ca","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.332206347Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ll","logprob":0,"bytes":[108,108]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.472147003Z","response":"ll","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.332332377Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\n","logprob":0,"bytes":[62,10]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.472150931Z","response":"\u003e\n","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.332338446Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"","logprob":0,"bytes":[123,34]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.477638913Z","response":"{\"","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.332356202Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"na","logprob":0,"bytes":[110,97]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.479142147Z","response":"na","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.332360459Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.480884188Z","response":"me","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.332374971Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.481516531Z","response":"\":","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.332379247Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        \"","logprob":0,"bytes":[32,34]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.485674835Z","response":"
+        \"","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.332392757Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ge","logprob":0,"bytes":[103,101]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.485685735Z","response":"ge","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.332395401Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"t_","logprob":0,"bytes":[116,95]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.485730098Z","response":"t_","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.332407519Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"we","logprob":0,"bytes":[119,101]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.485733084Z","response":"we","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.332410083Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"at","logprob":0,"bytes":[97,116]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.490048972Z","response":"at","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.332421871Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"he","logprob":0,"bytes":[104,101]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.490071184Z","response":"he","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.332425056Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"r\"","logprob":0,"bytes":[114,34]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.490115136Z","response":"r\"","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.332439467Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":",
-        ","logprob":0,"bytes":[44,32]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.490118933Z","response":",
+        ","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.332662623Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"a","logprob":0,"bytes":[34,97]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.49013889Z","response":"\"a","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.332980981Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.490141906Z","response":"rg","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.333265338Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.490160331Z","response":"um","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.333580912Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.490162955Z","response":"en","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.336205555Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.490180929Z","response":"ts","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.336330904Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
-        ","logprob":0,"bytes":[34,58,32]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.490183935Z","response":"\":
+        ","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.336338154Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"c","logprob":0,"bytes":[123,34,99]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.490202199Z","response":"{\"c","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.336356162Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"it","logprob":0,"bytes":[105,116]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.490204864Z","response":"it","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.336359567Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"y\"","logprob":0,"bytes":[121,34]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.490222036Z","response":"y\"","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.336374169Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
-        ","logprob":0,"bytes":[58,32]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.490224561Z","response":":
+        ","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.336378806Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"P","logprob":0,"bytes":[34,80]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.499557079Z","response":"\"P","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.336393458Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ar","logprob":0,"bytes":[97,114]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.504187396Z","response":"ar","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.336395701Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"is","logprob":0,"bytes":[105,115]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.504194109Z","response":"is","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.33640871Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"}","logprob":0,"bytes":[34,125]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.504274108Z","response":"\"}","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.336414349Z","message":{"role":"assistant","content":"","tool_calls":[{"id":"call_gzshf6lq","function":{"index":0,"name":"get_weather","arguments":{"city":"Paris"}}}]},"done":false,"logprobs":[{"token":"}\n","logprob":0,"bytes":[125,10]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.504278316Z","response":"}\n","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.336453117Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003c/","logprob":0,"bytes":[60,47]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.504299426Z","response":"\u003c/","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.336456162Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"to","logprob":0,"bytes":[116,111]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.504302361Z","response":"to","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.336470954Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ol","logprob":0,"bytes":[111,108]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.504320776Z","response":"ol","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.336689773Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_c","logprob":0,"bytes":[95,99]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.504323751Z","response":"_c","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.337046108Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"al","logprob":0,"bytes":[97,108]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.504341414Z","response":"al","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.337332358Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l\u003e","logprob":0,"bytes":[108,62]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.50434456Z","response":"l\u003e","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.337621793Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":12770685,"load_duration":1472963,"prompt_eval_count":2209,"prompt_eval_duration":189515,"eval_count":40,"eval_duration":8880780}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.504364187Z","response":"","done":true,"done_reason":"stop","total_duration":42174080,"load_duration":5915623,"prompt_eval_count":2209,"prompt_eval_duration":270707,"eval_count":40,"eval_duration":24784420}
 
         '
     headers:
@@ -716,7 +759,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-2aa68d6b-0:latest","model":"puppet-2aa68d6b-0:latest","size":891904,"digest":"078fce3c4e70034df27693099712d47494932b3b61926ab5307be6c5f9ebbe92","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:36.339380966Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-2aa68d6b-0:latest","model":"puppet-2aa68d6b-0:latest","size":891904,"digest":"0921c1192a44325006713a9ed6ea80ecf7546e413e2b2b2966b8e14c96970fad","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:36:43.504459485Z","size_vram":0,"context_length":4096},{"name":"minilm:latest","model":"minilm:latest","size":85149696,"digest":"6cf97aa9ab2e7b3b0dc526238904e189ea5bf0076e1d102b61d21fa09e34caea","details":{"parent_model":"","format":"gguf","family":"bert","families":["bert"],"parameter_size":"22.57M","quantization_level":"F16"},"expires_at":"2027-01-02T15:31:47.07282096Z","size_vram":0,"context_length":512}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -737,95 +780,95 @@ interactions:
       time.","parameters":{"type":"object","properties":{"timezone":{"type":"string"}},"required":["timezone"]}}},{"type":"function","function":{"name":"find_contact","description":"Find
       contact.","parameters":{"type":"object","properties":{"person":{"type":"string"}},"required":["person"]}}},{"type":"function","function":{"name":"track_parcel","description":"Track
       parcel.","parameters":{"type":"object","properties":{"number":{"type":"string"}},"required":["number"]}}},{"type":"function","function":{"name":"play_song","description":"Play
-      song.","parameters":{"type":"object","properties":{"title":{"type":"string"}},"required":["title"]}}}],"format":null,"stream":true,"logprobs":true,"options":{"num_ctx":4096,"temperature":0,"num_predict":256},"model":"puppet-2aa68d6b-0"}'
+      song.","parameters":{"type":"object","properties":{"title":{"type":"string"}},"required":["title"]}}}],"format":null,"stream":true,"options":{"num_ctx":4096,"temperature":0,"num_predict":256},"logprobs":true,"model":"puppet-2aa68d6b-0"}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.346590482Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]}]}
+      string: '{"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.52818817Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]}]}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.346599705Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"oo","logprob":0,"bytes":[111,111]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.528199201Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"oo","logprob":0,"bytes":[111,111]}]}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.346650231Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l_","logprob":0,"bytes":[108,95]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.528468645Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l_","logprob":0,"bytes":[108,95]}]}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.346655329Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ca","logprob":0,"bytes":[99,97]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.552054824Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ca","logprob":0,"bytes":[99,97]}]}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.346675499Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ll","logprob":0,"bytes":[108,108]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.552215935Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ll","logprob":0,"bytes":[108,108]}]}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.346678554Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\n","logprob":0,"bytes":[62,10]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.552232957Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\n","logprob":0,"bytes":[62,10]}]}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.346694268Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"","logprob":0,"bytes":[123,34]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.552786062Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"","logprob":0,"bytes":[123,34]}]}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.346700016Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"na","logprob":0,"bytes":[110,97]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.556889443Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"na","logprob":0,"bytes":[110,97]}]}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.346714448Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.556901285Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.346719215Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.556933556Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.347770194Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.55694145Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
         \"","logprob":0,"bytes":[32,34]}]}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.348155848Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ge","logprob":0,"bytes":[103,101]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.556966247Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ge","logprob":0,"bytes":[103,101]}]}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.348732159Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"t_","logprob":0,"bytes":[116,95]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.556971126Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"t_","logprob":0,"bytes":[116,95]}]}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.349131704Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"we","logprob":0,"bytes":[119,101]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.557004939Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"we","logprob":0,"bytes":[119,101]}]}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.349481304Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"at","logprob":0,"bytes":[97,116]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.557579955Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"at","logprob":0,"bytes":[97,116]}]}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.349923379Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"he","logprob":0,"bytes":[104,101]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.557594162Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"he","logprob":0,"bytes":[104,101]}]}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.350374456Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"r\"","logprob":0,"bytes":[114,34]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.557654966Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"r\"","logprob":0,"bytes":[114,34]}]}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.350726906Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":",
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.557665967Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":",
         ","logprob":0,"bytes":[44,32]}]}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.351133747Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"a","logprob":0,"bytes":[34,97]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.558088778Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"a","logprob":0,"bytes":[34,97]}]}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.351603152Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.558659777Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.352004926Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.559225245Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.352323765Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.56039267Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.352636675Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.561882148Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.352887782Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.562648823Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
         ","logprob":0,"bytes":[34,58,32]}]}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.353174573Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"c","logprob":0,"bytes":[123,34,99]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.565060117Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"c","logprob":0,"bytes":[123,34,99]}]}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.3534258Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"it","logprob":0,"bytes":[105,116]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.567662899Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"it","logprob":0,"bytes":[105,116]}]}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.353726642Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"y\"","logprob":0,"bytes":[121,34]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.567676173Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"y\"","logprob":0,"bytes":[121,34]}]}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.353984309Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.56772248Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
         ","logprob":0,"bytes":[58,32]}]}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.354231681Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"P","logprob":0,"bytes":[34,80]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.567730996Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"P","logprob":0,"bytes":[34,80]}]}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.356242041Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ar","logprob":0,"bytes":[97,114]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.567757636Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ar","logprob":0,"bytes":[97,114]}]}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.356305086Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"is","logprob":0,"bytes":[105,115]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.567762305Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"is","logprob":0,"bytes":[105,115]}]}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.356348121Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"}","logprob":0,"bytes":[34,125]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.567804373Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"}","logprob":0,"bytes":[34,125]}]}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.356390554Z","message":{"role":"assistant","content":"","tool_calls":[{"id":"call_6o8rmocs","function":{"index":0,"name":"get_weather","arguments":{"city":"Paris"}}}]},"done":false,"logprobs":[{"token":"}\n","logprob":0,"bytes":[125,10]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.567814402Z","message":{"role":"assistant","content":"","tool_calls":[{"id":"call_n5as5w7b","function":{"index":0,"name":"get_weather","arguments":{"city":"Paris"}}}]},"done":false,"logprobs":[{"token":"}\n","logprob":0,"bytes":[125,10]}]}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.356464175Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003c/","logprob":0,"bytes":[60,47]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.567895344Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003c/","logprob":0,"bytes":[60,47]}]}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.356505046Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"to","logprob":0,"bytes":[116,111]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.567901134Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"to","logprob":0,"bytes":[116,111]}]}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.356543855Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ol","logprob":0,"bytes":[111,108]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.567925761Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ol","logprob":0,"bytes":[111,108]}]}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.356581942Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_c","logprob":0,"bytes":[95,99]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.567931181Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_c","logprob":0,"bytes":[95,99]}]}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.356621171Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"al","logprob":0,"bytes":[97,108]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.567954765Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"al","logprob":0,"bytes":[97,108]}]}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.356660089Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l\u003e","logprob":0,"bytes":[108,62]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.567959995Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l\u003e","logprob":0,"bytes":[108,62]}]}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.356716083Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":15953643,"load_duration":1417605,"prompt_eval_count":2209,"prompt_eval_duration":357747,"eval_count":40,"eval_duration":10857223}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.572978298Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":55748730,"load_duration":6631693,"prompt_eval_count":2209,"prompt_eval_duration":259546,"eval_count":40,"eval_duration":38778726}
 
         '
     headers:
@@ -835,21 +878,7 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-2aa68d6b-0:latest","model":"puppet-2aa68d6b-0:latest","size":891904,"digest":"078fce3c4e70034df27693099712d47494932b3b61926ab5307be6c5f9ebbe92","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:36.358033192Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-2aa68d6b-0","messages":[{"role":"user","content":"What
+    body: '{"model":"puppet-2aa68d6b-0","options":{"temperature":0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
       is the weather in Paris right now?"}],"tools":[{"type":"function","function":{"name":"search_web","description":"Search
       web.","parameters":{"type":"object","required":["query"],"properties":{"query":{"type":"string"}}}}},{"type":"function","function":{"name":"read_file","description":"Read
       file.","parameters":{"type":"object","required":["path"],"properties":{"path":{"type":"string"}}}}},{"type":"function","function":{"name":"list_folder","description":"List
@@ -862,95 +891,135 @@ interactions:
       time.","parameters":{"type":"object","required":["timezone"],"properties":{"timezone":{"type":"string"}}}}},{"type":"function","function":{"name":"find_contact","description":"Find
       contact.","parameters":{"type":"object","required":["person"],"properties":{"person":{"type":"string"}}}}},{"type":"function","function":{"name":"track_parcel","description":"Track
       parcel.","parameters":{"type":"object","required":["number"],"properties":{"number":{"type":"string"}}}}},{"type":"function","function":{"name":"play_song","description":"Play
-      song.","parameters":{"type":"object","required":["title"],"properties":{"title":{"type":"string"}}}}}],"options":{"temperature":0,"num_predict":256,"num_ctx":4096},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+      song.","parameters":{"type":"object","required":["title"],"properties":{"title":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.368241738Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]}]}
+      string: '{"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.586363171Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"search_web\",\"description\":\"Search
+        web.\",\"parameters\":{\"type\":\"object\",\"required\":[\"query\"],\"properties\":{\"query\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"read_file\",\"description\":\"Read
+        file.\",\"parameters\":{\"type\":\"object\",\"required\":[\"path\"],\"properties\":{\"path\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"list_folder\",\"description\":\"List
+        folder.\",\"parameters\":{\"type\":\"object\",\"required\":[\"path\"],\"properties\":{\"path\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"get_stock_price\",\"description\":\"Get
+        stock price.\",\"parameters\":{\"type\":\"object\",\"required\":[\"symbol\"],\"properties\":{\"symbol\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"translate_text\",\"description\":\"Translate
+        text.\",\"parameters\":{\"type\":\"object\",\"required\":[\"text\"],\"properties\":{\"text\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"find_recipe\",\"description\":\"Find
+        recipe.\",\"parameters\":{\"type\":\"object\",\"required\":[\"dish\"],\"properties\":{\"dish\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+        the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"define_word\",\"description\":\"Define
+        word.\",\"parameters\":{\"type\":\"object\",\"required\":[\"word\"],\"properties\":{\"word\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"get_time\",\"description\":\"Get
+        time.\",\"parameters\":{\"type\":\"object\",\"required\":[\"timezone\"],\"properties\":{\"timezone\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"find_contact\",\"description\":\"Find
+        contact.\",\"parameters\":{\"type\":\"object\",\"required\":[\"person\"],\"properties\":{\"person\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"track_parcel\",\"description\":\"Track
+        parcel.\",\"parameters\":{\"type\":\"object\",\"required\":[\"number\"],\"properties\":{\"number\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"play_song\",\"description\":\"Play
+        song.\",\"parameters\":{\"type\":\"object\",\"required\":[\"title\"],\"properties\":{\"title\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Paris right now?\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-2aa68d6b-0","options":{"temperature":0,"num_predict":256},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"search_web\",\"description\":\"Search
+      web.\",\"parameters\":{\"type\":\"object\",\"required\":[\"query\"],\"properties\":{\"query\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"read_file\",\"description\":\"Read
+      file.\",\"parameters\":{\"type\":\"object\",\"required\":[\"path\"],\"properties\":{\"path\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"list_folder\",\"description\":\"List
+      folder.\",\"parameters\":{\"type\":\"object\",\"required\":[\"path\"],\"properties\":{\"path\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"get_stock_price\",\"description\":\"Get
+      stock price.\",\"parameters\":{\"type\":\"object\",\"required\":[\"symbol\"],\"properties\":{\"symbol\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"translate_text\",\"description\":\"Translate
+      text.\",\"parameters\":{\"type\":\"object\",\"required\":[\"text\"],\"properties\":{\"text\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"find_recipe\",\"description\":\"Find
+      recipe.\",\"parameters\":{\"type\":\"object\",\"required\":[\"dish\"],\"properties\":{\"dish\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+      the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"define_word\",\"description\":\"Define
+      word.\",\"parameters\":{\"type\":\"object\",\"required\":[\"word\"],\"properties\":{\"word\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"get_time\",\"description\":\"Get
+      time.\",\"parameters\":{\"type\":\"object\",\"required\":[\"timezone\"],\"properties\":{\"timezone\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"find_contact\",\"description\":\"Find
+      contact.\",\"parameters\":{\"type\":\"object\",\"required\":[\"person\"],\"properties\":{\"person\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"track_parcel\",\"description\":\"Track
+      parcel.\",\"parameters\":{\"type\":\"object\",\"required\":[\"number\"],\"properties\":{\"number\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"play_song\",\"description\":\"Play
+      song.\",\"parameters\":{\"type\":\"object\",\"required\":[\"title\"],\"properties\":{\"title\":{\"type\":\"string\"}}}}}\n<|user|>\nWhat
+      is the weather in Paris right now?\n<|assistant|>\n","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.611258029Z","response":"\u003ct","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.368264793Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"oo","logprob":0,"bytes":[111,111]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.611266115Z","response":"oo","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.368300447Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l_","logprob":0,"bytes":[108,95]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.611345463Z","response":"l_","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.36830291Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ca","logprob":0,"bytes":[99,97]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.62420871Z","response":"ca","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.368315379Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ll","logprob":0,"bytes":[108,108]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.624221454Z","response":"ll","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.368318404Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\n","logprob":0,"bytes":[62,10]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.624297727Z","response":"\u003e\n","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.368332935Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"","logprob":0,"bytes":[123,34]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.624301334Z","response":"{\"","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.368337282Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"na","logprob":0,"bytes":[110,97]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.624321281Z","response":"na","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.368383942Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.624324106Z","response":"me","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.372580637Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.624342701Z","response":"\":","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.372985455Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        \"","logprob":0,"bytes":[32,34]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.624345707Z","response":"
+        \"","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.373243763Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ge","logprob":0,"bytes":[103,101]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.624363029Z","response":"ge","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.373597054Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"t_","logprob":0,"bytes":[116,95]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.624365945Z","response":"t_","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.376291932Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"we","logprob":0,"bytes":[119,101]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.624384219Z","response":"we","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.376298021Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"at","logprob":0,"bytes":[97,116]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.624387485Z","response":"at","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.376315668Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"he","logprob":0,"bytes":[104,101]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.624404827Z","response":"he","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.376319924Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"r\"","logprob":0,"bytes":[114,34]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.624407723Z","response":"r\"","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.376335217Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":",
-        ","logprob":0,"bytes":[44,32]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.624429343Z","response":",
+        ","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.376339524Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"a","logprob":0,"bytes":[34,97]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.624432168Z","response":"\"a","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.376353184Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.624449772Z","response":"rg","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.376355428Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.624452527Z","response":"um","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.376368898Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.624478525Z","response":"en","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.376372834Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.62448122Z","response":"ts","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.376385543Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
-        ","logprob":0,"bytes":[34,58,32]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.624495727Z","response":"\":
+        ","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.376389969Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"c","logprob":0,"bytes":[123,34,99]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.624498833Z","response":"{\"c","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.376404581Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"it","logprob":0,"bytes":[105,116]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.624509243Z","response":"it","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.376407155Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"y\"","logprob":0,"bytes":[121,34]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.624512048Z","response":"y\"","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.376743591Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
-        ","logprob":0,"bytes":[58,32]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.624524311Z","response":":
+        ","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.377091684Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"P","logprob":0,"bytes":[34,80]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.635295753Z","response":"\"P","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.377430673Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ar","logprob":0,"bytes":[97,114]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.637285788Z","response":"ar","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.377766267Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"is","logprob":0,"bytes":[105,115]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.63894847Z","response":"is","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.378083073Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"}","logprob":0,"bytes":[34,125]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.640904471Z","response":"\"}","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.378610115Z","message":{"role":"assistant","content":"","tool_calls":[{"id":"call_ltoe8pt4","function":{"index":0,"name":"get_weather","arguments":{"city":"Paris"}}}]},"done":false,"logprobs":[{"token":"}\n","logprob":0,"bytes":[125,10]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.642232257Z","response":"}\n","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.378978478Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003c/","logprob":0,"bytes":[60,47]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.648109728Z","response":"\u003c/","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.379309686Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"to","logprob":0,"bytes":[116,111]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.648133763Z","response":"to","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.379646652Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ol","logprob":0,"bytes":[111,108]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.648456116Z","response":"ol","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.380056568Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_c","logprob":0,"bytes":[95,99]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.64846324Z","response":"_c","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.380696028Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"al","logprob":0,"bytes":[97,108]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.648504397Z","response":"al","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.380699834Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l\u003e","logprob":0,"bytes":[108,62]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.648508875Z","response":"l\u003e","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.380718202Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":21361181,"load_duration":4406510,"prompt_eval_count":2209,"prompt_eval_duration":184016,"eval_count":40,"eval_duration":14009297}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.648576171Z","response":"","done":true,"done_reason":"stop","total_duration":56759070,"load_duration":12056447,"prompt_eval_count":2209,"prompt_eval_duration":286366,"eval_count":40,"eval_duration":28386163}
 
         '
     headers:
@@ -966,7 +1035,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-2aa68d6b-0:latest","model":"puppet-2aa68d6b-0:latest","size":891904,"digest":"078fce3c4e70034df27693099712d47494932b3b61926ab5307be6c5f9ebbe92","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:36.380757301Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-2aa68d6b-0:latest","model":"puppet-2aa68d6b-0:latest","size":891904,"digest":"0921c1192a44325006713a9ed6ea80ecf7546e413e2b2b2966b8e14c96970fad","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:36:43.649905309Z","size_vram":0,"context_length":4096},{"name":"minilm:latest","model":"minilm:latest","size":85149696,"digest":"6cf97aa9ab2e7b3b0dc526238904e189ea5bf0076e1d102b61d21fa09e34caea","details":{"parent_model":"","format":"gguf","family":"bert","families":["bert"],"parameter_size":"22.57M","quantization_level":"F16"},"expires_at":"2027-01-02T15:31:47.07282096Z","size_vram":0,"context_length":512}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -976,15 +1045,15 @@ interactions:
 - request:
     body: '{"messages":[{"role":"user","content":"What is the weather in Paris right
       now?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
-      the current weather in a city.","parameters":{"type":"object","properties":{"city":{"type":"string"}},"required":["city"]}}}],"format":{"type":"object","properties":{"summary":{"type":"string"}},"required":["summary"]},"stream":false,"logprobs":true,"options":{"num_ctx":4096,"temperature":0,"num_predict":256},"model":"puppet-2aa68d6b-0"}'
+      the current weather in a city.","parameters":{"type":"object","properties":{"city":{"type":"string"}},"required":["city"]}}}],"format":{"type":"object","properties":{"summary":{"type":"string"}},"required":["summary"]},"stream":false,"options":{"num_ctx":4096,"temperature":0,"num_predict":256},"logprobs":true,"model":"puppet-2aa68d6b-0"}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.388842357Z","message":{"role":"assistant","content":"{\"summary\":
+      string: '{"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.713806879Z","message":{"role":"assistant","content":"{\"summary\":
         \"Paris\"}\n"},"done":true,"done_reason":"stop","logprobs":[{"token":"{\"","logprob":-113.99942779541016,"bytes":[123,34]},{"token":"s","logprob":-135.9993133544922,"bytes":[115]},{"token":"u","logprob":-131.9993438720703,"bytes":[117]},{"token":"m","logprob":-109.99945068359375,"bytes":[109]},{"token":"m","logprob":-109.99945068359375,"bytes":[109]},{"token":"a","logprob":-115.99942016601562,"bytes":[97]},{"token":"r","logprob":-119.99939727783203,"bytes":[114]},{"token":"y\"","logprob":-131.9993438720703,"bytes":[121,34]},{"token":":
-        ","logprob":0,"bytes":[58,32]},{"token":"\"P","logprob":0,"bytes":[34,80]},{"token":"ar","logprob":0,"bytes":[97,114]},{"token":"is","logprob":0,"bytes":[105,115]},{"token":"\"}","logprob":0,"bytes":[34,125]},{"token":"\n","logprob":-119.99939727783203,"bytes":[10]}],"total_duration":5606403,"load_duration":1056448,"prompt_eval_count":269,"prompt_eval_duration":1908196,"eval_count":15,"eval_duration":680373}'
+        ","logprob":0,"bytes":[58,32]},{"token":"\"P","logprob":0,"bytes":[34,80]},{"token":"ar","logprob":0,"bytes":[97,114]},{"token":"is","logprob":0,"bytes":[105,115]},{"token":"\"}","logprob":0,"bytes":[34,125]},{"token":"\n","logprob":-119.99939727783203,"bytes":[10]}],"total_duration":43318893,"load_duration":11835132,"prompt_eval_count":269,"prompt_eval_duration":26842944,"eval_count":15,"eval_duration":1106052}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -992,111 +1061,115 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-2aa68d6b-0:latest","model":"puppet-2aa68d6b-0:latest","size":891904,"digest":"078fce3c4e70034df27693099712d47494932b3b61926ab5307be6c5f9ebbe92","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:36.388889397Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-2aa68d6b-0","messages":[{"role":"user","content":"What
+    body: '{"model":"puppet-2aa68d6b-0","options":{"temperature":0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
       is the weather in Paris right now?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
-      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"options":{"temperature":0,"num_predict":256,"num_ctx":4096},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.395198686Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]}]}
+      string: '{"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.733182296Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+        the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Paris right now?\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-2aa68d6b-0","options":{"temperature":0,"num_predict":256},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+      the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n<|user|>\nWhat
+      is the weather in Paris right now?\n<|assistant|>\n","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.769682095Z","response":"\u003ct","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.39521447Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"oo","logprob":0,"bytes":[111,111]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.77052872Z","response":"oo","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.395405236Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l_","logprob":0,"bytes":[108,95]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.770540743Z","response":"l_","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.395412187Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ca","logprob":0,"bytes":[99,97]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.771330922Z","response":"ca","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.39542806Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ll","logprob":0,"bytes":[108,108]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.771370205Z","response":"ll","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.39693853Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\n","logprob":0,"bytes":[62,10]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.771442961Z","response":"\u003e\n","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.397073232Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"","logprob":0,"bytes":[123,34]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.771446748Z","response":"{\"","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.397181254Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"na","logprob":0,"bytes":[110,97]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.771468239Z","response":"na","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.397202356Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.771471214Z","response":"me","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.397345962Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.779940306Z","response":"\":","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.397364179Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        \"","logprob":0,"bytes":[32,34]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.782409128Z","response":"
+        \"","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.39737144Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ge","logprob":0,"bytes":[103,101]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.782422563Z","response":"ge","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.397383678Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"t_","logprob":0,"bytes":[116,95]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.782474911Z","response":"t_","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.397385902Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"we","logprob":0,"bytes":[119,101]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.782477996Z","response":"we","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.397435586Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"at","logprob":0,"bytes":[97,116]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.782497443Z","response":"at","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.397471871Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"he","logprob":0,"bytes":[104,101]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.782500128Z","response":"he","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.397531671Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"r\"","logprob":0,"bytes":[114,34]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.78251739Z","response":"r\"","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.397632062Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":",
-        ","logprob":0,"bytes":[44,32]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.78252261Z","response":",
+        ","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.397658171Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"a","logprob":0,"bytes":[34,97]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.782541085Z","response":"\"a","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.397712813Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.78254395Z","response":"rg","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.397793664Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.782562675Z","response":"um","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.397821015Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.78256531Z","response":"en","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.397838812Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.782582843Z","response":"ts","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.397896709Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
-        ","logprob":0,"bytes":[34,58,32]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.782586189Z","response":"\":
+        ","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.397926264Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"c","logprob":0,"bytes":[123,34,99]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.782604313Z","response":"{\"c","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.397973244Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"it","logprob":0,"bytes":[105,116]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.782606978Z","response":"it","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.398000836Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"y\"","logprob":0,"bytes":[121,34]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.782624551Z","response":"y\"","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.398038753Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
-        ","logprob":0,"bytes":[58,32]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.782651632Z","response":":
+        ","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.398167135Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"P","logprob":0,"bytes":[34,80]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.782668904Z","response":"\"P","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.398194236Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ar","logprob":0,"bytes":[97,114]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.782671579Z","response":"ar","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.398248738Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"is","logprob":0,"bytes":[105,115]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.782681568Z","response":"is","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.398275588Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"}","logprob":0,"bytes":[34,125]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.782684263Z","response":"\"}","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.398294747Z","message":{"role":"assistant","content":"","tool_calls":[{"id":"call_11guyywr","function":{"index":0,"name":"get_weather","arguments":{"city":"Paris"}}}]},"done":false,"logprobs":[{"token":"}\n","logprob":0,"bytes":[125,10]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.782697046Z","response":"}\n","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.39867624Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003c/","logprob":0,"bytes":[60,47]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.782701866Z","response":"\u003c/","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.398691263Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"to","logprob":0,"bytes":[116,111]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.782712135Z","response":"to","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.398717803Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ol","logprob":0,"bytes":[111,108]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.78271487Z","response":"ol","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.398720076Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_c","logprob":0,"bytes":[95,99]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.782724257Z","response":"_c","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.398732355Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"al","logprob":0,"bytes":[97,108]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.782726872Z","response":"al","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.398748929Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l\u003e","logprob":0,"bytes":[108,62]}]}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.782739045Z","response":"l\u003e","done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.398761889Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":8003694,"load_duration":1345221,"prompt_eval_count":269,"prompt_eval_duration":68343,"eval_count":40,"eval_duration":1693692}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.782743173Z","response":"","done":true,"done_reason":"stop","total_duration":37936800,"load_duration":21859276,"prompt_eval_count":269,"prompt_eval_duration":157946,"eval_count":40,"eval_duration":13717475}
 
         '
     headers:
@@ -1112,7 +1185,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-2aa68d6b-0:latest","model":"puppet-2aa68d6b-0:latest","size":891904,"digest":"078fce3c4e70034df27693099712d47494932b3b61926ab5307be6c5f9ebbe92","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:36.398793126Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-2aa68d6b-0:latest","model":"puppet-2aa68d6b-0:latest","size":891904,"digest":"0921c1192a44325006713a9ed6ea80ecf7546e413e2b2b2966b8e14c96970fad","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:36:43.782824024Z","size_vram":0,"context_length":4096},{"name":"minilm:latest","model":"minilm:latest","size":85149696,"digest":"6cf97aa9ab2e7b3b0dc526238904e189ea5bf0076e1d102b61d21fa09e34caea","details":{"parent_model":"","format":"gguf","family":"bert","families":["bert"],"parameter_size":"22.57M","quantization_level":"F16"},"expires_at":"2027-01-02T15:31:47.07282096Z","size_vram":0,"context_length":512}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -1134,110 +1207,96 @@ interactions:
       code: 400
       message: Bad Request
 - request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-2aa68d6b-0:latest","model":"puppet-2aa68d6b-0:latest","size":891904,"digest":"078fce3c4e70034df27693099712d47494932b3b61926ab5307be6c5f9ebbe92","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:36.398793126Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-2aa68d6b-0","messages":[{"role":"user","content":"What
-      is 7 times 12? Answer briefly."}],"options":{"temperature":0,"num_predict":256,"num_ctx":4096},"truncate":false,"shift":false,"stream":true}'
+    body: '{"model":"puppet-2aa68d6b-0","options":{"temperature":0,"num_predict":256},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
+      is 7 times 12? Answer briefly."}],"stream":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.406808387Z","message":{"role":"assistant","content":"\u003ct"},"done":false}
+      string: '{"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.853336138Z","message":{"role":"assistant","content":"\u003ct"},"done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.407141568Z","message":{"role":"assistant","content":"oo"},"done":false}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.867956023Z","message":{"role":"assistant","content":"oo"},"done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.407224943Z","message":{"role":"assistant","content":"l_"},"done":false}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.867971061Z","message":{"role":"assistant","content":"l_"},"done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.407279475Z","message":{"role":"assistant","content":"ca"},"done":false}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.868075537Z","message":{"role":"assistant","content":"ca"},"done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.407346245Z","message":{"role":"assistant","content":"ll"},"done":false}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.868079054Z","message":{"role":"assistant","content":"ll"},"done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.407417953Z","message":{"role":"assistant","content":"\u003e\n"},"done":false}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.868100534Z","message":{"role":"assistant","content":"\u003e\n"},"done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.407481398Z","message":{"role":"assistant","content":"{\""},"done":false}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.86810394Z","message":{"role":"assistant","content":"{\""},"done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.407523191Z","message":{"role":"assistant","content":"na"},"done":false}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.868122735Z","message":{"role":"assistant","content":"na"},"done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.407591023Z","message":{"role":"assistant","content":"me"},"done":false}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.868128666Z","message":{"role":"assistant","content":"me"},"done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.407653817Z","message":{"role":"assistant","content":"\":"},"done":false}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.868147572Z","message":{"role":"assistant","content":"\":"},"done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.407693026Z","message":{"role":"assistant","content":"
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.868150317Z","message":{"role":"assistant","content":"
         \""},"done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.407754599Z","message":{"role":"assistant","content":"ge"},"done":false}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.86816826Z","message":{"role":"assistant","content":"ge"},"done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.407791224Z","message":{"role":"assistant","content":"t_"},"done":false}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.868171066Z","message":{"role":"assistant","content":"t_"},"done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.407858244Z","message":{"role":"assistant","content":"we"},"done":false}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.868188498Z","message":{"role":"assistant","content":"we"},"done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.407924143Z","message":{"role":"assistant","content":"at"},"done":false}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.868195962Z","message":{"role":"assistant","content":"at"},"done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.407961469Z","message":{"role":"assistant","content":"he"},"done":false}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.868214347Z","message":{"role":"assistant","content":"he"},"done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.408027749Z","message":{"role":"assistant","content":"r\""},"done":false}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.868220118Z","message":{"role":"assistant","content":"r\""},"done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.408070313Z","message":{"role":"assistant","content":",
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.868238241Z","message":{"role":"assistant","content":",
         "},"done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.408132496Z","message":{"role":"assistant","content":"\"a"},"done":false}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.868293836Z","message":{"role":"assistant","content":"\"a"},"done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.408212847Z","message":{"role":"assistant","content":"rg"},"done":false}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.868314134Z","message":{"role":"assistant","content":"rg"},"done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.408253158Z","message":{"role":"assistant","content":"um"},"done":false}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.868317019Z","message":{"role":"assistant","content":"um"},"done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.40831471Z","message":{"role":"assistant","content":"en"},"done":false}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.868326717Z","message":{"role":"assistant","content":"en"},"done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.408520599Z","message":{"role":"assistant","content":"ts"},"done":false}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.868329392Z","message":{"role":"assistant","content":"ts"},"done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.40859438Z","message":{"role":"assistant","content":"\":
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.86833897Z","message":{"role":"assistant","content":"\":
         "},"done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.408635933Z","message":{"role":"assistant","content":"{\"c"},"done":false}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.868341955Z","message":{"role":"assistant","content":"{\"c"},"done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.408698917Z","message":{"role":"assistant","content":"it"},"done":false}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.868351513Z","message":{"role":"assistant","content":"it"},"done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.408754901Z","message":{"role":"assistant","content":"y\""},"done":false}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.868354429Z","message":{"role":"assistant","content":"y\""},"done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.408871507Z","message":{"role":"assistant","content":":
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.868364408Z","message":{"role":"assistant","content":":
         "},"done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.408878247Z","message":{"role":"assistant","content":"\"P"},"done":false}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.868367082Z","message":{"role":"assistant","content":"\"P"},"done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.408951357Z","message":{"role":"assistant","content":"ar"},"done":false}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.86837661Z","message":{"role":"assistant","content":"ar"},"done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.408990646Z","message":{"role":"assistant","content":"is"},"done":false}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.868379356Z","message":{"role":"assistant","content":"is"},"done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.408992328Z","message":{"role":"assistant","content":"\"}"},"done":false}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.8683924Z","message":{"role":"assistant","content":"\"}"},"done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.409075934Z","message":{"role":"assistant","content":"}\n"},"done":false}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.868395195Z","message":{"role":"assistant","content":"}\n"},"done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.409078518Z","message":{"role":"assistant","content":"\u003c/"},"done":false}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.868405074Z","message":{"role":"assistant","content":"\u003c/"},"done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.409188984Z","message":{"role":"assistant","content":"to"},"done":false}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.868407729Z","message":{"role":"assistant","content":"to"},"done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.409230015Z","message":{"role":"assistant","content":"ol"},"done":false}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.868417397Z","message":{"role":"assistant","content":"ol"},"done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.409242173Z","message":{"role":"assistant","content":"_c"},"done":false}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.868421294Z","message":{"role":"assistant","content":"_c"},"done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.40925304Z","message":{"role":"assistant","content":"al"},"done":false}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.868430541Z","message":{"role":"assistant","content":"al"},"done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.409254863Z","message":{"role":"assistant","content":"l\u003e"},"done":false}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.868433306Z","message":{"role":"assistant","content":"l\u003e"},"done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.409399991Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":5694776,"load_duration":904640,"prompt_eval_count":59,"prompt_eval_duration":336736,"eval_count":40,"eval_duration":1069505}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.868444017Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":38403363,"load_duration":13481394,"prompt_eval_count":59,"prompt_eval_duration":3632239,"eval_count":40,"eval_duration":5479466}
 
         '
     headers:
@@ -1253,7 +1312,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-2aa68d6b-0:latest","model":"puppet-2aa68d6b-0:latest","size":891904,"digest":"078fce3c4e70034df27693099712d47494932b3b61926ab5307be6c5f9ebbe92","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:36.409431748Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-2aa68d6b-0:latest","model":"puppet-2aa68d6b-0:latest","size":891904,"digest":"0921c1192a44325006713a9ed6ea80ecf7546e413e2b2b2966b8e14c96970fad","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:36:43.868521642Z","size_vram":0,"context_length":4096},{"name":"minilm:latest","model":"minilm:latest","size":85149696,"digest":"6cf97aa9ab2e7b3b0dc526238904e189ea5bf0076e1d102b61d21fa09e34caea","details":{"parent_model":"","format":"gguf","family":"bert","families":["bert"],"parameter_size":"22.57M","quantization_level":"F16"},"expires_at":"2027-01-02T15:31:47.07282096Z","size_vram":0,"context_length":512}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -1267,8 +1326,121 @@ interactions:
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.415717551Z","message":{"role":"assistant","content":"\u003ctool_call\u003e\n{\"name\":
-        \"get_weather\", \"arguments\": {\"city\": \"Paris\"}}\n\u003c/tool_call\u003e"},"done":true,"done_reason":"stop","total_duration":4447652,"load_duration":845540,"prompt_eval_count":59,"prompt_eval_duration":75042,"eval_count":40,"eval_duration":1951899}'
+      string: '{"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.928509306Z","message":{"role":"assistant","content":"\u003ctool_call\u003e\n{\"name\":
+        \"get_weather\", \"arguments\": {\"city\": \"Paris\"}}\n\u003c/tool_call\u003e"},"done":true,"done_reason":"stop","total_duration":22922105,"load_duration":10532725,"prompt_eval_count":59,"prompt_eval_duration":162705,"eval_count":40,"eval_duration":1492502}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-2aa68d6b-0","options":{"temperature":0,"num_predict":256},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
+      is 7 times 12? Answer briefly."}],"think":false,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.950525245Z","message":{"role":"assistant","content":"\u003ct"},"done":false}
+
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.950534142Z","message":{"role":"assistant","content":"oo"},"done":false}
+
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.950765445Z","message":{"role":"assistant","content":"l_"},"done":false}
+
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.950769482Z","message":{"role":"assistant","content":"ca"},"done":false}
+
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.950794299Z","message":{"role":"assistant","content":"ll"},"done":false}
+
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.950798416Z","message":{"role":"assistant","content":"\u003e\n"},"done":false}
+
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.95082151Z","message":{"role":"assistant","content":"{\""},"done":false}
+
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.950824986Z","message":{"role":"assistant","content":"na"},"done":false}
+
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.950847067Z","message":{"role":"assistant","content":"me"},"done":false}
+
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.950851045Z","message":{"role":"assistant","content":"\":"},"done":false}
+
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.950870171Z","message":{"role":"assistant","content":"
+        \""},"done":false}
+
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.950877695Z","message":{"role":"assistant","content":"ge"},"done":false}
+
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.95089637Z","message":{"role":"assistant","content":"t_"},"done":false}
+
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.950924603Z","message":{"role":"assistant","content":"we"},"done":false}
+
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.951046861Z","message":{"role":"assistant","content":"at"},"done":false}
+
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.951054576Z","message":{"role":"assistant","content":"he"},"done":false}
+
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.951075375Z","message":{"role":"assistant","content":"r\""},"done":false}
+
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.951078541Z","message":{"role":"assistant","content":",
+        "},"done":false}
+
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.951100091Z","message":{"role":"assistant","content":"\"a"},"done":false}
+
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.952056762Z","message":{"role":"assistant","content":"rg"},"done":false}
+
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.952061771Z","message":{"role":"assistant","content":"um"},"done":false}
+
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.952085856Z","message":{"role":"assistant","content":"en"},"done":false}
+
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.952089192Z","message":{"role":"assistant","content":"ts"},"done":false}
+
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.952105282Z","message":{"role":"assistant","content":"\":
+        "},"done":false}
+
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.952108829Z","message":{"role":"assistant","content":"{\"c"},"done":false}
+
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.952122705Z","message":{"role":"assistant","content":"it"},"done":false}
+
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.952126392Z","message":{"role":"assistant","content":"y\""},"done":false}
+
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.952140579Z","message":{"role":"assistant","content":":
+        "},"done":false}
+
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.952143945Z","message":{"role":"assistant","content":"\"P"},"done":false}
+
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.952160696Z","message":{"role":"assistant","content":"ar"},"done":false}
+
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.952163962Z","message":{"role":"assistant","content":"is"},"done":false}
+
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.952174823Z","message":{"role":"assistant","content":"\"}"},"done":false}
+
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.952180864Z","message":{"role":"assistant","content":"}\n"},"done":false}
+
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.952192466Z","message":{"role":"assistant","content":"\u003c/"},"done":false}
+
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.952198277Z","message":{"role":"assistant","content":"to"},"done":false}
+
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.952209027Z","message":{"role":"assistant","content":"ol"},"done":false}
+
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.952211892Z","message":{"role":"assistant","content":"_c"},"done":false}
+
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.952224766Z","message":{"role":"assistant","content":"al"},"done":false}
+
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.952228353Z","message":{"role":"assistant","content":"l\u003e"},"done":false}
+
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:43.960029114Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":18870933,"load_duration":2748906,"prompt_eval_count":59,"prompt_eval_duration":207388,"eval_count":40,"eval_duration":2233620}
+
+        '
+    headers:
+      content-type:
+      - application/x-ndjson
+    status:
+      code: 200
+      message: OK
+- request:
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/ps
+  response:
+    body:
+      string: '{"models":[{"name":"puppet-2aa68d6b-0:latest","model":"puppet-2aa68d6b-0:latest","size":891904,"digest":"0921c1192a44325006713a9ed6ea80ecf7546e413e2b2b2966b8e14c96970fad","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:36:43.960168565Z","size_vram":0,"context_length":4096},{"name":"minilm:latest","model":"minilm:latest","size":85149696,"digest":"6cf97aa9ab2e7b3b0dc526238904e189ea5bf0076e1d102b61d21fa09e34caea","details":{"parent_model":"","format":"gguf","family":"bert","families":["bert"],"parameter_size":"22.57M","quantization_level":"F16"},"expires_at":"2027-01-02T15:31:47.07282096Z","size_vram":0,"context_length":512}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -1282,7 +1454,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-2aa68d6b-0:latest","model":"puppet-2aa68d6b-0:latest","size":891904,"digest":"078fce3c4e70034df27693099712d47494932b3b61926ab5307be6c5f9ebbe92","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:36.415776009Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-2aa68d6b-0:latest","model":"puppet-2aa68d6b-0:latest","size":891904,"digest":"0921c1192a44325006713a9ed6ea80ecf7546e413e2b2b2966b8e14c96970fad","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:36:43.960168565Z","size_vram":0,"context_length":4096},{"name":"minilm:latest","model":"minilm:latest","size":85149696,"digest":"6cf97aa9ab2e7b3b0dc526238904e189ea5bf0076e1d102b61d21fa09e34caea","details":{"parent_model":"","format":"gguf","family":"bert","families":["bert"],"parameter_size":"22.57M","quantization_level":"F16"},"expires_at":"2027-01-02T15:31:47.07282096Z","size_vram":0,"context_length":512}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -1290,96 +1462,265 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-2aa68d6b-0","messages":[{"role":"user","content":"What
-      is 7 times 12? Answer briefly."}],"think":false,"options":{"temperature":0,"num_predict":256,"num_ctx":4096},"truncate":false,"shift":false,"stream":true}'
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/ps
+  response:
+    body:
+      string: '{"models":[{"name":"puppet-2aa68d6b-0:latest","model":"puppet-2aa68d6b-0:latest","size":891904,"digest":"0921c1192a44325006713a9ed6ea80ecf7546e413e2b2b2966b8e14c96970fad","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:36:43.960168565Z","size_vram":0,"context_length":4096},{"name":"minilm:latest","model":"minilm:latest","size":85149696,"digest":"6cf97aa9ab2e7b3b0dc526238904e189ea5bf0076e1d102b61d21fa09e34caea","details":{"parent_model":"","format":"gguf","family":"bert","families":["bert"],"parameter_size":"22.57M","quantization_level":"F16"},"expires_at":"2027-01-02T15:31:47.07282096Z","size_vram":0,"context_length":512}]}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"messages":[{"role":"user","content":"a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a "},{"role":"assistant","content":"Noted."},{"role":"user","content":"Say
+      yes."}],"options":{"num_ctx":4096,"num_predict":1},"stream":false,"model":"puppet-2aa68d6b-0"}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.421934972Z","message":{"role":"assistant","content":"\u003ct"},"done":false}
+      string: '{"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:44.007972213Z","message":{"role":"assistant","content":"\u003ct"},"done":true,"done_reason":"length","total_duration":25132242,"load_duration":11287979,"prompt_eval_count":53,"prompt_eval_duration":959706,"eval_count":1}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-2aa68d6b-0","options":{"num_predict":1,"num_ctx":16384},"truncate":false,"shift":false,"messages":[{"role":"user","content":"a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a "},{"role":"assistant","content":"Noted."},{"role":"user","content":"Say
+      yes."}],"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:50.471436566Z","message":{"role":"assistant","content":"\u003ct"},"done":false}
 
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.422152979Z","message":{"role":"assistant","content":"oo"},"done":false}
-
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.422228703Z","message":{"role":"assistant","content":"l_"},"done":false}
-
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.422267962Z","message":{"role":"assistant","content":"ca"},"done":false}
-
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.422328473Z","message":{"role":"assistant","content":"ll"},"done":false}
-
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.422363376Z","message":{"role":"assistant","content":"\u003e\n"},"done":false}
-
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.422423957Z","message":{"role":"assistant","content":"{\""},"done":false}
-
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.422459199Z","message":{"role":"assistant","content":"na"},"done":false}
-
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.422522895Z","message":{"role":"assistant","content":"me"},"done":false}
-
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.422586821Z","message":{"role":"assistant","content":"\":"},"done":false}
-
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.422623847Z","message":{"role":"assistant","content":"
-        \""},"done":false}
-
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.422691388Z","message":{"role":"assistant","content":"ge"},"done":false}
-
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.422693141Z","message":{"role":"assistant","content":"t_"},"done":false}
-
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.422788084Z","message":{"role":"assistant","content":"we"},"done":false}
-
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.422789696Z","message":{"role":"assistant","content":"at"},"done":false}
-
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.422802726Z","message":{"role":"assistant","content":"he"},"done":false}
-
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.422804328Z","message":{"role":"assistant","content":"r\""},"done":false}
-
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.422814944Z","message":{"role":"assistant","content":",
-        "},"done":false}
-
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.422816817Z","message":{"role":"assistant","content":"\"a"},"done":false}
-
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.422947313Z","message":{"role":"assistant","content":"rg"},"done":false}
-
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.422948845Z","message":{"role":"assistant","content":"um"},"done":false}
-
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.422959361Z","message":{"role":"assistant","content":"en"},"done":false}
-
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.422961394Z","message":{"role":"assistant","content":"ts"},"done":false}
-
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.422972721Z","message":{"role":"assistant","content":"\":
-        "},"done":false}
-
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.422974353Z","message":{"role":"assistant","content":"{\"c"},"done":false}
-
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.422984999Z","message":{"role":"assistant","content":"it"},"done":false}
-
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.422986381Z","message":{"role":"assistant","content":"y\""},"done":false}
-
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.423190949Z","message":{"role":"assistant","content":":
-        "},"done":false}
-
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.423192721Z","message":{"role":"assistant","content":"\"P"},"done":false}
-
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.423203277Z","message":{"role":"assistant","content":"ar"},"done":false}
-
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.423204679Z","message":{"role":"assistant","content":"is"},"done":false}
-
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.423215125Z","message":{"role":"assistant","content":"\"}"},"done":false}
-
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.423216617Z","message":{"role":"assistant","content":"}\n"},"done":false}
-
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.423227143Z","message":{"role":"assistant","content":"\u003c/"},"done":false}
-
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.423228705Z","message":{"role":"assistant","content":"to"},"done":false}
-
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.423357118Z","message":{"role":"assistant","content":"ol"},"done":false}
-
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.423358701Z","message":{"role":"assistant","content":"_c"},"done":false}
-
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.423404199Z","message":{"role":"assistant","content":"al"},"done":false}
-
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.423405912Z","message":{"role":"assistant","content":"l\u003e"},"done":false}
-
-        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T10:29:36.423418471Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":5971752,"load_duration":2452004,"prompt_eval_count":59,"prompt_eval_duration":47561,"eval_count":40,"eval_duration":1036524}
+        {"model":"puppet-2aa68d6b-0","created_at":"2027-01-02T15:31:50.471465731Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"length","total_duration":6454056913,"load_duration":406700486,"prompt_eval_count":8383,"prompt_eval_duration":6017952401,"eval_count":1}
 
         '
     headers:

@@ -44,14 +44,14 @@ interactions:
         {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{ end }}{{ end }}\n{{
         end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range .Messages }}{{
         $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end }}\"\"\"\nPARAMETER
-        temperature 0\nPARAMETER num_thread 1\n","parameters":"num_thread                     1\ntemperature                    0","template":"{{-
+        num_thread 1\nPARAMETER temperature 0\n","parameters":"num_thread                     1\ntemperature                    0","template":"{{-
         if .Tools }}\u003c|tools|\u003e\n{{ range .Tools }}{{ json . }}\n{{ end }}{{
         end }}{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role \"assistant\"
         }}{{ end }}{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls }}\u003ctool_call\u003e\n{\"name\":
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-60bb52fb45794bab61e6ec1ca3b81a820620cd85110820ac823443453687f01c","format":"gguf","family":"llama","families":["llama"],"parameter_size":"127K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":126848,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,286]},{"name":"output.weight","type":"F32","shape":[128,286]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:29:36.53380218Z"}'
+        }}","details":{"parent_model":"blobs/sha256-60bb52fb45794bab61e6ec1ca3b81a820620cd85110820ac823443453687f01c","format":"gguf","family":"llama","families":["llama"],"parameter_size":"127K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":126848,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,286]},{"name":"output.weight","type":"F32","shape":[128,286]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T15:31:51.227766835Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -73,56 +73,13 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"messages":[],"model":"puppet-71ce2413-0"}'
+    body: '{"messages":[{"role":"user","content":"Survey the bay."},{"role":"assistant","content":"marked_preamble","tool_calls":[{"id":"doctor001","function":{"name":"survey","arguments":{"note":"marked_argument"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"doctor001"}],"options":{},"stream":false,"_debug_render_only":true,"tools":[{"type":"function","function":{"name":"survey","description":"marked_purpose","parameters":{"type":"object","properties":{"place":{"type":"object","properties":{"marked_depth":{"type":"integer","maximum":7351}}},"note":{"type":"string"}}}}}],"model":"puppet-71ce2413-0"}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.579561295Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"load"}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-71ce2413-0:latest","model":"puppet-71ce2413-0:latest","size":885248,"digest":"51b0e9a0bbe85694160f1a1de08ad353c173a0cc8d90a6dc111f00a08216405d","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"127K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:36.579622827Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-71ce2413-0:latest","model":"puppet-71ce2413-0:latest","size":885248,"digest":"51b0e9a0bbe85694160f1a1de08ad353c173a0cc8d90a6dc111f00a08216405d","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"127K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:36.579622827Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-71ce2413-0","messages":[{"role":"user","content":"Survey
-      the bay."},{"role":"assistant","content":"marked_preamble","tool_calls":[{"id":"c1","function":{"name":"survey","arguments":{"note":"marked_argument"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"c1"}],"options":{"num_ctx":4096},"stream":false,"tools":[{"type":"function","function":{"name":"survey","description":"marked_purpose","parameters":{"type":"object","properties":{"place":{"type":"object","properties":{"marked_depth":{"type":"integer","maximum":7351}}},"note":{"type":"string"}}}}}],"_debug_render_only":true}'
-    headers: {}
-    method: POST
-    uri: http://127.0.0.1:1/api/chat
-  response:
-    body:
-      string: '{"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.583301003Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_purpose\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\"},\"place\":{\"type\":\"object\",\"properties\":{\"marked_depth\":{\"type\":\"integer\"}}}}}}}\n\u003c|user|\u003e\nSurvey
+      string: '{"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:51.6774683Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_purpose\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\"},\"place\":{\"type\":\"object\",\"properties\":{\"marked_depth\":{\"type\":\"integer\"}}}}}}}\n\u003c|user|\u003e\nSurvey
         the bay.\n\u003c|assistant|\u003e\nmarked_preamble\u003ctool_call\u003e\n{\"name\":
         \"survey\", \"arguments\": {\"note\":\"marked_argument\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\n~"}}'
     headers:
@@ -132,15 +89,67 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-71ce2413-0","messages":[{"role":"user","content":"Survey
-      the bay."},{"role":"assistant","content":"marked_preamble","tool_calls":[{"id":"c1","function":{"name":"survey","arguments":{"note":"marked_argument"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"c1"}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_purpose","parameters":{"type":"object","properties":{"place":{"type":"object","properties":{"marked_depth":{"type":"integer","description":"(maximum:
-      7351)"}}},"note":{"type":"string"}}}}}],"options":{"num_ctx":4096},"logprobs":true,"truncate":false,"shift":false,"stream":false,"_debug_render_only":true}'
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/ps
+  response:
+    body:
+      string: '{"models":[{"name":"puppet-71ce2413-0:latest","model":"puppet-71ce2413-0:latest","size":885248,"digest":"cb8a578b06f0c979129218979cfc0b1542b421d4c056e38678053b8ad0997a0e","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"127K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:36:51.677734077Z","size_vram":0,"context_length":4096}]}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-71ce2413-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.58514279Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_purpose\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\"},\"place\":{\"type\":\"object\",\"properties\":{\"marked_depth\":{\"type\":\"integer\",\"description\":\"(maximum:
+      string: '{"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:51.693669224Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-71ce2413-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."},{"role":"assistant","content":"","tool_calls":[{"id":"probe0001","function":{"name":"survey","arguments":{"note":"marked_call"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0001"},{"role":"assistant","content":"marked_text","tool_calls":[{"id":"probe0002","function":{"name":"survey","arguments":{"note":"beside"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0002"}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:51.70599187Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\": \"survey\",
+        \"arguments\": {\"note\":\"marked_call\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\nmarked_text\u003ctool_call\u003e\n{\"name\":
+        \"survey\", \"arguments\": {\"note\":\"beside\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-71ce2413-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"Survey
+      the bay."},{"role":"assistant","content":"marked_preamble","tool_calls":[{"id":"doctor001","function":{"name":"survey","arguments":{"note":"marked_argument"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"doctor001"}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_purpose","parameters":{"type":"object","properties":{"place":{"type":"object","properties":{"marked_depth":{"type":"integer","description":"(maximum:
+      7351)"}}},"note":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:51.712727577Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_purpose\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\"},\"place\":{\"type\":\"object\",\"properties\":{\"marked_depth\":{\"type\":\"integer\",\"description\":\"(maximum:
         7351)\"}}}}}}}\n\u003c|user|\u003e\nSurvey the bay.\n\u003c|assistant|\u003e\nmarked_preamble\u003ctool_call\u003e\n{\"name\":
         \"survey\", \"arguments\": {\"note\":\"marked_argument\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\n~"}}'
     headers:
@@ -156,7 +165,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-71ce2413-0:latest","model":"puppet-71ce2413-0:latest","size":885248,"digest":"51b0e9a0bbe85694160f1a1de08ad353c173a0cc8d90a6dc111f00a08216405d","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"127K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:36.585174027Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-71ce2413-0:latest","model":"puppet-71ce2413-0:latest","size":885248,"digest":"cb8a578b06f0c979129218979cfc0b1542b421d4c056e38678053b8ad0997a0e","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"127K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:36:51.715951221Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -166,18 +175,18 @@ interactions:
 - request:
     body: '{"messages":[{"role":"user","content":"What is the weather in Paris right
       now?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
-      the current weather in a city.","parameters":{"type":"object","properties":{"city":{"type":"string"}},"required":["city"]}}}],"format":null,"stream":false,"logprobs":true,"options":{"num_ctx":4096,"temperature":0,"num_predict":256},"model":"puppet-71ce2413-0"}'
+      the current weather in a city.","parameters":{"type":"object","properties":{"city":{"type":"string"}},"required":["city"]}}}],"format":null,"stream":false,"options":{"num_ctx":4096,"temperature":0,"num_predict":256},"logprobs":true,"model":"puppet-71ce2413-0"}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.596462015Z","message":{"role":"assistant","content":"{\"name\":
+      string: '{"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:51.774495454Z","message":{"role":"assistant","content":"{\"name\":
         \"get_weather\", \"arguments\": {\"city\": \"Paris\"}}"},"done":true,"done_reason":"stop","logprobs":[{"token":"{\"","logprob":0,"bytes":[123,34]},{"token":"na","logprob":0,"bytes":[110,97]},{"token":"me","logprob":0,"bytes":[109,101]},{"token":"\":","logprob":0,"bytes":[34,58]},{"token":"
         \"","logprob":0,"bytes":[32,34]},{"token":"ge","logprob":0,"bytes":[103,101]},{"token":"t_","logprob":0,"bytes":[116,95]},{"token":"we","logprob":0,"bytes":[119,101]},{"token":"at","logprob":0,"bytes":[97,116]},{"token":"he","logprob":0,"bytes":[104,101]},{"token":"r\"","logprob":0,"bytes":[114,34]},{"token":",
         ","logprob":0,"bytes":[44,32]},{"token":"\"a","logprob":0,"bytes":[34,97]},{"token":"rg","logprob":0,"bytes":[114,103]},{"token":"um","logprob":0,"bytes":[117,109]},{"token":"en","logprob":0,"bytes":[101,110]},{"token":"ts","logprob":0,"bytes":[116,115]},{"token":"\":
         ","logprob":0,"bytes":[34,58,32]},{"token":"{\"c","logprob":0,"bytes":[123,34,99]},{"token":"it","logprob":0,"bytes":[105,116]},{"token":"y\"","logprob":0,"bytes":[121,34]},{"token":":
-        ","logprob":0,"bytes":[58,32]},{"token":"\"P","logprob":0,"bytes":[34,80]},{"token":"ar","logprob":0,"bytes":[97,114]},{"token":"is","logprob":0,"bytes":[105,115]},{"token":"\"}}","logprob":0,"bytes":[34,125,125]}],"total_duration":9877479,"load_duration":903137,"prompt_eval_count":269,"prompt_eval_duration":4917577,"eval_count":27,"eval_duration":2735802}'
+        ","logprob":0,"bytes":[58,32]},{"token":"\"P","logprob":0,"bytes":[34,80]},{"token":"ar","logprob":0,"bytes":[97,114]},{"token":"is","logprob":0,"bytes":[105,115]},{"token":"\"}}","logprob":0,"bytes":[34,125,125]}],"total_duration":50292978,"load_duration":10407972,"prompt_eval_count":269,"prompt_eval_duration":31152771,"eval_count":27,"eval_duration":2333350}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -185,85 +194,89 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-71ce2413-0:latest","model":"puppet-71ce2413-0:latest","size":885248,"digest":"51b0e9a0bbe85694160f1a1de08ad353c173a0cc8d90a6dc111f00a08216405d","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"127K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:36.596524388Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-71ce2413-0","messages":[{"role":"user","content":"What
+    body: '{"model":"puppet-71ce2413-0","options":{"temperature":0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
       is the weather in Paris right now?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
-      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"options":{"temperature":0,"num_predict":256},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.601234084Z","message":{"role":"assistant","content":"{\""},"done":false,"logprobs":[{"token":"{\"","logprob":0,"bytes":[123,34]}]}
+      string: '{"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:51.795570782Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+        the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Paris right now?\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-71ce2413-0","options":{"temperature":0,"num_predict":256},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+      the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n<|user|>\nWhat
+      is the weather in Paris right now?\n<|assistant|>\n","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:51.805375584Z","response":"{\"","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.607316311Z","message":{"role":"assistant","content":"na"},"done":false,"logprobs":[{"token":"na","logprob":0,"bytes":[110,97]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:51.80538359Z","response":"na","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.607321329Z","message":{"role":"assistant","content":"me"},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:51.806075986Z","response":"me","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.607343071Z","message":{"role":"assistant","content":"\":"},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:51.806080324Z","response":"\":","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.607345986Z","message":{"role":"assistant","content":"
-        \""},"done":false,"logprobs":[{"token":" \"","logprob":0,"bytes":[32,34]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:51.806104128Z","response":"
+        \"","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.607359616Z","message":{"role":"assistant","content":"ge"},"done":false,"logprobs":[{"token":"ge","logprob":0,"bytes":[103,101]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:51.806108066Z","response":"ge","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.607361869Z","message":{"role":"assistant","content":"t_"},"done":false,"logprobs":[{"token":"t_","logprob":0,"bytes":[116,95]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:51.806130568Z","response":"t_","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.607373757Z","message":{"role":"assistant","content":"we"},"done":false,"logprobs":[{"token":"we","logprob":0,"bytes":[119,101]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:51.806134044Z","response":"we","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.60737585Z","message":{"role":"assistant","content":"at"},"done":false,"logprobs":[{"token":"at","logprob":0,"bytes":[97,116]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:51.8061533Z","response":"at","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.607387788Z","message":{"role":"assistant","content":"he"},"done":false,"logprobs":[{"token":"he","logprob":0,"bytes":[104,101]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:51.806173238Z","response":"he","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.607389942Z","message":{"role":"assistant","content":"r\""},"done":false,"logprobs":[{"token":"r\"","logprob":0,"bytes":[114,34]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:51.806193265Z","response":"r\"","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.60740241Z","message":{"role":"assistant","content":",
-        "},"done":false,"logprobs":[{"token":", ","logprob":0,"bytes":[44,32]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:51.806199366Z","response":",
+        ","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.607404794Z","message":{"role":"assistant","content":"\"a"},"done":false,"logprobs":[{"token":"\"a","logprob":0,"bytes":[34,97]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:51.806219063Z","response":"\"a","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.607416652Z","message":{"role":"assistant","content":"rg"},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:51.808418651Z","response":"rg","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.607418775Z","message":{"role":"assistant","content":"um"},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:51.808424572Z","response":"um","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.607430493Z","message":{"role":"assistant","content":"en"},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:51.810305422Z","response":"en","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.607432706Z","message":{"role":"assistant","content":"ts"},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:51.817541507Z","response":"ts","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.607445355Z","message":{"role":"assistant","content":"\":
-        "},"done":false,"logprobs":[{"token":"\": ","logprob":0,"bytes":[34,58,32]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:51.817550904Z","response":"\":
+        ","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.607448189Z","message":{"role":"assistant","content":"{\"c"},"done":false,"logprobs":[{"token":"{\"c","logprob":0,"bytes":[123,34,99]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:51.817617358Z","response":"{\"c","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.607457944Z","message":{"role":"assistant","content":"it"},"done":false,"logprobs":[{"token":"it","logprob":0,"bytes":[105,116]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:51.817622027Z","response":"it","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.607460758Z","message":{"role":"assistant","content":"y\""},"done":false,"logprobs":[{"token":"y\"","logprob":0,"bytes":[121,34]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:51.817645341Z","response":"y\"","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.607474969Z","message":{"role":"assistant","content":":
-        "},"done":false,"logprobs":[{"token":": ","logprob":0,"bytes":[58,32]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:51.817651473Z","response":":
+        ","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.607477383Z","message":{"role":"assistant","content":"\"P"},"done":false,"logprobs":[{"token":"\"P","logprob":0,"bytes":[34,80]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:51.817670919Z","response":"\"P","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.607484414Z","message":{"role":"assistant","content":"ar"},"done":false,"logprobs":[{"token":"ar","logprob":0,"bytes":[97,114]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:51.817677722Z","response":"ar","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.607486597Z","message":{"role":"assistant","content":"is"},"done":false,"logprobs":[{"token":"is","logprob":0,"bytes":[105,115]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:51.817695645Z","response":"is","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.607493427Z","message":{"role":"assistant","content":"\"}}"},"done":false,"logprobs":[{"token":"\"}}","logprob":0,"bytes":[34,125,125]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:51.817702869Z","response":"\"}}","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.607496081Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":9492640,"load_duration":1011339,"prompt_eval_count":269,"prompt_eval_duration":62033,"eval_count":27,"eval_duration":1125770}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:51.817722846Z","response":"","done":true,"done_reason":"stop","total_duration":20033829,"load_duration":4551921,"prompt_eval_count":269,"prompt_eval_duration":153577,"eval_count":27,"eval_duration":10203239}
 
         '
     headers:
@@ -279,7 +292,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-71ce2413-0:latest","model":"puppet-71ce2413-0:latest","size":885248,"digest":"51b0e9a0bbe85694160f1a1de08ad353c173a0cc8d90a6dc111f00a08216405d","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"127K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:36.607525155Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-71ce2413-0:latest","model":"puppet-71ce2413-0:latest","size":885248,"digest":"cb8a578b06f0c979129218979cfc0b1542b421d4c056e38678053b8ad0997a0e","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"127K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:36:51.817810841Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -293,7 +306,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-71ce2413-0:latest","model":"puppet-71ce2413-0:latest","size":885248,"digest":"51b0e9a0bbe85694160f1a1de08ad353c173a0cc8d90a6dc111f00a08216405d","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"127K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:36.607525155Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-71ce2413-0:latest","model":"puppet-71ce2413-0:latest","size":885248,"digest":"cb8a578b06f0c979129218979cfc0b1542b421d4c056e38678053b8ad0997a0e","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"127K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:36:51.817810841Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -303,69 +316,69 @@ interactions:
 - request:
     body: '{"messages":[{"role":"user","content":"What is the weather in Paris right
       now?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
-      the current weather in a city.","parameters":{"type":"object","properties":{"city":{"type":"string"}},"required":["city"]}}}],"format":null,"stream":true,"logprobs":true,"options":{"num_ctx":4096,"temperature":0,"num_predict":256},"model":"puppet-71ce2413-0"}'
+      the current weather in a city.","parameters":{"type":"object","properties":{"city":{"type":"string"}},"required":["city"]}}}],"format":null,"stream":true,"options":{"num_ctx":4096,"temperature":0,"num_predict":256},"logprobs":true,"model":"puppet-71ce2413-0"}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.611890934Z","message":{"role":"assistant","content":"{\""},"done":false,"logprobs":[{"token":"{\"","logprob":0,"bytes":[123,34]}]}
+      string: '{"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:51.864854817Z","message":{"role":"assistant","content":"{\""},"done":false,"logprobs":[{"token":"{\"","logprob":0,"bytes":[123,34]}]}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.613413461Z","message":{"role":"assistant","content":"na"},"done":false,"logprobs":[{"token":"na","logprob":0,"bytes":[110,97]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:51.869660472Z","message":{"role":"assistant","content":"na"},"done":false,"logprobs":[{"token":"na","logprob":0,"bytes":[110,97]}]}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.613595074Z","message":{"role":"assistant","content":"me"},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:51.869998445Z","message":{"role":"assistant","content":"me"},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.613770417Z","message":{"role":"assistant","content":"\":"},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:51.870322642Z","message":{"role":"assistant","content":"\":"},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.613780062Z","message":{"role":"assistant","content":"
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:51.870593328Z","message":{"role":"assistant","content":"
         \""},"done":false,"logprobs":[{"token":" \"","logprob":0,"bytes":[32,34]}]}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.613897979Z","message":{"role":"assistant","content":"ge"},"done":false,"logprobs":[{"token":"ge","logprob":0,"bytes":[103,101]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:51.870845711Z","message":{"role":"assistant","content":"ge"},"done":false,"logprobs":[{"token":"ge","logprob":0,"bytes":[103,101]}]}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.613900583Z","message":{"role":"assistant","content":"t_"},"done":false,"logprobs":[{"token":"t_","logprob":0,"bytes":[116,95]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:51.871081322Z","message":{"role":"assistant","content":"t_"},"done":false,"logprobs":[{"token":"t_","logprob":0,"bytes":[116,95]}]}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.613993672Z","message":{"role":"assistant","content":"we"},"done":false,"logprobs":[{"token":"we","logprob":0,"bytes":[119,101]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:51.871241982Z","message":{"role":"assistant","content":"we"},"done":false,"logprobs":[{"token":"we","logprob":0,"bytes":[119,101]}]}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.613996316Z","message":{"role":"assistant","content":"at"},"done":false,"logprobs":[{"token":"at","logprob":0,"bytes":[97,116]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:51.871544739Z","message":{"role":"assistant","content":"at"},"done":false,"logprobs":[{"token":"at","logprob":0,"bytes":[97,116]}]}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.614076056Z","message":{"role":"assistant","content":"he"},"done":false,"logprobs":[{"token":"he","logprob":0,"bytes":[104,101]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:51.871727301Z","message":{"role":"assistant","content":"he"},"done":false,"logprobs":[{"token":"he","logprob":0,"bytes":[104,101]}]}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.61407866Z","message":{"role":"assistant","content":"r\""},"done":false,"logprobs":[{"token":"r\"","logprob":0,"bytes":[114,34]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:51.871917787Z","message":{"role":"assistant","content":"r\""},"done":false,"logprobs":[{"token":"r\"","logprob":0,"bytes":[114,34]}]}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.61415173Z","message":{"role":"assistant","content":",
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:51.872440856Z","message":{"role":"assistant","content":",
         "},"done":false,"logprobs":[{"token":", ","logprob":0,"bytes":[44,32]}]}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.614154754Z","message":{"role":"assistant","content":"\"a"},"done":false,"logprobs":[{"token":"\"a","logprob":0,"bytes":[34,97]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:51.872449082Z","message":{"role":"assistant","content":"\"a"},"done":false,"logprobs":[{"token":"\"a","logprob":0,"bytes":[34,97]}]}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.614226032Z","message":{"role":"assistant","content":"rg"},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:51.872636493Z","message":{"role":"assistant","content":"rg"},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.614228475Z","message":{"role":"assistant","content":"um"},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:51.872642785Z","message":{"role":"assistant","content":"um"},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.614316838Z","message":{"role":"assistant","content":"en"},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:51.872918481Z","message":{"role":"assistant","content":"en"},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.614319802Z","message":{"role":"assistant","content":"ts"},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:51.873007216Z","message":{"role":"assistant","content":"ts"},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.614395005Z","message":{"role":"assistant","content":"\":
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:51.87306221Z","message":{"role":"assistant","content":"\":
         "},"done":false,"logprobs":[{"token":"\": ","logprob":0,"bytes":[34,58,32]}]}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.61439795Z","message":{"role":"assistant","content":"{\"c"},"done":false,"logprobs":[{"token":"{\"c","logprob":0,"bytes":[123,34,99]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:51.873069914Z","message":{"role":"assistant","content":"{\"c"},"done":false,"logprobs":[{"token":"{\"c","logprob":0,"bytes":[123,34,99]}]}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.614470539Z","message":{"role":"assistant","content":"it"},"done":false,"logprobs":[{"token":"it","logprob":0,"bytes":[105,116]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:51.873219023Z","message":{"role":"assistant","content":"it"},"done":false,"logprobs":[{"token":"it","logprob":0,"bytes":[105,116]}]}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.614481896Z","message":{"role":"assistant","content":"y\""},"done":false,"logprobs":[{"token":"y\"","logprob":0,"bytes":[121,34]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:51.873225064Z","message":{"role":"assistant","content":"y\""},"done":false,"logprobs":[{"token":"y\"","logprob":0,"bytes":[121,34]}]}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.61455809Z","message":{"role":"assistant","content":":
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:51.873262013Z","message":{"role":"assistant","content":":
         "},"done":false,"logprobs":[{"token":": ","logprob":0,"bytes":[58,32]}]}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.614560614Z","message":{"role":"assistant","content":"\"P"},"done":false,"logprobs":[{"token":"\"P","logprob":0,"bytes":[34,80]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:51.873883347Z","message":{"role":"assistant","content":"\"P"},"done":false,"logprobs":[{"token":"\"P","logprob":0,"bytes":[34,80]}]}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.614634175Z","message":{"role":"assistant","content":"ar"},"done":false,"logprobs":[{"token":"ar","logprob":0,"bytes":[97,114]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:51.873980569Z","message":{"role":"assistant","content":"ar"},"done":false,"logprobs":[{"token":"ar","logprob":0,"bytes":[97,114]}]}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.614636809Z","message":{"role":"assistant","content":"is"},"done":false,"logprobs":[{"token":"is","logprob":0,"bytes":[105,115]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:51.874074654Z","message":{"role":"assistant","content":"is"},"done":false,"logprobs":[{"token":"is","logprob":0,"bytes":[105,115]}]}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.614694936Z","message":{"role":"assistant","content":"\"}}"},"done":false,"logprobs":[{"token":"\"}}","logprob":0,"bytes":[34,125,125]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:51.874170965Z","message":{"role":"assistant","content":"\"}}"},"done":false,"logprobs":[{"token":"\"}}","logprob":0,"bytes":[34,125,125]}]}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.61469779Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":4505919,"load_duration":874093,"prompt_eval_count":269,"prompt_eval_duration":98498,"eval_count":27,"eval_duration":1165710}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:51.874224555Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":21336548,"load_duration":3003422,"prompt_eval_count":269,"prompt_eval_duration":148427,"eval_count":27,"eval_duration":1370623}
 
         '
     headers:
@@ -375,13 +388,17 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: ''
+    body: '{"model":"puppet-71ce2413-0","options":{"temperature":0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
+      is the weather in Paris right now?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
+      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"models":[{"name":"puppet-71ce2413-0:latest","model":"puppet-71ce2413-0:latest","size":885248,"digest":"51b0e9a0bbe85694160f1a1de08ad353c173a0cc8d90a6dc111f00a08216405d","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"127K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:36.607525155Z","size_vram":0,"context_length":4096}]}'
+      string: '{"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:51.888900966Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+        the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Paris right now?\n\u003c|assistant|\u003e\n"}}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -389,71 +406,71 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-71ce2413-0","messages":[{"role":"user","content":"What
-      is the weather in Paris right now?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
-      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"options":{"temperature":0,"num_predict":256,"num_ctx":4096},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+    body: '{"model":"puppet-71ce2413-0","options":{"temperature":0,"num_predict":256},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+      the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n<|user|>\nWhat
+      is the weather in Paris right now?\n<|assistant|>\n","raw":true,"stream":true}'
     headers: {}
     method: POST
-    uri: http://127.0.0.1:1/api/chat
+    uri: http://127.0.0.1:1/api/generate
   response:
     body:
-      string: '{"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.618955066Z","message":{"role":"assistant","content":"{\""},"done":false,"logprobs":[{"token":"{\"","logprob":0,"bytes":[123,34]}]}
+      string: '{"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:51.899341679Z","response":"{\"","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.618999252Z","message":{"role":"assistant","content":"na"},"done":false,"logprobs":[{"token":"na","logprob":0,"bytes":[110,97]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:51.900006694Z","response":"na","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.61903117Z","message":{"role":"assistant","content":"me"},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:51.900434735Z","response":"me","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.619055817Z","message":{"role":"assistant","content":"\":"},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:51.900839432Z","response":"\":","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.619082628Z","message":{"role":"assistant","content":"
-        \""},"done":false,"logprobs":[{"token":" \"","logprob":0,"bytes":[32,34]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:51.904100817Z","response":"
+        \"","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.619107355Z","message":{"role":"assistant","content":"ge"},"done":false,"logprobs":[{"token":"ge","logprob":0,"bytes":[103,101]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:51.904359031Z","response":"ge","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.619133594Z","message":{"role":"assistant","content":"t_"},"done":false,"logprobs":[{"token":"t_","logprob":0,"bytes":[116,95]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:51.904551892Z","response":"t_","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.619266344Z","message":{"role":"assistant","content":"we"},"done":false,"logprobs":[{"token":"we","logprob":0,"bytes":[119,101]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:51.904762596Z","response":"we","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.619284721Z","message":{"role":"assistant","content":"at"},"done":false,"logprobs":[{"token":"at","logprob":0,"bytes":[97,116]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:51.904936131Z","response":"at","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.619299173Z","message":{"role":"assistant","content":"he"},"done":false,"logprobs":[{"token":"he","logprob":0,"bytes":[104,101]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:51.905104847Z","response":"he","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.619301827Z","message":{"role":"assistant","content":"r\""},"done":false,"logprobs":[{"token":"r\"","logprob":0,"bytes":[114,34]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:51.905302647Z","response":"r\"","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.619313354Z","message":{"role":"assistant","content":",
-        "},"done":false,"logprobs":[{"token":", ","logprob":0,"bytes":[44,32]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:51.905631793Z","response":",
+        ","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.619315638Z","message":{"role":"assistant","content":"\"a"},"done":false,"logprobs":[{"token":"\"a","logprob":0,"bytes":[34,97]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:51.905643925Z","response":"\"a","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.619347986Z","message":{"role":"assistant","content":"rg"},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:51.905804877Z","response":"rg","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.619360495Z","message":{"role":"assistant","content":"um"},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:51.905809295Z","response":"um","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.619363259Z","message":{"role":"assistant","content":"en"},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:51.905933958Z","response":"en","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.61937685Z","message":{"role":"assistant","content":"ts"},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:51.905937715Z","response":"ts","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.619379644Z","message":{"role":"assistant","content":"\":
-        "},"done":false,"logprobs":[{"token":"\": ","logprob":0,"bytes":[34,58,32]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:51.905959206Z","response":"\":
+        ","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.619391442Z","message":{"role":"assistant","content":"{\"c"},"done":false,"logprobs":[{"token":"{\"c","logprob":0,"bytes":[123,34,99]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:51.905962462Z","response":"{\"c","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.619393635Z","message":{"role":"assistant","content":"it"},"done":false,"logprobs":[{"token":"it","logprob":0,"bytes":[105,116]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:51.905980926Z","response":"it","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.619401026Z","message":{"role":"assistant","content":"y\""},"done":false,"logprobs":[{"token":"y\"","logprob":0,"bytes":[121,34]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:51.905983912Z","response":"y\"","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.619403059Z","message":{"role":"assistant","content":":
-        "},"done":false,"logprobs":[{"token":": ","logprob":0,"bytes":[58,32]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:51.906001575Z","response":":
+        ","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.619409579Z","message":{"role":"assistant","content":"\"P"},"done":false,"logprobs":[{"token":"\"P","logprob":0,"bytes":[34,80]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:51.90600438Z","response":"\"P","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.619411902Z","message":{"role":"assistant","content":"ar"},"done":false,"logprobs":[{"token":"ar","logprob":0,"bytes":[97,114]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:51.906026692Z","response":"ar","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.619427125Z","message":{"role":"assistant","content":"is"},"done":false,"logprobs":[{"token":"is","logprob":0,"bytes":[105,115]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:51.906029507Z","response":"is","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.619429459Z","message":{"role":"assistant","content":"\"}}"},"done":false,"logprobs":[{"token":"\"}}","logprob":0,"bytes":[34,125,125]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:51.90604691Z","response":"\"}}","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.619436439Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":3281179,"load_duration":849967,"prompt_eval_count":269,"prompt_eval_duration":64377,"eval_count":27,"eval_duration":1171589}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:51.906070815Z","response":"","done":true,"done_reason":"stop","total_duration":14906802,"load_duration":5512047,"prompt_eval_count":269,"prompt_eval_duration":167333,"eval_count":27,"eval_duration":1279372}
 
         '
     headers:
@@ -469,7 +486,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-71ce2413-0:latest","model":"puppet-71ce2413-0:latest","size":885248,"digest":"51b0e9a0bbe85694160f1a1de08ad353c173a0cc8d90a6dc111f00a08216405d","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"127K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:36.619459183Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-71ce2413-0:latest","model":"puppet-71ce2413-0:latest","size":885248,"digest":"cb8a578b06f0c979129218979cfc0b1542b421d4c056e38678053b8ad0997a0e","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"127K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:36:51.90615936Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -490,18 +507,18 @@ interactions:
       time.","parameters":{"type":"object","properties":{"timezone":{"type":"string"}},"required":["timezone"]}}},{"type":"function","function":{"name":"find_contact","description":"Find
       contact.","parameters":{"type":"object","properties":{"person":{"type":"string"}},"required":["person"]}}},{"type":"function","function":{"name":"track_parcel","description":"Track
       parcel.","parameters":{"type":"object","properties":{"number":{"type":"string"}},"required":["number"]}}},{"type":"function","function":{"name":"play_song","description":"Play
-      song.","parameters":{"type":"object","properties":{"title":{"type":"string"}},"required":["title"]}}}],"format":null,"stream":false,"logprobs":true,"options":{"num_ctx":4096,"temperature":0,"num_predict":256},"model":"puppet-71ce2413-0"}'
+      song.","parameters":{"type":"object","properties":{"title":{"type":"string"}},"required":["title"]}}}],"format":null,"stream":false,"options":{"num_ctx":4096,"temperature":0,"num_predict":256},"logprobs":true,"model":"puppet-71ce2413-0"}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.718944931Z","message":{"role":"assistant","content":"{\"name\":
+      string: '{"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.354649217Z","message":{"role":"assistant","content":"{\"name\":
         \"get_weather\", \"arguments\": {\"city\": \"Paris\"}}"},"done":true,"done_reason":"stop","logprobs":[{"token":"{\"","logprob":0,"bytes":[123,34]},{"token":"na","logprob":0,"bytes":[110,97]},{"token":"me","logprob":0,"bytes":[109,101]},{"token":"\":","logprob":0,"bytes":[34,58]},{"token":"
         \"","logprob":0,"bytes":[32,34]},{"token":"ge","logprob":0,"bytes":[103,101]},{"token":"t_","logprob":0,"bytes":[116,95]},{"token":"we","logprob":0,"bytes":[119,101]},{"token":"at","logprob":0,"bytes":[97,116]},{"token":"he","logprob":0,"bytes":[104,101]},{"token":"r\"","logprob":0,"bytes":[114,34]},{"token":",
         ","logprob":0,"bytes":[44,32]},{"token":"\"a","logprob":0,"bytes":[34,97]},{"token":"rg","logprob":0,"bytes":[114,103]},{"token":"um","logprob":0,"bytes":[117,109]},{"token":"en","logprob":0,"bytes":[101,110]},{"token":"ts","logprob":0,"bytes":[116,115]},{"token":"\":
         ","logprob":0,"bytes":[34,58,32]},{"token":"{\"c","logprob":0,"bytes":[123,34,99]},{"token":"it","logprob":0,"bytes":[105,116]},{"token":"y\"","logprob":0,"bytes":[121,34]},{"token":":
-        ","logprob":0,"bytes":[58,32]},{"token":"\"P","logprob":0,"bytes":[34,80]},{"token":"ar","logprob":0,"bytes":[97,114]},{"token":"is","logprob":0,"bytes":[105,115]},{"token":"\"}}","logprob":0,"bytes":[34,125,125]}],"total_duration":97086163,"load_duration":863818,"prompt_eval_count":2209,"prompt_eval_duration":82477855,"eval_count":27,"eval_duration":10592693}'
+        ","logprob":0,"bytes":[58,32]},{"token":"\"P","logprob":0,"bytes":[34,80]},{"token":"ar","logprob":0,"bytes":[97,114]},{"token":"is","logprob":0,"bytes":[105,115]},{"token":"\"}}","logprob":0,"bytes":[34,125,125]}],"total_duration":439649310,"load_duration":13213533,"prompt_eval_count":2209,"prompt_eval_duration":403210083,"eval_count":27,"eval_duration":9845510}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -509,21 +526,7 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-71ce2413-0:latest","model":"puppet-71ce2413-0:latest","size":885248,"digest":"51b0e9a0bbe85694160f1a1de08ad353c173a0cc8d90a6dc111f00a08216405d","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"127K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:36.719081426Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-71ce2413-0","messages":[{"role":"user","content":"What
+    body: '{"model":"puppet-71ce2413-0","options":{"temperature":0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
       is the weather in Paris right now?"}],"tools":[{"type":"function","function":{"name":"search_web","description":"Search
       web.","parameters":{"type":"object","required":["query"],"properties":{"query":{"type":"string"}}}}},{"type":"function","function":{"name":"read_file","description":"Read
       file.","parameters":{"type":"object","required":["path"],"properties":{"path":{"type":"string"}}}}},{"type":"function","function":{"name":"list_folder","description":"List
@@ -536,69 +539,109 @@ interactions:
       time.","parameters":{"type":"object","required":["timezone"],"properties":{"timezone":{"type":"string"}}}}},{"type":"function","function":{"name":"find_contact","description":"Find
       contact.","parameters":{"type":"object","required":["person"],"properties":{"person":{"type":"string"}}}}},{"type":"function","function":{"name":"track_parcel","description":"Track
       parcel.","parameters":{"type":"object","required":["number"],"properties":{"number":{"type":"string"}}}}},{"type":"function","function":{"name":"play_song","description":"Play
-      song.","parameters":{"type":"object","required":["title"],"properties":{"title":{"type":"string"}}}}}],"options":{"temperature":0,"num_predict":256,"num_ctx":4096},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+      song.","parameters":{"type":"object","required":["title"],"properties":{"title":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.732421291Z","message":{"role":"assistant","content":"{\""},"done":false,"logprobs":[{"token":"{\"","logprob":0,"bytes":[123,34]}]}
+      string: '{"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.368046885Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"search_web\",\"description\":\"Search
+        web.\",\"parameters\":{\"type\":\"object\",\"required\":[\"query\"],\"properties\":{\"query\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"read_file\",\"description\":\"Read
+        file.\",\"parameters\":{\"type\":\"object\",\"required\":[\"path\"],\"properties\":{\"path\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"list_folder\",\"description\":\"List
+        folder.\",\"parameters\":{\"type\":\"object\",\"required\":[\"path\"],\"properties\":{\"path\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"get_stock_price\",\"description\":\"Get
+        stock price.\",\"parameters\":{\"type\":\"object\",\"required\":[\"symbol\"],\"properties\":{\"symbol\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"translate_text\",\"description\":\"Translate
+        text.\",\"parameters\":{\"type\":\"object\",\"required\":[\"text\"],\"properties\":{\"text\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"find_recipe\",\"description\":\"Find
+        recipe.\",\"parameters\":{\"type\":\"object\",\"required\":[\"dish\"],\"properties\":{\"dish\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+        the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"define_word\",\"description\":\"Define
+        word.\",\"parameters\":{\"type\":\"object\",\"required\":[\"word\"],\"properties\":{\"word\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"get_time\",\"description\":\"Get
+        time.\",\"parameters\":{\"type\":\"object\",\"required\":[\"timezone\"],\"properties\":{\"timezone\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"find_contact\",\"description\":\"Find
+        contact.\",\"parameters\":{\"type\":\"object\",\"required\":[\"person\"],\"properties\":{\"person\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"track_parcel\",\"description\":\"Track
+        parcel.\",\"parameters\":{\"type\":\"object\",\"required\":[\"number\"],\"properties\":{\"number\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"play_song\",\"description\":\"Play
+        song.\",\"parameters\":{\"type\":\"object\",\"required\":[\"title\"],\"properties\":{\"title\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Paris right now?\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-71ce2413-0","options":{"temperature":0,"num_predict":256},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"search_web\",\"description\":\"Search
+      web.\",\"parameters\":{\"type\":\"object\",\"required\":[\"query\"],\"properties\":{\"query\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"read_file\",\"description\":\"Read
+      file.\",\"parameters\":{\"type\":\"object\",\"required\":[\"path\"],\"properties\":{\"path\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"list_folder\",\"description\":\"List
+      folder.\",\"parameters\":{\"type\":\"object\",\"required\":[\"path\"],\"properties\":{\"path\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"get_stock_price\",\"description\":\"Get
+      stock price.\",\"parameters\":{\"type\":\"object\",\"required\":[\"symbol\"],\"properties\":{\"symbol\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"translate_text\",\"description\":\"Translate
+      text.\",\"parameters\":{\"type\":\"object\",\"required\":[\"text\"],\"properties\":{\"text\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"find_recipe\",\"description\":\"Find
+      recipe.\",\"parameters\":{\"type\":\"object\",\"required\":[\"dish\"],\"properties\":{\"dish\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+      the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"define_word\",\"description\":\"Define
+      word.\",\"parameters\":{\"type\":\"object\",\"required\":[\"word\"],\"properties\":{\"word\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"get_time\",\"description\":\"Get
+      time.\",\"parameters\":{\"type\":\"object\",\"required\":[\"timezone\"],\"properties\":{\"timezone\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"find_contact\",\"description\":\"Find
+      contact.\",\"parameters\":{\"type\":\"object\",\"required\":[\"person\"],\"properties\":{\"person\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"track_parcel\",\"description\":\"Track
+      parcel.\",\"parameters\":{\"type\":\"object\",\"required\":[\"number\"],\"properties\":{\"number\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"play_song\",\"description\":\"Play
+      song.\",\"parameters\":{\"type\":\"object\",\"required\":[\"title\"],\"properties\":{\"title\":{\"type\":\"string\"}}}}}\n<|user|>\nWhat
+      is the weather in Paris right now?\n<|assistant|>\n","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.384446191Z","response":"{\"","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.732426409Z","message":{"role":"assistant","content":"na"},"done":false,"logprobs":[{"token":"na","logprob":0,"bytes":[110,97]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.384452493Z","response":"na","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.732465227Z","message":{"role":"assistant","content":"me"},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.3845206Z","response":"me","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.732468182Z","message":{"role":"assistant","content":"\":"},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.384523986Z","response":"\":","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.732481121Z","message":{"role":"assistant","content":"
-        \""},"done":false,"logprobs":[{"token":" \"","logprob":0,"bytes":[32,34]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.384543323Z","response":"
+        \"","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.732483605Z","message":{"role":"assistant","content":"ge"},"done":false,"logprobs":[{"token":"ge","logprob":0,"bytes":[103,101]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.384548763Z","response":"ge","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.732496645Z","message":{"role":"assistant","content":"t_"},"done":false,"logprobs":[{"token":"t_","logprob":0,"bytes":[116,95]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.384567328Z","response":"t_","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.732499088Z","message":{"role":"assistant","content":"we"},"done":false,"logprobs":[{"token":"we","logprob":0,"bytes":[119,101]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.384570233Z","response":"we","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.732515924Z","message":{"role":"assistant","content":"at"},"done":false,"logprobs":[{"token":"at","logprob":0,"bytes":[97,116]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.384587415Z","response":"at","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.732518257Z","message":{"role":"assistant","content":"he"},"done":false,"logprobs":[{"token":"he","logprob":0,"bytes":[104,101]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.384590401Z","response":"he","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.732530215Z","message":{"role":"assistant","content":"r\""},"done":false,"logprobs":[{"token":"r\"","logprob":0,"bytes":[114,34]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.384607393Z","response":"r\"","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.732532779Z","message":{"role":"assistant","content":",
-        "},"done":false,"logprobs":[{"token":", ","logprob":0,"bytes":[44,32]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.388130487Z","response":",
+        ","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.732545097Z","message":{"role":"assistant","content":"\"a"},"done":false,"logprobs":[{"token":"\"a","logprob":0,"bytes":[34,97]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.389132593Z","response":"\"a","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.732547391Z","message":{"role":"assistant","content":"rg"},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.390366402Z","response":"rg","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.732558648Z","message":{"role":"assistant","content":"um"},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.392723174Z","response":"um","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.732851478Z","message":{"role":"assistant","content":"en"},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.392735306Z","response":"en","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.733157648Z","message":{"role":"assistant","content":"ts"},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.392771404Z","response":"ts","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.733465851Z","message":{"role":"assistant","content":"\":
-        "},"done":false,"logprobs":[{"token":"\": ","logprob":0,"bytes":[34,58,32]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.392777275Z","response":"\":
+        ","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.733717078Z","message":{"role":"assistant","content":"{\"c"},"done":false,"logprobs":[{"token":"{\"c","logprob":0,"bytes":[123,34,99]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.392797062Z","response":"{\"c","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.734019903Z","message":{"role":"assistant","content":"it"},"done":false,"logprobs":[{"token":"it","logprob":0,"bytes":[105,116]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.398188163Z","response":"it","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.734354125Z","message":{"role":"assistant","content":"y\""},"done":false,"logprobs":[{"token":"y\"","logprob":0,"bytes":[121,34]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.398470471Z","response":"y\"","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.734670891Z","message":{"role":"assistant","content":":
-        "},"done":false,"logprobs":[{"token":": ","logprob":0,"bytes":[58,32]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.398635891Z","response":":
+        ","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.734997642Z","message":{"role":"assistant","content":"\"P"},"done":false,"logprobs":[{"token":"\"P","logprob":0,"bytes":[34,80]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.398797995Z","response":"\"P","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.735296551Z","message":{"role":"assistant","content":"ar"},"done":false,"logprobs":[{"token":"ar","logprob":0,"bytes":[97,114]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.399018567Z","response":"ar","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.735628149Z","message":{"role":"assistant","content":"is"},"done":false,"logprobs":[{"token":"is","logprob":0,"bytes":[105,115]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.399023296Z","response":"is","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.735947899Z","message":{"role":"assistant","content":"\"}}"},"done":false,"logprobs":[{"token":"\"}}","logprob":0,"bytes":[34,125,125]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.399057209Z","response":"\"}}","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.736251836Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":13061016,"load_duration":1872267,"prompt_eval_count":2209,"prompt_eval_duration":179569,"eval_count":27,"eval_duration":5913086}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.399062059Z","response":"","done":true,"done_reason":"stop","total_duration":26245506,"load_duration":2883177,"prompt_eval_count":2209,"prompt_eval_duration":237414,"eval_count":27,"eval_duration":14873861}
 
         '
     headers:
@@ -614,7 +657,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-71ce2413-0:latest","model":"puppet-71ce2413-0:latest","size":885248,"digest":"51b0e9a0bbe85694160f1a1de08ad353c173a0cc8d90a6dc111f00a08216405d","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"127K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:36.736316894Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-71ce2413-0:latest","model":"puppet-71ce2413-0:latest","size":885248,"digest":"cb8a578b06f0c979129218979cfc0b1542b421d4c056e38678053b8ad0997a0e","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"127K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:36:52.399147769Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -635,69 +678,69 @@ interactions:
       time.","parameters":{"type":"object","properties":{"timezone":{"type":"string"}},"required":["timezone"]}}},{"type":"function","function":{"name":"find_contact","description":"Find
       contact.","parameters":{"type":"object","properties":{"person":{"type":"string"}},"required":["person"]}}},{"type":"function","function":{"name":"track_parcel","description":"Track
       parcel.","parameters":{"type":"object","properties":{"number":{"type":"string"}},"required":["number"]}}},{"type":"function","function":{"name":"play_song","description":"Play
-      song.","parameters":{"type":"object","properties":{"title":{"type":"string"}},"required":["title"]}}}],"format":null,"stream":true,"logprobs":true,"options":{"num_ctx":4096,"temperature":0,"num_predict":256},"model":"puppet-71ce2413-0"}'
+      song.","parameters":{"type":"object","properties":{"title":{"type":"string"}},"required":["title"]}}}],"format":null,"stream":true,"options":{"num_ctx":4096,"temperature":0,"num_predict":256},"logprobs":true,"model":"puppet-71ce2413-0"}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.748328619Z","message":{"role":"assistant","content":"{\""},"done":false,"logprobs":[{"token":"{\"","logprob":0,"bytes":[123,34]}]}
+      string: '{"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.432468619Z","message":{"role":"assistant","content":"{\""},"done":false,"logprobs":[{"token":"{\"","logprob":0,"bytes":[123,34]}]}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.748333056Z","message":{"role":"assistant","content":"na"},"done":false,"logprobs":[{"token":"na","logprob":0,"bytes":[110,97]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.432481292Z","message":{"role":"assistant","content":"na"},"done":false,"logprobs":[{"token":"na","logprob":0,"bytes":[110,97]}]}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.74854918Z","message":{"role":"assistant","content":"me"},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.43675956Z","message":{"role":"assistant","content":"me"},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.748552065Z","message":{"role":"assistant","content":"\":"},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.436987166Z","message":{"role":"assistant","content":"\":"},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.748566907Z","message":{"role":"assistant","content":"
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.437024336Z","message":{"role":"assistant","content":"
         \""},"done":false,"logprobs":[{"token":" \"","logprob":0,"bytes":[32,34]}]}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.74856919Z","message":{"role":"assistant","content":"ge"},"done":false,"logprobs":[{"token":"ge","logprob":0,"bytes":[103,101]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.437057588Z","message":{"role":"assistant","content":"ge"},"done":false,"logprobs":[{"token":"ge","logprob":0,"bytes":[103,101]}]}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.748581849Z","message":{"role":"assistant","content":"t_"},"done":false,"logprobs":[{"token":"t_","logprob":0,"bytes":[116,95]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.443222017Z","message":{"role":"assistant","content":"t_"},"done":false,"logprobs":[{"token":"t_","logprob":0,"bytes":[116,95]}]}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.748584003Z","message":{"role":"assistant","content":"we"},"done":false,"logprobs":[{"token":"we","logprob":0,"bytes":[119,101]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.443237045Z","message":{"role":"assistant","content":"we"},"done":false,"logprobs":[{"token":"we","logprob":0,"bytes":[119,101]}]}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.748597323Z","message":{"role":"assistant","content":"at"},"done":false,"logprobs":[{"token":"at","logprob":0,"bytes":[97,116]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.44332006Z","message":{"role":"assistant","content":"at"},"done":false,"logprobs":[{"token":"at","logprob":0,"bytes":[97,116]}]}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.748599376Z","message":{"role":"assistant","content":"he"},"done":false,"logprobs":[{"token":"he","logprob":0,"bytes":[104,101]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.44332533Z","message":{"role":"assistant","content":"he"},"done":false,"logprobs":[{"token":"he","logprob":0,"bytes":[104,101]}]}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.748614899Z","message":{"role":"assistant","content":"r\""},"done":false,"logprobs":[{"token":"r\"","logprob":0,"bytes":[114,34]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.443350728Z","message":{"role":"assistant","content":"r\""},"done":false,"logprobs":[{"token":"r\"","logprob":0,"bytes":[114,34]}]}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.748840278Z","message":{"role":"assistant","content":",
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.443355156Z","message":{"role":"assistant","content":",
         "},"done":false,"logprobs":[{"token":", ","logprob":0,"bytes":[44,32]}]}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.749168341Z","message":{"role":"assistant","content":"\"a"},"done":false,"logprobs":[{"token":"\"a","logprob":0,"bytes":[34,97]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.44337891Z","message":{"role":"assistant","content":"\"a"},"done":false,"logprobs":[{"token":"\"a","logprob":0,"bytes":[34,97]}]}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.749486148Z","message":{"role":"assistant","content":"rg"},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.443383549Z","message":{"role":"assistant","content":"rg"},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.749809584Z","message":{"role":"assistant","content":"um"},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.443403747Z","message":{"role":"assistant","content":"um"},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.75012679Z","message":{"role":"assistant","content":"en"},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.443407835Z","message":{"role":"assistant","content":"en"},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.750421213Z","message":{"role":"assistant","content":"ts"},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.443428493Z","message":{"role":"assistant","content":"ts"},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.750744839Z","message":{"role":"assistant","content":"\":
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.443433102Z","message":{"role":"assistant","content":"\":
         "},"done":false,"logprobs":[{"token":"\": ","logprob":0,"bytes":[34,58,32]}]}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.751062126Z","message":{"role":"assistant","content":"{\"c"},"done":false,"logprobs":[{"token":"{\"c","logprob":0,"bytes":[123,34,99]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.443455424Z","message":{"role":"assistant","content":"{\"c"},"done":false,"logprobs":[{"token":"{\"c","logprob":0,"bytes":[123,34,99]}]}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.751355016Z","message":{"role":"assistant","content":"it"},"done":false,"logprobs":[{"token":"it","logprob":0,"bytes":[105,116]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.443459742Z","message":{"role":"assistant","content":"it"},"done":false,"logprobs":[{"token":"it","logprob":0,"bytes":[105,116]}]}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.751661626Z","message":{"role":"assistant","content":"y\""},"done":false,"logprobs":[{"token":"y\"","logprob":0,"bytes":[121,34]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.443479769Z","message":{"role":"assistant","content":"y\""},"done":false,"logprobs":[{"token":"y\"","logprob":0,"bytes":[121,34]}]}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.751995087Z","message":{"role":"assistant","content":":
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.44348562Z","message":{"role":"assistant","content":":
         "},"done":false,"logprobs":[{"token":": ","logprob":0,"bytes":[58,32]}]}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.752297932Z","message":{"role":"assistant","content":"\"P"},"done":false,"logprobs":[{"token":"\"P","logprob":0,"bytes":[34,80]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.443506179Z","message":{"role":"assistant","content":"\"P"},"done":false,"logprobs":[{"token":"\"P","logprob":0,"bytes":[34,80]}]}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.75263586Z","message":{"role":"assistant","content":"ar"},"done":false,"logprobs":[{"token":"ar","logprob":0,"bytes":[97,114]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.443510597Z","message":{"role":"assistant","content":"ar"},"done":false,"logprobs":[{"token":"ar","logprob":0,"bytes":[97,114]}]}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.752913397Z","message":{"role":"assistant","content":"is"},"done":false,"logprobs":[{"token":"is","logprob":0,"bytes":[105,115]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.443554509Z","message":{"role":"assistant","content":"is"},"done":false,"logprobs":[{"token":"is","logprob":0,"bytes":[105,115]}]}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.753136953Z","message":{"role":"assistant","content":"\"}}"},"done":false,"logprobs":[{"token":"\"}}","logprob":0,"bytes":[34,125,125]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.443559539Z","message":{"role":"assistant","content":"\"}}"},"done":false,"logprobs":[{"token":"\"}}","logprob":0,"bytes":[34,125,125]}]}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.753365195Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":9700353,"load_duration":1064349,"prompt_eval_count":2209,"prompt_eval_duration":184066,"eval_count":27,"eval_duration":6506128}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.443574256Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":22922325,"load_duration":3172548,"prompt_eval_count":2209,"prompt_eval_duration":259225,"eval_count":27,"eval_duration":13697621}
 
         '
     headers:
@@ -707,21 +750,7 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-71ce2413-0:latest","model":"puppet-71ce2413-0:latest","size":885248,"digest":"51b0e9a0bbe85694160f1a1de08ad353c173a0cc8d90a6dc111f00a08216405d","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"127K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:36.753430043Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-71ce2413-0","messages":[{"role":"user","content":"What
+    body: '{"model":"puppet-71ce2413-0","options":{"temperature":0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
       is the weather in Paris right now?"}],"tools":[{"type":"function","function":{"name":"search_web","description":"Search
       web.","parameters":{"type":"object","required":["query"],"properties":{"query":{"type":"string"}}}}},{"type":"function","function":{"name":"read_file","description":"Read
       file.","parameters":{"type":"object","required":["path"],"properties":{"path":{"type":"string"}}}}},{"type":"function","function":{"name":"list_folder","description":"List
@@ -734,69 +763,109 @@ interactions:
       time.","parameters":{"type":"object","required":["timezone"],"properties":{"timezone":{"type":"string"}}}}},{"type":"function","function":{"name":"find_contact","description":"Find
       contact.","parameters":{"type":"object","required":["person"],"properties":{"person":{"type":"string"}}}}},{"type":"function","function":{"name":"track_parcel","description":"Track
       parcel.","parameters":{"type":"object","required":["number"],"properties":{"number":{"type":"string"}}}}},{"type":"function","function":{"name":"play_song","description":"Play
-      song.","parameters":{"type":"object","required":["title"],"properties":{"title":{"type":"string"}}}}}],"options":{"temperature":0,"num_predict":256,"num_ctx":4096},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+      song.","parameters":{"type":"object","required":["title"],"properties":{"title":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.76504358Z","message":{"role":"assistant","content":"{\""},"done":false,"logprobs":[{"token":"{\"","logprob":0,"bytes":[123,34]}]}
+      string: '{"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.46000443Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"search_web\",\"description\":\"Search
+        web.\",\"parameters\":{\"type\":\"object\",\"required\":[\"query\"],\"properties\":{\"query\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"read_file\",\"description\":\"Read
+        file.\",\"parameters\":{\"type\":\"object\",\"required\":[\"path\"],\"properties\":{\"path\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"list_folder\",\"description\":\"List
+        folder.\",\"parameters\":{\"type\":\"object\",\"required\":[\"path\"],\"properties\":{\"path\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"get_stock_price\",\"description\":\"Get
+        stock price.\",\"parameters\":{\"type\":\"object\",\"required\":[\"symbol\"],\"properties\":{\"symbol\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"translate_text\",\"description\":\"Translate
+        text.\",\"parameters\":{\"type\":\"object\",\"required\":[\"text\"],\"properties\":{\"text\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"find_recipe\",\"description\":\"Find
+        recipe.\",\"parameters\":{\"type\":\"object\",\"required\":[\"dish\"],\"properties\":{\"dish\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+        the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"define_word\",\"description\":\"Define
+        word.\",\"parameters\":{\"type\":\"object\",\"required\":[\"word\"],\"properties\":{\"word\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"get_time\",\"description\":\"Get
+        time.\",\"parameters\":{\"type\":\"object\",\"required\":[\"timezone\"],\"properties\":{\"timezone\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"find_contact\",\"description\":\"Find
+        contact.\",\"parameters\":{\"type\":\"object\",\"required\":[\"person\"],\"properties\":{\"person\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"track_parcel\",\"description\":\"Track
+        parcel.\",\"parameters\":{\"type\":\"object\",\"required\":[\"number\"],\"properties\":{\"number\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"play_song\",\"description\":\"Play
+        song.\",\"parameters\":{\"type\":\"object\",\"required\":[\"title\"],\"properties\":{\"title\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Paris right now?\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-71ce2413-0","options":{"temperature":0,"num_predict":256},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"search_web\",\"description\":\"Search
+      web.\",\"parameters\":{\"type\":\"object\",\"required\":[\"query\"],\"properties\":{\"query\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"read_file\",\"description\":\"Read
+      file.\",\"parameters\":{\"type\":\"object\",\"required\":[\"path\"],\"properties\":{\"path\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"list_folder\",\"description\":\"List
+      folder.\",\"parameters\":{\"type\":\"object\",\"required\":[\"path\"],\"properties\":{\"path\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"get_stock_price\",\"description\":\"Get
+      stock price.\",\"parameters\":{\"type\":\"object\",\"required\":[\"symbol\"],\"properties\":{\"symbol\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"translate_text\",\"description\":\"Translate
+      text.\",\"parameters\":{\"type\":\"object\",\"required\":[\"text\"],\"properties\":{\"text\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"find_recipe\",\"description\":\"Find
+      recipe.\",\"parameters\":{\"type\":\"object\",\"required\":[\"dish\"],\"properties\":{\"dish\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+      the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"define_word\",\"description\":\"Define
+      word.\",\"parameters\":{\"type\":\"object\",\"required\":[\"word\"],\"properties\":{\"word\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"get_time\",\"description\":\"Get
+      time.\",\"parameters\":{\"type\":\"object\",\"required\":[\"timezone\"],\"properties\":{\"timezone\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"find_contact\",\"description\":\"Find
+      contact.\",\"parameters\":{\"type\":\"object\",\"required\":[\"person\"],\"properties\":{\"person\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"track_parcel\",\"description\":\"Track
+      parcel.\",\"parameters\":{\"type\":\"object\",\"required\":[\"number\"],\"properties\":{\"number\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"play_song\",\"description\":\"Play
+      song.\",\"parameters\":{\"type\":\"object\",\"required\":[\"title\"],\"properties\":{\"title\":{\"type\":\"string\"}}}}}\n<|user|>\nWhat
+      is the weather in Paris right now?\n<|assistant|>\n","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.474919548Z","response":"{\"","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.765053936Z","message":{"role":"assistant","content":"na"},"done":false,"logprobs":[{"token":"na","logprob":0,"bytes":[110,97]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.476579234Z","response":"na","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.765305253Z","message":{"role":"assistant","content":"me"},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.477526227Z","response":"me","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.765312805Z","message":{"role":"assistant","content":"\":"},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.481785289Z","response":"\":","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.765328999Z","message":{"role":"assistant","content":"
-        \""},"done":false,"logprobs":[{"token":" \"","logprob":0,"bytes":[32,34]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.481806368Z","response":"
+        \"","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.765332795Z","message":{"role":"assistant","content":"ge"},"done":false,"logprobs":[{"token":"ge","logprob":0,"bytes":[103,101]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.481848577Z","response":"ge","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.765399435Z","message":{"role":"assistant","content":"t_"},"done":false,"logprobs":[{"token":"t_","logprob":0,"bytes":[116,95]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.483952255Z","response":"t_","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.76540256Z","message":{"role":"assistant","content":"we"},"done":false,"logprobs":[{"token":"we","logprob":0,"bytes":[119,101]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.483961031Z","response":"we","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.765418654Z","message":{"role":"assistant","content":"at"},"done":false,"logprobs":[{"token":"at","logprob":0,"bytes":[97,116]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.484008791Z","response":"at","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.765422119Z","message":{"role":"assistant","content":"he"},"done":false,"logprobs":[{"token":"he","logprob":0,"bytes":[104,101]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.484012087Z","response":"he","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.765437001Z","message":{"role":"assistant","content":"r\""},"done":false,"logprobs":[{"token":"r\"","logprob":0,"bytes":[114,34]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.484030662Z","response":"r\"","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.765441909Z","message":{"role":"assistant","content":",
-        "},"done":false,"logprobs":[{"token":", ","logprob":0,"bytes":[44,32]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.484033577Z","response":",
+        ","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.765458824Z","message":{"role":"assistant","content":"\"a"},"done":false,"logprobs":[{"token":"\"a","logprob":0,"bytes":[34,97]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.484052242Z","response":"\"a","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.765463591Z","message":{"role":"assistant","content":"rg"},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.484054947Z","response":"rg","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.76547615Z","message":{"role":"assistant","content":"um"},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.48407248Z","response":"um","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.765480657Z","message":{"role":"assistant","content":"en"},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.484075305Z","response":"en","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.765495009Z","message":{"role":"assistant","content":"ts"},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.484092377Z","response":"ts","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.765498303Z","message":{"role":"assistant","content":"\":
-        "},"done":false,"logprobs":[{"token":"\": ","logprob":0,"bytes":[34,58,32]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.493874888Z","response":"\":
+        ","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.765519135Z","message":{"role":"assistant","content":"{\"c"},"done":false,"logprobs":[{"token":"{\"c","logprob":0,"bytes":[123,34,99]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.4938813Z","response":"{\"c","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.765521829Z","message":{"role":"assistant","content":"it"},"done":false,"logprobs":[{"token":"it","logprob":0,"bytes":[105,116]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.493933898Z","response":"it","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.765532765Z","message":{"role":"assistant","content":"y\""},"done":false,"logprobs":[{"token":"y\"","logprob":0,"bytes":[121,34]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.493940431Z","response":"y\"","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.765537382Z","message":{"role":"assistant","content":":
-        "},"done":false,"logprobs":[{"token":": ","logprob":0,"bytes":[58,32]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.493959296Z","response":":
+        ","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.76561581Z","message":{"role":"assistant","content":"\"P"},"done":false,"logprobs":[{"token":"\"P","logprob":0,"bytes":[34,80]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.493962071Z","response":"\"P","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.765620447Z","message":{"role":"assistant","content":"ar"},"done":false,"logprobs":[{"token":"ar","logprob":0,"bytes":[97,114]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.493980476Z","response":"ar","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.765629601Z","message":{"role":"assistant","content":"is"},"done":false,"logprobs":[{"token":"is","logprob":0,"bytes":[105,115]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.493983181Z","response":"is","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.765633306Z","message":{"role":"assistant","content":"\"}}"},"done":false,"logprobs":[{"token":"\"}}","logprob":0,"bytes":[34,125,125]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.494000814Z","response":"\"}}","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.772966823Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":17083425,"load_duration":950638,"prompt_eval_count":2209,"prompt_eval_duration":182394,"eval_count":27,"eval_duration":12772010}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.494005082Z","response":"","done":true,"done_reason":"stop","total_duration":31102848,"load_duration":6791302,"prompt_eval_count":2209,"prompt_eval_duration":951441,"eval_count":27,"eval_duration":16856078}
 
         '
     headers:
@@ -812,7 +881,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-71ce2413-0:latest","model":"puppet-71ce2413-0:latest","size":885248,"digest":"51b0e9a0bbe85694160f1a1de08ad353c173a0cc8d90a6dc111f00a08216405d","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"127K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:36.773060304Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-71ce2413-0:latest","model":"puppet-71ce2413-0:latest","size":885248,"digest":"cb8a578b06f0c979129218979cfc0b1542b421d4c056e38678053b8ad0997a0e","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"127K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:36:52.494093457Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -822,13 +891,13 @@ interactions:
 - request:
     body: '{"messages":[{"role":"user","content":"What is the weather in Paris right
       now?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
-      the current weather in a city.","parameters":{"type":"object","properties":{"city":{"type":"string"}},"required":["city"]}}}],"format":{"type":"object","properties":{"summary":{"type":"string"}},"required":["summary"]},"stream":false,"logprobs":true,"options":{"num_ctx":4096,"temperature":0,"num_predict":256},"model":"puppet-71ce2413-0"}'
+      the current weather in a city.","parameters":{"type":"object","properties":{"city":{"type":"string"}},"required":["city"]}}}],"format":{"type":"object","properties":{"summary":{"type":"string"}},"required":["summary"]},"stream":false,"options":{"num_ctx":4096,"temperature":0,"num_predict":256},"logprobs":true,"model":"puppet-71ce2413-0"}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: "{\"model\":\"puppet-71ce2413-0\",\"created_at\":\"2027-01-02T10:29:36.785640373Z\",\"message\":{\"role\":\"assistant\",\"content\":\"{\\\"summary\\\":
+      string: "{\"model\":\"puppet-71ce2413-0\",\"created_at\":\"2027-01-02T15:31:52.568002249Z\",\"message\":{\"role\":\"assistant\",\"content\":\"{\\\"summary\\\":
         \\\"Paris\u0717{\\\"\\n                    }\"},\"done\":true,\"done_reason\":\"stop\",\"logprobs\":[{\"token\":\"{\\\"\",\"logprob\":0,\"bytes\":[123,34]},{\"token\":\"s\",\"logprob\":-115.99942016601562,\"bytes\":[115]},{\"token\":\"um\",\"logprob\":-129.9993438720703,\"bytes\":[117,109]},{\"token\":\"m\",\"logprob\":-133.99932861328125,\"bytes\":[109]},{\"token\":\"a\",\"logprob\":-115.99942016601562,\"bytes\":[97]},{\"token\":\"r\",\"logprob\":-119.99939727783203,\"bytes\":[114]},{\"token\":\"y\\\"\",\"logprob\":-139.99929809570312,\"bytes\":[121,34]},{\"token\":\":
         \",\"logprob\":0,\"bytes\":[58,32]},{\"token\":\"\\\"P\",\"logprob\":0,\"bytes\":[34,80]},{\"token\":\"ar\",\"logprob\":0,\"bytes\":[97,114]},{\"token\":\"is\",\"logprob\":0,\"bytes\":[105,115]},{\"token\":\"\uFFFD\",\"logprob\":-97.99951171875,\"bytes\":[239,191,189]},{\"token\":\"\uFFFD\",\"logprob\":-107.99945831298828,\"bytes\":[239,191,189]},{\"token\":\"{\\\"\",\"logprob\":0,\"bytes\":[123,34]},{\"token\":\"\\n\",\"logprob\":-113.99942779541016,\"bytes\":[10]},{\"token\":\"
         \",\"logprob\":-121.9993896484375,\"bytes\":[32]},{\"token\":\" \",\"logprob\":-121.9993896484375,\"bytes\":[32]},{\"token\":\"
@@ -840,7 +909,7 @@ interactions:
         \",\"logprob\":-121.9993896484375,\"bytes\":[32]},{\"token\":\" \",\"logprob\":-121.9993896484375,\"bytes\":[32]},{\"token\":\"
         \",\"logprob\":-121.9993896484375,\"bytes\":[32]},{\"token\":\" \",\"logprob\":-121.9993896484375,\"bytes\":[32]},{\"token\":\"
         \",\"logprob\":-121.9993896484375,\"bytes\":[32]},{\"token\":\" \",\"logprob\":-121.9993896484375,\"bytes\":[32]},{\"token\":\"
-        \",\"logprob\":-121.9993896484375,\"bytes\":[32]},{\"token\":\" \",\"logprob\":-121.9993896484375,\"bytes\":[32]},{\"token\":\"}\",\"logprob\":-135.9993133544922,\"bytes\":[125]}],\"total_duration\":8953280,\"load_duration\":2018031,\"prompt_eval_count\":269,\"prompt_eval_duration\":1997020,\"eval_count\":37,\"eval_duration\":2279683}"
+        \",\"logprob\":-121.9993896484375,\"bytes\":[32]},{\"token\":\" \",\"logprob\":-121.9993896484375,\"bytes\":[32]},{\"token\":\"}\",\"logprob\":-135.9993133544922,\"bytes\":[125]}],\"total_duration\":60469045,\"load_duration\":6223158,\"prompt_eval_count\":269,\"prompt_eval_duration\":13020532,\"eval_count\":37,\"eval_duration\":18953629}"
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -848,85 +917,89 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-71ce2413-0:latest","model":"puppet-71ce2413-0:latest","size":885248,"digest":"51b0e9a0bbe85694160f1a1de08ad353c173a0cc8d90a6dc111f00a08216405d","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"127K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:36.785715366Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-71ce2413-0","messages":[{"role":"user","content":"What
+    body: '{"model":"puppet-71ce2413-0","options":{"temperature":0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
       is the weather in Paris right now?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
-      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"options":{"temperature":0,"num_predict":256,"num_ctx":4096},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.791296129Z","message":{"role":"assistant","content":"{\""},"done":false,"logprobs":[{"token":"{\"","logprob":0,"bytes":[123,34]}]}
+      string: '{"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.585085595Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+        the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Paris right now?\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-71ce2413-0","options":{"temperature":0,"num_predict":256},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+      the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n<|user|>\nWhat
+      is the weather in Paris right now?\n<|assistant|>\n","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.596320043Z","response":"{\"","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.791407396Z","message":{"role":"assistant","content":"na"},"done":false,"logprobs":[{"token":"na","logprob":0,"bytes":[110,97]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.598056013Z","response":"na","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.791444252Z","message":{"role":"assistant","content":"me"},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.598762635Z","response":"me","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.791484352Z","message":{"role":"assistant","content":"\":"},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.60011119Z","response":"\":","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.79162918Z","message":{"role":"assistant","content":"
-        \""},"done":false,"logprobs":[{"token":" \"","logprob":0,"bytes":[32,34]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.600857937Z","response":"
+        \"","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.791806216Z","message":{"role":"assistant","content":"ge"},"done":false,"logprobs":[{"token":"ge","logprob":0,"bytes":[103,101]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.602578628Z","response":"ge","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.792037633Z","message":{"role":"assistant","content":"t_"},"done":false,"logprobs":[{"token":"t_","logprob":0,"bytes":[116,95]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.60292153Z","response":"t_","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.792325365Z","message":{"role":"assistant","content":"we"},"done":false,"logprobs":[{"token":"we","logprob":0,"bytes":[119,101]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.603730654Z","response":"we","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.792486518Z","message":{"role":"assistant","content":"at"},"done":false,"logprobs":[{"token":"at","logprob":0,"bytes":[97,116]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.606707066Z","response":"at","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.792655862Z","message":{"role":"assistant","content":"he"},"done":false,"logprobs":[{"token":"he","logprob":0,"bytes":[104,101]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.606782697Z","response":"he","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.792809853Z","message":{"role":"assistant","content":"r\""},"done":false,"logprobs":[{"token":"r\"","logprob":0,"bytes":[114,34]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.606822902Z","response":"r\"","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.793009263Z","message":{"role":"assistant","content":",
-        "},"done":false,"logprobs":[{"token":", ","logprob":0,"bytes":[44,32]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.6068646Z","response":",
+        ","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.793198577Z","message":{"role":"assistant","content":"\"a"},"done":false,"logprobs":[{"token":"\"a","logprob":0,"bytes":[34,97]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.606900618Z","response":"\"a","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.793311207Z","message":{"role":"assistant","content":"rg"},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.607184469Z","response":"rg","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.793491287Z","message":{"role":"assistant","content":"um"},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.607231106Z","response":"um","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.793614001Z","message":{"role":"assistant","content":"en"},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.607271322Z","response":"en","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.793797487Z","message":{"role":"assistant","content":"ts"},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.607341173Z","response":"ts","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.793989736Z","message":{"role":"assistant","content":"\":
-        "},"done":false,"logprobs":[{"token":"\": ","logprob":0,"bytes":[34,58,32]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.607385656Z","response":"\":
+        ","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.794100863Z","message":{"role":"assistant","content":"{\"c"},"done":false,"logprobs":[{"token":"{\"c","logprob":0,"bytes":[123,34,99]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.607420761Z","response":"{\"c","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.794313412Z","message":{"role":"assistant","content":"it"},"done":false,"logprobs":[{"token":"it","logprob":0,"bytes":[105,116]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.607460406Z","response":"it","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.794395185Z","message":{"role":"assistant","content":"y\""},"done":false,"logprobs":[{"token":"y\"","logprob":0,"bytes":[121,34]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.607494379Z","response":"y\"","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.794606482Z","message":{"role":"assistant","content":":
-        "},"done":false,"logprobs":[{"token":": ","logprob":0,"bytes":[58,32]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.607532651Z","response":":
+        ","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.794714975Z","message":{"role":"assistant","content":"\"P"},"done":false,"logprobs":[{"token":"\"P","logprob":0,"bytes":[34,80]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.607565332Z","response":"\"P","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.794909788Z","message":{"role":"assistant","content":"ar"},"done":false,"logprobs":[{"token":"ar","logprob":0,"bytes":[97,114]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.607616668Z","response":"ar","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.794993273Z","message":{"role":"assistant","content":"is"},"done":false,"logprobs":[{"token":"is","logprob":0,"bytes":[105,115]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.607680818Z","response":"is","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.795207285Z","message":{"role":"assistant","content":"\"}}"},"done":false,"logprobs":[{"token":"\"}}","logprob":0,"bytes":[34,125,125]}]}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.607732555Z","response":"\"}}","done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.79533691Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":6557150,"load_duration":1537259,"prompt_eval_count":269,"prompt_eval_duration":93040,"eval_count":27,"eval_duration":2705004}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.608391549Z","response":"","done":true,"done_reason":"stop","total_duration":20799231,"load_duration":6301404,"prompt_eval_count":269,"prompt_eval_duration":855761,"eval_count":27,"eval_duration":4472820}
 
         '
     headers:
@@ -942,7 +1015,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-71ce2413-0:latest","model":"puppet-71ce2413-0:latest","size":885248,"digest":"51b0e9a0bbe85694160f1a1de08ad353c173a0cc8d90a6dc111f00a08216405d","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"127K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:36.795446334Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-71ce2413-0:latest","model":"puppet-71ce2413-0:latest","size":885248,"digest":"cb8a578b06f0c979129218979cfc0b1542b421d4c056e38678053b8ad0997a0e","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"127K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:36:52.608490123Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -964,84 +1037,70 @@ interactions:
       code: 400
       message: Bad Request
 - request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-71ce2413-0:latest","model":"puppet-71ce2413-0:latest","size":885248,"digest":"51b0e9a0bbe85694160f1a1de08ad353c173a0cc8d90a6dc111f00a08216405d","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"127K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:36.795446334Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-71ce2413-0","messages":[{"role":"user","content":"What
-      is 7 times 12? Answer briefly."}],"options":{"temperature":0,"num_predict":256,"num_ctx":4096},"truncate":false,"shift":false,"stream":true}'
+    body: '{"model":"puppet-71ce2413-0","options":{"temperature":0,"num_predict":256},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
+      is 7 times 12? Answer briefly."}],"stream":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.80343787Z","message":{"role":"assistant","content":"{\""},"done":false}
+      string: '{"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.687999498Z","message":{"role":"assistant","content":"{\""},"done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.803672453Z","message":{"role":"assistant","content":"na"},"done":false}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.6880062Z","message":{"role":"assistant","content":"na"},"done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.803759654Z","message":{"role":"assistant","content":"me"},"done":false}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.688085849Z","message":{"role":"assistant","content":"me"},"done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.803840465Z","message":{"role":"assistant","content":"\":"},"done":false}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.688091199Z","message":{"role":"assistant","content":"\":"},"done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.803902919Z","message":{"role":"assistant","content":"
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.688110395Z","message":{"role":"assistant","content":"
         \""},"done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.803975398Z","message":{"role":"assistant","content":"ge"},"done":false}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.688113391Z","message":{"role":"assistant","content":"ge"},"done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.80401698Z","message":{"role":"assistant","content":"t_"},"done":false}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.688135312Z","message":{"role":"assistant","content":"t_"},"done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.804083941Z","message":{"role":"assistant","content":"we"},"done":false}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.688139249Z","message":{"role":"assistant","content":"we"},"done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.804121437Z","message":{"role":"assistant","content":"at"},"done":false}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.688157333Z","message":{"role":"assistant","content":"at"},"done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.804214477Z","message":{"role":"assistant","content":"he"},"done":false}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.688159948Z","message":{"role":"assistant","content":"he"},"done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.804260516Z","message":{"role":"assistant","content":"r\""},"done":false}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.688177752Z","message":{"role":"assistant","content":"r\""},"done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.804347907Z","message":{"role":"assistant","content":",
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.688180597Z","message":{"role":"assistant","content":",
         "},"done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.804418644Z","message":{"role":"assistant","content":"\"a"},"done":false}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.68819811Z","message":{"role":"assistant","content":"\"a"},"done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.804460757Z","message":{"role":"assistant","content":"rg"},"done":false}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.688203119Z","message":{"role":"assistant","content":"rg"},"done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.804531043Z","message":{"role":"assistant","content":"um"},"done":false}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.688221443Z","message":{"role":"assistant","content":"um"},"done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.804593707Z","message":{"role":"assistant","content":"en"},"done":false}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.688224659Z","message":{"role":"assistant","content":"en"},"done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.804664152Z","message":{"role":"assistant","content":"ts"},"done":false}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.688241701Z","message":{"role":"assistant","content":"ts"},"done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.804718504Z","message":{"role":"assistant","content":"\":
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.688244777Z","message":{"role":"assistant","content":"\":
         "},"done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.804859255Z","message":{"role":"assistant","content":"{\"c"},"done":false}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.68830554Z","message":{"role":"assistant","content":"{\"c"},"done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.804874057Z","message":{"role":"assistant","content":"it"},"done":false}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.688308566Z","message":{"role":"assistant","content":"it"},"done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.804923001Z","message":{"role":"assistant","content":"y\""},"done":false}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.688322492Z","message":{"role":"assistant","content":"y\""},"done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.804924794Z","message":{"role":"assistant","content":":
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.688325257Z","message":{"role":"assistant","content":":
         "},"done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.804946456Z","message":{"role":"assistant","content":"\"P"},"done":false}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.688335306Z","message":{"role":"assistant","content":"\"P"},"done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.804951784Z","message":{"role":"assistant","content":"ar"},"done":false}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.688337891Z","message":{"role":"assistant","content":"ar"},"done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.804966657Z","message":{"role":"assistant","content":"is"},"done":false}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.688347479Z","message":{"role":"assistant","content":"is"},"done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.804968209Z","message":{"role":"assistant","content":"\"}}"},"done":false}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.688350294Z","message":{"role":"assistant","content":"\"}}"},"done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.804979766Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":4576304,"load_duration":1038630,"prompt_eval_count":59,"prompt_eval_duration":355655,"eval_count":27,"eval_duration":726773}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.688360944Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":24393249,"load_duration":13037794,"prompt_eval_count":59,"prompt_eval_duration":839811,"eval_count":27,"eval_duration":1029487}
 
         '
     headers:
@@ -1057,7 +1116,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-71ce2413-0:latest","model":"puppet-71ce2413-0:latest","size":885248,"digest":"51b0e9a0bbe85694160f1a1de08ad353c173a0cc8d90a6dc111f00a08216405d","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"127K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:36.805051264Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-71ce2413-0:latest","model":"puppet-71ce2413-0:latest","size":885248,"digest":"cb8a578b06f0c979129218979cfc0b1542b421d4c056e38678053b8ad0997a0e","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"127K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:36:52.688426567Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -1071,8 +1130,95 @@ interactions:
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.811750448Z","message":{"role":"assistant","content":"{\"name\":
-        \"get_weather\", \"arguments\": {\"city\": \"Paris\"}}"},"done":true,"done_reason":"stop","total_duration":4909325,"load_duration":2990633,"prompt_eval_count":59,"prompt_eval_duration":62003,"eval_count":27,"eval_duration":694355}'
+      string: '{"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.756343413Z","message":{"role":"assistant","content":"{\"name\":
+        \"get_weather\", \"arguments\": {\"city\": \"Paris\"}}"},"done":true,"done_reason":"stop","total_duration":53683935,"load_duration":37474465,"prompt_eval_count":59,"prompt_eval_duration":152215,"eval_count":27,"eval_duration":947451}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-71ce2413-0","options":{"temperature":0,"num_predict":256},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
+      is 7 times 12? Answer briefly."}],"think":false,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.774706395Z","message":{"role":"assistant","content":"{\""},"done":false}
+
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.786369065Z","message":{"role":"assistant","content":"na"},"done":false}
+
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.786415552Z","message":{"role":"assistant","content":"me"},"done":false}
+
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.786496814Z","message":{"role":"assistant","content":"\":"},"done":false}
+
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.7865004Z","message":{"role":"assistant","content":"
+        \""},"done":false}
+
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.786520438Z","message":{"role":"assistant","content":"ge"},"done":false}
+
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.786523874Z","message":{"role":"assistant","content":"t_"},"done":false}
+
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.786541688Z","message":{"role":"assistant","content":"we"},"done":false}
+
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.786544383Z","message":{"role":"assistant","content":"at"},"done":false}
+
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.786562917Z","message":{"role":"assistant","content":"he"},"done":false}
+
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.786565803Z","message":{"role":"assistant","content":"r\""},"done":false}
+
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.786587383Z","message":{"role":"assistant","content":",
+        "},"done":false}
+
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.786590349Z","message":{"role":"assistant","content":"\"a"},"done":false}
+
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.786611038Z","message":{"role":"assistant","content":"rg"},"done":false}
+
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.786613772Z","message":{"role":"assistant","content":"um"},"done":false}
+
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.786631396Z","message":{"role":"assistant","content":"en"},"done":false}
+
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.78663405Z","message":{"role":"assistant","content":"ts"},"done":false}
+
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.786652134Z","message":{"role":"assistant","content":"\":
+        "},"done":false}
+
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.786681409Z","message":{"role":"assistant","content":"{\"c"},"done":false}
+
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.786701587Z","message":{"role":"assistant","content":"it"},"done":false}
+
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.786704362Z","message":{"role":"assistant","content":"y\""},"done":false}
+
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.786714271Z","message":{"role":"assistant","content":":
+        "},"done":false}
+
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.786719941Z","message":{"role":"assistant","content":"\"P"},"done":false}
+
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.786729609Z","message":{"role":"assistant","content":"ar"},"done":false}
+
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.786732415Z","message":{"role":"assistant","content":"is"},"done":false}
+
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.786742524Z","message":{"role":"assistant","content":"\"}}"},"done":false}
+
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.786748094Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":26976945,"load_duration":12107052,"prompt_eval_count":59,"prompt_eval_duration":164928,"eval_count":27,"eval_duration":1004914}
+
+        '
+    headers:
+      content-type:
+      - application/x-ndjson
+    status:
+      code: 200
+      message: OK
+- request:
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/ps
+  response:
+    body:
+      string: '{"models":[{"name":"puppet-71ce2413-0:latest","model":"puppet-71ce2413-0:latest","size":885248,"digest":"cb8a578b06f0c979129218979cfc0b1542b421d4c056e38678053b8ad0997a0e","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"127K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:36:52.786840156Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -1086,7 +1232,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-71ce2413-0:latest","model":"puppet-71ce2413-0:latest","size":885248,"digest":"51b0e9a0bbe85694160f1a1de08ad353c173a0cc8d90a6dc111f00a08216405d","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"127K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:36.811793563Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-71ce2413-0:latest","model":"puppet-71ce2413-0:latest","size":885248,"digest":"cb8a578b06f0c979129218979cfc0b1542b421d4c056e38678053b8ad0997a0e","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"127K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:36:52.786840156Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -1094,70 +1240,265 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-71ce2413-0","messages":[{"role":"user","content":"What
-      is 7 times 12? Answer briefly."}],"think":false,"options":{"temperature":0,"num_predict":256,"num_ctx":4096},"truncate":false,"shift":false,"stream":true}'
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/ps
+  response:
+    body:
+      string: '{"models":[{"name":"puppet-71ce2413-0:latest","model":"puppet-71ce2413-0:latest","size":885248,"digest":"cb8a578b06f0c979129218979cfc0b1542b421d4c056e38678053b8ad0997a0e","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"127K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:36:52.786840156Z","size_vram":0,"context_length":4096}]}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"messages":[{"role":"user","content":"a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a "},{"role":"assistant","content":"Noted."},{"role":"user","content":"Say
+      yes."}],"options":{"num_ctx":4096,"num_predict":1},"stream":false,"model":"puppet-71ce2413-0"}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.816455587Z","message":{"role":"assistant","content":"{\""},"done":false}
+      string: '{"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:52.836113876Z","message":{"role":"assistant","content":"{\""},"done":true,"done_reason":"length","total_duration":15530681,"load_duration":6879828,"prompt_eval_count":53,"prompt_eval_duration":819103,"eval_count":1}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-71ce2413-0","options":{"num_predict":1,"num_ctx":16384},"truncate":false,"shift":false,"messages":[{"role":"user","content":"a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a "},{"role":"assistant","content":"Noted."},{"role":"user","content":"Say
+      yes."}],"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:59.10766037Z","message":{"role":"assistant","content":"{\""},"done":false}
 
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.816469558Z","message":{"role":"assistant","content":"na"},"done":false}
-
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.81651125Z","message":{"role":"assistant","content":"me"},"done":false}
-
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.816522467Z","message":{"role":"assistant","content":"\":"},"done":false}
-
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.816543769Z","message":{"role":"assistant","content":"
-        \""},"done":false}
-
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.816554055Z","message":{"role":"assistant","content":"ge"},"done":false}
-
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.816575717Z","message":{"role":"assistant","content":"t_"},"done":false}
-
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.816587445Z","message":{"role":"assistant","content":"we"},"done":false}
-
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.816609818Z","message":{"role":"assistant","content":"at"},"done":false}
-
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.816620274Z","message":{"role":"assistant","content":"he"},"done":false}
-
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.816641967Z","message":{"role":"assistant","content":"r\""},"done":false}
-
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.816652332Z","message":{"role":"assistant","content":",
-        "},"done":false}
-
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.816673424Z","message":{"role":"assistant","content":"\"a"},"done":false}
-
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.81668386Z","message":{"role":"assistant","content":"rg"},"done":false}
-
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.816705222Z","message":{"role":"assistant","content":"um"},"done":false}
-
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.816715738Z","message":{"role":"assistant","content":"en"},"done":false}
-
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.816736809Z","message":{"role":"assistant","content":"ts"},"done":false}
-
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.816748307Z","message":{"role":"assistant","content":"\":
-        "},"done":false}
-
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.816769759Z","message":{"role":"assistant","content":"{\"c"},"done":false}
-
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.816779914Z","message":{"role":"assistant","content":"it"},"done":false}
-
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.816786514Z","message":{"role":"assistant","content":"y\""},"done":false}
-
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.816805723Z","message":{"role":"assistant","content":":
-        "},"done":false}
-
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.816880645Z","message":{"role":"assistant","content":"\"P"},"done":false}
-
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.816884711Z","message":{"role":"assistant","content":"ar"},"done":false}
-
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.816899073Z","message":{"role":"assistant","content":"is"},"done":false}
-
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.816900986Z","message":{"role":"assistant","content":"\"}}"},"done":false}
-
-        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T10:29:36.816913094Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":3336232,"load_duration":1311460,"prompt_eval_count":59,"prompt_eval_duration":51668,"eval_count":27,"eval_duration":713846}
+        {"model":"puppet-71ce2413-0","created_at":"2027-01-02T15:31:59.108422206Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"length","total_duration":6258761091,"load_duration":426243717,"prompt_eval_count":8383,"prompt_eval_duration":5813415672,"eval_count":1}
 
         '
     headers:

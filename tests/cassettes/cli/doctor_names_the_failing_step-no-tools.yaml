@@ -44,7 +44,7 @@ interactions:
         range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role \"assistant\"
         }}{{ end }}{{ .Content }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\"
         }}{{ range .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\"
-        }}~{{ end }}","details":{"parent_model":"blobs/sha256-8e43a3aaeb972ff2f60d2bad61db87bb2f72a4241463303001aa6cec07954446","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":130176,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,299]},{"name":"output.weight","type":"F32","shape":[128,299]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion"],"modified_at":"2027-01-02T10:29:38.939885023Z"}'
+        }}~{{ end }}","details":{"parent_model":"blobs/sha256-8e43a3aaeb972ff2f60d2bad61db87bb2f72a4241463303001aa6cec07954446","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":130176,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,299]},{"name":"output.weight","type":"F32","shape":[128,299]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion"],"modified_at":"2027-01-02T15:32:40.327777281Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -66,56 +66,13 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"messages":[],"model":"puppet-086bd0bd-0"}'
+    body: '{"messages":[{"role":"user","content":"Survey the bay."},{"role":"assistant","content":"marked_preamble","tool_calls":[{"id":"doctor001","function":{"name":"survey","arguments":{"note":"marked_argument"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"doctor001"}],"options":{},"stream":false,"_debug_render_only":true,"model":"puppet-086bd0bd-0"}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.231301174Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"load"}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-086bd0bd-0:latest","model":"puppet-086bd0bd-0:latest","size":891904,"digest":"6cf3e85f6d472966216db0ac3473afcaf5500d9ab519c2029ebad4e1ae684ba1","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:39.231377008Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-086bd0bd-0:latest","model":"puppet-086bd0bd-0:latest","size":891904,"digest":"6cf3e85f6d472966216db0ac3473afcaf5500d9ab519c2029ebad4e1ae684ba1","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:39.231377008Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-086bd0bd-0","messages":[{"role":"user","content":"Survey
-      the bay."},{"role":"assistant","content":"marked_preamble","tool_calls":[{"id":"c1","function":{"name":"survey","arguments":{"note":"marked_argument"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"c1"}],"options":{"num_ctx":4096},"stream":false,"_debug_render_only":true}'
-    headers: {}
-    method: POST
-    uri: http://127.0.0.1:1/api/chat
-  response:
-    body:
-      string: '{"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.23785186Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|user|\u003e\nSurvey
+      string: '{"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:40.884127119Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|user|\u003e\nSurvey
         the bay.\n\u003c|assistant|\u003e\nmarked_preamble\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\n~"}}'
     headers:
       content-type:
@@ -124,19 +81,65 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-086bd0bd-0","messages":[{"role":"system","content":"You
-      have access to the following tools:\n<tools>[{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_purpose\",\"parameters\":{\"type\":\"object\",\"properties\":{\"place\":{\"type\":\"object\",\"properties\":{\"marked_depth\":{\"type\":\"integer\",\"maximum\":7351}}},\"note\":{\"type\":\"string\"}}}}}]</tools>\n\nTo
-      use a tool, write one JSON object for each call, between tags:\n<tool_call>\n{\"name\":
-      <tool name>, \"arguments\": <JSON object>}\n</tool_call>"},{"role":"user","content":"Survey
-      the bay."},{"role":"assistant","content":"marked_preamble\n<tool_call>\n{\"name\":
-      \"survey\", \"arguments\": {\"note\": \"marked_argument\"}}\n</tool_call>"},{"role":"user","content":"Result
-      of survey:\n<tool_response>marked_result</tool_response>"}],"options":{"num_ctx":4096},"truncate":false,"shift":false,"stream":false,"_debug_render_only":true}'
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/ps
+  response:
+    body:
+      string: '{"models":[{"name":"puppet-086bd0bd-0:latest","model":"puppet-086bd0bd-0:latest","size":891904,"digest":"30bfdf12d39716a908ef598a3036da5e4ccfc42c5310ca9cc429f289e92aaf32","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:37:40.884279995Z","size_vram":0,"context_length":4096}]}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-086bd0bd-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.240236993Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|system|\u003e\nYou
+      string: '{"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:40.915997674Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-086bd0bd-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."},{"role":"assistant","content":"","tool_calls":[{"id":"probe0001","function":{"name":"survey","arguments":{"note":"marked_call"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0001"},{"role":"assistant","content":"marked_text","tool_calls":[{"id":"probe0002","function":{"name":"survey","arguments":{"note":"beside"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0002"}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:40.966494943Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\nmarked_text\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-086bd0bd-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"You
+      have access to the following tools:\n<tools>[{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_purpose\",\"parameters\":{\"type\":\"object\",\"properties\":{\"place\":{\"type\":\"object\",\"properties\":{\"marked_depth\":{\"type\":\"integer\",\"maximum\":7351}}},\"note\":{\"type\":\"string\"}}}}}]</tools>\n\nTo
+      use a tool, write one JSON object for each call, between tags:\n<tool_call>\n{\"name\":
+      <tool name>, \"arguments\": <JSON object>}\n</tool_call>"},{"role":"user","content":"Survey
+      the bay."},{"role":"assistant","content":"marked_preamble\n<tool_call>\n{\"name\":
+      \"survey\", \"arguments\": {\"note\": \"marked_argument\"}}\n</tool_call>"},{"role":"user","content":"Result
+      of survey:\n<tool_response>marked_result</tool_response>"}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:40.971261115Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|system|\u003e\nYou
         have access to the following tools:\n\u003ctools\u003e[{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_purpose\",\"parameters\":{\"type\":\"object\",\"properties\":{\"place\":{\"type\":\"object\",\"properties\":{\"marked_depth\":{\"type\":\"integer\",\"maximum\":7351}}},\"note\":{\"type\":\"string\"}}}}}]\u003c/tools\u003e\n\nTo
         use a tool, write one JSON object for each call, between tags:\n\u003ctool_call\u003e\n{\"name\":
         \u003ctool name\u003e, \"arguments\": \u003cJSON object\u003e}\n\u003c/tool_call\u003e\n\u003c|user|\u003e\nSurvey
@@ -156,7 +159,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-086bd0bd-0:latest","model":"puppet-086bd0bd-0:latest","size":891904,"digest":"6cf3e85f6d472966216db0ac3473afcaf5500d9ab519c2029ebad4e1ae684ba1","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:39.240299157Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-086bd0bd-0:latest","model":"puppet-086bd0bd-0:latest","size":891904,"digest":"30bfdf12d39716a908ef598a3036da5e4ccfc42c5310ca9cc429f289e92aaf32","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:37:40.971358778Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -166,7 +169,7 @@ interactions:
 - request:
     body: '{"messages":[{"role":"user","content":"What is the weather in Paris right
       now?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
-      the current weather in a city.","parameters":{"type":"object","properties":{"city":{"type":"string"}},"required":["city"]}}}],"format":null,"stream":false,"logprobs":true,"options":{"num_ctx":4096,"temperature":0,"num_predict":256},"model":"puppet-086bd0bd-0"}'
+      the current weather in a city.","parameters":{"type":"object","properties":{"city":{"type":"string"}},"required":["city"]}}}],"format":null,"stream":false,"options":{"num_ctx":4096,"temperature":0,"num_predict":256},"logprobs":true,"model":"puppet-086bd0bd-0"}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
@@ -181,114 +184,100 @@ interactions:
       code: 400
       message: Bad Request
 - request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-086bd0bd-0:latest","model":"puppet-086bd0bd-0:latest","size":891904,"digest":"6cf3e85f6d472966216db0ac3473afcaf5500d9ab519c2029ebad4e1ae684ba1","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:39.240299157Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-086bd0bd-0","messages":[{"role":"system","content":"You
+    body: '{"model":"puppet-086bd0bd-0","options":{"temperature":0,"num_predict":256},"truncate":false,"shift":false,"messages":[{"role":"system","content":"You
       have access to the following tools:\n<tools>[{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
       the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"properties\":{\"city\":{\"type\":\"string\"}},\"required\":[\"city\"]}}}]</tools>\n\nTo
       use a tool, write one JSON object for each call, between tags:\n<tool_call>\n{\"name\":
       <tool name>, \"arguments\": <JSON object>}\n</tool_call>"},{"role":"user","content":"What
-      is the weather in Paris right now?"}],"options":{"temperature":0,"num_predict":256},"truncate":false,"shift":false,"stream":true}'
+      is the weather in Paris right now?"}],"stream":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.255014544Z","message":{"role":"assistant","content":"\u003ct"},"done":false}
+      string: '{"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:41.090377936Z","message":{"role":"assistant","content":"\u003ct"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.255522857Z","message":{"role":"assistant","content":"oo"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:41.096068227Z","message":{"role":"assistant","content":"oo"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.255733964Z","message":{"role":"assistant","content":"l_"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:41.098737864Z","message":{"role":"assistant","content":"l_"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.255900264Z","message":{"role":"assistant","content":"ca"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:41.102804095Z","message":{"role":"assistant","content":"ca"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.256086033Z","message":{"role":"assistant","content":"ll"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:41.111958651Z","message":{"role":"assistant","content":"ll"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.256224792Z","message":{"role":"assistant","content":"\u003e\n"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:41.111975251Z","message":{"role":"assistant","content":"\u003e\n"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.25642305Z","message":{"role":"assistant","content":"{\""},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:41.112048539Z","message":{"role":"assistant","content":"{\""},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.256575429Z","message":{"role":"assistant","content":"na"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:41.112051645Z","message":{"role":"assistant","content":"na"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.256702219Z","message":{"role":"assistant","content":"me"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:41.11207089Z","message":{"role":"assistant","content":"me"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.256865655Z","message":{"role":"assistant","content":"\":"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:41.112074347Z","message":{"role":"assistant","content":"\":"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.25701545Z","message":{"role":"assistant","content":"
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:41.11209217Z","message":{"role":"assistant","content":"
         \""},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.258140339Z","message":{"role":"assistant","content":"ge"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:41.112095136Z","message":{"role":"assistant","content":"ge"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.258144456Z","message":{"role":"assistant","content":"t_"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:41.112112699Z","message":{"role":"assistant","content":"t_"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.258203014Z","message":{"role":"assistant","content":"we"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:41.112115444Z","message":{"role":"assistant","content":"we"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.258204516Z","message":{"role":"assistant","content":"at"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:41.112133468Z","message":{"role":"assistant","content":"at"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.25824725Z","message":{"role":"assistant","content":"he"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:41.112136724Z","message":{"role":"assistant","content":"he"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.258249053Z","message":{"role":"assistant","content":"r\""},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:41.112159817Z","message":{"role":"assistant","content":"r\""},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.258290535Z","message":{"role":"assistant","content":",
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:41.112162542Z","message":{"role":"assistant","content":",
         "},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.258292118Z","message":{"role":"assistant","content":"\"a"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:41.112179805Z","message":{"role":"assistant","content":"\"a"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.258334391Z","message":{"role":"assistant","content":"rg"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:41.112182459Z","message":{"role":"assistant","content":"rg"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.258336835Z","message":{"role":"assistant","content":"um"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:41.112199842Z","message":{"role":"assistant","content":"um"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.258428983Z","message":{"role":"assistant","content":"en"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:41.112202938Z","message":{"role":"assistant","content":"en"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.258431407Z","message":{"role":"assistant","content":"ts"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:41.112247721Z","message":{"role":"assistant","content":"ts"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.258488713Z","message":{"role":"assistant","content":"\":
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:41.112251258Z","message":{"role":"assistant","content":"\":
         "},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.258490486Z","message":{"role":"assistant","content":"{\"c"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:41.11226306Z","message":{"role":"assistant","content":"{\"c"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.258532108Z","message":{"role":"assistant","content":"it"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:41.112265906Z","message":{"role":"assistant","content":"it"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.258534011Z","message":{"role":"assistant","content":"y\""},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:41.112275985Z","message":{"role":"assistant","content":"y\""},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.258576024Z","message":{"role":"assistant","content":":
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:41.112278489Z","message":{"role":"assistant","content":":
         "},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.258579429Z","message":{"role":"assistant","content":"\"P"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:41.112289079Z","message":{"role":"assistant","content":"\"P"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.258625278Z","message":{"role":"assistant","content":"ar"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:41.11229478Z","message":{"role":"assistant","content":"ar"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.258811368Z","message":{"role":"assistant","content":"is"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:41.112304187Z","message":{"role":"assistant","content":"is"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.258967051Z","message":{"role":"assistant","content":"\"}"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:41.112307203Z","message":{"role":"assistant","content":"\"}"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.259152009Z","message":{"role":"assistant","content":"}\n"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:41.112317723Z","message":{"role":"assistant","content":"}\n"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.259296747Z","message":{"role":"assistant","content":"\u003c/"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:41.112321139Z","message":{"role":"assistant","content":"\u003c/"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.259690548Z","message":{"role":"assistant","content":"to"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:41.112331328Z","message":{"role":"assistant","content":"to"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.259692461Z","message":{"role":"assistant","content":"ol"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:41.112334764Z","message":{"role":"assistant","content":"ol"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.259754885Z","message":{"role":"assistant","content":"_c"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:41.112344703Z","message":{"role":"assistant","content":"_c"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.259780413Z","message":{"role":"assistant","content":"al"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:41.112347408Z","message":{"role":"assistant","content":"al"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.259807534Z","message":{"role":"assistant","content":"l\u003e"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:41.112356966Z","message":{"role":"assistant","content":"l\u003e"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.259833022Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":15227507,"load_duration":1010959,"prompt_eval_count":469,"prompt_eval_duration":8153429,"eval_count":40,"eval_duration":4440639}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:41.112363729Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":102914324,"load_duration":2055398,"prompt_eval_count":469,"prompt_eval_duration":76959652,"eval_count":40,"eval_duration":8523709}
 
         '
     headers:
@@ -304,7 +293,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-086bd0bd-0:latest","model":"puppet-086bd0bd-0:latest","size":891904,"digest":"6cf3e85f6d472966216db0ac3473afcaf5500d9ab519c2029ebad4e1ae684ba1","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:39.261117392Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-086bd0bd-0:latest","model":"puppet-086bd0bd-0:latest","size":891904,"digest":"30bfdf12d39716a908ef598a3036da5e4ccfc42c5310ca9cc429f289e92aaf32","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:37:41.112461502Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -318,7 +307,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-086bd0bd-0:latest","model":"puppet-086bd0bd-0:latest","size":891904,"digest":"6cf3e85f6d472966216db0ac3473afcaf5500d9ab519c2029ebad4e1ae684ba1","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:39.261117392Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-086bd0bd-0:latest","model":"puppet-086bd0bd-0:latest","size":891904,"digest":"30bfdf12d39716a908ef598a3036da5e4ccfc42c5310ca9cc429f289e92aaf32","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:37:41.112461502Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -328,7 +317,7 @@ interactions:
 - request:
     body: '{"messages":[{"role":"user","content":"What is the weather in Paris right
       now?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
-      the current weather in a city.","parameters":{"type":"object","properties":{"city":{"type":"string"}},"required":["city"]}}}],"format":null,"stream":true,"logprobs":true,"options":{"num_ctx":4096,"temperature":0,"num_predict":256},"model":"puppet-086bd0bd-0"}'
+      the current weather in a city.","parameters":{"type":"object","properties":{"city":{"type":"string"}},"required":["city"]}}}],"format":null,"stream":true,"options":{"num_ctx":4096,"temperature":0,"num_predict":256},"logprobs":true,"model":"puppet-086bd0bd-0"}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
@@ -343,114 +332,100 @@ interactions:
       code: 400
       message: Bad Request
 - request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-086bd0bd-0:latest","model":"puppet-086bd0bd-0:latest","size":891904,"digest":"6cf3e85f6d472966216db0ac3473afcaf5500d9ab519c2029ebad4e1ae684ba1","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:39.261117392Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-086bd0bd-0","messages":[{"role":"system","content":"You
+    body: '{"model":"puppet-086bd0bd-0","options":{"temperature":0,"num_predict":256},"truncate":false,"shift":false,"messages":[{"role":"system","content":"You
       have access to the following tools:\n<tools>[{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
       the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"properties\":{\"city\":{\"type\":\"string\"}},\"required\":[\"city\"]}}}]</tools>\n\nTo
       use a tool, write one JSON object for each call, between tags:\n<tool_call>\n{\"name\":
       <tool name>, \"arguments\": <JSON object>}\n</tool_call>"},{"role":"user","content":"What
-      is the weather in Paris right now?"}],"options":{"temperature":0,"num_predict":256,"num_ctx":4096},"truncate":false,"shift":false,"stream":true}'
+      is the weather in Paris right now?"}],"stream":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.27009573Z","message":{"role":"assistant","content":"\u003ct"},"done":false}
+      string: '{"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:41.164116389Z","message":{"role":"assistant","content":"\u003ct"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.270099326Z","message":{"role":"assistant","content":"oo"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:41.164130706Z","message":{"role":"assistant","content":"oo"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.270160127Z","message":{"role":"assistant","content":"l_"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:41.164208421Z","message":{"role":"assistant","content":"l_"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.270161819Z","message":{"role":"assistant","content":"ca"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:41.164216967Z","message":{"role":"assistant","content":"ca"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.270174428Z","message":{"role":"assistant","content":"ll"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:41.164237034Z","message":{"role":"assistant","content":"ll"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.270176391Z","message":{"role":"assistant","content":"\u003e\n"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:41.16424523Z","message":{"role":"assistant","content":"\u003e\n"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.270187909Z","message":{"role":"assistant","content":"{\""},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:41.164264666Z","message":{"role":"assistant","content":"{\""},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.270189301Z","message":{"role":"assistant","content":"na"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:41.164268083Z","message":{"role":"assistant","content":"na"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.270200217Z","message":{"role":"assistant","content":"me"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:41.164289052Z","message":{"role":"assistant","content":"me"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.27020191Z","message":{"role":"assistant","content":"\":"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:41.164292438Z","message":{"role":"assistant","content":"\":"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.270212876Z","message":{"role":"assistant","content":"
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:41.175937495Z","message":{"role":"assistant","content":"
         \""},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.270214288Z","message":{"role":"assistant","content":"ge"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:41.184330816Z","message":{"role":"assistant","content":"ge"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.270249431Z","message":{"role":"assistant","content":"t_"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:41.184339853Z","message":{"role":"assistant","content":"t_"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.270250853Z","message":{"role":"assistant","content":"we"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:41.184410114Z","message":{"role":"assistant","content":"we"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.27026188Z","message":{"role":"assistant","content":"at"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:41.184413581Z","message":{"role":"assistant","content":"at"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.270263192Z","message":{"role":"assistant","content":"he"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:41.184435341Z","message":{"role":"assistant","content":"he"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.270273637Z","message":{"role":"assistant","content":"r\""},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:41.184441102Z","message":{"role":"assistant","content":"r\""},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.2702751Z","message":{"role":"assistant","content":",
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:41.184475396Z","message":{"role":"assistant","content":",
         "},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.270288169Z","message":{"role":"assistant","content":"\"a"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:41.184481748Z","message":{"role":"assistant","content":"\"a"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.271050635Z","message":{"role":"assistant","content":"rg"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:41.184511844Z","message":{"role":"assistant","content":"rg"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.271296524Z","message":{"role":"assistant","content":"um"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:41.184539997Z","message":{"role":"assistant","content":"um"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.271465728Z","message":{"role":"assistant","content":"en"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:41.184578028Z","message":{"role":"assistant","content":"en"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.271621873Z","message":{"role":"assistant","content":"ts"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:41.184583639Z","message":{"role":"assistant","content":"ts"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.271780812Z","message":{"role":"assistant","content":"\":
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:41.184610099Z","message":{"role":"assistant","content":"\":
         "},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.271956616Z","message":{"role":"assistant","content":"{\"c"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:41.184613314Z","message":{"role":"assistant","content":"{\"c"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.272131398Z","message":{"role":"assistant","content":"it"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:41.18463236Z","message":{"role":"assistant","content":"it"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.272321414Z","message":{"role":"assistant","content":"y\""},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:41.184635716Z","message":{"role":"assistant","content":"y\""},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.272587193Z","message":{"role":"assistant","content":":
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:41.18465356Z","message":{"role":"assistant","content":":
         "},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.272755326Z","message":{"role":"assistant","content":"\"P"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:41.184718972Z","message":{"role":"assistant","content":"\"P"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.272927685Z","message":{"role":"assistant","content":"ar"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:41.184741013Z","message":{"role":"assistant","content":"ar"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.273099953Z","message":{"role":"assistant","content":"is"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:41.18474455Z","message":{"role":"assistant","content":"is"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.273276769Z","message":{"role":"assistant","content":"\"}"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:41.184757715Z","message":{"role":"assistant","content":"\"}"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.273452253Z","message":{"role":"assistant","content":"}\n"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:41.184761331Z","message":{"role":"assistant","content":"}\n"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.273617361Z","message":{"role":"assistant","content":"\u003c/"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:41.184773174Z","message":{"role":"assistant","content":"\u003c/"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.273774797Z","message":{"role":"assistant","content":"to"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:41.184776159Z","message":{"role":"assistant","content":"to"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.273947146Z","message":{"role":"assistant","content":"ol"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:41.18478712Z","message":{"role":"assistant","content":"ol"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.274118043Z","message":{"role":"assistant","content":"_c"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:41.184790196Z","message":{"role":"assistant","content":"_c"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.274315249Z","message":{"role":"assistant","content":"al"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:41.184800725Z","message":{"role":"assistant","content":"al"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.274493667Z","message":{"role":"assistant","content":"l\u003e"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:41.184804502Z","message":{"role":"assistant","content":"l\u003e"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.274644183Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":9203347,"load_duration":1030428,"prompt_eval_count":469,"prompt_eval_duration":72969,"eval_count":40,"eval_duration":4327570}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:41.184816124Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":27430173,"load_duration":1880209,"prompt_eval_count":469,"prompt_eval_duration":199803,"eval_count":40,"eval_duration":7349197}
 
         '
     headers:
@@ -466,7 +441,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-086bd0bd-0:latest","model":"puppet-086bd0bd-0:latest","size":891904,"digest":"6cf3e85f6d472966216db0ac3473afcaf5500d9ab519c2029ebad4e1ae684ba1","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:39.276082384Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-086bd0bd-0:latest","model":"puppet-086bd0bd-0:latest","size":891904,"digest":"30bfdf12d39716a908ef598a3036da5e4ccfc42c5310ca9cc429f289e92aaf32","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:37:41.184914128Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -487,7 +462,7 @@ interactions:
       time.","parameters":{"type":"object","properties":{"timezone":{"type":"string"}},"required":["timezone"]}}},{"type":"function","function":{"name":"find_contact","description":"Find
       contact.","parameters":{"type":"object","properties":{"person":{"type":"string"}},"required":["person"]}}},{"type":"function","function":{"name":"track_parcel","description":"Track
       parcel.","parameters":{"type":"object","properties":{"number":{"type":"string"}},"required":["number"]}}},{"type":"function","function":{"name":"play_song","description":"Play
-      song.","parameters":{"type":"object","properties":{"title":{"type":"string"}},"required":["title"]}}}],"format":null,"stream":false,"logprobs":true,"options":{"num_ctx":4096,"temperature":0,"num_predict":256},"model":"puppet-086bd0bd-0"}'
+      song.","parameters":{"type":"object","properties":{"title":{"type":"string"}},"required":["title"]}}}],"format":null,"stream":false,"options":{"num_ctx":4096,"temperature":0,"num_predict":256},"logprobs":true,"model":"puppet-086bd0bd-0"}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
@@ -502,21 +477,7 @@ interactions:
       code: 400
       message: Bad Request
 - request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-086bd0bd-0:latest","model":"puppet-086bd0bd-0:latest","size":891904,"digest":"6cf3e85f6d472966216db0ac3473afcaf5500d9ab519c2029ebad4e1ae684ba1","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:39.276082384Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-086bd0bd-0","messages":[{"role":"system","content":"You
+    body: '{"model":"puppet-086bd0bd-0","options":{"temperature":0,"num_predict":256},"truncate":false,"shift":false,"messages":[{"role":"system","content":"You
       have access to the following tools:\n<tools>[{\"type\":\"function\",\"function\":{\"name\":\"search_web\",\"description\":\"Search
       web.\",\"parameters\":{\"type\":\"object\",\"properties\":{\"query\":{\"type\":\"string\"}},\"required\":[\"query\"]}}},{\"type\":\"function\",\"function\":{\"name\":\"read_file\",\"description\":\"Read
       file.\",\"parameters\":{\"type\":\"object\",\"properties\":{\"path\":{\"type\":\"string\"}},\"required\":[\"path\"]}}},{\"type\":\"function\",\"function\":{\"name\":\"list_folder\",\"description\":\"List
@@ -532,95 +493,95 @@ interactions:
       song.\",\"parameters\":{\"type\":\"object\",\"properties\":{\"title\":{\"type\":\"string\"}},\"required\":[\"title\"]}}}]</tools>\n\nTo
       use a tool, write one JSON object for each call, between tags:\n<tool_call>\n{\"name\":
       <tool name>, \"arguments\": <JSON object>}\n</tool_call>"},{"role":"user","content":"What
-      is the weather in Paris right now?"}],"options":{"temperature":0,"num_predict":256,"num_ctx":4096},"truncate":false,"shift":false,"stream":true}'
+      is the weather in Paris right now?"}],"stream":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.356235038Z","message":{"role":"assistant","content":"\u003ct"},"done":false}
+      string: '{"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.064215962Z","message":{"role":"assistant","content":"\u003ct"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.36038395Z","message":{"role":"assistant","content":"oo"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.064223066Z","message":{"role":"assistant","content":"oo"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.360391292Z","message":{"role":"assistant","content":"l_"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.064300571Z","message":{"role":"assistant","content":"l_"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.360419304Z","message":{"role":"assistant","content":"ca"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.064303637Z","message":{"role":"assistant","content":"ca"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.360421066Z","message":{"role":"assistant","content":"ll"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.064322873Z","message":{"role":"assistant","content":"ll"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.360433956Z","message":{"role":"assistant","content":"\u003e\n"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.064326489Z","message":{"role":"assistant","content":"\u003e\n"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.360435838Z","message":{"role":"assistant","content":"{\""},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.064345184Z","message":{"role":"assistant","content":"{\""},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.360447486Z","message":{"role":"assistant","content":"na"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.06434835Z","message":{"role":"assistant","content":"na"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.360448958Z","message":{"role":"assistant","content":"me"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.064365763Z","message":{"role":"assistant","content":"me"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.360462208Z","message":{"role":"assistant","content":"\":"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.064369019Z","message":{"role":"assistant","content":"\":"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.360463941Z","message":{"role":"assistant","content":"
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.064386392Z","message":{"role":"assistant","content":"
         \""},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.360474647Z","message":{"role":"assistant","content":"ge"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.064388996Z","message":{"role":"assistant","content":"ge"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.360477251Z","message":{"role":"assistant","content":"t_"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.069083113Z","message":{"role":"assistant","content":"t_"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.360488007Z","message":{"role":"assistant","content":"we"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.069722049Z","message":{"role":"assistant","content":"we"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.360489609Z","message":{"role":"assistant","content":"at"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.070232404Z","message":{"role":"assistant","content":"at"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.360500245Z","message":{"role":"assistant","content":"he"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.070894543Z","message":{"role":"assistant","content":"he"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.360501707Z","message":{"role":"assistant","content":"r\""},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.072093397Z","message":{"role":"assistant","content":"r\""},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.360513415Z","message":{"role":"assistant","content":",
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.07507617Z","message":{"role":"assistant","content":",
         "},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.361064333Z","message":{"role":"assistant","content":"\"a"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.080500143Z","message":{"role":"assistant","content":"\"a"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.361452796Z","message":{"role":"assistant","content":"rg"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.080512386Z","message":{"role":"assistant","content":"rg"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.361762902Z","message":{"role":"assistant","content":"um"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.080597525Z","message":{"role":"assistant","content":"um"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.362067099Z","message":{"role":"assistant","content":"en"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.080600731Z","message":{"role":"assistant","content":"en"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.362357525Z","message":{"role":"assistant","content":"ts"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.083925725Z","message":{"role":"assistant","content":"ts"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.364287575Z","message":{"role":"assistant","content":"\":
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.087210974Z","message":{"role":"assistant","content":"\":
         "},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.364292262Z","message":{"role":"assistant","content":"{\"c"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.095967204Z","message":{"role":"assistant","content":"{\"c"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.364308096Z","message":{"role":"assistant","content":"it"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.096336365Z","message":{"role":"assistant","content":"it"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.364309979Z","message":{"role":"assistant","content":"y\""},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.096804892Z","message":{"role":"assistant","content":"y\""},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.364321576Z","message":{"role":"assistant","content":":
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.096815552Z","message":{"role":"assistant","content":":
         "},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.364323299Z","message":{"role":"assistant","content":"\"P"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.097019514Z","message":{"role":"assistant","content":"\"P"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.364333905Z","message":{"role":"assistant","content":"ar"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.097023551Z","message":{"role":"assistant","content":"ar"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.364335277Z","message":{"role":"assistant","content":"is"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.097164986Z","message":{"role":"assistant","content":"is"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.364346013Z","message":{"role":"assistant","content":"\"}"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.097169174Z","message":{"role":"assistant","content":"\"}"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.365955921Z","message":{"role":"assistant","content":"}\n"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.09730074Z","message":{"role":"assistant","content":"}\n"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.366027349Z","message":{"role":"assistant","content":"\u003c/"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.097305218Z","message":{"role":"assistant","content":"\u003c/"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.366069412Z","message":{"role":"assistant","content":"to"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.097434781Z","message":{"role":"assistant","content":"to"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.366150504Z","message":{"role":"assistant","content":"ol"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.097438428Z","message":{"role":"assistant","content":"ol"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.366382092Z","message":{"role":"assistant","content":"_c"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.097595081Z","message":{"role":"assistant","content":"_c"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.366384225Z","message":{"role":"assistant","content":"al"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.097599048Z","message":{"role":"assistant","content":"al"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.366398656Z","message":{"role":"assistant","content":"l\u003e"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.097731356Z","message":{"role":"assistant","content":"l\u003e"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.366401931Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":86454390,"load_duration":976316,"prompt_eval_count":2409,"prompt_eval_duration":73460039,"eval_count":40,"eval_duration":9500635}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.097735985Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":867623876,"load_duration":9852702,"prompt_eval_count":2409,"prompt_eval_duration":806097733,"eval_count":40,"eval_duration":20087710}
 
         '
     headers:
@@ -636,7 +597,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-086bd0bd-0:latest","model":"puppet-086bd0bd-0:latest","size":891904,"digest":"6cf3e85f6d472966216db0ac3473afcaf5500d9ab519c2029ebad4e1ae684ba1","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:39.366473319Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-086bd0bd-0:latest","model":"puppet-086bd0bd-0:latest","size":891904,"digest":"30bfdf12d39716a908ef598a3036da5e4ccfc42c5310ca9cc429f289e92aaf32","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:37:42.099603771Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -657,7 +618,7 @@ interactions:
       time.","parameters":{"type":"object","properties":{"timezone":{"type":"string"}},"required":["timezone"]}}},{"type":"function","function":{"name":"find_contact","description":"Find
       contact.","parameters":{"type":"object","properties":{"person":{"type":"string"}},"required":["person"]}}},{"type":"function","function":{"name":"track_parcel","description":"Track
       parcel.","parameters":{"type":"object","properties":{"number":{"type":"string"}},"required":["number"]}}},{"type":"function","function":{"name":"play_song","description":"Play
-      song.","parameters":{"type":"object","properties":{"title":{"type":"string"}},"required":["title"]}}}],"format":null,"stream":true,"logprobs":true,"options":{"num_ctx":4096,"temperature":0,"num_predict":256},"model":"puppet-086bd0bd-0"}'
+      song.","parameters":{"type":"object","properties":{"title":{"type":"string"}},"required":["title"]}}}],"format":null,"stream":true,"options":{"num_ctx":4096,"temperature":0,"num_predict":256},"logprobs":true,"model":"puppet-086bd0bd-0"}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
@@ -672,21 +633,7 @@ interactions:
       code: 400
       message: Bad Request
 - request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-086bd0bd-0:latest","model":"puppet-086bd0bd-0:latest","size":891904,"digest":"6cf3e85f6d472966216db0ac3473afcaf5500d9ab519c2029ebad4e1ae684ba1","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:39.366473319Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-086bd0bd-0","messages":[{"role":"system","content":"You
+    body: '{"model":"puppet-086bd0bd-0","options":{"temperature":0,"num_predict":256},"truncate":false,"shift":false,"messages":[{"role":"system","content":"You
       have access to the following tools:\n<tools>[{\"type\":\"function\",\"function\":{\"name\":\"search_web\",\"description\":\"Search
       web.\",\"parameters\":{\"type\":\"object\",\"properties\":{\"query\":{\"type\":\"string\"}},\"required\":[\"query\"]}}},{\"type\":\"function\",\"function\":{\"name\":\"read_file\",\"description\":\"Read
       file.\",\"parameters\":{\"type\":\"object\",\"properties\":{\"path\":{\"type\":\"string\"}},\"required\":[\"path\"]}}},{\"type\":\"function\",\"function\":{\"name\":\"list_folder\",\"description\":\"List
@@ -702,95 +649,95 @@ interactions:
       song.\",\"parameters\":{\"type\":\"object\",\"properties\":{\"title\":{\"type\":\"string\"}},\"required\":[\"title\"]}}}]</tools>\n\nTo
       use a tool, write one JSON object for each call, between tags:\n<tool_call>\n{\"name\":
       <tool name>, \"arguments\": <JSON object>}\n</tool_call>"},{"role":"user","content":"What
-      is the weather in Paris right now?"}],"options":{"temperature":0,"num_predict":256,"num_ctx":4096},"truncate":false,"shift":false,"stream":true}'
+      is the weather in Paris right now?"}],"stream":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.38397438Z","message":{"role":"assistant","content":"\u003ct"},"done":false}
+      string: '{"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.196450267Z","message":{"role":"assistant","content":"\u003ct"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.383999558Z","message":{"role":"assistant","content":"oo"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.196458442Z","message":{"role":"assistant","content":"oo"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.384036864Z","message":{"role":"assistant","content":"l_"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.196745059Z","message":{"role":"assistant","content":"l_"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.384042042Z","message":{"role":"assistant","content":"ca"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.196751561Z","message":{"role":"assistant","content":"ca"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.38405411Z","message":{"role":"assistant","content":"ll"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.196776738Z","message":{"role":"assistant","content":"ll"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.384057946Z","message":{"role":"assistant","content":"\u003e\n"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.196780786Z","message":{"role":"assistant","content":"\u003e\n"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.384071797Z","message":{"role":"assistant","content":"{\""},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.19680478Z","message":{"role":"assistant","content":"{\""},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.38407363Z","message":{"role":"assistant","content":"na"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.196808307Z","message":{"role":"assistant","content":"na"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.384086869Z","message":{"role":"assistant","content":"me"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.196830468Z","message":{"role":"assistant","content":"me"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.384088772Z","message":{"role":"assistant","content":"\":"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.196834105Z","message":{"role":"assistant","content":"\":"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.385301504Z","message":{"role":"assistant","content":"
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.196853462Z","message":{"role":"assistant","content":"
         \""},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.385791025Z","message":{"role":"assistant","content":"ge"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.196859272Z","message":{"role":"assistant","content":"ge"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.386076358Z","message":{"role":"assistant","content":"t_"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.196877827Z","message":{"role":"assistant","content":"t_"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.386414441Z","message":{"role":"assistant","content":"we"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.196884319Z","message":{"role":"assistant","content":"we"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.386748398Z","message":{"role":"assistant","content":"at"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.196903315Z","message":{"role":"assistant","content":"at"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.388214535Z","message":{"role":"assistant","content":"he"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.196906521Z","message":{"role":"assistant","content":"he"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.388228236Z","message":{"role":"assistant","content":"r\""},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.19692748Z","message":{"role":"assistant","content":"r\""},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.388258752Z","message":{"role":"assistant","content":",
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.196930626Z","message":{"role":"assistant","content":",
         "},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.388260875Z","message":{"role":"assistant","content":"\"a"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.196985418Z","message":{"role":"assistant","content":"\"a"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.388273945Z","message":{"role":"assistant","content":"rg"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.19699165Z","message":{"role":"assistant","content":"rg"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.388697786Z","message":{"role":"assistant","content":"um"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.197116394Z","message":{"role":"assistant","content":"um"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.389081813Z","message":{"role":"assistant","content":"en"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.19711948Z","message":{"role":"assistant","content":"en"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.389411589Z","message":{"role":"assistant","content":"ts"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.197143404Z","message":{"role":"assistant","content":"ts"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.389733993Z","message":{"role":"assistant","content":"\":
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.197147101Z","message":{"role":"assistant","content":"\":
         "},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.390070058Z","message":{"role":"assistant","content":"{\"c"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.197160666Z","message":{"role":"assistant","content":"{\"c"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.390394295Z","message":{"role":"assistant","content":"it"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.197164123Z","message":{"role":"assistant","content":"it"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.390670009Z","message":{"role":"assistant","content":"y\""},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.197177718Z","message":{"role":"assistant","content":"y\""},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.390957832Z","message":{"role":"assistant","content":":
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.197181325Z","message":{"role":"assistant","content":":
         "},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.391255789Z","message":{"role":"assistant","content":"\"P"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.197196714Z","message":{"role":"assistant","content":"\"P"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.391537653Z","message":{"role":"assistant","content":"ar"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.19720009Z","message":{"role":"assistant","content":"ar"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.391801239Z","message":{"role":"assistant","content":"is"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.197213085Z","message":{"role":"assistant","content":"is"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.392066938Z","message":{"role":"assistant","content":"\"}"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.197216221Z","message":{"role":"assistant","content":"\"}"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.39238763Z","message":{"role":"assistant","content":"}\n"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.197227792Z","message":{"role":"assistant","content":"}\n"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.39265428Z","message":{"role":"assistant","content":"\u003c/"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.197235797Z","message":{"role":"assistant","content":"\u003c/"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.392958628Z","message":{"role":"assistant","content":"to"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.197246197Z","message":{"role":"assistant","content":"to"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.393220641Z","message":{"role":"assistant","content":"ol"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.197252037Z","message":{"role":"assistant","content":"ol"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.393513161Z","message":{"role":"assistant","content":"_c"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.197262928Z","message":{"role":"assistant","content":"_c"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.393774283Z","message":{"role":"assistant","content":"al"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.197268759Z","message":{"role":"assistant","content":"al"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.394068465Z","message":{"role":"assistant","content":"l\u003e"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.202999656Z","message":{"role":"assistant","content":"l\u003e"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.394334935Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":20797294,"load_duration":1103648,"prompt_eval_count":2409,"prompt_eval_duration":281222,"eval_count":40,"eval_duration":15193283}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.204100486Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":42030372,"load_duration":8389944,"prompt_eval_count":2409,"prompt_eval_duration":275346,"eval_count":40,"eval_duration":18777854}
 
         '
     headers:
@@ -806,7 +753,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-086bd0bd-0:latest","model":"puppet-086bd0bd-0:latest","size":891904,"digest":"6cf3e85f6d472966216db0ac3473afcaf5500d9ab519c2029ebad4e1ae684ba1","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:39.394403789Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-086bd0bd-0:latest","model":"puppet-086bd0bd-0:latest","size":891904,"digest":"30bfdf12d39716a908ef598a3036da5e4ccfc42c5310ca9cc429f289e92aaf32","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:37:42.20420402Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -816,7 +763,7 @@ interactions:
 - request:
     body: '{"messages":[{"role":"user","content":"What is the weather in Paris right
       now?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
-      the current weather in a city.","parameters":{"type":"object","properties":{"city":{"type":"string"}},"required":["city"]}}}],"format":{"type":"object","properties":{"summary":{"type":"string"}},"required":["summary"]},"stream":false,"logprobs":true,"options":{"num_ctx":4096,"temperature":0,"num_predict":256},"model":"puppet-086bd0bd-0"}'
+      the current weather in a city.","parameters":{"type":"object","properties":{"city":{"type":"string"}},"required":["city"]}}}],"format":{"type":"object","properties":{"summary":{"type":"string"}},"required":["summary"]},"stream":false,"options":{"num_ctx":4096,"temperature":0,"num_predict":256},"logprobs":true,"model":"puppet-086bd0bd-0"}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
@@ -831,114 +778,100 @@ interactions:
       code: 400
       message: Bad Request
 - request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-086bd0bd-0:latest","model":"puppet-086bd0bd-0:latest","size":891904,"digest":"6cf3e85f6d472966216db0ac3473afcaf5500d9ab519c2029ebad4e1ae684ba1","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:39.394403789Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-086bd0bd-0","messages":[{"role":"system","content":"You
+    body: '{"model":"puppet-086bd0bd-0","options":{"temperature":0,"num_predict":256},"truncate":false,"shift":false,"messages":[{"role":"system","content":"You
       have access to the following tools:\n<tools>[{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
       the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"properties\":{\"city\":{\"type\":\"string\"}},\"required\":[\"city\"]}}}]</tools>\n\nTo
       use a tool, write one JSON object for each call, between tags:\n<tool_call>\n{\"name\":
       <tool name>, \"arguments\": <JSON object>}\n</tool_call>"},{"role":"user","content":"What
-      is the weather in Paris right now?"}],"options":{"temperature":0,"num_predict":256,"num_ctx":4096},"truncate":false,"shift":false,"stream":true}'
+      is the weather in Paris right now?"}],"stream":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.407498245Z","message":{"role":"assistant","content":"\u003ct"},"done":false}
+      string: '{"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.278701303Z","message":{"role":"assistant","content":"\u003ct"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.407830114Z","message":{"role":"assistant","content":"oo"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.282079697Z","message":{"role":"assistant","content":"oo"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.40929859Z","message":{"role":"assistant","content":"l_"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.282096488Z","message":{"role":"assistant","content":"l_"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.409302997Z","message":{"role":"assistant","content":"ca"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.282157633Z","message":{"role":"assistant","content":"ca"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.409319451Z","message":{"role":"assistant","content":"ll"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.282160849Z","message":{"role":"assistant","content":"ll"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.409321585Z","message":{"role":"assistant","content":"\u003e\n"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.282180906Z","message":{"role":"assistant","content":"\u003e\n"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.409332731Z","message":{"role":"assistant","content":"{\""},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.282184313Z","message":{"role":"assistant","content":"{\""},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.409334574Z","message":{"role":"assistant","content":"na"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.282202697Z","message":{"role":"assistant","content":"na"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.409345441Z","message":{"role":"assistant","content":"me"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.282205432Z","message":{"role":"assistant","content":"me"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.409346973Z","message":{"role":"assistant","content":"\":"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.282223636Z","message":{"role":"assistant","content":"\":"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.409357569Z","message":{"role":"assistant","content":"
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.282226922Z","message":{"role":"assistant","content":"
         \""},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.409359171Z","message":{"role":"assistant","content":"ge"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.282244636Z","message":{"role":"assistant","content":"ge"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.409369587Z","message":{"role":"assistant","content":"t_"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.28224721Z","message":{"role":"assistant","content":"t_"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.409370879Z","message":{"role":"assistant","content":"we"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.282265144Z","message":{"role":"assistant","content":"we"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.409381895Z","message":{"role":"assistant","content":"at"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.28226823Z","message":{"role":"assistant","content":"at"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.409383257Z","message":{"role":"assistant","content":"he"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.282286384Z","message":{"role":"assistant","content":"he"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.409393753Z","message":{"role":"assistant","content":"r\""},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.282289319Z","message":{"role":"assistant","content":"r\""},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.409395265Z","message":{"role":"assistant","content":",
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.282307774Z","message":{"role":"assistant","content":",
         "},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.409405581Z","message":{"role":"assistant","content":"\"a"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.282342238Z","message":{"role":"assistant","content":"\"a"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.409407153Z","message":{"role":"assistant","content":"rg"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.282361795Z","message":{"role":"assistant","content":"rg"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.409419251Z","message":{"role":"assistant","content":"um"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.282364781Z","message":{"role":"assistant","content":"um"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.409420553Z","message":{"role":"assistant","content":"en"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.282374789Z","message":{"role":"assistant","content":"en"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.409426502Z","message":{"role":"assistant","content":"ts"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.282377755Z","message":{"role":"assistant","content":"ts"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.409428095Z","message":{"role":"assistant","content":"\":
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.282388455Z","message":{"role":"assistant","content":"\":
         "},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.409703939Z","message":{"role":"assistant","content":"{\"c"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.28239142Z","message":{"role":"assistant","content":"{\"c"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.409845542Z","message":{"role":"assistant","content":"it"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.28240191Z","message":{"role":"assistant","content":"it"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.40999773Z","message":{"role":"assistant","content":"y\""},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.282405166Z","message":{"role":"assistant","content":"y\""},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.410753586Z","message":{"role":"assistant","content":":
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.282415044Z","message":{"role":"assistant","content":":
         "},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.410755419Z","message":{"role":"assistant","content":"\"P"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.28241791Z","message":{"role":"assistant","content":"\"P"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.410768609Z","message":{"role":"assistant","content":"ar"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.282427668Z","message":{"role":"assistant","content":"ar"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.410770121Z","message":{"role":"assistant","content":"is"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.282430323Z","message":{"role":"assistant","content":"is"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.410780617Z","message":{"role":"assistant","content":"\"}"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.282440021Z","message":{"role":"assistant","content":"\"}"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.41078311Z","message":{"role":"assistant","content":"}\n"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.282442957Z","message":{"role":"assistant","content":"}\n"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.410794027Z","message":{"role":"assistant","content":"\u003c/"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.282453056Z","message":{"role":"assistant","content":"\u003c/"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.410795489Z","message":{"role":"assistant","content":"to"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.282456031Z","message":{"role":"assistant","content":"to"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.410806205Z","message":{"role":"assistant","content":"ol"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.282466591Z","message":{"role":"assistant","content":"ol"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.410807587Z","message":{"role":"assistant","content":"_c"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.282469376Z","message":{"role":"assistant","content":"_c"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.410818734Z","message":{"role":"assistant","content":"al"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.282478874Z","message":{"role":"assistant","content":"al"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.410820687Z","message":{"role":"assistant","content":"l\u003e"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.282483653Z","message":{"role":"assistant","content":"l\u003e"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.410832545Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":10207705,"load_duration":1378541,"prompt_eval_count":469,"prompt_eval_duration":4124606,"eval_count":40,"eval_duration":2460294}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.282494804Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":50481711,"load_duration":5943485,"prompt_eval_count":469,"prompt_eval_duration":36500792,"eval_count":40,"eval_duration":2036584}
 
         '
     headers:
@@ -954,7 +887,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-086bd0bd-0:latest","model":"puppet-086bd0bd-0:latest","size":891904,"digest":"6cf3e85f6d472966216db0ac3473afcaf5500d9ab519c2029ebad4e1ae684ba1","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:39.410867617Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-086bd0bd-0:latest","model":"puppet-086bd0bd-0:latest","size":891904,"digest":"30bfdf12d39716a908ef598a3036da5e4ccfc42c5310ca9cc429f289e92aaf32","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:37:42.28259409Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -976,110 +909,96 @@ interactions:
       code: 400
       message: Bad Request
 - request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-086bd0bd-0:latest","model":"puppet-086bd0bd-0:latest","size":891904,"digest":"6cf3e85f6d472966216db0ac3473afcaf5500d9ab519c2029ebad4e1ae684ba1","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:39.410867617Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-086bd0bd-0","messages":[{"role":"user","content":"What
-      is 7 times 12? Answer briefly."}],"options":{"temperature":0,"num_predict":256,"num_ctx":4096},"truncate":false,"shift":false,"stream":true}'
+    body: '{"model":"puppet-086bd0bd-0","options":{"temperature":0,"num_predict":256},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
+      is 7 times 12? Answer briefly."}],"stream":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.419743492Z","message":{"role":"assistant","content":"\u003ct"},"done":false}
+      string: '{"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.324549341Z","message":{"role":"assistant","content":"\u003ct"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.420864506Z","message":{"role":"assistant","content":"oo"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.324557456Z","message":{"role":"assistant","content":"oo"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.420868081Z","message":{"role":"assistant","content":"l_"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.324635232Z","message":{"role":"assistant","content":"l_"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.4208871Z","message":{"role":"assistant","content":"ca"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.324638658Z","message":{"role":"assistant","content":"ca"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.420888852Z","message":{"role":"assistant","content":"ll"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.324660499Z","message":{"role":"assistant","content":"ll"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.420905437Z","message":{"role":"assistant","content":"\u003e\n"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.324664236Z","message":{"role":"assistant","content":"\u003e\n"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.42090763Z","message":{"role":"assistant","content":"{\""},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.324685376Z","message":{"role":"assistant","content":"{\""},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.420921752Z","message":{"role":"assistant","content":"na"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.324688291Z","message":{"role":"assistant","content":"na"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.420923745Z","message":{"role":"assistant","content":"me"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.324706335Z","message":{"role":"assistant","content":"me"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.420937035Z","message":{"role":"assistant","content":"\":"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.324709871Z","message":{"role":"assistant","content":"\":"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.420938737Z","message":{"role":"assistant","content":"
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.324727925Z","message":{"role":"assistant","content":"
         \""},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.420950585Z","message":{"role":"assistant","content":"ge"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.330822323Z","message":{"role":"assistant","content":"ge"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.42095378Z","message":{"role":"assistant","content":"t_"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.340203422Z","message":{"role":"assistant","content":"t_"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.420964816Z","message":{"role":"assistant","content":"we"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.340217618Z","message":{"role":"assistant","content":"we"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.420968312Z","message":{"role":"assistant","content":"at"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.340277781Z","message":{"role":"assistant","content":"at"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.420979669Z","message":{"role":"assistant","content":"he"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.340281398Z","message":{"role":"assistant","content":"he"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.420982753Z","message":{"role":"assistant","content":"r\""},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.340324358Z","message":{"role":"assistant","content":"r\""},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.42099368Z","message":{"role":"assistant","content":",
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.340327564Z","message":{"role":"assistant","content":",
         "},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.421005427Z","message":{"role":"assistant","content":"\"a"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.34034672Z","message":{"role":"assistant","content":"\"a"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.421016704Z","message":{"role":"assistant","content":"rg"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.340349415Z","message":{"role":"assistant","content":"rg"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.421018587Z","message":{"role":"assistant","content":"um"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.340367309Z","message":{"role":"assistant","content":"um"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.42102705Z","message":{"role":"assistant","content":"en"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.340369793Z","message":{"role":"assistant","content":"en"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.421028833Z","message":{"role":"assistant","content":"ts"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.340390883Z","message":{"role":"assistant","content":"ts"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.421034862Z","message":{"role":"assistant","content":"\":
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.340393959Z","message":{"role":"assistant","content":"\":
         "},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.421038387Z","message":{"role":"assistant","content":"{\"c"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.340413616Z","message":{"role":"assistant","content":"{\"c"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.421044015Z","message":{"role":"assistant","content":"it"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.340416681Z","message":{"role":"assistant","content":"it"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.42104712Z","message":{"role":"assistant","content":"y\""},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.340434735Z","message":{"role":"assistant","content":"y\""},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.421054Z","message":{"role":"assistant","content":":
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.34043755Z","message":{"role":"assistant","content":":
         "},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.421055743Z","message":{"role":"assistant","content":"\"P"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.340455434Z","message":{"role":"assistant","content":"\"P"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.421062904Z","message":{"role":"assistant","content":"ar"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.340485019Z","message":{"role":"assistant","content":"ar"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.421064696Z","message":{"role":"assistant","content":"is"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.34050156Z","message":{"role":"assistant","content":"is"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.421071807Z","message":{"role":"assistant","content":"\"}"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.340504896Z","message":{"role":"assistant","content":"\"}"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.42107368Z","message":{"role":"assistant","content":"}\n"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.340514955Z","message":{"role":"assistant","content":"}\n"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.421081241Z","message":{"role":"assistant","content":"\u003c/"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.340518462Z","message":{"role":"assistant","content":"\u003c/"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.421082874Z","message":{"role":"assistant","content":"to"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.340553137Z","message":{"role":"assistant","content":"to"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.421090876Z","message":{"role":"assistant","content":"ol"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.340555942Z","message":{"role":"assistant","content":"ol"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.421092789Z","message":{"role":"assistant","content":"_c"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.34056546Z","message":{"role":"assistant","content":"_c"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.42110034Z","message":{"role":"assistant","content":"al"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.340569197Z","message":{"role":"assistant","content":"al"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.421102133Z","message":{"role":"assistant","content":"l\u003e"},"done":false}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.340579065Z","message":{"role":"assistant","content":"l\u003e"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.421108803Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":5804921,"load_duration":1292191,"prompt_eval_count":59,"prompt_eval_duration":319851,"eval_count":40,"eval_duration":1132324}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.340582872Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":34566311,"load_duration":15533655,"prompt_eval_count":59,"prompt_eval_duration":976337,"eval_count":40,"eval_duration":6984015}
 
         '
     headers:
@@ -1095,7 +1014,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-086bd0bd-0:latest","model":"puppet-086bd0bd-0:latest","size":891904,"digest":"6cf3e85f6d472966216db0ac3473afcaf5500d9ab519c2029ebad4e1ae684ba1","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:39.421135182Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-086bd0bd-0:latest","model":"puppet-086bd0bd-0:latest","size":891904,"digest":"30bfdf12d39716a908ef598a3036da5e4ccfc42c5310ca9cc429f289e92aaf32","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:37:42.340661149Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -1109,8 +1028,121 @@ interactions:
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.429124775Z","message":{"role":"assistant","content":"\u003ctool_call\u003e\n{\"name\":
-        \"get_weather\", \"arguments\": {\"city\": \"Paris\"}}\n\u003c/tool_call\u003e"},"done":true,"done_reason":"stop","total_duration":4048462,"load_duration":795856,"prompt_eval_count":59,"prompt_eval_duration":71368,"eval_count":40,"eval_duration":2053336}'
+      string: '{"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.402474129Z","message":{"role":"assistant","content":"\u003ctool_call\u003e\n{\"name\":
+        \"get_weather\", \"arguments\": {\"city\": \"Paris\"}}\n\u003c/tool_call\u003e"},"done":true,"done_reason":"stop","total_duration":38544828,"load_duration":17167765,"prompt_eval_count":59,"prompt_eval_duration":1232607,"eval_count":40,"eval_duration":8916361}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-086bd0bd-0","options":{"temperature":0,"num_predict":256},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
+      is 7 times 12? Answer briefly."}],"think":false,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.428234467Z","message":{"role":"assistant","content":"\u003ct"},"done":false}
+
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.42824141Z","message":{"role":"assistant","content":"oo"},"done":false}
+
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.429014838Z","message":{"role":"assistant","content":"l_"},"done":false}
+
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.429024717Z","message":{"role":"assistant","content":"ca"},"done":false}
+
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.429066525Z","message":{"role":"assistant","content":"ll"},"done":false}
+
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.429071173Z","message":{"role":"assistant","content":"\u003e\n"},"done":false}
+
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.429118802Z","message":{"role":"assistant","content":"{\""},"done":false}
+
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.429122019Z","message":{"role":"assistant","content":"na"},"done":false}
+
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.429141545Z","message":{"role":"assistant","content":"me"},"done":false}
+
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.429147456Z","message":{"role":"assistant","content":"\":"},"done":false}
+
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.429390601Z","message":{"role":"assistant","content":"
+        \""},"done":false}
+
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.429394258Z","message":{"role":"assistant","content":"ge"},"done":false}
+
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.429415518Z","message":{"role":"assistant","content":"t_"},"done":false}
+
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.429442298Z","message":{"role":"assistant","content":"we"},"done":false}
+
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.42946456Z","message":{"role":"assistant","content":"at"},"done":false}
+
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.429467205Z","message":{"role":"assistant","content":"he"},"done":false}
+
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.429485138Z","message":{"role":"assistant","content":"r\""},"done":false}
+
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.429487964Z","message":{"role":"assistant","content":",
+        "},"done":false}
+
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.429621433Z","message":{"role":"assistant","content":"\"a"},"done":false}
+
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.429948475Z","message":{"role":"assistant","content":"rg"},"done":false}
+
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.429954697Z","message":{"role":"assistant","content":"um"},"done":false}
+
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.430115688Z","message":{"role":"assistant","content":"en"},"done":false}
+
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.43012214Z","message":{"role":"assistant","content":"ts"},"done":false}
+
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.430515166Z","message":{"role":"assistant","content":"\":
+        "},"done":false}
+
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.430519825Z","message":{"role":"assistant","content":"{\"c"},"done":false}
+
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.431085083Z","message":{"role":"assistant","content":"it"},"done":false}
+
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.431089582Z","message":{"role":"assistant","content":"y\""},"done":false}
+
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.449650784Z","message":{"role":"assistant","content":":
+        "},"done":false}
+
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.449658599Z","message":{"role":"assistant","content":"\"P"},"done":false}
+
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.449724682Z","message":{"role":"assistant","content":"ar"},"done":false}
+
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.449728149Z","message":{"role":"assistant","content":"is"},"done":false}
+
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.449750531Z","message":{"role":"assistant","content":"\"}"},"done":false}
+
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.449753897Z","message":{"role":"assistant","content":"}\n"},"done":false}
+
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.449773524Z","message":{"role":"assistant","content":"\u003c/"},"done":false}
+
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.449776459Z","message":{"role":"assistant","content":"to"},"done":false}
+
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.449793952Z","message":{"role":"assistant","content":"ol"},"done":false}
+
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.449796858Z","message":{"role":"assistant","content":"_c"},"done":false}
+
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.4498144Z","message":{"role":"assistant","content":"al"},"done":false}
+
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.449817566Z","message":{"role":"assistant","content":"l\u003e"},"done":false}
+
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.449836071Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":40345458,"load_duration":15833477,"prompt_eval_count":59,"prompt_eval_duration":141765,"eval_count":40,"eval_duration":22397169}
+
+        '
+    headers:
+      content-type:
+      - application/x-ndjson
+    status:
+      code: 200
+      message: OK
+- request:
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/ps
+  response:
+    body:
+      string: '{"models":[{"name":"puppet-086bd0bd-0:latest","model":"puppet-086bd0bd-0:latest","size":891904,"digest":"30bfdf12d39716a908ef598a3036da5e4ccfc42c5310ca9cc429f289e92aaf32","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:37:42.449920008Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -1124,7 +1156,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-086bd0bd-0:latest","model":"puppet-086bd0bd-0:latest","size":891904,"digest":"6cf3e85f6d472966216db0ac3473afcaf5500d9ab519c2029ebad4e1ae684ba1","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:39.429184335Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-086bd0bd-0:latest","model":"puppet-086bd0bd-0:latest","size":891904,"digest":"30bfdf12d39716a908ef598a3036da5e4ccfc42c5310ca9cc429f289e92aaf32","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:37:42.449920008Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -1132,96 +1164,265 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-086bd0bd-0","messages":[{"role":"user","content":"What
-      is 7 times 12? Answer briefly."}],"think":false,"options":{"temperature":0,"num_predict":256,"num_ctx":4096},"truncate":false,"shift":false,"stream":true}'
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/ps
+  response:
+    body:
+      string: '{"models":[{"name":"puppet-086bd0bd-0:latest","model":"puppet-086bd0bd-0:latest","size":891904,"digest":"30bfdf12d39716a908ef598a3036da5e4ccfc42c5310ca9cc429f289e92aaf32","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:37:42.449920008Z","size_vram":0,"context_length":4096}]}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"messages":[{"role":"user","content":"a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a "},{"role":"assistant","content":"Noted."},{"role":"user","content":"Say
+      yes."}],"options":{"num_ctx":4096,"num_predict":1},"stream":false,"model":"puppet-086bd0bd-0"}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.433678076Z","message":{"role":"assistant","content":"\u003ct"},"done":false}
+      string: '{"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:42.514505468Z","message":{"role":"assistant","content":"\u003ct"},"done":true,"done_reason":"length","total_duration":26543974,"load_duration":7914254,"prompt_eval_count":53,"prompt_eval_duration":803654,"eval_count":1}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-086bd0bd-0","options":{"num_predict":1,"num_ctx":16384},"truncate":false,"shift":false,"messages":[{"role":"user","content":"a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a "},{"role":"assistant","content":"Noted."},{"role":"user","content":"Say
+      yes."}],"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:48.941466725Z","message":{"role":"assistant","content":"\u003ct"},"done":false}
 
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.433862663Z","message":{"role":"assistant","content":"oo"},"done":false}
-
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.434048692Z","message":{"role":"assistant","content":"l_"},"done":false}
-
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.434056955Z","message":{"role":"assistant","content":"ca"},"done":false}
-
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.434181081Z","message":{"role":"assistant","content":"ll"},"done":false}
-
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.434183455Z","message":{"role":"assistant","content":"\u003e\n"},"done":false}
-
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.434256645Z","message":{"role":"assistant","content":"{\""},"done":false}
-
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.434258247Z","message":{"role":"assistant","content":"na"},"done":false}
-
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.434383776Z","message":{"role":"assistant","content":"me"},"done":false}
-
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.434413851Z","message":{"role":"assistant","content":"\":"},"done":false}
-
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.434478548Z","message":{"role":"assistant","content":"
-        \""},"done":false}
-
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.434514061Z","message":{"role":"assistant","content":"ge"},"done":false}
-
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.434515574Z","message":{"role":"assistant","content":"t_"},"done":false}
-
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.434585429Z","message":{"role":"assistant","content":"we"},"done":false}
-
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.434587442Z","message":{"role":"assistant","content":"at"},"done":false}
-
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.434657327Z","message":{"role":"assistant","content":"he"},"done":false}
-
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.434658989Z","message":{"role":"assistant","content":"r\""},"done":false}
-
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.434697267Z","message":{"role":"assistant","content":",
-        "},"done":false}
-
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.434738058Z","message":{"role":"assistant","content":"\"a"},"done":false}
-
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.43473963Z","message":{"role":"assistant","content":"rg"},"done":false}
-
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.434758489Z","message":{"role":"assistant","content":"um"},"done":false}
-
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.434760021Z","message":{"role":"assistant","content":"en"},"done":false}
-
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.434770667Z","message":{"role":"assistant","content":"ts"},"done":false}
-
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.434772369Z","message":{"role":"assistant","content":"\":
-        "},"done":false}
-
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.434870998Z","message":{"role":"assistant","content":"{\"c"},"done":false}
-
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.43487237Z","message":{"role":"assistant","content":"it"},"done":false}
-
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.434883136Z","message":{"role":"assistant","content":"y\""},"done":false}
-
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.434884678Z","message":{"role":"assistant","content":":
-        "},"done":false}
-
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.434895294Z","message":{"role":"assistant","content":"\"P"},"done":false}
-
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.434896606Z","message":{"role":"assistant","content":"ar"},"done":false}
-
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.434971729Z","message":{"role":"assistant","content":"is"},"done":false}
-
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.434986201Z","message":{"role":"assistant","content":"\"}"},"done":false}
-
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.434998589Z","message":{"role":"assistant","content":"}\n"},"done":false}
-
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.435000192Z","message":{"role":"assistant","content":"\u003c/"},"done":false}
-
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.435010517Z","message":{"role":"assistant","content":"to"},"done":false}
-
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.435011889Z","message":{"role":"assistant","content":"ol"},"done":false}
-
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.435022195Z","message":{"role":"assistant","content":"_c"},"done":false}
-
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.435023637Z","message":{"role":"assistant","content":"al"},"done":false}
-
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.435112931Z","message":{"role":"assistant","content":"l\u003e"},"done":false}
-
-        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T10:29:39.435115445Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":4382474,"load_duration":851119,"prompt_eval_count":59,"prompt_eval_duration":45138,"eval_count":40,"eval_duration":1056078}
+        {"model":"puppet-086bd0bd-0","created_at":"2027-01-02T15:32:48.941476353Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"length","total_duration":6422206206,"load_duration":481370733,"prompt_eval_count":8383,"prompt_eval_duration":5919266340,"eval_count":1}
 
         '
     headers:

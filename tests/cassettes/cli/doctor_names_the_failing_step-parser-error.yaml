@@ -44,14 +44,14 @@ interactions:
         {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{ end }}{{ end }}\n{{
         end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range .Messages }}{{
         $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end }}\"\"\"\nPARSER
-        qwen3-coder\nPARAMETER temperature 0\nPARAMETER num_thread 1\n","parameters":"num_thread                     1\ntemperature                    0","template":"{{-
+        qwen3-coder\nPARAMETER num_thread 1\nPARAMETER temperature 0\n","parameters":"num_thread                     1\ntemperature                    0","template":"{{-
         if .Tools }}\u003c|tools|\u003e\n{{ range .Tools }}{{ json . }}\n{{ end }}{{
         end }}{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role \"assistant\"
         }}{{ end }}{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls }}\u003ctool_call\u003e\n{\"name\":
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-a9366dee589d6bc699797b935cc07b6d7ec743ddc5137d6437ead19ab8e8d43e","format":"gguf","family":"llama","families":["llama"],"parameter_size":"133K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":132736,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,309]},{"name":"output.weight","type":"F32","shape":[128,309]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:29:39.536915109Z"}'
+        }}","details":{"parent_model":"blobs/sha256-a9366dee589d6bc699797b935cc07b6d7ec743ddc5137d6437ead19ab8e8d43e","format":"gguf","family":"llama","families":["llama"],"parameter_size":"133K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":132736,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,309]},{"name":"output.weight","type":"F32","shape":[128,309]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T15:32:49.673390149Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -73,56 +73,13 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"messages":[],"model":"puppet-e9d15617-0"}'
+    body: '{"messages":[{"role":"user","content":"Survey the bay."},{"role":"assistant","content":"marked_preamble","tool_calls":[{"id":"doctor001","function":{"name":"survey","arguments":{"note":"marked_argument"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"doctor001"}],"options":{},"stream":false,"_debug_render_only":true,"tools":[{"type":"function","function":{"name":"survey","description":"marked_purpose","parameters":{"type":"object","properties":{"place":{"type":"object","properties":{"marked_depth":{"type":"integer","maximum":7351}}},"note":{"type":"string"}}}}}],"model":"puppet-e9d15617-0"}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:39.570533244Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"load"}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-e9d15617-0:latest","model":"puppet-e9d15617-0:latest","size":897024,"digest":"d3bf37fc22a7a16ce435a3471b6afeda3b5946dc69ca7120897c5eba5e5a1ea6","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"133K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:39.570576629Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-e9d15617-0:latest","model":"puppet-e9d15617-0:latest","size":897024,"digest":"d3bf37fc22a7a16ce435a3471b6afeda3b5946dc69ca7120897c5eba5e5a1ea6","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"133K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:39.570576629Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-e9d15617-0","messages":[{"role":"user","content":"Survey
-      the bay."},{"role":"assistant","content":"marked_preamble","tool_calls":[{"id":"c1","function":{"name":"survey","arguments":{"note":"marked_argument"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"c1"}],"options":{"num_ctx":4096},"stream":false,"tools":[{"type":"function","function":{"name":"survey","description":"marked_purpose","parameters":{"type":"object","properties":{"place":{"type":"object","properties":{"marked_depth":{"type":"integer","maximum":7351}}},"note":{"type":"string"}}}}}],"_debug_render_only":true}'
-    headers: {}
-    method: POST
-    uri: http://127.0.0.1:1/api/chat
-  response:
-    body:
-      string: '{"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:39.574463488Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_purpose\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\"},\"place\":{\"type\":\"object\",\"properties\":{\"marked_depth\":{\"type\":\"integer\"}}}}}}}\n\u003c|user|\u003e\nSurvey
+      string: '{"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:50.201053632Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_purpose\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\"},\"place\":{\"type\":\"object\",\"properties\":{\"marked_depth\":{\"type\":\"integer\"}}}}}}}\n\u003c|user|\u003e\nSurvey
         the bay.\n\u003c|assistant|\u003e\nmarked_preamble\u003ctool_call\u003e\n{\"name\":
         \"survey\", \"arguments\": {\"note\":\"marked_argument\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\n~"}}'
     headers:
@@ -132,15 +89,67 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-e9d15617-0","messages":[{"role":"user","content":"Survey
-      the bay."},{"role":"assistant","content":"marked_preamble","tool_calls":[{"id":"c1","function":{"name":"survey","arguments":{"note":"marked_argument"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"c1"}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_purpose","parameters":{"type":"object","properties":{"place":{"type":"object","properties":{"marked_depth":{"type":"integer","description":"(maximum:
-      7351)"}}},"note":{"type":"string"}}}}}],"options":{"num_ctx":4096},"logprobs":true,"truncate":false,"shift":false,"stream":false,"_debug_render_only":true}'
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/ps
+  response:
+    body:
+      string: '{"models":[{"name":"puppet-e9d15617-0:latest","model":"puppet-e9d15617-0:latest","size":897024,"digest":"784f1571b6505e9441f197035d01b304402c52431f4d814edaf859178d518b3f","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"133K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:37:50.201160833Z","size_vram":0,"context_length":4096}]}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-e9d15617-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:39.576398715Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_purpose\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\"},\"place\":{\"type\":\"object\",\"properties\":{\"marked_depth\":{\"type\":\"integer\",\"description\":\"(maximum:
+      string: '{"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:50.231308452Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-e9d15617-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."},{"role":"assistant","content":"","tool_calls":[{"id":"probe0001","function":{"name":"survey","arguments":{"note":"marked_call"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0001"},{"role":"assistant","content":"marked_text","tool_calls":[{"id":"probe0002","function":{"name":"survey","arguments":{"note":"beside"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0002"}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:50.245748091Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\": \"survey\",
+        \"arguments\": {\"note\":\"marked_call\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\nmarked_text\u003ctool_call\u003e\n{\"name\":
+        \"survey\", \"arguments\": {\"note\":\"beside\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-e9d15617-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"Survey
+      the bay."},{"role":"assistant","content":"marked_preamble","tool_calls":[{"id":"doctor001","function":{"name":"survey","arguments":{"note":"marked_argument"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"doctor001"}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_purpose","parameters":{"type":"object","properties":{"place":{"type":"object","properties":{"marked_depth":{"type":"integer","description":"(maximum:
+      7351)"}}},"note":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:50.265291001Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_purpose\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\"},\"place\":{\"type\":\"object\",\"properties\":{\"marked_depth\":{\"type\":\"integer\",\"description\":\"(maximum:
         7351)\"}}}}}}}\n\u003c|user|\u003e\nSurvey the bay.\n\u003c|assistant|\u003e\nmarked_preamble\u003ctool_call\u003e\n{\"name\":
         \"survey\", \"arguments\": {\"note\":\"marked_argument\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\n~"}}'
     headers:
@@ -156,7 +165,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-e9d15617-0:latest","model":"puppet-e9d15617-0:latest","size":897024,"digest":"d3bf37fc22a7a16ce435a3471b6afeda3b5946dc69ca7120897c5eba5e5a1ea6","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"133K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:39.576434419Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-e9d15617-0:latest","model":"puppet-e9d15617-0:latest","size":897024,"digest":"784f1571b6505e9441f197035d01b304402c52431f4d814edaf859178d518b3f","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"133K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:37:50.265382612Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -166,7 +175,7 @@ interactions:
 - request:
     body: '{"messages":[{"role":"user","content":"What is the weather in Paris right
       now?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
-      the current weather in a city.","parameters":{"type":"object","properties":{"city":{"type":"string"}},"required":["city"]}}}],"format":null,"stream":false,"logprobs":true,"options":{"num_ctx":4096,"temperature":0,"num_predict":256},"model":"puppet-e9d15617-0"}'
+      the current weather in a city.","parameters":{"type":"object","properties":{"city":{"type":"string"}},"required":["city"]}}}],"format":null,"stream":false,"options":{"num_ctx":4096,"temperature":0,"num_predict":256},"logprobs":true,"model":"puppet-e9d15617-0"}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
@@ -181,27 +190,44 @@ interactions:
       code: 500
       message: Internal Server Error
 - request:
+    body: '{"messages":[],"keep_alive":0,"model":"puppet-e9d15617-0"}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:50.366429641Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"unload"}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-e9d15617-0","options":{"temperature":0,"num_predict":256},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
+      is the weather in Paris right now?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
+      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"error":"XML syntax error on line 6: element \u003cfunction\u003e
+        closed by \u003c/parameter\u003e"}'
+    headers:
+      content-type:
+      - application/json
+    status:
+      code: 500
+      message: Internal Server Error
+- request:
     body: '{"model":"puppet-e9d15617-0","messages":[],"keep_alive":0}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:39.591259971Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"unload"}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-e9d15617-0:latest","model":"puppet-e9d15617-0:latest","size":897024,"digest":"d3bf37fc22a7a16ce435a3471b6afeda3b5946dc69ca7120897c5eba5e5a1ea6","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"133K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:29:39.591255375Z","size_vram":0,"context_length":4096}]}'
+      string: '{"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:51.104556476Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"unload"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -223,171 +249,131 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/version
-  response:
-    body:
-      string: '{"version":"0.24.0"}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-e9d15617-0"}'
-    headers: {}
-    method: POST
-    uri: http://127.0.0.1:1/api/show
-  response:
-    body:
-      string: '{"modelfile":"# Modelfile generated by \"ollama show\"\n# To build
-        a new Modelfile based on this, replace FROM with:\n# FROM puppet-e9d15617-0:latest\n\nFROM
-        blobs/sha256-a9366dee589d6bc699797b935cc07b6d7ec743ddc5137d6437ead19ab8e8d43e\nTEMPLATE
-        \"\"\"{{- if .Tools }}\u003c|tools|\u003e\n{{ range .Tools }}{{ json . }}\n{{
-        end }}{{ end }}{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role
-        \"assistant\" }}{{ end }}{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls
-        }}\u003ctool_call\u003e\n{\"name\": \"{{ .Function.Name }}\", \"arguments\":
-        {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{ end }}{{ end }}\n{{
-        end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range .Messages }}{{
-        $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end }}\"\"\"\nPARSER
-        qwen3-coder\nPARAMETER temperature 0\nPARAMETER num_thread 1\n","parameters":"num_thread                     1\ntemperature                    0","template":"{{-
-        if .Tools }}\u003c|tools|\u003e\n{{ range .Tools }}{{ json . }}\n{{ end }}{{
-        end }}{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role \"assistant\"
-        }}{{ end }}{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls }}\u003ctool_call\u003e\n{\"name\":
-        \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
-        end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
-        .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-a9366dee589d6bc699797b935cc07b6d7ec743ddc5137d6437ead19ab8e8d43e","format":"gguf","family":"llama","families":["llama"],"parameter_size":"133K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":132736,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,309]},{"name":"output.weight","type":"F32","shape":[128,309]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:29:39.536915109Z"}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-e9d15617-0","messages":[{"role":"user","content":"What
+    body: '{"model":"puppet-e9d15617-0","options":{"temperature":0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
       is the weather in Paris right now?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
-      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"options":{"temperature":0,"num_predict":256},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:39.8891182Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]}]}
+      string: '{"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:51.768814465Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+        the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Paris right now?\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-e9d15617-0","options":{"temperature":0,"num_predict":256},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+      the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n<|user|>\nWhat
+      is the weather in Paris right now?\n<|assistant|>\n","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:51.836316865Z","response":"\u003ct","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:39.889385472Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"oo","logprob":0,"bytes":[111,111]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:51.836393528Z","response":"oo","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:39.889559263Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l_","logprob":0,"bytes":[108,95]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:51.837004101Z","response":"l_","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:39.889741817Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ca","logprob":0,"bytes":[99,97]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:51.837008269Z","response":"ca","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:39.889818813Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ll","logprob":0,"bytes":[108,108]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:51.837180912Z","response":"ll","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:39.889995929Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\n","logprob":0,"bytes":[62,10]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:51.837185471Z","response":"\u003e\n","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:39.890122399Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003cf","logprob":0,"bytes":[60,102]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:51.837206791Z","response":"\u003cf","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:39.890297862Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"un","logprob":0,"bytes":[117,110]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:51.837209656Z","response":"un","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:39.890379565Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ct","logprob":0,"bytes":[99,116]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:51.837390815Z","response":"ct","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:39.890561278Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"io","logprob":0,"bytes":[105,111]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:51.837395083Z","response":"io","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:39.890685445Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"n=","logprob":0,"bytes":[110,61]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:51.837415832Z","response":"n=","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:39.890863182Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ge","logprob":0,"bytes":[103,101]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:51.837418778Z","response":"ge","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:39.891037734Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"t_","logprob":0,"bytes":[116,95]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:51.837460966Z","response":"t_","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:39.891122271Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"we","logprob":0,"bytes":[119,101]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:51.837464072Z","response":"we","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:39.891249802Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"at","logprob":0,"bytes":[97,116]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:51.837482246Z","response":"at","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:39.891436633Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"he","logprob":0,"bytes":[104,101]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:51.837485442Z","response":"he","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:39.891565256Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"r\u003e","logprob":0,"bytes":[114,62]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:51.837530757Z","response":"r\u003e","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:39.891750465Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\n\u003c","logprob":0,"bytes":[10,60]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:51.837544092Z","response":"\n\u003c","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:39.891831626Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"pa","logprob":0,"bytes":[112,97]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:51.837565722Z","response":"pa","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:39.89202063Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ra","logprob":0,"bytes":[114,97]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:51.83760714Z","response":"ra","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:39.892099068Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:51.837628921Z","response":"me","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:39.892302203Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"te","logprob":0,"bytes":[116,101]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:51.837632037Z","response":"te","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:39.892380401Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"r=","logprob":0,"bytes":[114,61]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:51.837650521Z","response":"r=","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:39.892556455Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ci","logprob":0,"bytes":[99,105]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:51.837653366Z","response":"ci","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:39.892740402Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ty","logprob":0,"bytes":[116,121]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:51.837697018Z","response":"ty","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:39.892874774Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\nP","logprob":0,"bytes":[62,10,80]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:51.837700475Z","response":"\u003e\nP","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:39.893227734Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ar","logprob":0,"bytes":[97,114]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:51.837717406Z","response":"ar","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:39.893560844Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"is","logprob":0,"bytes":[105,115]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:51.837720222Z","response":"is","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:39.893639983Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\n\u003c/","logprob":0,"bytes":[10,60,47]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:51.83772989Z","response":"\n\u003c/","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:39.894980697Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"par","logprob":0,"bytes":[112,97,114]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:51.837732906Z","response":"par","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:39.894986426Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"am","logprob":0,"bytes":[97,109]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:51.837774924Z","response":"am","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:39.895003091Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"et","logprob":0,"bytes":[101,116]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:51.837786326Z","response":"et","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:39.895005505Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"er","logprob":0,"bytes":[101,114]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:51.837798168Z","response":"er","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:39.895037292Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\n\u003c","logprob":0,"bytes":[62,10,60]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:51.837801544Z","response":"\u003e\n\u003c","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:39.895039876Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"/p","logprob":0,"bytes":[47,112]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:51.845010267Z","response":"/p","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:39.895052846Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ara","logprob":0,"bytes":[97,114,97]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:51.847045046Z","response":"ara","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:39.89505576Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"met","logprob":0,"bytes":[109,101,116]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:51.848295637Z","response":"met","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:39.895068389Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"er\u003e","logprob":0,"bytes":[101,114,62]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:51.848301908Z","response":"er\u003e","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:39.895071233Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003c/","logprob":0,"bytes":[60,47]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:51.848369575Z","response":"\u003c/","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:39.895083512Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"fu","logprob":0,"bytes":[102,117]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:51.848373242Z","response":"fu","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:39.895085855Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"nc","logprob":0,"bytes":[110,99]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:51.848392287Z","response":"nc","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:39.895097963Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ti","logprob":0,"bytes":[116,105]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:51.848395213Z","response":"ti","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:39.895100157Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"on","logprob":0,"bytes":[111,110]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:51.84842552Z","response":"on","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:39.895118154Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\n\u003c/","logprob":0,"bytes":[62,10,60,47]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:51.84843094Z","response":"\u003e\n\u003c/","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:39.895120477Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"to","logprob":0,"bytes":[116,111]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:51.848448352Z","response":"to","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:39.895132606Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ol","logprob":0,"bytes":[111,108]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:51.848454564Z","response":"ol","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:39.895145555Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_c","logprob":0,"bytes":[95,99]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:51.848472658Z","response":"_c","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:39.895157403Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"al","logprob":0,"bytes":[97,108]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:51.848475413Z","response":"al","done":false}
 
-        {"error":"XML syntax error on line 6: element \u003cfunction\u003e closed
-        by \u003c/parameter\u003e"}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:51.848492926Z","response":"l\u003e","done":false}
+
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:51.848496583Z","response":"","done":true,"done_reason":"stop","total_duration":77342609,"load_duration":28926745,"prompt_eval_count":269,"prompt_eval_duration":32216372,"eval_count":50,"eval_duration":10789785}
 
         '
     headers:
@@ -403,21 +389,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-e9d15617-0:latest","model":"puppet-e9d15617-0:latest","size":897024,"digest":"d3bf37fc22a7a16ce435a3471b6afeda3b5946dc69ca7120897c5eba5e5a1ea6","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"133K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:39.895290202Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-e9d15617-0","messages":[],"keep_alive":0}'
-    headers: {}
-    method: POST
-    uri: http://127.0.0.1:1/api/chat
-  response:
-    body:
-      string: '{"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:39.902762388Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"unload"}'
+      string: '{"models":[{"name":"puppet-e9d15617-0:latest","model":"puppet-e9d15617-0:latest","size":897024,"digest":"784f1571b6505e9441f197035d01b304402c52431f4d814edaf859178d518b3f","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"133K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:37:51.848603984Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -431,35 +403,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-e9d15617-0:latest","model":"puppet-e9d15617-0:latest","size":897024,"digest":"d3bf37fc22a7a16ce435a3471b6afeda3b5946dc69ca7120897c5eba5e5a1ea6","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"133K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:29:39.902753925Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[]}'
+      string: '{"models":[{"name":"puppet-e9d15617-0:latest","model":"puppet-e9d15617-0:latest","size":897024,"digest":"784f1571b6505e9441f197035d01b304402c52431f4d814edaf859178d518b3f","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"133K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:37:51.848603984Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -469,107 +413,107 @@ interactions:
 - request:
     body: '{"messages":[{"role":"user","content":"What is the weather in Paris right
       now?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
-      the current weather in a city.","parameters":{"type":"object","properties":{"city":{"type":"string"}},"required":["city"]}}}],"format":null,"stream":true,"logprobs":true,"options":{"temperature":0,"num_predict":256},"model":"puppet-e9d15617-0"}'
+      the current weather in a city.","parameters":{"type":"object","properties":{"city":{"type":"string"}},"required":["city"]}}}],"format":null,"stream":true,"options":{"num_ctx":4096,"temperature":0,"num_predict":256},"logprobs":true,"model":"puppet-e9d15617-0"}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:39.961232823Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]}]}
+      string: '{"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:51.900691871Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]}]}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:39.961475408Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"oo","logprob":0,"bytes":[111,111]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:51.900710336Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"oo","logprob":0,"bytes":[111,111]}]}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:39.96160376Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l_","logprob":0,"bytes":[108,95]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:51.901201946Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l_","logprob":0,"bytes":[108,95]}]}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:39.961764672Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ca","logprob":0,"bytes":[99,97]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:51.901241269Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ca","logprob":0,"bytes":[99,97]}]}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:39.96188332Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ll","logprob":0,"bytes":[108,108]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:51.901272558Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ll","logprob":0,"bytes":[108,108]}]}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:39.962061939Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\n","logprob":0,"bytes":[62,10]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:51.90127881Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\n","logprob":0,"bytes":[62,10]}]}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:39.962176311Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003cf","logprob":0,"bytes":[60,102]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:51.901348691Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003cf","logprob":0,"bytes":[60,102]}]}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:39.962276241Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"un","logprob":0,"bytes":[117,110]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:51.901409254Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"un","logprob":0,"bytes":[117,110]}]}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:39.962387298Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ct","logprob":0,"bytes":[99,116]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:51.901414724Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ct","logprob":0,"bytes":[99,116]}]}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:39.96256186Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"io","logprob":0,"bytes":[105,111]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:51.901437908Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"io","logprob":0,"bytes":[105,111]}]}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:39.962656342Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"n=","logprob":0,"bytes":[110,61]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:51.901470829Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"n=","logprob":0,"bytes":[110,61]}]}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:39.962840508Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ge","logprob":0,"bytes":[103,101]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:51.901496978Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ge","logprob":0,"bytes":[103,101]}]}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:39.962971325Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"t_","logprob":0,"bytes":[116,95]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:51.901504682Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"t_","logprob":0,"bytes":[116,95]}]}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:39.96314107Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"we","logprob":0,"bytes":[119,101]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:51.901583831Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"we","logprob":0,"bytes":[119,101]}]}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:39.963264035Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"at","logprob":0,"bytes":[97,116]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:51.901590513Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"at","logprob":0,"bytes":[97,116]}]}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:39.963431056Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"he","logprob":0,"bytes":[104,101]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:51.901654603Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"he","logprob":0,"bytes":[104,101]}]}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:39.963554431Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"r\u003e","logprob":0,"bytes":[114,62]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:51.901661476Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"r\u003e","logprob":0,"bytes":[114,62]}]}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:39.963735633Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\n\u003c","logprob":0,"bytes":[10,60]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:51.901719635Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\n\u003c","logprob":0,"bytes":[10,60]}]}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:39.963856465Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"pa","logprob":0,"bytes":[112,97]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:51.901750653Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"pa","logprob":0,"bytes":[112,97]}]}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:39.963954552Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ra","logprob":0,"bytes":[114,97]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:51.901755973Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ra","logprob":0,"bytes":[114,97]}]}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:39.964133301Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:51.904133493Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:39.964225179Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"te","logprob":0,"bytes":[116,101]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:51.904924844Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"te","logprob":0,"bytes":[116,101]}]}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:39.964474703Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"r=","logprob":0,"bytes":[114,61]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:51.907241501Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"r=","logprob":0,"bytes":[114,61]}]}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:39.964605059Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ci","logprob":0,"bytes":[99,105]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:51.916774515Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ci","logprob":0,"bytes":[99,105]}]}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:39.964731599Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ty","logprob":0,"bytes":[116,121]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:51.917146851Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ty","logprob":0,"bytes":[116,121]}]}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:39.964863467Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\nP","logprob":0,"bytes":[62,10,80]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:51.91748284Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\nP","logprob":0,"bytes":[62,10,80]}]}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:39.965035516Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ar","logprob":0,"bytes":[97,114]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:51.918116476Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ar","logprob":0,"bytes":[97,114]}]}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:39.965159642Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"is","logprob":0,"bytes":[105,115]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:51.918448408Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"is","logprob":0,"bytes":[105,115]}]}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:39.965287354Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\n\u003c/","logprob":0,"bytes":[10,60,47]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:51.918676114Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\n\u003c/","logprob":0,"bytes":[10,60,47]}]}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:39.96541786Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"par","logprob":0,"bytes":[112,97,114]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:51.918696993Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"par","logprob":0,"bytes":[112,97,114]}]}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:39.965591101Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"am","logprob":0,"bytes":[97,109]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:51.921471196Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"am","logprob":0,"bytes":[97,109]}]}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:39.965714256Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"et","logprob":0,"bytes":[101,116]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:51.921793278Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"et","logprob":0,"bytes":[101,116]}]}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:39.965835508Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"er","logprob":0,"bytes":[101,114]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:51.921809749Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"er","logprob":0,"bytes":[101,114]}]}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:39.966015198Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\n\u003c","logprob":0,"bytes":[62,10,60]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:51.92385081Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\n\u003c","logprob":0,"bytes":[62,10,60]}]}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:39.966074968Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"/p","logprob":0,"bytes":[47,112]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:51.92395763Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"/p","logprob":0,"bytes":[47,112]}]}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:39.966333396Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ara","logprob":0,"bytes":[97,114,97]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:51.924138989Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ara","logprob":0,"bytes":[97,114,97]}]}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:39.966338684Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"met","logprob":0,"bytes":[109,101,116]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:51.924242353Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"met","logprob":0,"bytes":[109,101,116]}]}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:39.966470942Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"er\u003e","logprob":0,"bytes":[101,114,62]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:51.924257341Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"er\u003e","logprob":0,"bytes":[101,114,62]}]}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:39.966596621Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003c/","logprob":0,"bytes":[60,47]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:51.924287687Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003c/","logprob":0,"bytes":[60,47]}]}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:39.966687588Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"fu","logprob":0,"bytes":[102,117]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:51.924643313Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"fu","logprob":0,"bytes":[102,117]}]}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:39.966849621Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"nc","logprob":0,"bytes":[110,99]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:51.924649936Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"nc","logprob":0,"bytes":[110,99]}]}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:39.966944454Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ti","logprob":0,"bytes":[116,105]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:51.924964625Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ti","logprob":0,"bytes":[116,105]}]}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:39.967103863Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"on","logprob":0,"bytes":[111,110]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:51.924974232Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"on","logprob":0,"bytes":[111,110]}]}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:39.967201991Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\n\u003c/","logprob":0,"bytes":[62,10,60,47]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:51.925284724Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\n\u003c/","logprob":0,"bytes":[62,10,60,47]}]}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:39.967323834Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"to","logprob":0,"bytes":[116,111]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:51.925451907Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"to","logprob":0,"bytes":[116,111]}]}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:39.967493539Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ol","logprob":0,"bytes":[111,108]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:51.925472665Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ol","logprob":0,"bytes":[111,108]}]}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:39.967592267Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_c","logprob":0,"bytes":[95,99]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:51.9255017Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_c","logprob":0,"bytes":[95,99]}]}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:39.967778827Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"al","logprob":0,"bytes":[97,108]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:51.92550718Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"al","logprob":0,"bytes":[97,108]}]}
 
         {"error":"XML syntax error on line 6: element \u003cfunction\u003e closed
         by \u003c/parameter\u003e"}
@@ -582,13 +526,13 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-e9d15617-0","messages":[],"keep_alive":0}'
+    body: '{"messages":[],"keep_alive":0,"model":"puppet-e9d15617-0"}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:39.970153985Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"unload"}'
+      string: '{"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:51.944604336Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"unload"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -596,199 +540,162 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-e9d15617-0:latest","model":"puppet-e9d15617-0:latest","size":897024,"digest":"d3bf37fc22a7a16ce435a3471b6afeda3b5946dc69ca7120897c5eba5e5a1ea6","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"133K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:29:39.970147426Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/version
-  response:
-    body:
-      string: '{"version":"0.24.0"}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-e9d15617-0"}'
-    headers: {}
-    method: POST
-    uri: http://127.0.0.1:1/api/show
-  response:
-    body:
-      string: '{"modelfile":"# Modelfile generated by \"ollama show\"\n# To build
-        a new Modelfile based on this, replace FROM with:\n# FROM puppet-e9d15617-0:latest\n\nFROM
-        blobs/sha256-a9366dee589d6bc699797b935cc07b6d7ec743ddc5137d6437ead19ab8e8d43e\nTEMPLATE
-        \"\"\"{{- if .Tools }}\u003c|tools|\u003e\n{{ range .Tools }}{{ json . }}\n{{
-        end }}{{ end }}{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role
-        \"assistant\" }}{{ end }}{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls
-        }}\u003ctool_call\u003e\n{\"name\": \"{{ .Function.Name }}\", \"arguments\":
-        {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{ end }}{{ end }}\n{{
-        end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range .Messages }}{{
-        $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end }}\"\"\"\nPARSER
-        qwen3-coder\nPARAMETER temperature 0\nPARAMETER num_thread 1\n","parameters":"num_thread                     1\ntemperature                    0","template":"{{-
-        if .Tools }}\u003c|tools|\u003e\n{{ range .Tools }}{{ json . }}\n{{ end }}{{
-        end }}{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role \"assistant\"
-        }}{{ end }}{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls }}\u003ctool_call\u003e\n{\"name\":
-        \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
-        end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
-        .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-a9366dee589d6bc699797b935cc07b6d7ec743ddc5137d6437ead19ab8e8d43e","format":"gguf","family":"llama","families":["llama"],"parameter_size":"133K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":132736,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,309]},{"name":"output.weight","type":"F32","shape":[128,309]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:29:39.536915109Z"}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-e9d15617-0","messages":[{"role":"user","content":"What
+    body: '{"model":"puppet-e9d15617-0","options":{"temperature":0,"num_predict":256},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
       is the weather in Paris right now?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
-      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"options":{"temperature":0,"num_predict":256,"num_ctx":4096},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"stream":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.02829457Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]}]}
+      string: '{"error":"XML syntax error on line 6: element \u003cfunction\u003e
+        closed by \u003c/parameter\u003e"}'
+    headers:
+      content-type:
+      - application/json
+    status:
+      code: 500
+      message: Internal Server Error
+- request:
+    body: '{"model":"puppet-e9d15617-0","messages":[],"keep_alive":0}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:52.707408522Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"unload"}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-e9d15617-0","options":{"temperature":0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
+      is the weather in Paris right now?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
+      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:53.381573124Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+        the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Paris right now?\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-e9d15617-0","options":{"temperature":0,"num_predict":256},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+      the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n<|user|>\nWhat
+      is the weather in Paris right now?\n<|assistant|>\n","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:53.427710994Z","response":"\u003ct","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.028936795Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"oo","logprob":0,"bytes":[111,111]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:53.440019573Z","response":"oo","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.029155894Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l_","logprob":0,"bytes":[108,95]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:53.440658469Z","response":"l_","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.029286731Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ca","logprob":0,"bytes":[99,97]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:53.440669199Z","response":"ca","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.029503436Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ll","logprob":0,"bytes":[108,108]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:53.440708553Z","response":"ll","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.029651509Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\n","logprob":0,"bytes":[62,10]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:53.440712741Z","response":"\u003e\n","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.029827914Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003cf","logprob":0,"bytes":[60,102]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:53.440731806Z","response":"\u003cf","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.029974314Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"un","logprob":0,"bytes":[117,110]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:53.440734922Z","response":"un","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.030157259Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ct","logprob":0,"bytes":[99,116]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:53.440752625Z","response":"ct","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.030300173Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"io","logprob":0,"bytes":[105,111]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:53.440757925Z","response":"io","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.030439312Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"n=","logprob":0,"bytes":[110,61]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:53.440775358Z","response":"n=","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.030579803Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ge","logprob":0,"bytes":[103,101]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:53.440778003Z","response":"ge","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.030754726Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"t_","logprob":0,"bytes":[116,95]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:53.440794995Z","response":"t_","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.030910009Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"we","logprob":0,"bytes":[119,101]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:53.4407977Z","response":"we","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.031087706Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"at","logprob":0,"bytes":[97,116]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:53.440814531Z","response":"at","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.031228007Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"he","logprob":0,"bytes":[104,101]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:53.440817297Z","response":"he","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.03140274Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"r\u003e","logprob":0,"bytes":[114,62]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:53.44083495Z","response":"r\u003e","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.031540937Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\n\u003c","logprob":0,"bytes":[10,60]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:53.440839768Z","response":"\n\u003c","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.031719506Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"pa","logprob":0,"bytes":[112,97]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:53.440857712Z","response":"pa","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.031860708Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ra","logprob":0,"bytes":[114,97]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:53.440895884Z","response":"ra","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.03200194Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:53.440918145Z","response":"me","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.032140628Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"te","logprob":0,"bytes":[116,101]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:53.44092083Z","response":"te","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.032309272Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"r=","logprob":0,"bytes":[114,61]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:53.44093147Z","response":"r=","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.032451345Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ci","logprob":0,"bytes":[99,105]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:53.44093648Z","response":"ci","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.032591215Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ty","logprob":0,"bytes":[116,121]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:53.440948382Z","response":"ty","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.034108004Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\nP","logprob":0,"bytes":[62,10,80]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:53.440953141Z","response":"\u003e\nP","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.034113742Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ar","logprob":0,"bytes":[97,114]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:53.440963079Z","response":"ar","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.034130908Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"is","logprob":0,"bytes":[105,115]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:53.440965865Z","response":"is","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.034134043Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\n\u003c/","logprob":0,"bytes":[10,60,47]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:53.440975573Z","response":"\n\u003c/","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.034146051Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"par","logprob":0,"bytes":[112,97,114]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:53.440978067Z","response":"par","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.034148435Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"am","logprob":0,"bytes":[97,109]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:53.440987846Z","response":"am","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.034161624Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"et","logprob":0,"bytes":[101,116]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:53.440991964Z","response":"et","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.034163998Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"er","logprob":0,"bytes":[101,114]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:53.441001351Z","response":"er","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.034177849Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\n\u003c","logprob":0,"bytes":[62,10,60]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:53.441004487Z","response":"\u003e\n\u003c","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.034181044Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"/p","logprob":0,"bytes":[47,112]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:53.441014175Z","response":"/p","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.034193472Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ara","logprob":0,"bytes":[97,114,97]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:53.441017852Z","response":"ara","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.034196367Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"met","logprob":0,"bytes":[109,101,116]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:53.441027129Z","response":"met","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.034208775Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"er\u003e","logprob":0,"bytes":[101,114,62]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:53.441030255Z","response":"er\u003e","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.034211469Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003c/","logprob":0,"bytes":[60,47]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:53.441039372Z","response":"\u003c/","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.034224188Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"fu","logprob":0,"bytes":[102,117]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:53.441041947Z","response":"fu","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.034226642Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"nc","logprob":0,"bytes":[110,99]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:53.441051495Z","response":"nc","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.034246352Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ti","logprob":0,"bytes":[116,105]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:53.44105403Z","response":"ti","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.034248976Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"on","logprob":0,"bytes":[111,110]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:53.441062976Z","response":"on","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.034259932Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\n\u003c/","logprob":0,"bytes":[62,10,60,47]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:53.441066082Z","response":"\u003e\n\u003c/","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.034285731Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"to","logprob":0,"bytes":[116,111]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:53.44107583Z","response":"to","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.034293282Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ol","logprob":0,"bytes":[111,108]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:53.441078375Z","response":"ol","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.034295836Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_c","logprob":0,"bytes":[95,99]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:53.441088714Z","response":"_c","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.034302566Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"al","logprob":0,"bytes":[97,108]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:53.441091279Z","response":"al","done":false}
 
-        {"error":"XML syntax error on line 6: element \u003cfunction\u003e closed
-        by \u003c/parameter\u003e"}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:53.441100807Z","response":"l\u003e","done":false}
+
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:53.441106127Z","response":"","done":true,"done_reason":"stop","total_duration":49231371,"load_duration":1675095,"prompt_eval_count":269,"prompt_eval_duration":29408967,"eval_count":50,"eval_duration":2586562}
 
         '
     headers:
@@ -798,55 +705,13 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-e9d15617-0","messages":[],"keep_alive":0}'
-    headers: {}
-    method: POST
-    uri: http://127.0.0.1:1/api/chat
-  response:
-    body:
-      string: '{"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.036829002Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"unload"}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
     body: ''
     headers: {}
     method: GET
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-e9d15617-0:latest","model":"puppet-e9d15617-0:latest","size":897024,"digest":"d3bf37fc22a7a16ce435a3471b6afeda3b5946dc69ca7120897c5eba5e5a1ea6","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"133K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:29:40.036789863Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[]}'
+      string: '{"models":[{"name":"puppet-e9d15617-0:latest","model":"puppet-e9d15617-0:latest","size":897024,"digest":"784f1571b6505e9441f197035d01b304402c52431f4d814edaf859178d518b3f","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"133K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:37:53.441185556Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -867,7 +732,7 @@ interactions:
       time.","parameters":{"type":"object","properties":{"timezone":{"type":"string"}},"required":["timezone"]}}},{"type":"function","function":{"name":"find_contact","description":"Find
       contact.","parameters":{"type":"object","properties":{"person":{"type":"string"}},"required":["person"]}}},{"type":"function","function":{"name":"track_parcel","description":"Track
       parcel.","parameters":{"type":"object","properties":{"number":{"type":"string"}},"required":["number"]}}},{"type":"function","function":{"name":"play_song","description":"Play
-      song.","parameters":{"type":"object","properties":{"title":{"type":"string"}},"required":["title"]}}}],"format":null,"stream":false,"logprobs":true,"options":{"temperature":0,"num_predict":256},"model":"puppet-e9d15617-0"}'
+      song.","parameters":{"type":"object","properties":{"title":{"type":"string"}},"required":["title"]}}}],"format":null,"stream":false,"options":{"num_ctx":4096,"temperature":0,"num_predict":256},"logprobs":true,"model":"puppet-e9d15617-0"}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
@@ -882,13 +747,13 @@ interactions:
       code: 500
       message: Internal Server Error
 - request:
-    body: '{"model":"puppet-e9d15617-0","messages":[],"keep_alive":0}'
+    body: '{"messages":[],"keep_alive":0,"model":"puppet-e9d15617-0"}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.412426593Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"unload"}'
+      string: '{"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:53.875898185Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"unload"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -896,94 +761,7 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-e9d15617-0:latest","model":"puppet-e9d15617-0:latest","size":897024,"digest":"d3bf37fc22a7a16ce435a3471b6afeda3b5946dc69ca7120897c5eba5e5a1ea6","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"133K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:29:40.412415617Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/version
-  response:
-    body:
-      string: '{"version":"0.24.0"}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-e9d15617-0"}'
-    headers: {}
-    method: POST
-    uri: http://127.0.0.1:1/api/show
-  response:
-    body:
-      string: '{"modelfile":"# Modelfile generated by \"ollama show\"\n# To build
-        a new Modelfile based on this, replace FROM with:\n# FROM puppet-e9d15617-0:latest\n\nFROM
-        blobs/sha256-a9366dee589d6bc699797b935cc07b6d7ec743ddc5137d6437ead19ab8e8d43e\nTEMPLATE
-        \"\"\"{{- if .Tools }}\u003c|tools|\u003e\n{{ range .Tools }}{{ json . }}\n{{
-        end }}{{ end }}{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role
-        \"assistant\" }}{{ end }}{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls
-        }}\u003ctool_call\u003e\n{\"name\": \"{{ .Function.Name }}\", \"arguments\":
-        {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{ end }}{{ end }}\n{{
-        end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range .Messages }}{{
-        $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end }}\"\"\"\nPARSER
-        qwen3-coder\nPARAMETER temperature 0\nPARAMETER num_thread 1\n","parameters":"num_thread                     1\ntemperature                    0","template":"{{-
-        if .Tools }}\u003c|tools|\u003e\n{{ range .Tools }}{{ json . }}\n{{ end }}{{
-        end }}{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role \"assistant\"
-        }}{{ end }}{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls }}\u003ctool_call\u003e\n{\"name\":
-        \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
-        end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
-        .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-a9366dee589d6bc699797b935cc07b6d7ec743ddc5137d6437ead19ab8e8d43e","format":"gguf","family":"llama","families":["llama"],"parameter_size":"133K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":132736,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,309]},{"name":"output.weight","type":"F32","shape":[128,309]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:29:39.536915109Z"}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-e9d15617-0","messages":[{"role":"user","content":"What
+    body: '{"model":"puppet-e9d15617-0","options":{"temperature":0,"num_predict":256},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
       is the weather in Paris right now?"}],"tools":[{"type":"function","function":{"name":"search_web","description":"Search
       web.","parameters":{"type":"object","required":["query"],"properties":{"query":{"type":"string"}}}}},{"type":"function","function":{"name":"read_file","description":"Read
       file.","parameters":{"type":"object","required":["path"],"properties":{"path":{"type":"string"}}}}},{"type":"function","function":{"name":"list_folder","description":"List
@@ -996,110 +774,193 @@ interactions:
       time.","parameters":{"type":"object","required":["timezone"],"properties":{"timezone":{"type":"string"}}}}},{"type":"function","function":{"name":"find_contact","description":"Find
       contact.","parameters":{"type":"object","required":["person"],"properties":{"person":{"type":"string"}}}}},{"type":"function","function":{"name":"track_parcel","description":"Track
       parcel.","parameters":{"type":"object","required":["number"],"properties":{"number":{"type":"string"}}}}},{"type":"function","function":{"name":"play_song","description":"Play
-      song.","parameters":{"type":"object","required":["title"],"properties":{"title":{"type":"string"}}}}}],"options":{"temperature":0,"num_predict":256,"num_ctx":4096},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+      song.","parameters":{"type":"object","required":["title"],"properties":{"title":{"type":"string"}}}}}],"stream":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.520579772Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]}]}
+      string: '{"error":"XML syntax error on line 6: element \u003cfunction\u003e
+        closed by \u003c/parameter\u003e"}'
+    headers:
+      content-type:
+      - application/json
+    status:
+      code: 500
+      message: Internal Server Error
+- request:
+    body: '{"model":"puppet-e9d15617-0","messages":[],"keep_alive":0}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:55.02316346Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"unload"}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-e9d15617-0","options":{"temperature":0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
+      is the weather in Paris right now?"}],"tools":[{"type":"function","function":{"name":"search_web","description":"Search
+      web.","parameters":{"type":"object","required":["query"],"properties":{"query":{"type":"string"}}}}},{"type":"function","function":{"name":"read_file","description":"Read
+      file.","parameters":{"type":"object","required":["path"],"properties":{"path":{"type":"string"}}}}},{"type":"function","function":{"name":"list_folder","description":"List
+      folder.","parameters":{"type":"object","required":["path"],"properties":{"path":{"type":"string"}}}}},{"type":"function","function":{"name":"get_stock_price","description":"Get
+      stock price.","parameters":{"type":"object","required":["symbol"],"properties":{"symbol":{"type":"string"}}}}},{"type":"function","function":{"name":"translate_text","description":"Translate
+      text.","parameters":{"type":"object","required":["text"],"properties":{"text":{"type":"string"}}}}},{"type":"function","function":{"name":"find_recipe","description":"Find
+      recipe.","parameters":{"type":"object","required":["dish"],"properties":{"dish":{"type":"string"}}}}},{"type":"function","function":{"name":"get_weather","description":"Get
+      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}},{"type":"function","function":{"name":"define_word","description":"Define
+      word.","parameters":{"type":"object","required":["word"],"properties":{"word":{"type":"string"}}}}},{"type":"function","function":{"name":"get_time","description":"Get
+      time.","parameters":{"type":"object","required":["timezone"],"properties":{"timezone":{"type":"string"}}}}},{"type":"function","function":{"name":"find_contact","description":"Find
+      contact.","parameters":{"type":"object","required":["person"],"properties":{"person":{"type":"string"}}}}},{"type":"function","function":{"name":"track_parcel","description":"Track
+      parcel.","parameters":{"type":"object","required":["number"],"properties":{"number":{"type":"string"}}}}},{"type":"function","function":{"name":"play_song","description":"Play
+      song.","parameters":{"type":"object","required":["title"],"properties":{"title":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:55.672621437Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"search_web\",\"description\":\"Search
+        web.\",\"parameters\":{\"type\":\"object\",\"required\":[\"query\"],\"properties\":{\"query\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"read_file\",\"description\":\"Read
+        file.\",\"parameters\":{\"type\":\"object\",\"required\":[\"path\"],\"properties\":{\"path\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"list_folder\",\"description\":\"List
+        folder.\",\"parameters\":{\"type\":\"object\",\"required\":[\"path\"],\"properties\":{\"path\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"get_stock_price\",\"description\":\"Get
+        stock price.\",\"parameters\":{\"type\":\"object\",\"required\":[\"symbol\"],\"properties\":{\"symbol\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"translate_text\",\"description\":\"Translate
+        text.\",\"parameters\":{\"type\":\"object\",\"required\":[\"text\"],\"properties\":{\"text\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"find_recipe\",\"description\":\"Find
+        recipe.\",\"parameters\":{\"type\":\"object\",\"required\":[\"dish\"],\"properties\":{\"dish\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+        the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"define_word\",\"description\":\"Define
+        word.\",\"parameters\":{\"type\":\"object\",\"required\":[\"word\"],\"properties\":{\"word\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"get_time\",\"description\":\"Get
+        time.\",\"parameters\":{\"type\":\"object\",\"required\":[\"timezone\"],\"properties\":{\"timezone\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"find_contact\",\"description\":\"Find
+        contact.\",\"parameters\":{\"type\":\"object\",\"required\":[\"person\"],\"properties\":{\"person\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"track_parcel\",\"description\":\"Track
+        parcel.\",\"parameters\":{\"type\":\"object\",\"required\":[\"number\"],\"properties\":{\"number\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"play_song\",\"description\":\"Play
+        song.\",\"parameters\":{\"type\":\"object\",\"required\":[\"title\"],\"properties\":{\"title\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Paris right now?\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-e9d15617-0","options":{"temperature":0,"num_predict":256},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"search_web\",\"description\":\"Search
+      web.\",\"parameters\":{\"type\":\"object\",\"required\":[\"query\"],\"properties\":{\"query\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"read_file\",\"description\":\"Read
+      file.\",\"parameters\":{\"type\":\"object\",\"required\":[\"path\"],\"properties\":{\"path\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"list_folder\",\"description\":\"List
+      folder.\",\"parameters\":{\"type\":\"object\",\"required\":[\"path\"],\"properties\":{\"path\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"get_stock_price\",\"description\":\"Get
+      stock price.\",\"parameters\":{\"type\":\"object\",\"required\":[\"symbol\"],\"properties\":{\"symbol\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"translate_text\",\"description\":\"Translate
+      text.\",\"parameters\":{\"type\":\"object\",\"required\":[\"text\"],\"properties\":{\"text\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"find_recipe\",\"description\":\"Find
+      recipe.\",\"parameters\":{\"type\":\"object\",\"required\":[\"dish\"],\"properties\":{\"dish\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+      the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"define_word\",\"description\":\"Define
+      word.\",\"parameters\":{\"type\":\"object\",\"required\":[\"word\"],\"properties\":{\"word\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"get_time\",\"description\":\"Get
+      time.\",\"parameters\":{\"type\":\"object\",\"required\":[\"timezone\"],\"properties\":{\"timezone\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"find_contact\",\"description\":\"Find
+      contact.\",\"parameters\":{\"type\":\"object\",\"required\":[\"person\"],\"properties\":{\"person\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"track_parcel\",\"description\":\"Track
+      parcel.\",\"parameters\":{\"type\":\"object\",\"required\":[\"number\"],\"properties\":{\"number\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"play_song\",\"description\":\"Play
+      song.\",\"parameters\":{\"type\":\"object\",\"required\":[\"title\"],\"properties\":{\"title\":{\"type\":\"string\"}}}}}\n<|user|>\nWhat
+      is the weather in Paris right now?\n<|assistant|>\n","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:56.12862651Z","response":"\u003ct","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.520590448Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"oo","logprob":0,"bytes":[111,111]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:56.128633474Z","response":"oo","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.520653834Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l_","logprob":0,"bytes":[108,95]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:56.128710908Z","response":"l_","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.520656658Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ca","logprob":0,"bytes":[99,97]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:56.128713864Z","response":"ca","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.520669868Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ll","logprob":0,"bytes":[108,108]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:56.128734903Z","response":"ll","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.520673082Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\n","logprob":0,"bytes":[62,10]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:56.128739051Z","response":"\u003e\n","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.520686893Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003cf","logprob":0,"bytes":[60,102]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:56.128761844Z","response":"\u003cf","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.520689537Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"un","logprob":0,"bytes":[117,110]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:56.128764679Z","response":"un","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.520701545Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ct","logprob":0,"bytes":[99,116]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:56.128781791Z","response":"ct","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.520703989Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"io","logprob":0,"bytes":[105,111]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:56.128784666Z","response":"io","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.520715817Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"n=","logprob":0,"bytes":[110,61]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:56.128802339Z","response":"n=","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.521611602Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ge","logprob":0,"bytes":[103,101]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:56.128805044Z","response":"ge","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.524326942Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"t_","logprob":0,"bytes":[116,95]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:56.128821866Z","response":"t_","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.524333672Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"we","logprob":0,"bytes":[119,101]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:56.128824411Z","response":"we","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.524355264Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"at","logprob":0,"bytes":[97,116]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:56.128841703Z","response":"at","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.524357998Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"he","logprob":0,"bytes":[104,101]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:56.128846913Z","response":"he","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.524376406Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"r\u003e","logprob":0,"bytes":[114,62]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:56.12886668Z","response":"r\u003e","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.52437941Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\n\u003c","logprob":0,"bytes":[10,60]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:56.12887733Z","response":"\n\u003c","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.524393071Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"pa","logprob":0,"bytes":[112,97]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:56.128895794Z","response":"pa","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.524396206Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ra","logprob":0,"bytes":[114,97]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:56.12889883Z","response":"ra","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.524408033Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:56.12890939Z","response":"me","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.524410347Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"te","logprob":0,"bytes":[116,101]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:56.128912265Z","response":"te","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.524423987Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"r=","logprob":0,"bytes":[114,61]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:56.128921262Z","response":"r=","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.524426321Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ci","logprob":0,"bytes":[99,105]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:56.128923917Z","response":"ci","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.524438059Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ty","logprob":0,"bytes":[116,121]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:56.128933124Z","response":"ty","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.524441143Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\nP","logprob":0,"bytes":[62,10,80]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:56.12893595Z","response":"\u003e\nP","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.524909958Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ar","logprob":0,"bytes":[97,114]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:56.128945257Z","response":"ar","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.525236128Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"is","logprob":0,"bytes":[105,115]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:56.128947942Z","response":"is","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.529849007Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\n\u003c/","logprob":0,"bytes":[10,60,47]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:56.128958392Z","response":"\n\u003c/","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.529988367Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"par","logprob":0,"bytes":[112,97,114]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:56.128960946Z","response":"par","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.530080375Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"am","logprob":0,"bytes":[97,109]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:56.128970093Z","response":"am","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.530142629Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"et","logprob":0,"bytes":[101,116]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:56.142853991Z","response":"et","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.530215188Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"er","logprob":0,"bytes":[101,114]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:56.1522348Z","response":"er","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.530298272Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\n\u003c","logprob":0,"bytes":[62,10,60]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:56.152251441Z","response":"\u003e\n\u003c","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.530454197Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"/p","logprob":0,"bytes":[47,112]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:56.152316203Z","response":"/p","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.530458703Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ara","logprob":0,"bytes":[97,114,97]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:56.152319609Z","response":"ara","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.530550331Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"met","logprob":0,"bytes":[109,101,116]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:56.152338063Z","response":"met","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.530553796Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"er\u003e","logprob":0,"bytes":[101,114,62]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:56.152341971Z","response":"er\u003e","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.530601879Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003c/","logprob":0,"bytes":[60,47]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:56.152360806Z","response":"\u003c/","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.530631503Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"fu","logprob":0,"bytes":[102,117]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:56.152363611Z","response":"fu","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.53072245Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"nc","logprob":0,"bytes":[110,99]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:56.152380573Z","response":"nc","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.530725554Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ti","logprob":0,"bytes":[116,105]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:56.152385302Z","response":"ti","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.530806746Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"on","logprob":0,"bytes":[111,110]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:56.152402544Z","response":"on","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.530810101Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\n\u003c/","logprob":0,"bytes":[62,10,60,47]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:56.15240569Z","response":"\u003e\n\u003c/","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.5308559Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"to","logprob":0,"bytes":[116,111]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:56.152423673Z","response":"to","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.530858554Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ol","logprob":0,"bytes":[111,108]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:56.152426549Z","response":"ol","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.53090901Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_c","logprob":0,"bytes":[95,99]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:56.152443922Z","response":"_c","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.530911584Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"al","logprob":0,"bytes":[97,108]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:56.152446817Z","response":"al","done":false}
 
-        {"error":"XML syntax error on line 6: element \u003cfunction\u003e closed
-        by \u003c/parameter\u003e"}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:56.152463659Z","response":"l\u003e","done":false}
+
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:56.152494316Z","response":"","done":true,"done_reason":"stop","total_duration":466455355,"load_duration":5828661,"prompt_eval_count":2209,"prompt_eval_duration":424668489,"eval_count":50,"eval_duration":18764198}
 
         '
     headers:
@@ -1109,55 +970,13 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-e9d15617-0","messages":[],"keep_alive":0}'
-    headers: {}
-    method: POST
-    uri: http://127.0.0.1:1/api/chat
-  response:
-    body:
-      string: '{"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.534556159Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"unload"}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
     body: ''
     headers: {}
     method: GET
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-e9d15617-0:latest","model":"puppet-e9d15617-0:latest","size":897024,"digest":"d3bf37fc22a7a16ce435a3471b6afeda3b5946dc69ca7120897c5eba5e5a1ea6","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"133K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:29:40.534554727Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[]}'
+      string: '{"models":[{"name":"puppet-e9d15617-0:latest","model":"puppet-e9d15617-0:latest","size":897024,"digest":"784f1571b6505e9441f197035d01b304402c52431f4d814edaf859178d518b3f","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"133K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:37:56.152586378Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -1178,107 +997,107 @@ interactions:
       time.","parameters":{"type":"object","properties":{"timezone":{"type":"string"}},"required":["timezone"]}}},{"type":"function","function":{"name":"find_contact","description":"Find
       contact.","parameters":{"type":"object","properties":{"person":{"type":"string"}},"required":["person"]}}},{"type":"function","function":{"name":"track_parcel","description":"Track
       parcel.","parameters":{"type":"object","properties":{"number":{"type":"string"}},"required":["number"]}}},{"type":"function","function":{"name":"play_song","description":"Play
-      song.","parameters":{"type":"object","properties":{"title":{"type":"string"}},"required":["title"]}}}],"format":null,"stream":true,"logprobs":true,"options":{"temperature":0,"num_predict":256},"model":"puppet-e9d15617-0"}'
+      song.","parameters":{"type":"object","properties":{"title":{"type":"string"}},"required":["title"]}}}],"format":null,"stream":true,"options":{"num_ctx":4096,"temperature":0,"num_predict":256},"logprobs":true,"model":"puppet-e9d15617-0"}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.909285296Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]}]}
+      string: '{"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:56.196832497Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]}]}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.910200681Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"oo","logprob":0,"bytes":[111,111]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:56.196850351Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"oo","logprob":0,"bytes":[111,111]}]}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.91229004Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l_","logprob":0,"bytes":[108,95]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:56.196952843Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l_","logprob":0,"bytes":[108,95]}]}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.912297301Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ca","logprob":0,"bytes":[99,97]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:56.196958744Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ca","logprob":0,"bytes":[99,97]}]}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.912320516Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ll","logprob":0,"bytes":[108,108]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:56.19698357Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ll","logprob":0,"bytes":[108,108]}]}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.912324242Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\n","logprob":0,"bytes":[62,10]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:56.196989602Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\n","logprob":0,"bytes":[62,10]}]}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.912339014Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003cf","logprob":0,"bytes":[60,102]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:56.197012434Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003cf","logprob":0,"bytes":[60,102]}]}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.91234339Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"un","logprob":0,"bytes":[117,110]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:56.200839989Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"un","logprob":0,"bytes":[117,110]}]}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.912355909Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ct","logprob":0,"bytes":[99,116]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:56.200858132Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ct","logprob":0,"bytes":[99,116]}]}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.912359705Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"io","logprob":0,"bytes":[105,111]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:56.201179514Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"io","logprob":0,"bytes":[105,111]}]}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.912372083Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"n=","logprob":0,"bytes":[110,61]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:56.201187248Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"n=","logprob":0,"bytes":[110,61]}]}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.912374417Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ge","logprob":0,"bytes":[103,101]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:56.201462273Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ge","logprob":0,"bytes":[103,101]}]}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.912727698Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"t_","logprob":0,"bytes":[116,95]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:56.201532936Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"t_","logprob":0,"bytes":[116,95]}]}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.913077884Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"we","logprob":0,"bytes":[119,101]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:56.201736737Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"we","logprob":0,"bytes":[119,101]}]}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.913413808Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"at","logprob":0,"bytes":[97,116]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:56.201744181Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"at","logprob":0,"bytes":[97,116]}]}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.913758166Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"he","logprob":0,"bytes":[104,101]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:56.201909491Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"he","logprob":0,"bytes":[104,101]}]}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.914072147Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"r\u003e","logprob":0,"bytes":[114,62]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:56.20194683Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"r\u003e","logprob":0,"bytes":[114,62]}]}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.914493591Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\n\u003c","logprob":0,"bytes":[10,60]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:56.202024506Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\n\u003c","logprob":0,"bytes":[10,60]}]}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.914816826Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"pa","logprob":0,"bytes":[112,97]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:56.202032851Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"pa","logprob":0,"bytes":[112,97]}]}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.91512575Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ra","logprob":0,"bytes":[114,97]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:56.202061345Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ra","logprob":0,"bytes":[114,97]}]}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.915453292Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:56.202066053Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.915850549Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"te","logprob":0,"bytes":[116,101]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:56.203995716Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"te","logprob":0,"bytes":[116,101]}]}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.916154586Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"r=","logprob":0,"bytes":[114,61]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:56.205516312Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"r=","logprob":0,"bytes":[114,61]}]}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.92034405Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ci","logprob":0,"bytes":[99,105]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:56.20667984Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ci","logprob":0,"bytes":[99,105]}]}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.920349878Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ty","logprob":0,"bytes":[116,121]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:56.2079945Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ty","logprob":0,"bytes":[116,121]}]}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.920369768Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\nP","logprob":0,"bytes":[62,10,80]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:56.219980155Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\nP","logprob":0,"bytes":[62,10,80]}]}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.920372743Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ar","logprob":0,"bytes":[97,114]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:56.228271254Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ar","logprob":0,"bytes":[97,114]}]}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.920401005Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"is","logprob":0,"bytes":[105,115]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:56.228322901Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"is","logprob":0,"bytes":[105,115]}]}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.92040381Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\n\u003c/","logprob":0,"bytes":[10,60,47]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:56.228443977Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\n\u003c/","logprob":0,"bytes":[10,60,47]}]}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.920416058Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"par","logprob":0,"bytes":[112,97,114]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:56.22845069Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"par","logprob":0,"bytes":[112,97,114]}]}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.920420475Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"am","logprob":0,"bytes":[97,109]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:56.228477991Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"am","logprob":0,"bytes":[97,109]}]}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.920432453Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"et","logprob":0,"bytes":[101,116]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:56.22848265Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"et","logprob":0,"bytes":[101,116]}]}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.920435066Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"er","logprob":0,"bytes":[101,114]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:56.22850395Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"er","logprob":0,"bytes":[101,114]}]}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.920447305Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\n\u003c","logprob":0,"bytes":[62,10,60]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:56.228509761Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\n\u003c","logprob":0,"bytes":[62,10,60]}]}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.920449698Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"/p","logprob":0,"bytes":[47,112]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:56.228532373Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"/p","logprob":0,"bytes":[47,112]}]}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.920462167Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ara","logprob":0,"bytes":[97,114,97]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:56.2285415Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ara","logprob":0,"bytes":[97,114,97]}]}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.920465031Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"met","logprob":0,"bytes":[109,101,116]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:56.228565515Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"met","logprob":0,"bytes":[109,101,116]}]}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.920478922Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"er\u003e","logprob":0,"bytes":[101,114,62]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:56.228571496Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"er\u003e","logprob":0,"bytes":[101,114,62]}]}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.920481566Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003c/","logprob":0,"bytes":[60,47]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:56.228618384Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003c/","logprob":0,"bytes":[60,47]}]}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.920493855Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"fu","logprob":0,"bytes":[102,117]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:56.228623614Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"fu","logprob":0,"bytes":[102,117]}]}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.920497951Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"nc","logprob":0,"bytes":[110,99]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:56.228646807Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"nc","logprob":0,"bytes":[110,99]}]}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.920508897Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ti","logprob":0,"bytes":[116,105]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:56.228652578Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ti","logprob":0,"bytes":[116,105]}]}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.920512513Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"on","logprob":0,"bytes":[111,110]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:56.228707551Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"on","logprob":0,"bytes":[111,110]}]}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.920519934Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\n\u003c/","logprob":0,"bytes":[62,10,60,47]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:56.228713712Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\n\u003c/","logprob":0,"bytes":[62,10,60,47]}]}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.920522378Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"to","logprob":0,"bytes":[116,111]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:56.228735904Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"to","logprob":0,"bytes":[116,111]}]}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.920926164Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ol","logprob":0,"bytes":[111,108]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:56.228740803Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ol","logprob":0,"bytes":[111,108]}]}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.92121615Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_c","logprob":0,"bytes":[95,99]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:56.228753567Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_c","logprob":0,"bytes":[95,99]}]}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.921594959Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"al","logprob":0,"bytes":[97,108]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:56.228758286Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"al","logprob":0,"bytes":[97,108]}]}
 
         {"error":"XML syntax error on line 6: element \u003cfunction\u003e closed
         by \u003c/parameter\u003e"}
@@ -1291,13 +1110,13 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-e9d15617-0","messages":[],"keep_alive":0}'
+    body: '{"messages":[],"keep_alive":0,"model":"puppet-e9d15617-0"}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:40.925337501Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"unload"}'
+      string: '{"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:56.241079408Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"unload"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -1305,94 +1124,7 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-e9d15617-0:latest","model":"puppet-e9d15617-0:latest","size":897024,"digest":"d3bf37fc22a7a16ce435a3471b6afeda3b5946dc69ca7120897c5eba5e5a1ea6","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"133K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:29:40.925330391Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/version
-  response:
-    body:
-      string: '{"version":"0.24.0"}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-e9d15617-0"}'
-    headers: {}
-    method: POST
-    uri: http://127.0.0.1:1/api/show
-  response:
-    body:
-      string: '{"modelfile":"# Modelfile generated by \"ollama show\"\n# To build
-        a new Modelfile based on this, replace FROM with:\n# FROM puppet-e9d15617-0:latest\n\nFROM
-        blobs/sha256-a9366dee589d6bc699797b935cc07b6d7ec743ddc5137d6437ead19ab8e8d43e\nTEMPLATE
-        \"\"\"{{- if .Tools }}\u003c|tools|\u003e\n{{ range .Tools }}{{ json . }}\n{{
-        end }}{{ end }}{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role
-        \"assistant\" }}{{ end }}{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls
-        }}\u003ctool_call\u003e\n{\"name\": \"{{ .Function.Name }}\", \"arguments\":
-        {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{ end }}{{ end }}\n{{
-        end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range .Messages }}{{
-        $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end }}\"\"\"\nPARSER
-        qwen3-coder\nPARAMETER temperature 0\nPARAMETER num_thread 1\n","parameters":"num_thread                     1\ntemperature                    0","template":"{{-
-        if .Tools }}\u003c|tools|\u003e\n{{ range .Tools }}{{ json . }}\n{{ end }}{{
-        end }}{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role \"assistant\"
-        }}{{ end }}{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls }}\u003ctool_call\u003e\n{\"name\":
-        \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
-        end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
-        .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-a9366dee589d6bc699797b935cc07b6d7ec743ddc5137d6437ead19ab8e8d43e","format":"gguf","family":"llama","families":["llama"],"parameter_size":"133K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":132736,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,309]},{"name":"output.weight","type":"F32","shape":[128,309]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:29:39.536915109Z"}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-e9d15617-0","messages":[{"role":"user","content":"What
+    body: '{"model":"puppet-e9d15617-0","options":{"temperature":0,"num_predict":256},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
       is the weather in Paris right now?"}],"tools":[{"type":"function","function":{"name":"search_web","description":"Search
       web.","parameters":{"type":"object","required":["query"],"properties":{"query":{"type":"string"}}}}},{"type":"function","function":{"name":"read_file","description":"Read
       file.","parameters":{"type":"object","required":["path"],"properties":{"path":{"type":"string"}}}}},{"type":"function","function":{"name":"list_folder","description":"List
@@ -1405,110 +1137,193 @@ interactions:
       time.","parameters":{"type":"object","required":["timezone"],"properties":{"timezone":{"type":"string"}}}}},{"type":"function","function":{"name":"find_contact","description":"Find
       contact.","parameters":{"type":"object","required":["person"],"properties":{"person":{"type":"string"}}}}},{"type":"function","function":{"name":"track_parcel","description":"Track
       parcel.","parameters":{"type":"object","required":["number"],"properties":{"number":{"type":"string"}}}}},{"type":"function","function":{"name":"play_song","description":"Play
-      song.","parameters":{"type":"object","required":["title"],"properties":{"title":{"type":"string"}}}}}],"options":{"temperature":0,"num_predict":256,"num_ctx":4096},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+      song.","parameters":{"type":"object","required":["title"],"properties":{"title":{"type":"string"}}}}}],"stream":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:41.288917739Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]}]}
+      string: '{"error":"XML syntax error on line 6: element \u003cfunction\u003e
+        closed by \u003c/parameter\u003e"}'
+    headers:
+      content-type:
+      - application/json
+    status:
+      code: 500
+      message: Internal Server Error
+- request:
+    body: '{"model":"puppet-e9d15617-0","messages":[],"keep_alive":0}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:57.168480695Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"unload"}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-e9d15617-0","options":{"temperature":0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
+      is the weather in Paris right now?"}],"tools":[{"type":"function","function":{"name":"search_web","description":"Search
+      web.","parameters":{"type":"object","required":["query"],"properties":{"query":{"type":"string"}}}}},{"type":"function","function":{"name":"read_file","description":"Read
+      file.","parameters":{"type":"object","required":["path"],"properties":{"path":{"type":"string"}}}}},{"type":"function","function":{"name":"list_folder","description":"List
+      folder.","parameters":{"type":"object","required":["path"],"properties":{"path":{"type":"string"}}}}},{"type":"function","function":{"name":"get_stock_price","description":"Get
+      stock price.","parameters":{"type":"object","required":["symbol"],"properties":{"symbol":{"type":"string"}}}}},{"type":"function","function":{"name":"translate_text","description":"Translate
+      text.","parameters":{"type":"object","required":["text"],"properties":{"text":{"type":"string"}}}}},{"type":"function","function":{"name":"find_recipe","description":"Find
+      recipe.","parameters":{"type":"object","required":["dish"],"properties":{"dish":{"type":"string"}}}}},{"type":"function","function":{"name":"get_weather","description":"Get
+      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}},{"type":"function","function":{"name":"define_word","description":"Define
+      word.","parameters":{"type":"object","required":["word"],"properties":{"word":{"type":"string"}}}}},{"type":"function","function":{"name":"get_time","description":"Get
+      time.","parameters":{"type":"object","required":["timezone"],"properties":{"timezone":{"type":"string"}}}}},{"type":"function","function":{"name":"find_contact","description":"Find
+      contact.","parameters":{"type":"object","required":["person"],"properties":{"person":{"type":"string"}}}}},{"type":"function","function":{"name":"track_parcel","description":"Track
+      parcel.","parameters":{"type":"object","required":["number"],"properties":{"number":{"type":"string"}}}}},{"type":"function","function":{"name":"play_song","description":"Play
+      song.","parameters":{"type":"object","required":["title"],"properties":{"title":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:57.884504569Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"search_web\",\"description\":\"Search
+        web.\",\"parameters\":{\"type\":\"object\",\"required\":[\"query\"],\"properties\":{\"query\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"read_file\",\"description\":\"Read
+        file.\",\"parameters\":{\"type\":\"object\",\"required\":[\"path\"],\"properties\":{\"path\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"list_folder\",\"description\":\"List
+        folder.\",\"parameters\":{\"type\":\"object\",\"required\":[\"path\"],\"properties\":{\"path\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"get_stock_price\",\"description\":\"Get
+        stock price.\",\"parameters\":{\"type\":\"object\",\"required\":[\"symbol\"],\"properties\":{\"symbol\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"translate_text\",\"description\":\"Translate
+        text.\",\"parameters\":{\"type\":\"object\",\"required\":[\"text\"],\"properties\":{\"text\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"find_recipe\",\"description\":\"Find
+        recipe.\",\"parameters\":{\"type\":\"object\",\"required\":[\"dish\"],\"properties\":{\"dish\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+        the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"define_word\",\"description\":\"Define
+        word.\",\"parameters\":{\"type\":\"object\",\"required\":[\"word\"],\"properties\":{\"word\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"get_time\",\"description\":\"Get
+        time.\",\"parameters\":{\"type\":\"object\",\"required\":[\"timezone\"],\"properties\":{\"timezone\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"find_contact\",\"description\":\"Find
+        contact.\",\"parameters\":{\"type\":\"object\",\"required\":[\"person\"],\"properties\":{\"person\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"track_parcel\",\"description\":\"Track
+        parcel.\",\"parameters\":{\"type\":\"object\",\"required\":[\"number\"],\"properties\":{\"number\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"play_song\",\"description\":\"Play
+        song.\",\"parameters\":{\"type\":\"object\",\"required\":[\"title\"],\"properties\":{\"title\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Paris right now?\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-e9d15617-0","options":{"temperature":0,"num_predict":256},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"search_web\",\"description\":\"Search
+      web.\",\"parameters\":{\"type\":\"object\",\"required\":[\"query\"],\"properties\":{\"query\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"read_file\",\"description\":\"Read
+      file.\",\"parameters\":{\"type\":\"object\",\"required\":[\"path\"],\"properties\":{\"path\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"list_folder\",\"description\":\"List
+      folder.\",\"parameters\":{\"type\":\"object\",\"required\":[\"path\"],\"properties\":{\"path\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"get_stock_price\",\"description\":\"Get
+      stock price.\",\"parameters\":{\"type\":\"object\",\"required\":[\"symbol\"],\"properties\":{\"symbol\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"translate_text\",\"description\":\"Translate
+      text.\",\"parameters\":{\"type\":\"object\",\"required\":[\"text\"],\"properties\":{\"text\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"find_recipe\",\"description\":\"Find
+      recipe.\",\"parameters\":{\"type\":\"object\",\"required\":[\"dish\"],\"properties\":{\"dish\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+      the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"define_word\",\"description\":\"Define
+      word.\",\"parameters\":{\"type\":\"object\",\"required\":[\"word\"],\"properties\":{\"word\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"get_time\",\"description\":\"Get
+      time.\",\"parameters\":{\"type\":\"object\",\"required\":[\"timezone\"],\"properties\":{\"timezone\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"find_contact\",\"description\":\"Find
+      contact.\",\"parameters\":{\"type\":\"object\",\"required\":[\"person\"],\"properties\":{\"person\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"track_parcel\",\"description\":\"Track
+      parcel.\",\"parameters\":{\"type\":\"object\",\"required\":[\"number\"],\"properties\":{\"number\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"play_song\",\"description\":\"Play
+      song.\",\"parameters\":{\"type\":\"object\",\"required\":[\"title\"],\"properties\":{\"title\":{\"type\":\"string\"}}}}}\n<|user|>\nWhat
+      is the weather in Paris right now?\n<|assistant|>\n","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:58.43686017Z","response":"\u003ct","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:41.289923731Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"oo","logprob":0,"bytes":[111,111]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:58.436868906Z","response":"oo","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:41.290494699Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l_","logprob":0,"bytes":[108,95]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:58.436955759Z","response":"l_","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:41.290890593Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ca","logprob":0,"bytes":[99,97]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:58.436959115Z","response":"ca","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:41.291235562Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ll","logprob":0,"bytes":[108,108]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:58.436979052Z","response":"ll","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:41.296352759Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\n","logprob":0,"bytes":[62,10]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:58.436982509Z","response":"\u003e\n","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:41.29635993Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003cf","logprob":0,"bytes":[60,102]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:58.437000843Z","response":"\u003cf","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:41.2963797Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"un","logprob":0,"bytes":[117,110]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:58.437003609Z","response":"un","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:41.296382143Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ct","logprob":0,"bytes":[99,116]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:58.437020861Z","response":"ct","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:41.296413751Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"io","logprob":0,"bytes":[105,111]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:58.437023786Z","response":"io","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:41.296416515Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"n=","logprob":0,"bytes":[110,61]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:58.437041319Z","response":"n=","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:41.296428833Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ge","logprob":0,"bytes":[103,101]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:58.437044145Z","response":"ge","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:41.296431467Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"t_","logprob":0,"bytes":[116,95]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:58.437063841Z","response":"t_","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:41.296443345Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"we","logprob":0,"bytes":[119,101]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:58.437069091Z","response":"we","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:41.296445719Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"at","logprob":0,"bytes":[97,116]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:58.437087435Z","response":"at","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:41.296457376Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"he","logprob":0,"bytes":[104,101]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:58.437090171Z","response":"he","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:41.296460261Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"r\u003e","logprob":0,"bytes":[114,62]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:58.437108325Z","response":"r\u003e","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:41.296472469Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\n\u003c","logprob":0,"bytes":[10,60]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:58.437120688Z","response":"\n\u003c","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:41.296475163Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"pa","logprob":0,"bytes":[112,97]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:58.437140134Z","response":"pa","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:41.296490827Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ra","logprob":0,"bytes":[114,97]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:58.437143039Z","response":"ra","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:41.29649317Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:58.44818085Z","response":"me","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:41.296505158Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"te","logprob":0,"bytes":[116,101]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:58.448194375Z","response":"te","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:41.296507952Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"r=","logprob":0,"bytes":[114,61]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:58.448255009Z","response":"r=","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:41.296517877Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ci","logprob":0,"bytes":[99,105]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:58.448257814Z","response":"ci","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:41.296520241Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ty","logprob":0,"bytes":[116,121]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:58.448276098Z","response":"ty","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:41.296529234Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\nP","logprob":0,"bytes":[62,10,80]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:58.448280206Z","response":"\u003e\nP","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:41.296531708Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ar","logprob":0,"bytes":[97,114]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:58.448298821Z","response":"ar","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:41.296538358Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"is","logprob":0,"bytes":[105,115]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:58.448301846Z","response":"is","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:41.296541342Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\n\u003c/","logprob":0,"bytes":[10,60,47]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:58.44832002Z","response":"\n\u003c/","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:41.296548453Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"par","logprob":0,"bytes":[112,97,114]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:58.448322736Z","response":"par","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:41.296551337Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"am","logprob":0,"bytes":[97,109]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:58.448340398Z","response":"am","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:41.29655938Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"et","logprob":0,"bytes":[101,116]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:58.448343595Z","response":"et","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:41.296561703Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"er","logprob":0,"bytes":[101,114]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:58.448363121Z","response":"er","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:41.297000432Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\n\u003c","logprob":0,"bytes":[62,10,60]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:58.448366407Z","response":"\u003e\n\u003c","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:41.297368225Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"/p","logprob":0,"bytes":[47,112]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:58.44838398Z","response":"/p","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:41.297685291Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ara","logprob":0,"bytes":[97,114,97]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:58.448390312Z","response":"ara","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:41.298103489Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"met","logprob":0,"bytes":[109,101,116]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:58.448408075Z","response":"met","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:41.298622639Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"er\u003e","logprob":0,"bytes":[101,114,62]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:58.448411231Z","response":"er\u003e","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:41.29897607Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003c/","logprob":0,"bytes":[60,47]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:58.448425247Z","response":"\u003c/","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:41.299307047Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"fu","logprob":0,"bytes":[102,117]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:58.448435527Z","response":"fu","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:41.299672787Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"nc","logprob":0,"bytes":[110,99]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:58.448445495Z","response":"nc","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:41.299976603Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ti","logprob":0,"bytes":[116,105]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:58.44844803Z","response":"ti","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:41.300368352Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"on","logprob":0,"bytes":[111,110]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:58.448457428Z","response":"on","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:41.300654852Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\n\u003c/","logprob":0,"bytes":[62,10,60,47]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:58.448460213Z","response":"\u003e\n\u003c/","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:41.300983025Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"to","logprob":0,"bytes":[116,111]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:58.448472025Z","response":"to","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:41.30135878Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ol","logprob":0,"bytes":[111,108]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:58.4484747Z","response":"ol","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:41.301666442Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_c","logprob":0,"bytes":[95,99]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:58.452363489Z","response":"_c","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:41.301955166Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"al","logprob":0,"bytes":[97,108]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:58.453370834Z","response":"al","done":false}
 
-        {"error":"XML syntax error on line 6: element \u003cfunction\u003e closed
-        by \u003c/parameter\u003e"}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:58.453390722Z","response":"l\u003e","done":false}
+
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:58.454064252Z","response":"","done":true,"done_reason":"stop","total_duration":560084408,"load_duration":4315848,"prompt_eval_count":2209,"prompt_eval_duration":528373471,"eval_count":50,"eval_duration":20015582}
 
         '
     headers:
@@ -1518,55 +1333,13 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-e9d15617-0","messages":[],"keep_alive":0}'
-    headers: {}
-    method: POST
-    uri: http://127.0.0.1:1/api/chat
-  response:
-    body:
-      string: '{"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:41.304977937Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"unload"}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
     body: ''
     headers: {}
     method: GET
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-e9d15617-0:latest","model":"puppet-e9d15617-0:latest","size":897024,"digest":"d3bf37fc22a7a16ce435a3471b6afeda3b5946dc69ca7120897c5eba5e5a1ea6","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"133K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:29:41.304976675Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[]}'
+      string: '{"models":[{"name":"puppet-e9d15617-0:latest","model":"puppet-e9d15617-0:latest","size":897024,"digest":"784f1571b6505e9441f197035d01b304402c52431f4d814edaf859178d518b3f","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"133K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:37:58.454167746Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -1576,15 +1349,15 @@ interactions:
 - request:
     body: '{"messages":[{"role":"user","content":"What is the weather in Paris right
       now?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
-      the current weather in a city.","parameters":{"type":"object","properties":{"city":{"type":"string"}},"required":["city"]}}}],"format":{"type":"object","properties":{"summary":{"type":"string"}},"required":["summary"]},"stream":false,"logprobs":true,"options":{"temperature":0,"num_predict":256},"model":"puppet-e9d15617-0"}'
+      the current weather in a city.","parameters":{"type":"object","properties":{"city":{"type":"string"}},"required":["city"]}}}],"format":{"type":"object","properties":{"summary":{"type":"string"}},"required":["summary"]},"stream":false,"options":{"num_ctx":4096,"temperature":0,"num_predict":256},"logprobs":true,"model":"puppet-e9d15617-0"}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: "{\"model\":\"puppet-e9d15617-0\",\"created_at\":\"2027-01-02T10:29:41.398332924Z\",\"message\":{\"role\":\"assistant\",\"content\":\"{\\\"summary\\\"
+      string: "{\"model\":\"puppet-e9d15617-0\",\"created_at\":\"2027-01-02T15:32:58.595371048Z\",\"message\":{\"role\":\"assistant\",\"content\":\"{\\\"summary\\\"
         :\\\"\\u003ctool_call\\u003ctool_callcity\u0717\\u003ctool_call\\u003ctool_call\\u003ctool_call\\u003ctool_call\\u003ctool_call\\u003ctool_call\\u003ctool_call\\u003ctool_callcity\u0717\\u003ctool_call\\u003ctool_call\\u003ctool_call\\u003ctool_call\\u003ctool_call\\u003ctool_call\\u003ctool_call\\u003ctool_callcity\u0717\\u003ctool_call\\u003ctool_call\\u003ctool_call\\u003ctool_call\\u003ctool_call\\u003ctool_call\\u003ctool_call\\u003ctool_callcity\u0717\"},\"done\":true,\"done_reason\":\"length\",\"logprobs\":[{\"token\":\"{\",\"logprob\":-139.99929809570312,\"bytes\":[123]},{\"token\":\"\\\"\",\"logprob\":-119.99939727783203,\"bytes\":[34]},{\"token\":\"s\",\"logprob\":-117.99940490722656,\"bytes\":[115]},{\"token\":\"u\",\"logprob\":-131.9993438720703,\"bytes\":[117]},{\"token\":\"m\",\"logprob\":-109.99945068359375,\"bytes\":[109]},{\"token\":\"m\",\"logprob\":-109.99945068359375,\"bytes\":[109]},{\"token\":\"a\",\"logprob\":-115.99942016601562,\"bytes\":[97]},{\"token\":\"r\",\"logprob\":-119.99939727783203,\"bytes\":[114]},{\"token\":\"y\",\"logprob\":-139.99929809570312,\"bytes\":[121]},{\"token\":\"\\\"\",\"logprob\":-119.99939727783203,\"bytes\":[34]},{\"token\":\"
-        \",\"logprob\":-121.9993896484375,\"bytes\":[32]},{\"token\":\":\",\"logprob\":-151.99923706054688,\"bytes\":[58]},{\"token\":\"\\\"\",\"logprob\":-119.99939727783203,\"bytes\":[34]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]},{\"token\":\"ci\",\"logprob\":-105.99946594238281,\"bytes\":[99,105]},{\"token\":\"ty\",\"logprob\":0,\"bytes\":[116,121]},{\"token\":\"\uFFFD\",\"logprob\":-97.99951171875,\"bytes\":[239,191,189]},{\"token\":\"\uFFFD\",\"logprob\":-107.99945831298828,\"bytes\":[239,191,189]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]},{\"token\":\"ci\",\"logprob\":-105.99946594238281,\"bytes\":[99,105]},{\"token\":\"ty\",\"logprob\":0,\"bytes\":[116,121]},{\"token\":\"\uFFFD\",\"logprob\":-97.99951171875,\"bytes\":[239,191,189]},{\"token\":\"\uFFFD\",\"logprob\":-107.99945831298828,\"bytes\":[239,191,189]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]},{\"token\":\"ci\",\"logprob\":-105.99946594238281,\"bytes\":[99,105]},{\"token\":\"ty\",\"logprob\":0,\"bytes\":[116,121]},{\"token\":\"\uFFFD\",\"logprob\":-97.99951171875,\"bytes\":[239,191,189]},{\"token\":\"\uFFFD\",\"logprob\":-107.99945831298828,\"bytes\":[239,191,189]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]},{\"token\":\"ci\",\"logprob\":-105.99946594238281,\"bytes\":[99,105]},{\"token\":\"ty\",\"logprob\":0,\"bytes\":[116,121]},{\"token\":\"\uFFFD\",\"logprob\":-97.99951171875,\"bytes\":[239,191,189]},{\"token\":\"\uFFFD\",\"logprob\":-107.99945831298828,\"bytes\":[239,191,189]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]}],\"total_duration\":76555480,\"load_duration\":42127188,\"prompt_eval_count\":269,\"prompt_eval_duration\":3813679,\"eval_count\":256,\"eval_duration\":20409782}"
+        \",\"logprob\":-121.9993896484375,\"bytes\":[32]},{\"token\":\":\",\"logprob\":-151.99923706054688,\"bytes\":[58]},{\"token\":\"\\\"\",\"logprob\":-119.99939727783203,\"bytes\":[34]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]},{\"token\":\"ci\",\"logprob\":-105.99946594238281,\"bytes\":[99,105]},{\"token\":\"ty\",\"logprob\":0,\"bytes\":[116,121]},{\"token\":\"\uFFFD\",\"logprob\":-97.99951171875,\"bytes\":[239,191,189]},{\"token\":\"\uFFFD\",\"logprob\":-107.99945831298828,\"bytes\":[239,191,189]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]},{\"token\":\"ci\",\"logprob\":-105.99946594238281,\"bytes\":[99,105]},{\"token\":\"ty\",\"logprob\":0,\"bytes\":[116,121]},{\"token\":\"\uFFFD\",\"logprob\":-97.99951171875,\"bytes\":[239,191,189]},{\"token\":\"\uFFFD\",\"logprob\":-107.99945831298828,\"bytes\":[239,191,189]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]},{\"token\":\"ci\",\"logprob\":-105.99946594238281,\"bytes\":[99,105]},{\"token\":\"ty\",\"logprob\":0,\"bytes\":[116,121]},{\"token\":\"\uFFFD\",\"logprob\":-97.99951171875,\"bytes\":[239,191,189]},{\"token\":\"\uFFFD\",\"logprob\":-107.99945831298828,\"bytes\":[239,191,189]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]},{\"token\":\"ci\",\"logprob\":-105.99946594238281,\"bytes\":[99,105]},{\"token\":\"ty\",\"logprob\":0,\"bytes\":[116,121]},{\"token\":\"\uFFFD\",\"logprob\":-97.99951171875,\"bytes\":[239,191,189]},{\"token\":\"\uFFFD\",\"logprob\":-107.99945831298828,\"bytes\":[239,191,189]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]}],\"total_duration\":116299528,\"load_duration\":2447642,\"prompt_eval_count\":269,\"prompt_eval_duration\":8152309,\"eval_count\":256,\"eval_duration\":58620274}"
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -1592,126 +1365,162 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-e9d15617-0:latest","model":"puppet-e9d15617-0:latest","size":897024,"digest":"d3bf37fc22a7a16ce435a3471b6afeda3b5946dc69ca7120897c5eba5e5a1ea6","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"133K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:41.398517061Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-e9d15617-0","messages":[{"role":"user","content":"What
+    body: '{"model":"puppet-e9d15617-0","options":{"temperature":0,"num_predict":256},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
       is the weather in Paris right now?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
-      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"options":{"temperature":0,"num_predict":256,"num_ctx":4096},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"stream":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:41.404363504Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]}]}
+      string: '{"error":"XML syntax error on line 6: element \u003cfunction\u003e
+        closed by \u003c/parameter\u003e"}'
+    headers:
+      content-type:
+      - application/json
+    status:
+      code: 500
+      message: Internal Server Error
+- request:
+    body: '{"model":"puppet-e9d15617-0","messages":[],"keep_alive":0}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:58.631687104Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"unload"}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-e9d15617-0","options":{"temperature":0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
+      is the weather in Paris right now?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
+      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:59.328146778Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+        the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Paris right now?\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-e9d15617-0","options":{"temperature":0,"num_predict":256},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+      the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n<|user|>\nWhat
+      is the weather in Paris right now?\n<|assistant|>\n","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:59.355430677Z","response":"\u003ct","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:41.404369523Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"oo","logprob":0,"bytes":[111,111]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:59.359961789Z","response":"oo","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:41.404421531Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l_","logprob":0,"bytes":[108,95]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:59.360633636Z","response":"l_","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:41.404424476Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ca","logprob":0,"bytes":[99,97]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:59.360656409Z","response":"ca","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:41.404437225Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ll","logprob":0,"bytes":[108,108]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:59.360847997Z","response":"ll","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:41.40444052Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\n","logprob":0,"bytes":[62,10]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:59.360853087Z","response":"\u003e\n","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:41.404454471Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003cf","logprob":0,"bytes":[60,102]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:59.361017665Z","response":"\u003cf","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:41.404457155Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"un","logprob":0,"bytes":[117,110]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:59.361026191Z","response":"un","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:41.405179961Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ct","logprob":0,"bytes":[99,116]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:59.361229502Z","response":"ct","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:41.405183806Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"io","logprob":0,"bytes":[105,111]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:59.36123407Z","response":"io","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:41.405220702Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"n=","logprob":0,"bytes":[110,61]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:59.361344507Z","response":"n=","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:41.405223206Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ge","logprob":0,"bytes":[103,101]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:59.361347793Z","response":"ge","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:41.405235905Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"t_","logprob":0,"bytes":[116,95]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:59.361368322Z","response":"t_","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:41.405238659Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"we","logprob":0,"bytes":[119,101]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:59.361371067Z","response":"we","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:41.405540693Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"at","logprob":0,"bytes":[97,116]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:59.361550753Z","response":"at","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:41.405714754Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"he","logprob":0,"bytes":[104,101]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:59.361578805Z","response":"he","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:41.405883427Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"r\u003e","logprob":0,"bytes":[114,62]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:59.361582492Z","response":"r\u003e","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:41.406060353Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\n\u003c","logprob":0,"bytes":[10,60]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:59.361631394Z","response":"\n\u003c","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:41.406225281Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"pa","logprob":0,"bytes":[112,97]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:59.36163466Z","response":"pa","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:41.406370439Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ra","logprob":0,"bytes":[114,97]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:59.361686898Z","response":"ra","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:41.40651731Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:59.361710752Z","response":"me","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:41.406657931Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"te","logprob":0,"bytes":[116,101]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:59.361733715Z","response":"te","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:41.40683727Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"r=","logprob":0,"bytes":[114,61]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:59.361736531Z","response":"r=","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:41.406980305Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ci","logprob":0,"bytes":[99,105]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:59.361754875Z","response":"ci","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:41.407122679Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ty","logprob":0,"bytes":[116,121]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:59.361758301Z","response":"ty","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:41.407266946Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\nP","logprob":0,"bytes":[62,10,80]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:59.361795802Z","response":"\u003e\nP","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:41.407407317Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ar","logprob":0,"bytes":[97,114]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:59.361799008Z","response":"ar","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:41.407614298Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"is","logprob":0,"bytes":[105,115]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:59.361819446Z","response":"is","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:41.407753827Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\n\u003c/","logprob":0,"bytes":[10,60,47]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:59.361823013Z","response":"\n\u003c/","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:41.40790209Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"par","logprob":0,"bytes":[112,97,114]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:59.361842178Z","response":"par","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:41.408049171Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"am","logprob":0,"bytes":[97,109]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:59.361845344Z","response":"am","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:41.408266267Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"et","logprob":0,"bytes":[101,116]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:59.362055728Z","response":"et","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:41.409535945Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"er","logprob":0,"bytes":[101,114]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:59.362060066Z","response":"er","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:41.409542434Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\n\u003c","logprob":0,"bytes":[62,10,60]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:59.362079543Z","response":"\u003e\n\u003c","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:41.409560842Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"/p","logprob":0,"bytes":[47,112]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:59.362082739Z","response":"/p","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:41.409564167Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ara","logprob":0,"bytes":[97,114,97]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:59.362371269Z","response":"ara","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:41.409577517Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"met","logprob":0,"bytes":[109,101,116]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:59.362375637Z","response":"met","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:41.409580792Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"er\u003e","logprob":0,"bytes":[101,114,62]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:59.362396536Z","response":"er\u003e","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:41.409593441Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003c/","logprob":0,"bytes":[60,47]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:59.362399862Z","response":"\u003c/","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:41.409596095Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"fu","logprob":0,"bytes":[102,117]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:59.362525067Z","response":"fu","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:41.409608313Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"nc","logprob":0,"bytes":[110,99]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:59.362574088Z","response":"nc","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:41.409610557Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ti","logprob":0,"bytes":[116,105]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:59.362599646Z","response":"ti","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:41.409622785Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"on","logprob":0,"bytes":[111,110]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:59.362636565Z","response":"on","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:41.409625679Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\n\u003c/","logprob":0,"bytes":[62,10,60,47]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:59.362640864Z","response":"\u003e\n\u003c/","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:41.409637607Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"to","logprob":0,"bytes":[116,111]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:59.362865284Z","response":"to","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:41.409639711Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ol","logprob":0,"bytes":[111,108]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:59.36286879Z","response":"ol","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:41.409651488Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_c","logprob":0,"bytes":[95,99]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:59.362908815Z","response":"_c","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:41.409653682Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"al","logprob":0,"bytes":[97,108]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:59.363096897Z","response":"al","done":false}
 
-        {"error":"XML syntax error on line 6: element \u003cfunction\u003e closed
-        by \u003c/parameter\u003e"}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:59.363100935Z","response":"l\u003e","done":false}
+
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:59.363221731Z","response":"","done":true,"done_reason":"stop","total_duration":32385368,"load_duration":1984094,"prompt_eval_count":269,"prompt_eval_duration":17900937,"eval_count":50,"eval_duration":2643947}
 
         '
     headers:
@@ -1721,27 +1530,13 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-e9d15617-0","messages":[],"keep_alive":0}'
-    headers: {}
-    method: POST
-    uri: http://127.0.0.1:1/api/chat
-  response:
-    body:
-      string: '{"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:41.411628178Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"unload"}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
     body: ''
     headers: {}
     method: GET
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-e9d15617-0:latest","model":"puppet-e9d15617-0:latest","size":897024,"digest":"d3bf37fc22a7a16ce435a3471b6afeda3b5946dc69ca7120897c5eba5e5a1ea6","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"133K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:29:41.411627507Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-e9d15617-0:latest","model":"puppet-e9d15617-0:latest","size":897024,"digest":"784f1571b6505e9441f197035d01b304402c52431f4d814edaf859178d518b3f","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"133K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:37:59.363505171Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -1749,35 +1544,7 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"messages":[{"role":"user","content":"What is 7 times 12? Answer briefly."}],"think":true,"stream":false,"options":{"temperature":0,"num_predict":256},"model":"puppet-e9d15617-0"}'
+    body: '{"messages":[{"role":"user","content":"What is 7 times 12? Answer briefly."}],"think":true,"stream":false,"options":{"num_ctx":4096,"temperature":0,"num_predict":256},"model":"puppet-e9d15617-0"}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
@@ -1791,67 +1558,8 @@ interactions:
       code: 400
       message: Bad Request
 - request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/version
-  response:
-    body:
-      string: '{"version":"0.24.0"}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-e9d15617-0"}'
-    headers: {}
-    method: POST
-    uri: http://127.0.0.1:1/api/show
-  response:
-    body:
-      string: '{"modelfile":"# Modelfile generated by \"ollama show\"\n# To build
-        a new Modelfile based on this, replace FROM with:\n# FROM puppet-e9d15617-0:latest\n\nFROM
-        blobs/sha256-a9366dee589d6bc699797b935cc07b6d7ec743ddc5137d6437ead19ab8e8d43e\nTEMPLATE
-        \"\"\"{{- if .Tools }}\u003c|tools|\u003e\n{{ range .Tools }}{{ json . }}\n{{
-        end }}{{ end }}{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role
-        \"assistant\" }}{{ end }}{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls
-        }}\u003ctool_call\u003e\n{\"name\": \"{{ .Function.Name }}\", \"arguments\":
-        {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{ end }}{{ end }}\n{{
-        end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range .Messages }}{{
-        $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end }}\"\"\"\nPARSER
-        qwen3-coder\nPARAMETER temperature 0\nPARAMETER num_thread 1\n","parameters":"num_thread                     1\ntemperature                    0","template":"{{-
-        if .Tools }}\u003c|tools|\u003e\n{{ range .Tools }}{{ json . }}\n{{ end }}{{
-        end }}{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role \"assistant\"
-        }}{{ end }}{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls }}\u003ctool_call\u003e\n{\"name\":
-        \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
-        end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
-        .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-a9366dee589d6bc699797b935cc07b6d7ec743ddc5137d6437ead19ab8e8d43e","format":"gguf","family":"llama","families":["llama"],"parameter_size":"133K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":132736,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,309]},{"name":"output.weight","type":"F32","shape":[128,309]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:29:39.536915109Z"}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-e9d15617-0","messages":[{"role":"user","content":"What
-      is 7 times 12? Answer briefly."}],"options":{"temperature":0,"num_predict":256,"num_ctx":4096},"truncate":false,"shift":false,"stream":true}'
+    body: '{"model":"puppet-e9d15617-0","options":{"temperature":0,"num_predict":256},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
+      is 7 times 12? Answer briefly."}],"stream":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
@@ -1872,7 +1580,7 @@ interactions:
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:41.718568731Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"unload"}'
+      string: '{"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:32:59.413329562Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"unload"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -1880,139 +1588,128 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-e9d15617-0:latest","model":"puppet-e9d15617-0:latest","size":897024,"digest":"d3bf37fc22a7a16ce435a3471b6afeda3b5946dc69ca7120897c5eba5e5a1ea6","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"133K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:29:41.71854136Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-e9d15617-0","messages":[{"role":"user","content":"What
-      is 7 times 12? Answer briefly."}],"options":{"temperature":0,"num_predict":256,"num_ctx":4096},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+    body: '{"model":"puppet-e9d15617-0","options":{"temperature":0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
+      is 7 times 12? Answer briefly."}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:42.023595484Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]}]}
+      string: '{"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:00.068676641Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|user|\u003e\nWhat
+        is 7 times 12? Answer briefly.\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-e9d15617-0","options":{"temperature":0,"num_predict":256},"truncate":false,"shift":false,"think":false,"prompt":"<|user|>\nWhat
+      is 7 times 12? Answer briefly.\n<|assistant|>\n","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:00.092265374Z","response":"\u003ct","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:42.023608333Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"oo","logprob":0,"bytes":[111,111]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:00.092272267Z","response":"oo","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:42.023700662Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l_","logprob":0,"bytes":[108,95]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:00.09234328Z","response":"l_","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:42.023723376Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ca","logprob":0,"bytes":[99,97]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:00.092346076Z","response":"ca","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:42.023750126Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ll","logprob":0,"bytes":[108,108]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:00.092365151Z","response":"ll","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:42.023753671Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\n","logprob":0,"bytes":[62,10]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:00.092368638Z","response":"\u003e\n","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:42.023771208Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003cf","logprob":0,"bytes":[60,102]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:00.092387122Z","response":"\u003cf","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:42.023774332Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"un","logprob":0,"bytes":[117,110]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:00.092390008Z","response":"un","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:42.023805194Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ct","logprob":0,"bytes":[99,116]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:00.092408302Z","response":"ct","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:42.023818784Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"io","logprob":0,"bytes":[105,111]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:00.092411287Z","response":"io","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:42.023856521Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"n=","logprob":0,"bytes":[110,61]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:00.0924289Z","response":"n=","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:42.023859305Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ge","logprob":0,"bytes":[103,101]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:00.092431706Z","response":"ge","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:42.023874328Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"t_","logprob":0,"bytes":[116,95]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:00.09245002Z","response":"t_","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:42.023876791Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"we","logprob":0,"bytes":[119,101]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:00.092452685Z","response":"we","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:42.02388909Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"at","logprob":0,"bytes":[97,116]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:00.092470258Z","response":"at","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:42.023891433Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"he","logprob":0,"bytes":[104,101]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:00.092472993Z","response":"he","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:42.023921909Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"r\u003e","logprob":0,"bytes":[114,62]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:00.092490255Z","response":"r\u003e","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:42.023925184Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\n\u003c","logprob":0,"bytes":[10,60]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:00.092498741Z","response":"\n\u003c","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:42.023941198Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"pa","logprob":0,"bytes":[112,97]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:00.092520472Z","response":"pa","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:42.023943842Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ra","logprob":0,"bytes":[114,97]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:00.092525762Z","response":"ra","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:42.023956922Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:00.092538746Z","response":"me","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:42.023960878Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"te","logprob":0,"bytes":[116,101]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:00.096004203Z","response":"te","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:42.023973627Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"r=","logprob":0,"bytes":[114,61]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:00.09679898Z","response":"r=","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:42.023976461Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ci","logprob":0,"bytes":[99,105]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:00.098763748Z","response":"ci","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:42.023984633Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ty","logprob":0,"bytes":[116,121]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:00.099230221Z","response":"ty","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:42.023987668Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\nP","logprob":0,"bytes":[62,10,80]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:00.099858928Z","response":"\u003e\nP","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:42.0239956Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ar","logprob":0,"bytes":[97,114]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:00.102830099Z","response":"ar","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:42.023999566Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"is","logprob":0,"bytes":[105,115]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:00.102840549Z","response":"is","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:42.024006686Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\n\u003c/","logprob":0,"bytes":[10,60,47]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:00.106780323Z","response":"\n\u003c/","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:42.024011454Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"par","logprob":0,"bytes":[112,97,114]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:00.106801814Z","response":"par","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:42.024018544Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"am","logprob":0,"bytes":[97,109]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:00.106853881Z","response":"am","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:42.024021178Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"et","logprob":0,"bytes":[101,116]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:00.106857428Z","response":"et","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:42.024028229Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"er","logprob":0,"bytes":[101,114]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:00.106955441Z","response":"er","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:42.024031033Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\n\u003c","logprob":0,"bytes":[62,10,60]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:00.108369257Z","response":"\u003e\n\u003c","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:42.024038114Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"/p","logprob":0,"bytes":[47,112]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:00.108394435Z","response":"/p","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:42.024040587Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ara","logprob":0,"bytes":[97,114,97]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:00.108435061Z","response":"ara","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:42.024047778Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"met","logprob":0,"bytes":[109,101,116]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:00.108438066Z","response":"met","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:42.024050512Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"er\u003e","logprob":0,"bytes":[101,114,62]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:00.108457042Z","response":"er\u003e","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:42.024058865Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003c/","logprob":0,"bytes":[60,47]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:00.108460458Z","response":"\u003c/","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:42.024061919Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"fu","logprob":0,"bytes":[102,117]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:00.10848248Z","response":"fu","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:42.024068559Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"nc","logprob":0,"bytes":[110,99]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:00.108485475Z","response":"nc","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:42.024070893Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ti","logprob":0,"bytes":[116,105]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:00.108503559Z","response":"ti","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:42.024077222Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"on","logprob":0,"bytes":[111,110]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:00.108506474Z","response":"on","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:42.024079836Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\n\u003c/","logprob":0,"bytes":[62,10,60,47]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:00.108524268Z","response":"\u003e\n\u003c/","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:42.024086436Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"to","logprob":0,"bytes":[116,111]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:00.108527093Z","response":"to","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:42.02408876Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ol","logprob":0,"bytes":[111,108]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:00.108544505Z","response":"ol","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:42.02409522Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_c","logprob":0,"bytes":[95,99]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:00.108547411Z","response":"_c","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:42.024097603Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"al","logprob":0,"bytes":[97,108]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:00.108564803Z","response":"al","done":false}
 
-        {"error":"XML syntax error on line 6: element \u003cfunction\u003e closed
-        by \u003c/parameter\u003e"}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:00.108567889Z","response":"l\u003e","done":false}
+
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:00.108631699Z","response":"","done":true,"done_reason":"stop","total_duration":31819028,"load_duration":11424354,"prompt_eval_count":59,"prompt_eval_duration":1415750,"eval_count":50,"eval_duration":13907780}
 
         '
     headers:
@@ -2022,27 +1719,13 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-e9d15617-0","messages":[],"keep_alive":0}'
-    headers: {}
-    method: POST
-    uri: http://127.0.0.1:1/api/chat
-  response:
-    body:
-      string: '{"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:42.027112212Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"unload"}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
     body: ''
     headers: {}
     method: GET
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-e9d15617-0:latest","model":"puppet-e9d15617-0:latest","size":897024,"digest":"d3bf37fc22a7a16ce435a3471b6afeda3b5946dc69ca7120897c5eba5e5a1ea6","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"133K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:29:42.027111281Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-e9d15617-0:latest","model":"puppet-e9d15617-0:latest","size":897024,"digest":"784f1571b6505e9441f197035d01b304402c52431f4d814edaf859178d518b3f","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"133K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:38:00.108721828Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -2050,195 +1733,7 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-e9d15617-0","messages":[{"role":"user","content":"What
-      is 7 times 12? Answer briefly."},{"role":"assistant","content":"<tool_call>\n<function=get_weather>\n<parameter=city>\nParis\n</parameter>\n</parameter></function>\n</tool_cal"},{"role":"user","content":"Your
-      reply could not be read. A tool call must name an offered tool, follow the required
-      format exactly and have valid arguments. The parser said: XML syntax error on
-      line 6: element <function> closed by </parameter>\nWrite the call again correctly,
-      without making up values. If you lack a value, ask for it in plain text."}],"options":{"temperature":0,"num_predict":256,"num_ctx":4096},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
-    headers: {}
-    method: POST
-    uri: http://127.0.0.1:1/api/chat
-  response:
-    body:
-      string: '{"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:42.332677133Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]}]}
-
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:42.332690854Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"oo","logprob":0,"bytes":[111,111]}]}
-
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:42.333305437Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l_","logprob":0,"bytes":[108,95]}]}
-
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:42.333312868Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ca","logprob":0,"bytes":[99,97]}]}
-
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:42.333329724Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ll","logprob":0,"bytes":[108,108]}]}
-
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:42.33333374Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\n","logprob":0,"bytes":[62,10]}]}
-
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:42.333361081Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003cf","logprob":0,"bytes":[60,102]}]}
-
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:42.333364466Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"un","logprob":0,"bytes":[117,110]}]}
-
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:42.3333805Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ct","logprob":0,"bytes":[99,116]}]}
-
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:42.333385488Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"io","logprob":0,"bytes":[105,111]}]}
-
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:42.333398517Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"n=","logprob":0,"bytes":[110,61]}]}
-
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:42.333403755Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ge","logprob":0,"bytes":[103,101]}]}
-
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:42.333418737Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"t_","logprob":0,"bytes":[116,95]}]}
-
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:42.333421552Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"we","logprob":0,"bytes":[119,101]}]}
-
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:42.333816605Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"at","logprob":0,"bytes":[97,116]}]}
-
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:42.339068175Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"he","logprob":0,"bytes":[104,101]}]}
-
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:42.339075005Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"r\u003e","logprob":0,"bytes":[114,62]}]}
-
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:42.339101034Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\n\u003c","logprob":0,"bytes":[10,60]}]}
-
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:42.339103658Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"pa","logprob":0,"bytes":[112,97]}]}
-
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:42.339116387Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ra","logprob":0,"bytes":[114,97]}]}
-
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:42.339118901Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
-
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:42.339131149Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"te","logprob":0,"bytes":[116,101]}]}
-
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:42.339133773Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"r=","logprob":0,"bytes":[114,61]}]}
-
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:42.339145951Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ci","logprob":0,"bytes":[99,105]}]}
-
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:42.339148195Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ty","logprob":0,"bytes":[116,121]}]}
-
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:42.339160503Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\nP","logprob":0,"bytes":[62,10,80]}]}
-
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:42.339162817Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ar","logprob":0,"bytes":[97,114]}]}
-
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:42.339174524Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"is","logprob":0,"bytes":[105,115]}]}
-
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:42.339177118Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\n\u003c/","logprob":0,"bytes":[10,60,47]}]}
-
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:42.339188796Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"par","logprob":0,"bytes":[112,97,114]}]}
-
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:42.339201665Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"am","logprob":0,"bytes":[97,109]}]}
-
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:42.339213713Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"et","logprob":0,"bytes":[101,116]}]}
-
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:42.339216227Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"er","logprob":0,"bytes":[101,114]}]}
-
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:42.339228365Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\n\u003c","logprob":0,"bytes":[62,10,60]}]}
-
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:42.33923126Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"/p","logprob":0,"bytes":[47,112]}]}
-
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:42.33923823Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ara","logprob":0,"bytes":[97,114,97]}]}
-
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:42.339241014Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"met","logprob":0,"bytes":[109,101,116]}]}
-
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:42.339248305Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"er\u003e","logprob":0,"bytes":[101,114,62]}]}
-
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:42.339250919Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003c/","logprob":0,"bytes":[60,47]}]}
-
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:42.33925788Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"fu","logprob":0,"bytes":[102,117]}]}
-
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:42.339260183Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"nc","logprob":0,"bytes":[110,99]}]}
-
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:42.339266463Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ti","logprob":0,"bytes":[116,105]}]}
-
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:42.339268626Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"on","logprob":0,"bytes":[111,110]}]}
-
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:42.339275276Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\n\u003c/","logprob":0,"bytes":[62,10,60,47]}]}
-
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:42.339277679Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"to","logprob":0,"bytes":[116,111]}]}
-
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:42.339284059Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ol","logprob":0,"bytes":[111,108]}]}
-
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:42.339286493Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_c","logprob":0,"bytes":[95,99]}]}
-
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:42.339292692Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"al","logprob":0,"bytes":[97,108]}]}
-
-        {"error":"XML syntax error on line 6: element \u003cfunction\u003e closed
-        by \u003c/parameter\u003e"}
-
-        '
-    headers:
-      content-type:
-      - application/x-ndjson
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-e9d15617-0","messages":[],"keep_alive":0}'
-    headers: {}
-    method: POST
-    uri: http://127.0.0.1:1/api/chat
-  response:
-    body:
-      string: '{"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:42.341897455Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"unload"}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-e9d15617-0:latest","model":"puppet-e9d15617-0:latest","size":897024,"digest":"d3bf37fc22a7a16ce435a3471b6afeda3b5946dc69ca7120897c5eba5e5a1ea6","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"133K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:29:42.341896584Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"messages":[{"role":"user","content":"What is 7 times 12? Answer briefly."}],"think":false,"stream":false,"options":{"temperature":0,"num_predict":256},"model":"puppet-e9d15617-0"}'
+    body: '{"messages":[{"role":"user","content":"What is 7 times 12? Answer briefly."}],"think":false,"stream":false,"options":{"num_ctx":4096,"temperature":0,"num_predict":256},"model":"puppet-e9d15617-0"}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
@@ -2253,13 +1748,13 @@ interactions:
       code: 500
       message: Internal Server Error
 - request:
-    body: '{"model":"puppet-e9d15617-0","messages":[],"keep_alive":0}'
+    body: '{"messages":[],"keep_alive":0,"model":"puppet-e9d15617-0"}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:42.646277767Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"unload"}'
+      string: '{"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:00.151587503Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"unload"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -2267,95 +1762,8 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-e9d15617-0:latest","model":"puppet-e9d15617-0:latest","size":897024,"digest":"d3bf37fc22a7a16ce435a3471b6afeda3b5946dc69ca7120897c5eba5e5a1ea6","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"133K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:29:42.646276845Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/version
-  response:
-    body:
-      string: '{"version":"0.24.0"}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-e9d15617-0"}'
-    headers: {}
-    method: POST
-    uri: http://127.0.0.1:1/api/show
-  response:
-    body:
-      string: '{"modelfile":"# Modelfile generated by \"ollama show\"\n# To build
-        a new Modelfile based on this, replace FROM with:\n# FROM puppet-e9d15617-0:latest\n\nFROM
-        blobs/sha256-a9366dee589d6bc699797b935cc07b6d7ec743ddc5137d6437ead19ab8e8d43e\nTEMPLATE
-        \"\"\"{{- if .Tools }}\u003c|tools|\u003e\n{{ range .Tools }}{{ json . }}\n{{
-        end }}{{ end }}{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role
-        \"assistant\" }}{{ end }}{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls
-        }}\u003ctool_call\u003e\n{\"name\": \"{{ .Function.Name }}\", \"arguments\":
-        {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{ end }}{{ end }}\n{{
-        end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range .Messages }}{{
-        $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end }}\"\"\"\nPARSER
-        qwen3-coder\nPARAMETER temperature 0\nPARAMETER num_thread 1\n","parameters":"num_thread                     1\ntemperature                    0","template":"{{-
-        if .Tools }}\u003c|tools|\u003e\n{{ range .Tools }}{{ json . }}\n{{ end }}{{
-        end }}{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role \"assistant\"
-        }}{{ end }}{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls }}\u003ctool_call\u003e\n{\"name\":
-        \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
-        end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
-        .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-a9366dee589d6bc699797b935cc07b6d7ec743ddc5137d6437ead19ab8e8d43e","format":"gguf","family":"llama","families":["llama"],"parameter_size":"133K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":132736,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,309]},{"name":"output.weight","type":"F32","shape":[128,309]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:29:39.536915109Z"}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-e9d15617-0","messages":[{"role":"user","content":"What
-      is 7 times 12? Answer briefly."}],"think":false,"options":{"temperature":0,"num_predict":256,"num_ctx":4096},"truncate":false,"shift":false,"stream":true}'
+    body: '{"model":"puppet-e9d15617-0","options":{"temperature":0,"num_predict":256},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
+      is 7 times 12? Answer briefly."}],"think":false,"stream":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
@@ -2376,7 +1784,7 @@ interactions:
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:42.954510186Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"unload"}'
+      string: '{"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:00.850445786Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"unload"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -2384,139 +1792,128 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-e9d15617-0:latest","model":"puppet-e9d15617-0:latest","size":897024,"digest":"d3bf37fc22a7a16ce435a3471b6afeda3b5946dc69ca7120897c5eba5e5a1ea6","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"133K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:29:42.954509424Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-e9d15617-0","messages":[{"role":"user","content":"What
-      is 7 times 12? Answer briefly."}],"think":false,"options":{"temperature":0,"num_predict":256,"num_ctx":4096},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+    body: '{"model":"puppet-e9d15617-0","options":{"temperature":0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
+      is 7 times 12? Answer briefly."}],"think":false,"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:43.255937511Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]}]}
+      string: '{"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:01.501799901Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|user|\u003e\nWhat
+        is 7 times 12? Answer briefly.\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-e9d15617-0","options":{"temperature":0,"num_predict":256},"truncate":false,"shift":false,"think":false,"prompt":"<|user|>\nWhat
+      is 7 times 12? Answer briefly.\n<|assistant|>\n","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:01.522811461Z","response":"\u003ct","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:43.256473977Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"oo","logprob":0,"bytes":[111,111]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:01.524089022Z","response":"oo","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:43.256557663Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l_","logprob":0,"bytes":[108,95]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:01.524107026Z","response":"l_","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:43.256644163Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ca","logprob":0,"bytes":[99,97]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:01.524523345Z","response":"ca","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:43.25672199Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ll","logprob":0,"bytes":[108,108]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:01.524826633Z","response":"ll","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:43.256793337Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\n","logprob":0,"bytes":[62,10]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:01.524839988Z","response":"\u003e\n","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:43.256876341Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003cf","logprob":0,"bytes":[60,102]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:01.525032318Z","response":"\u003cf","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:43.256951605Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"un","logprob":0,"bytes":[117,110]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:01.525307843Z","response":"un","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:43.2569953Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ct","logprob":0,"bytes":[99,116]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:01.525311781Z","response":"ct","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:43.257069391Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"io","logprob":0,"bytes":[105,111]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:01.525644424Z","response":"io","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:43.257143363Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"n=","logprob":0,"bytes":[110,61]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:01.525866749Z","response":"n=","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:43.257184024Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ge","logprob":0,"bytes":[103,101]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:01.526063167Z","response":"ge","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:43.257257604Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"t_","logprob":0,"bytes":[116,95]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:01.526341819Z","response":"t_","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:43.257331175Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"we","logprob":0,"bytes":[119,101]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:01.526357458Z","response":"we","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:43.257393579Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"at","logprob":0,"bytes":[97,116]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:01.526387985Z","response":"at","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:43.257445426Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"he","logprob":0,"bytes":[104,101]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:01.526750123Z","response":"he","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:43.257512267Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"r\u003e","logprob":0,"bytes":[114,62]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:01.526830263Z","response":"r\u003e","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:43.257552367Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\n\u003c","logprob":0,"bytes":[10,60]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:01.526956479Z","response":"\n\u003c","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:43.257625397Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"pa","logprob":0,"bytes":[112,97]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:01.526967781Z","response":"pa","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:43.257698837Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ra","logprob":0,"bytes":[114,97]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:01.527203972Z","response":"ra","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:43.257766268Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:01.527207619Z","response":"me","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:43.257806309Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"te","logprob":0,"bytes":[116,101]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:01.527253104Z","response":"te","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:43.257878217Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"r=","logprob":0,"bytes":[114,61]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:01.527370464Z","response":"r=","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:43.257946509Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ci","logprob":0,"bytes":[99,105]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:01.527373891Z","response":"ci","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:43.258185889Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ty","logprob":0,"bytes":[116,121]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:01.527663082Z","response":"ty","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:43.258191277Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\nP","logprob":0,"bytes":[62,10,80]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:01.527679954Z","response":"\u003e\nP","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:43.258208052Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ar","logprob":0,"bytes":[97,114]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:01.527712034Z","response":"ar","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:43.258210586Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"is","logprob":0,"bytes":[105,115]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:01.527910104Z","response":"is","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:43.258223565Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\n\u003c/","logprob":0,"bytes":[10,60,47]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:01.52807329Z","response":"\n\u003c/","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:43.25822665Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"par","logprob":0,"bytes":[112,97,114]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:01.528240994Z","response":"par","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:43.258239429Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"am","logprob":0,"bytes":[97,109]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:01.528253417Z","response":"am","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:43.258242123Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"et","logprob":0,"bytes":[101,116]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:01.52828182Z","response":"et","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:43.258534563Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"er","logprob":0,"bytes":[101,114]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:01.528449063Z","response":"er","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:43.258538499Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\n\u003c","logprob":0,"bytes":[62,10,60]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:01.528453692Z","response":"\u003e\n\u003c","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:43.258551819Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"/p","logprob":0,"bytes":[47,112]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:01.528500058Z","response":"/p","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:43.258554603Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ara","logprob":0,"bytes":[97,114,97]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:01.528856325Z","response":"ara","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:43.258567843Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"met","logprob":0,"bytes":[109,101,116]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:01.528860213Z","response":"met","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:43.258571088Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"er\u003e","logprob":0,"bytes":[101,114,62]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:01.528891782Z","response":"er\u003e","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:43.258612159Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003c/","logprob":0,"bytes":[60,47]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:01.529191563Z","response":"\u003c/","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:43.25862597Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"fu","logprob":0,"bytes":[102,117]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:01.52919556Z","response":"fu","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:43.258628724Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"nc","logprob":0,"bytes":[110,99]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:01.529240996Z","response":"nc","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:43.258641704Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ti","logprob":0,"bytes":[116,105]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:01.529380226Z","response":"ti","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:43.258652179Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"on","logprob":0,"bytes":[111,110]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:01.529383843Z","response":"on","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:43.258665209Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\n\u003c/","logprob":0,"bytes":[62,10,60,47]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:01.52941465Z","response":"\u003e\n\u003c/","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:43.258667873Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"to","logprob":0,"bytes":[116,111]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:01.52984159Z","response":"to","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:43.258856677Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ol","logprob":0,"bytes":[111,108]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:01.529845507Z","response":"ol","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:43.258871739Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_c","logprob":0,"bytes":[95,99]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:01.529881885Z","response":"_c","done":false}
 
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:43.258874413Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"al","logprob":0,"bytes":[97,108]}]}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:01.529897314Z","response":"al","done":false}
 
-        {"error":"XML syntax error on line 6: element \u003cfunction\u003e closed
-        by \u003c/parameter\u003e"}
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:01.529919455Z","response":"l\u003e","done":false}
+
+        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:01.529923233Z","response":"","done":true,"done_reason":"stop","total_duration":16356506,"load_duration":1675947,"prompt_eval_count":59,"prompt_eval_duration":1443011,"eval_count":50,"eval_duration":1778013}
 
         '
     headers:
@@ -2526,13 +1923,13 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-e9d15617-0","messages":[],"keep_alive":0}'
+    body: ''
     headers: {}
-    method: POST
-    uri: http://127.0.0.1:1/api/chat
+    method: GET
+    uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:43.261318565Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"unload"}'
+      string: '{"models":[{"name":"puppet-e9d15617-0:latest","model":"puppet-e9d15617-0:latest","size":897024,"digest":"784f1571b6505e9441f197035d01b304402c52431f4d814edaf859178d518b3f","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"133K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:38:01.530666724Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -2546,7 +1943,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-e9d15617-0:latest","model":"puppet-e9d15617-0:latest","size":897024,"digest":"d3bf37fc22a7a16ce435a3471b6afeda3b5946dc69ca7120897c5eba5e5a1ea6","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"133K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:29:43.261317834Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-e9d15617-0:latest","model":"puppet-e9d15617-0:latest","size":897024,"digest":"784f1571b6505e9441f197035d01b304402c52431f4d814edaf859178d518b3f","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"133K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:38:01.530666724Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -2560,7 +1957,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[]}'
+      string: '{"models":[{"name":"puppet-e9d15617-0:latest","model":"puppet-e9d15617-0:latest","size":897024,"digest":"784f1571b6505e9441f197035d01b304402c52431f4d814edaf859178d518b3f","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"133K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:38:01.530666724Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -2568,162 +1965,254 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-e9d15617-0","messages":[{"role":"user","content":"What
-      is 7 times 12? Answer briefly."},{"role":"assistant","content":"<tool_call>\n<function=get_weather>\n<parameter=city>\nParis\n</parameter>\n</parameter></function>\n</tool_cal"},{"role":"user","content":"Your
-      reply could not be read. A tool call must name an offered tool, follow the required
-      format exactly and have valid arguments. The parser said: XML syntax error on
-      line 6: element <function> closed by </parameter>\nWrite the call again correctly,
-      without making up values. If you lack a value, ask for it in plain text."}],"think":false,"options":{"temperature":0,"num_predict":256,"num_ctx":4096},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+    body: '{"messages":[{"role":"user","content":"a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a "},{"role":"assistant","content":"Noted."},{"role":"user","content":"Say
+      yes."}],"options":{"num_ctx":4096,"num_predict":1},"stream":false,"model":"puppet-e9d15617-0"}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:43.565106962Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]}]}
-
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:43.565867374Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"oo","logprob":0,"bytes":[111,111]}]}
-
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:43.566090149Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l_","logprob":0,"bytes":[108,95]}]}
-
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:43.566366504Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ca","logprob":0,"bytes":[99,97]}]}
-
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:43.566528187Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ll","logprob":0,"bytes":[108,108]}]}
-
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:43.566762539Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\n","logprob":0,"bytes":[62,10]}]}
-
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:43.566916691Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003cf","logprob":0,"bytes":[60,102]}]}
-
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:43.56714293Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"un","logprob":0,"bytes":[117,110]}]}
-
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:43.567347598Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ct","logprob":0,"bytes":[99,116]}]}
-
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:43.570273784Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"io","logprob":0,"bytes":[105,111]}]}
-
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:43.570449868Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"n=","logprob":0,"bytes":[110,61]}]}
-
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:43.57047089Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ge","logprob":0,"bytes":[103,101]}]}
-
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:43.570561616Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"t_","logprob":0,"bytes":[116,95]}]}
-
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:43.570564411Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"we","logprob":0,"bytes":[119,101]}]}
-
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:43.570579593Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"at","logprob":0,"bytes":[97,116]}]}
-
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:43.570581957Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"he","logprob":0,"bytes":[104,101]}]}
-
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:43.570596439Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"r\u003e","logprob":0,"bytes":[114,62]}]}
-
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:43.570599273Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\n\u003c","logprob":0,"bytes":[10,60]}]}
-
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:43.570756129Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"pa","logprob":0,"bytes":[112,97]}]}
-
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:43.570758923Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ra","logprob":0,"bytes":[114,97]}]}
-
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:43.570821477Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
-
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:43.570826104Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"te","logprob":0,"bytes":[116,101]}]}
-
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:43.570839784Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"r=","logprob":0,"bytes":[114,61]}]}
-
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:43.570842278Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ci","logprob":0,"bytes":[99,105]}]}
-
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:43.570855718Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ty","logprob":0,"bytes":[116,121]}]}
-
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:43.570859614Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\nP","logprob":0,"bytes":[62,10,80]}]}
-
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:43.570871642Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ar","logprob":0,"bytes":[97,114]}]}
-
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:43.570947907Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"is","logprob":0,"bytes":[105,115]}]}
-
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:43.571005123Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\n\u003c/","logprob":0,"bytes":[10,60,47]}]}
-
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:43.571007827Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"par","logprob":0,"bytes":[112,97,114]}]}
-
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:43.571019915Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"am","logprob":0,"bytes":[97,109]}]}
-
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:43.571022389Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"et","logprob":0,"bytes":[101,116]}]}
-
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:43.571033866Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"er","logprob":0,"bytes":[101,114]}]}
-
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:43.57103659Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\n\u003c","logprob":0,"bytes":[62,10,60]}]}
-
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:43.571048938Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"/p","logprob":0,"bytes":[47,112]}]}
-
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:43.571051522Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ara","logprob":0,"bytes":[97,114,97]}]}
-
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:43.571444052Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"met","logprob":0,"bytes":[109,101,116]}]}
-
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:43.571455649Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"er\u003e","logprob":0,"bytes":[101,114,62]}]}
-
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:43.571472665Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003c/","logprob":0,"bytes":[60,47]}]}
-
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:43.571476471Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"fu","logprob":0,"bytes":[102,117]}]}
-
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:43.571510171Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"nc","logprob":0,"bytes":[110,99]}]}
-
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:43.571513897Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ti","logprob":0,"bytes":[116,105]}]}
-
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:43.57152913Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"on","logprob":0,"bytes":[111,110]}]}
-
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:43.571534548Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\n\u003c/","logprob":0,"bytes":[62,10,60,47]}]}
-
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:43.571548459Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"to","logprob":0,"bytes":[116,111]}]}
-
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:43.571552765Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ol","logprob":0,"bytes":[111,108]}]}
-
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:43.571604563Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_c","logprob":0,"bytes":[95,99]}]}
-
-        {"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:43.573643636Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"al","logprob":0,"bytes":[97,108]}]}
-
-        {"error":"XML syntax error on line 6: element \u003cfunction\u003e closed
-        by \u003c/parameter\u003e"}
+      string: '{"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:01.567225103Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"length","total_duration":14712579,"load_duration":6037090,"prompt_eval_count":53,"prompt_eval_duration":1007856,"eval_count":1}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-e9d15617-0","options":{"num_predict":1,"num_ctx":16384},"truncate":false,"shift":false,"messages":[{"role":"user","content":"a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a "},{"role":"assistant","content":"Noted."},{"role":"user","content":"Say
+      yes."}],"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-e9d15617-0","created_at":"2027-01-02T15:33:07.364616971Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"length","total_duration":5784691024,"load_duration":388755618,"prompt_eval_count":8383,"prompt_eval_duration":5375257253,"eval_count":1}
 
         '
     headers:
       content-type:
       - application/x-ndjson
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-e9d15617-0","messages":[],"keep_alive":0}'
-    headers: {}
-    method: POST
-    uri: http://127.0.0.1:1/api/chat
-  response:
-    body:
-      string: '{"model":"puppet-e9d15617-0","created_at":"2027-01-02T10:29:43.576563353Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"unload"}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-e9d15617-0:latest","model":"puppet-e9d15617-0:latest","size":897024,"digest":"d3bf37fc22a7a16ce435a3471b6afeda3b5946dc69ca7120897c5eba5e5a1ea6","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"133K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:29:43.576562501Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
     status:
       code: 200
       message: OK

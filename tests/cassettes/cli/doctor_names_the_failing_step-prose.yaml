@@ -51,7 +51,7 @@ interactions:
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-4aae836c94d983312bc516dc97589b060234a6d190df180d1c6b115b09168225","format":"gguf","family":"llama","families":["llama"],"parameter_size":"122K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":121728,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,266]},{"name":"output.weight","type":"F32","shape":[128,266]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:29:38.156940823Z"}'
+        }}","details":{"parent_model":"blobs/sha256-4aae836c94d983312bc516dc97589b060234a6d190df180d1c6b115b09168225","format":"gguf","family":"llama","families":["llama"],"parameter_size":"122K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":121728,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,266]},{"name":"output.weight","type":"F32","shape":[128,266]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T15:32:20.956933673Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -73,56 +73,13 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"messages":[],"model":"puppet-00b6fd4c-0"}'
+    body: '{"messages":[{"role":"user","content":"Survey the bay."},{"role":"assistant","content":"marked_preamble","tool_calls":[{"id":"doctor001","function":{"name":"survey","arguments":{"note":"marked_argument"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"doctor001"}],"options":{},"stream":false,"_debug_render_only":true,"tools":[{"type":"function","function":{"name":"survey","description":"marked_purpose","parameters":{"type":"object","properties":{"place":{"type":"object","properties":{"marked_depth":{"type":"integer","maximum":7351}}},"note":{"type":"string"}}}}}],"model":"puppet-00b6fd4c-0"}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.19548958Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"load"}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-00b6fd4c-0:latest","model":"puppet-00b6fd4c-0:latest","size":875008,"digest":"e815e355d688894dde5bddb84b41b4f93bc9a50f84f848f1af076c2b2bcf46bb","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"122K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:38.196281705Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-00b6fd4c-0:latest","model":"puppet-00b6fd4c-0:latest","size":875008,"digest":"e815e355d688894dde5bddb84b41b4f93bc9a50f84f848f1af076c2b2bcf46bb","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"122K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:38.196281705Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-00b6fd4c-0","messages":[{"role":"user","content":"Survey
-      the bay."},{"role":"assistant","content":"marked_preamble","tool_calls":[{"id":"c1","function":{"name":"survey","arguments":{"note":"marked_argument"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"c1"}],"options":{"num_ctx":4096},"stream":false,"tools":[{"type":"function","function":{"name":"survey","description":"marked_purpose","parameters":{"type":"object","properties":{"place":{"type":"object","properties":{"marked_depth":{"type":"integer","maximum":7351}}},"note":{"type":"string"}}}}}],"_debug_render_only":true}'
-    headers: {}
-    method: POST
-    uri: http://127.0.0.1:1/api/chat
-  response:
-    body:
-      string: '{"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.20400323Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_purpose\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\"},\"place\":{\"type\":\"object\",\"properties\":{\"marked_depth\":{\"type\":\"integer\"}}}}}}}\n\u003c|user|\u003e\nSurvey
+      string: '{"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:21.463683443Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_purpose\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\"},\"place\":{\"type\":\"object\",\"properties\":{\"marked_depth\":{\"type\":\"integer\"}}}}}}}\n\u003c|user|\u003e\nSurvey
         the bay.\n\u003c|assistant|\u003e\nmarked_preamble\u003ctool_call\u003e\n{\"name\":
         \"survey\", \"arguments\": {\"note\":\"marked_argument\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\n~"}}'
     headers:
@@ -132,15 +89,67 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-00b6fd4c-0","messages":[{"role":"user","content":"Survey
-      the bay."},{"role":"assistant","content":"marked_preamble","tool_calls":[{"id":"c1","function":{"name":"survey","arguments":{"note":"marked_argument"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"c1"}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_purpose","parameters":{"type":"object","properties":{"place":{"type":"object","properties":{"marked_depth":{"type":"integer","description":"(maximum:
-      7351)"}}},"note":{"type":"string"}}}}}],"options":{"num_ctx":4096},"logprobs":true,"truncate":false,"shift":false,"stream":false,"_debug_render_only":true}'
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/ps
+  response:
+    body:
+      string: '{"models":[{"name":"puppet-00b6fd4c-0:latest","model":"puppet-00b6fd4c-0:latest","size":875008,"digest":"b5d1c945d008bddf03c4e405bf157e4c7dbe68c8187b1a48743cda7041ae0197","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"122K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:37:21.46757135Z","size_vram":0,"context_length":4096}]}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-00b6fd4c-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.206050526Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_purpose\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\"},\"place\":{\"type\":\"object\",\"properties\":{\"marked_depth\":{\"type\":\"integer\",\"description\":\"(maximum:
+      string: '{"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:21.499554485Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-00b6fd4c-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."},{"role":"assistant","content":"","tool_calls":[{"id":"probe0001","function":{"name":"survey","arguments":{"note":"marked_call"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0001"},{"role":"assistant","content":"marked_text","tool_calls":[{"id":"probe0002","function":{"name":"survey","arguments":{"note":"beside"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0002"}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:21.5173474Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\": \"survey\",
+        \"arguments\": {\"note\":\"marked_call\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\nmarked_text\u003ctool_call\u003e\n{\"name\":
+        \"survey\", \"arguments\": {\"note\":\"beside\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-00b6fd4c-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"Survey
+      the bay."},{"role":"assistant","content":"marked_preamble","tool_calls":[{"id":"doctor001","function":{"name":"survey","arguments":{"note":"marked_argument"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"doctor001"}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_purpose","parameters":{"type":"object","properties":{"place":{"type":"object","properties":{"marked_depth":{"type":"integer","description":"(maximum:
+      7351)"}}},"note":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:21.530136238Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_purpose\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\"},\"place\":{\"type\":\"object\",\"properties\":{\"marked_depth\":{\"type\":\"integer\",\"description\":\"(maximum:
         7351)\"}}}}}}}\n\u003c|user|\u003e\nSurvey the bay.\n\u003c|assistant|\u003e\nmarked_preamble\u003ctool_call\u003e\n{\"name\":
         \"survey\", \"arguments\": {\"note\":\"marked_argument\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\n~"}}'
     headers:
@@ -156,7 +165,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-00b6fd4c-0:latest","model":"puppet-00b6fd4c-0:latest","size":875008,"digest":"e815e355d688894dde5bddb84b41b4f93bc9a50f84f848f1af076c2b2bcf46bb","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"122K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:38.206096865Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-00b6fd4c-0:latest","model":"puppet-00b6fd4c-0:latest","size":875008,"digest":"b5d1c945d008bddf03c4e405bf157e4c7dbe68c8187b1a48743cda7041ae0197","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"122K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:37:21.531233482Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -166,15 +175,15 @@ interactions:
 - request:
     body: '{"messages":[{"role":"user","content":"What is the weather in Paris right
       now?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
-      the current weather in a city.","parameters":{"type":"object","properties":{"city":{"type":"string"}},"required":["city"]}}}],"format":null,"stream":false,"logprobs":true,"options":{"num_ctx":4096,"temperature":0,"num_predict":256},"model":"puppet-00b6fd4c-0"}'
+      the current weather in a city.","parameters":{"type":"object","properties":{"city":{"type":"string"}},"required":["city"]}}}],"format":null,"stream":false,"options":{"num_ctx":4096,"temperature":0,"num_predict":256},"logprobs":true,"model":"puppet-00b6fd4c-0"}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.21481683Z","message":{"role":"assistant","content":"It
+      string: '{"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:21.587542921Z","message":{"role":"assistant","content":"It
         is sunny."},"done":true,"done_reason":"stop","logprobs":[{"token":"It","logprob":0,"bytes":[73,116]},{"token":"
-        i","logprob":0,"bytes":[32,105]},{"token":"s ","logprob":0,"bytes":[115,32]},{"token":"su","logprob":0,"bytes":[115,117]},{"token":"nn","logprob":0,"bytes":[110,110]},{"token":"y.","logprob":0,"bytes":[121,46]}],"total_duration":7136852,"load_duration":1065941,"prompt_eval_count":269,"prompt_eval_duration":4033970,"eval_count":7,"eval_duration":1034314}'
+        i","logprob":0,"bytes":[32,105]},{"token":"s ","logprob":0,"bytes":[115,32]},{"token":"su","logprob":0,"bytes":[115,117]},{"token":"nn","logprob":0,"bytes":[110,110]},{"token":"y.","logprob":0,"bytes":[121,46]}],"total_duration":45951220,"load_duration":5121626,"prompt_eval_count":269,"prompt_eval_duration":36886944,"eval_count":7,"eval_duration":595143}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -182,43 +191,47 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-00b6fd4c-0:latest","model":"puppet-00b6fd4c-0:latest","size":875008,"digest":"e815e355d688894dde5bddb84b41b4f93bc9a50f84f848f1af076c2b2bcf46bb","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"122K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:38.214893285Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-00b6fd4c-0","messages":[{"role":"user","content":"What
+    body: '{"model":"puppet-00b6fd4c-0","options":{"temperature":0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
       is the weather in Paris right now?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
-      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"options":{"temperature":0,"num_predict":256},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.219305559Z","message":{"role":"assistant","content":"It"},"done":false,"logprobs":[{"token":"It","logprob":0,"bytes":[73,116]}]}
+      string: '{"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:21.599708422Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+        the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Paris right now?\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-00b6fd4c-0","options":{"temperature":0,"num_predict":256},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+      the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n<|user|>\nWhat
+      is the weather in Paris right now?\n<|assistant|>\n","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:21.624501149Z","response":"It","done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.221098763Z","message":{"role":"assistant","content":"
-        i"},"done":false,"logprobs":[{"token":" i","logprob":0,"bytes":[32,105]}]}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:21.63169796Z","response":"
+        i","done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.22114367Z","message":{"role":"assistant","content":"s
-        "},"done":false,"logprobs":[{"token":"s ","logprob":0,"bytes":[115,32]}]}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:21.631706616Z","response":"s
+        ","done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.221169699Z","message":{"role":"assistant","content":"su"},"done":false,"logprobs":[{"token":"su","logprob":0,"bytes":[115,117]}]}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:21.631772439Z","response":"su","done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.221191432Z","message":{"role":"assistant","content":"nn"},"done":false,"logprobs":[{"token":"nn","logprob":0,"bytes":[110,110]}]}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:21.631775465Z","response":"nn","done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.221214687Z","message":{"role":"assistant","content":"y."},"done":false,"logprobs":[{"token":"y.","logprob":0,"bytes":[121,46]}]}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:21.631852459Z","response":"y.","done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.221242739Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":4667236,"load_duration":1476863,"prompt_eval_count":269,"prompt_eval_duration":126910,"eval_count":7,"eval_duration":270636}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:21.631857088Z","response":"","done":true,"done_reason":"stop","total_duration":29694963,"load_duration":17764602,"prompt_eval_count":269,"prompt_eval_duration":149640,"eval_count":7,"eval_duration":5227105}
 
         '
     headers:
@@ -234,7 +247,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-00b6fd4c-0:latest","model":"puppet-00b6fd4c-0:latest","size":875008,"digest":"e815e355d688894dde5bddb84b41b4f93bc9a50f84f848f1af076c2b2bcf46bb","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"122K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:38.221278132Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-00b6fd4c-0:latest","model":"puppet-00b6fd4c-0:latest","size":875008,"digest":"b5d1c945d008bddf03c4e405bf157e4c7dbe68c8187b1a48743cda7041ae0197","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"122K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:37:21.631958738Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -248,7 +261,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-00b6fd4c-0:latest","model":"puppet-00b6fd4c-0:latest","size":875008,"digest":"e815e355d688894dde5bddb84b41b4f93bc9a50f84f848f1af076c2b2bcf46bb","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"122K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:38.221278132Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-00b6fd4c-0:latest","model":"puppet-00b6fd4c-0:latest","size":875008,"digest":"b5d1c945d008bddf03c4e405bf157e4c7dbe68c8187b1a48743cda7041ae0197","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"122K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:37:21.631958738Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -258,27 +271,27 @@ interactions:
 - request:
     body: '{"messages":[{"role":"user","content":"What is the weather in Paris right
       now?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
-      the current weather in a city.","parameters":{"type":"object","properties":{"city":{"type":"string"}},"required":["city"]}}}],"format":null,"stream":true,"logprobs":true,"options":{"num_ctx":4096,"temperature":0,"num_predict":256},"model":"puppet-00b6fd4c-0"}'
+      the current weather in a city.","parameters":{"type":"object","properties":{"city":{"type":"string"}},"required":["city"]}}}],"format":null,"stream":true,"options":{"num_ctx":4096,"temperature":0,"num_predict":256},"logprobs":true,"model":"puppet-00b6fd4c-0"}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.226591655Z","message":{"role":"assistant","content":"It"},"done":false,"logprobs":[{"token":"It","logprob":0,"bytes":[73,116]}]}
+      string: '{"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:21.676571503Z","message":{"role":"assistant","content":"It"},"done":false,"logprobs":[{"token":"It","logprob":0,"bytes":[73,116]}]}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.226879878Z","message":{"role":"assistant","content":"
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:21.676581222Z","message":{"role":"assistant","content":"
         i"},"done":false,"logprobs":[{"token":" i","logprob":0,"bytes":[32,105]}]}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.227114105Z","message":{"role":"assistant","content":"s
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:21.676662223Z","message":{"role":"assistant","content":"s
         "},"done":false,"logprobs":[{"token":"s ","logprob":0,"bytes":[115,32]}]}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.227192432Z","message":{"role":"assistant","content":"su"},"done":false,"logprobs":[{"token":"su","logprob":0,"bytes":[115,117]}]}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:21.676667223Z","message":{"role":"assistant","content":"su"},"done":false,"logprobs":[{"token":"su","logprob":0,"bytes":[115,117]}]}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.22731094Z","message":{"role":"assistant","content":"nn"},"done":false,"logprobs":[{"token":"nn","logprob":0,"bytes":[110,110]}]}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:21.67669277Z","message":{"role":"assistant","content":"nn"},"done":false,"logprobs":[{"token":"nn","logprob":0,"bytes":[110,110]}]}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.227453825Z","message":{"role":"assistant","content":"y."},"done":false,"logprobs":[{"token":"y.","logprob":0,"bytes":[121,46]}]}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:21.676697099Z","message":{"role":"assistant","content":"y."},"done":false,"logprobs":[{"token":"y.","logprob":0,"bytes":[121,46]}]}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.227578077Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":2968640,"load_duration":1108626,"prompt_eval_count":269,"prompt_eval_duration":116745,"eval_count":7,"eval_duration":939291}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:21.676717677Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":17733082,"load_duration":15606211,"prompt_eval_count":269,"prompt_eval_duration":159919,"eval_count":7,"eval_duration":365623}
 
         '
     headers:
@@ -288,13 +301,17 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: ''
+    body: '{"model":"puppet-00b6fd4c-0","options":{"temperature":0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
+      is the weather in Paris right now?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
+      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"models":[{"name":"puppet-00b6fd4c-0:latest","model":"puppet-00b6fd4c-0:latest","size":875008,"digest":"e815e355d688894dde5bddb84b41b4f93bc9a50f84f848f1af076c2b2bcf46bb","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"122K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:38.227619854Z","size_vram":0,"context_length":4096}]}'
+      string: '{"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:21.690034263Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+        the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Paris right now?\n\u003c|assistant|\u003e\n"}}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -302,29 +319,29 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-00b6fd4c-0","messages":[{"role":"user","content":"What
-      is the weather in Paris right now?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
-      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"options":{"temperature":0,"num_predict":256,"num_ctx":4096},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+    body: '{"model":"puppet-00b6fd4c-0","options":{"temperature":0,"num_predict":256},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+      the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n<|user|>\nWhat
+      is the weather in Paris right now?\n<|assistant|>\n","raw":true,"stream":true}'
     headers: {}
     method: POST
-    uri: http://127.0.0.1:1/api/chat
+    uri: http://127.0.0.1:1/api/generate
   response:
     body:
-      string: '{"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.231872363Z","message":{"role":"assistant","content":"It"},"done":false,"logprobs":[{"token":"It","logprob":0,"bytes":[73,116]}]}
+      string: '{"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:21.718719475Z","response":"It","done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.232391773Z","message":{"role":"assistant","content":"
-        i"},"done":false,"logprobs":[{"token":" i","logprob":0,"bytes":[32,105]}]}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:21.718726759Z","response":"
+        i","done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.23260923Z","message":{"role":"assistant","content":"s
-        "},"done":false,"logprobs":[{"token":"s ","logprob":0,"bytes":[115,32]}]}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:21.71881834Z","response":"s
+        ","done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.23285534Z","message":{"role":"assistant","content":"su"},"done":false,"logprobs":[{"token":"su","logprob":0,"bytes":[115,117]}]}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:21.718821897Z","response":"su","done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.233026467Z","message":{"role":"assistant","content":"nn"},"done":false,"logprobs":[{"token":"nn","logprob":0,"bytes":[110,110]}]}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:21.718841975Z","response":"nn","done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.233193418Z","message":{"role":"assistant","content":"y."},"done":false,"logprobs":[{"token":"y.","logprob":0,"bytes":[121,46]}]}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:21.718845261Z","response":"y.","done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.233359948Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":3685747,"load_duration":1096938,"prompt_eval_count":269,"prompt_eval_duration":170335,"eval_count":7,"eval_duration":1404389}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:21.71886623Z","response":"","done":true,"done_reason":"stop","total_duration":23695634,"load_duration":20831102,"prompt_eval_count":269,"prompt_eval_duration":163415,"eval_count":7,"eval_duration":387302}
 
         '
     headers:
@@ -340,7 +357,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-00b6fd4c-0:latest","model":"puppet-00b6fd4c-0:latest","size":875008,"digest":"e815e355d688894dde5bddb84b41b4f93bc9a50f84f848f1af076c2b2bcf46bb","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"122K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:38.233416022Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-00b6fd4c-0:latest","model":"puppet-00b6fd4c-0:latest","size":875008,"digest":"b5d1c945d008bddf03c4e405bf157e4c7dbe68c8187b1a48743cda7041ae0197","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"122K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:37:21.718940619Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -361,15 +378,15 @@ interactions:
       time.","parameters":{"type":"object","properties":{"timezone":{"type":"string"}},"required":["timezone"]}}},{"type":"function","function":{"name":"find_contact","description":"Find
       contact.","parameters":{"type":"object","properties":{"person":{"type":"string"}},"required":["person"]}}},{"type":"function","function":{"name":"track_parcel","description":"Track
       parcel.","parameters":{"type":"object","properties":{"number":{"type":"string"}},"required":["number"]}}},{"type":"function","function":{"name":"play_song","description":"Play
-      song.","parameters":{"type":"object","properties":{"title":{"type":"string"}},"required":["title"]}}}],"format":null,"stream":false,"logprobs":true,"options":{"num_ctx":4096,"temperature":0,"num_predict":256},"model":"puppet-00b6fd4c-0"}'
+      song.","parameters":{"type":"object","properties":{"title":{"type":"string"}},"required":["title"]}}}],"format":null,"stream":false,"options":{"num_ctx":4096,"temperature":0,"num_predict":256},"logprobs":true,"model":"puppet-00b6fd4c-0"}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.309580675Z","message":{"role":"assistant","content":"It
+      string: '{"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.4637003Z","message":{"role":"assistant","content":"It
         is sunny."},"done":true,"done_reason":"stop","logprobs":[{"token":"It","logprob":0,"bytes":[73,116]},{"token":"
-        i","logprob":0,"bytes":[32,105]},{"token":"s ","logprob":0,"bytes":[115,32]},{"token":"su","logprob":0,"bytes":[115,117]},{"token":"nn","logprob":0,"bytes":[110,110]},{"token":"y.","logprob":0,"bytes":[121,46]}],"total_duration":73887151,"load_duration":1231470,"prompt_eval_count":2209,"prompt_eval_duration":67544971,"eval_count":7,"eval_duration":1164970}'
+        i","logprob":0,"bytes":[32,105]},{"token":"s ","logprob":0,"bytes":[115,32]},{"token":"su","logprob":0,"bytes":[115,117]},{"token":"nn","logprob":0,"bytes":[110,110]},{"token":"y.","logprob":0,"bytes":[121,46]}],"total_duration":717422793,"load_duration":15608126,"prompt_eval_count":2209,"prompt_eval_duration":687768203,"eval_count":7,"eval_duration":1099248}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -377,21 +394,7 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-00b6fd4c-0:latest","model":"puppet-00b6fd4c-0:latest","size":875008,"digest":"e815e355d688894dde5bddb84b41b4f93bc9a50f84f848f1af076c2b2bcf46bb","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"122K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:38.309740204Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-00b6fd4c-0","messages":[{"role":"user","content":"What
+    body: '{"model":"puppet-00b6fd4c-0","options":{"temperature":0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
       is the weather in Paris right now?"}],"tools":[{"type":"function","function":{"name":"search_web","description":"Search
       web.","parameters":{"type":"object","required":["query"],"properties":{"query":{"type":"string"}}}}},{"type":"function","function":{"name":"read_file","description":"Read
       file.","parameters":{"type":"object","required":["path"],"properties":{"path":{"type":"string"}}}}},{"type":"function","function":{"name":"list_folder","description":"List
@@ -404,27 +407,67 @@ interactions:
       time.","parameters":{"type":"object","required":["timezone"],"properties":{"timezone":{"type":"string"}}}}},{"type":"function","function":{"name":"find_contact","description":"Find
       contact.","parameters":{"type":"object","required":["person"],"properties":{"person":{"type":"string"}}}}},{"type":"function","function":{"name":"track_parcel","description":"Track
       parcel.","parameters":{"type":"object","required":["number"],"properties":{"number":{"type":"string"}}}}},{"type":"function","function":{"name":"play_song","description":"Play
-      song.","parameters":{"type":"object","required":["title"],"properties":{"title":{"type":"string"}}}}}],"options":{"temperature":0,"num_predict":256,"num_ctx":4096},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+      song.","parameters":{"type":"object","required":["title"],"properties":{"title":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.327195257Z","message":{"role":"assistant","content":"It"},"done":false,"logprobs":[{"token":"It","logprob":0,"bytes":[73,116]}]}
+      string: '{"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.475841786Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"search_web\",\"description\":\"Search
+        web.\",\"parameters\":{\"type\":\"object\",\"required\":[\"query\"],\"properties\":{\"query\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"read_file\",\"description\":\"Read
+        file.\",\"parameters\":{\"type\":\"object\",\"required\":[\"path\"],\"properties\":{\"path\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"list_folder\",\"description\":\"List
+        folder.\",\"parameters\":{\"type\":\"object\",\"required\":[\"path\"],\"properties\":{\"path\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"get_stock_price\",\"description\":\"Get
+        stock price.\",\"parameters\":{\"type\":\"object\",\"required\":[\"symbol\"],\"properties\":{\"symbol\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"translate_text\",\"description\":\"Translate
+        text.\",\"parameters\":{\"type\":\"object\",\"required\":[\"text\"],\"properties\":{\"text\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"find_recipe\",\"description\":\"Find
+        recipe.\",\"parameters\":{\"type\":\"object\",\"required\":[\"dish\"],\"properties\":{\"dish\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+        the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"define_word\",\"description\":\"Define
+        word.\",\"parameters\":{\"type\":\"object\",\"required\":[\"word\"],\"properties\":{\"word\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"get_time\",\"description\":\"Get
+        time.\",\"parameters\":{\"type\":\"object\",\"required\":[\"timezone\"],\"properties\":{\"timezone\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"find_contact\",\"description\":\"Find
+        contact.\",\"parameters\":{\"type\":\"object\",\"required\":[\"person\"],\"properties\":{\"person\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"track_parcel\",\"description\":\"Track
+        parcel.\",\"parameters\":{\"type\":\"object\",\"required\":[\"number\"],\"properties\":{\"number\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"play_song\",\"description\":\"Play
+        song.\",\"parameters\":{\"type\":\"object\",\"required\":[\"title\"],\"properties\":{\"title\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Paris right now?\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-00b6fd4c-0","options":{"temperature":0,"num_predict":256},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"search_web\",\"description\":\"Search
+      web.\",\"parameters\":{\"type\":\"object\",\"required\":[\"query\"],\"properties\":{\"query\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"read_file\",\"description\":\"Read
+      file.\",\"parameters\":{\"type\":\"object\",\"required\":[\"path\"],\"properties\":{\"path\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"list_folder\",\"description\":\"List
+      folder.\",\"parameters\":{\"type\":\"object\",\"required\":[\"path\"],\"properties\":{\"path\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"get_stock_price\",\"description\":\"Get
+      stock price.\",\"parameters\":{\"type\":\"object\",\"required\":[\"symbol\"],\"properties\":{\"symbol\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"translate_text\",\"description\":\"Translate
+      text.\",\"parameters\":{\"type\":\"object\",\"required\":[\"text\"],\"properties\":{\"text\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"find_recipe\",\"description\":\"Find
+      recipe.\",\"parameters\":{\"type\":\"object\",\"required\":[\"dish\"],\"properties\":{\"dish\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+      the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"define_word\",\"description\":\"Define
+      word.\",\"parameters\":{\"type\":\"object\",\"required\":[\"word\"],\"properties\":{\"word\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"get_time\",\"description\":\"Get
+      time.\",\"parameters\":{\"type\":\"object\",\"required\":[\"timezone\"],\"properties\":{\"timezone\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"find_contact\",\"description\":\"Find
+      contact.\",\"parameters\":{\"type\":\"object\",\"required\":[\"person\"],\"properties\":{\"person\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"track_parcel\",\"description\":\"Track
+      parcel.\",\"parameters\":{\"type\":\"object\",\"required\":[\"number\"],\"properties\":{\"number\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"play_song\",\"description\":\"Play
+      song.\",\"parameters\":{\"type\":\"object\",\"required\":[\"title\"],\"properties\":{\"title\":{\"type\":\"string\"}}}}}\n<|user|>\nWhat
+      is the weather in Paris right now?\n<|assistant|>\n","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.512842003Z","response":"It","done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.327524371Z","message":{"role":"assistant","content":"
-        i"},"done":false,"logprobs":[{"token":" i","logprob":0,"bytes":[32,105]}]}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.512851721Z","response":"
+        i","done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.327610621Z","message":{"role":"assistant","content":"s
-        "},"done":false,"logprobs":[{"token":"s ","logprob":0,"bytes":[115,32]}]}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.514166242Z","response":"s
+        ","done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.327653706Z","message":{"role":"assistant","content":"su"},"done":false,"logprobs":[{"token":"su","logprob":0,"bytes":[115,117]}]}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.517852491Z","response":"su","done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.327775899Z","message":{"role":"assistant","content":"nn"},"done":false,"logprobs":[{"token":"nn","logprob":0,"bytes":[110,110]}]}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.51819366Z","response":"nn","done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.327778984Z","message":{"role":"assistant","content":"y."},"done":false,"logprobs":[{"token":"y.","logprob":0,"bytes":[121,46]}]}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.51819896Z","response":"y.","done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.327832765Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":14759383,"load_duration":11596692,"prompt_eval_count":2209,"prompt_eval_duration":213000,"eval_count":7,"eval_duration":939151}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.518235078Z","response":"","done":true,"done_reason":"stop","total_duration":32255105,"load_duration":16558835,"prompt_eval_count":2209,"prompt_eval_duration":288310,"eval_count":7,"eval_duration":2444005}
 
         '
     headers:
@@ -440,7 +483,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-00b6fd4c-0:latest","model":"puppet-00b6fd4c-0:latest","size":875008,"digest":"e815e355d688894dde5bddb84b41b4f93bc9a50f84f848f1af076c2b2bcf46bb","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"122K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:38.309740204Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-00b6fd4c-0:latest","model":"puppet-00b6fd4c-0:latest","size":875008,"digest":"b5d1c945d008bddf03c4e405bf157e4c7dbe68c8187b1a48743cda7041ae0197","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"122K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:37:22.518323653Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -461,27 +504,27 @@ interactions:
       time.","parameters":{"type":"object","properties":{"timezone":{"type":"string"}},"required":["timezone"]}}},{"type":"function","function":{"name":"find_contact","description":"Find
       contact.","parameters":{"type":"object","properties":{"person":{"type":"string"}},"required":["person"]}}},{"type":"function","function":{"name":"track_parcel","description":"Track
       parcel.","parameters":{"type":"object","properties":{"number":{"type":"string"}},"required":["number"]}}},{"type":"function","function":{"name":"play_song","description":"Play
-      song.","parameters":{"type":"object","properties":{"title":{"type":"string"}},"required":["title"]}}}],"format":null,"stream":true,"logprobs":true,"options":{"num_ctx":4096,"temperature":0,"num_predict":256},"model":"puppet-00b6fd4c-0"}'
+      song.","parameters":{"type":"object","properties":{"title":{"type":"string"}},"required":["title"]}}}],"format":null,"stream":true,"options":{"num_ctx":4096,"temperature":0,"num_predict":256},"logprobs":true,"model":"puppet-00b6fd4c-0"}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.33447253Z","message":{"role":"assistant","content":"It"},"done":false,"logprobs":[{"token":"It","logprob":0,"bytes":[73,116]}]}
+      string: '{"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.570837819Z","message":{"role":"assistant","content":"It"},"done":false,"logprobs":[{"token":"It","logprob":0,"bytes":[73,116]}]}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.334949656Z","message":{"role":"assistant","content":"
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.577831229Z","message":{"role":"assistant","content":"
         i"},"done":false,"logprobs":[{"token":" i","logprob":0,"bytes":[32,105]}]}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.335366583Z","message":{"role":"assistant","content":"s
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.578124908Z","message":{"role":"assistant","content":"s
         "},"done":false,"logprobs":[{"token":"s ","logprob":0,"bytes":[115,32]}]}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.335700955Z","message":{"role":"assistant","content":"su"},"done":false,"logprobs":[{"token":"su","logprob":0,"bytes":[115,117]}]}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.578352565Z","message":{"role":"assistant","content":"su"},"done":false,"logprobs":[{"token":"su","logprob":0,"bytes":[115,117]}]}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.336020285Z","message":{"role":"assistant","content":"nn"},"done":false,"logprobs":[{"token":"nn","logprob":0,"bytes":[110,110]}]}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.579330976Z","message":{"role":"assistant","content":"nn"},"done":false,"logprobs":[{"token":"nn","logprob":0,"bytes":[110,110]}]}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.336305634Z","message":{"role":"assistant","content":"y."},"done":false,"logprobs":[{"token":"y.","logprob":0,"bytes":[121,46]}]}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.579347797Z","message":{"role":"assistant","content":"y."},"done":false,"logprobs":[{"token":"y.","logprob":0,"bytes":[121,46]}]}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.336653837Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":6103079,"load_duration":1203599,"prompt_eval_count":2209,"prompt_eval_duration":280711,"eval_count":7,"eval_duration":2232284}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.579676683Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":30058924,"load_duration":16849519,"prompt_eval_count":2209,"prompt_eval_duration":274614,"eval_count":7,"eval_duration":808213}
 
         '
     headers:
@@ -491,21 +534,7 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-00b6fd4c-0:latest","model":"puppet-00b6fd4c-0:latest","size":875008,"digest":"e815e355d688894dde5bddb84b41b4f93bc9a50f84f848f1af076c2b2bcf46bb","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"122K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:38.337468881Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-00b6fd4c-0","messages":[{"role":"user","content":"What
+    body: '{"model":"puppet-00b6fd4c-0","options":{"temperature":0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
       is the weather in Paris right now?"}],"tools":[{"type":"function","function":{"name":"search_web","description":"Search
       web.","parameters":{"type":"object","required":["query"],"properties":{"query":{"type":"string"}}}}},{"type":"function","function":{"name":"read_file","description":"Read
       file.","parameters":{"type":"object","required":["path"],"properties":{"path":{"type":"string"}}}}},{"type":"function","function":{"name":"list_folder","description":"List
@@ -518,27 +547,67 @@ interactions:
       time.","parameters":{"type":"object","required":["timezone"],"properties":{"timezone":{"type":"string"}}}}},{"type":"function","function":{"name":"find_contact","description":"Find
       contact.","parameters":{"type":"object","required":["person"],"properties":{"person":{"type":"string"}}}}},{"type":"function","function":{"name":"track_parcel","description":"Track
       parcel.","parameters":{"type":"object","required":["number"],"properties":{"number":{"type":"string"}}}}},{"type":"function","function":{"name":"play_song","description":"Play
-      song.","parameters":{"type":"object","required":["title"],"properties":{"title":{"type":"string"}}}}}],"options":{"temperature":0,"num_predict":256,"num_ctx":4096},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+      song.","parameters":{"type":"object","required":["title"],"properties":{"title":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.342306589Z","message":{"role":"assistant","content":"It"},"done":false,"logprobs":[{"token":"It","logprob":0,"bytes":[73,116]}]}
+      string: '{"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.600360128Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"search_web\",\"description\":\"Search
+        web.\",\"parameters\":{\"type\":\"object\",\"required\":[\"query\"],\"properties\":{\"query\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"read_file\",\"description\":\"Read
+        file.\",\"parameters\":{\"type\":\"object\",\"required\":[\"path\"],\"properties\":{\"path\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"list_folder\",\"description\":\"List
+        folder.\",\"parameters\":{\"type\":\"object\",\"required\":[\"path\"],\"properties\":{\"path\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"get_stock_price\",\"description\":\"Get
+        stock price.\",\"parameters\":{\"type\":\"object\",\"required\":[\"symbol\"],\"properties\":{\"symbol\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"translate_text\",\"description\":\"Translate
+        text.\",\"parameters\":{\"type\":\"object\",\"required\":[\"text\"],\"properties\":{\"text\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"find_recipe\",\"description\":\"Find
+        recipe.\",\"parameters\":{\"type\":\"object\",\"required\":[\"dish\"],\"properties\":{\"dish\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+        the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"define_word\",\"description\":\"Define
+        word.\",\"parameters\":{\"type\":\"object\",\"required\":[\"word\"],\"properties\":{\"word\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"get_time\",\"description\":\"Get
+        time.\",\"parameters\":{\"type\":\"object\",\"required\":[\"timezone\"],\"properties\":{\"timezone\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"find_contact\",\"description\":\"Find
+        contact.\",\"parameters\":{\"type\":\"object\",\"required\":[\"person\"],\"properties\":{\"person\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"track_parcel\",\"description\":\"Track
+        parcel.\",\"parameters\":{\"type\":\"object\",\"required\":[\"number\"],\"properties\":{\"number\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"play_song\",\"description\":\"Play
+        song.\",\"parameters\":{\"type\":\"object\",\"required\":[\"title\"],\"properties\":{\"title\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Paris right now?\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-00b6fd4c-0","options":{"temperature":0,"num_predict":256},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"search_web\",\"description\":\"Search
+      web.\",\"parameters\":{\"type\":\"object\",\"required\":[\"query\"],\"properties\":{\"query\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"read_file\",\"description\":\"Read
+      file.\",\"parameters\":{\"type\":\"object\",\"required\":[\"path\"],\"properties\":{\"path\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"list_folder\",\"description\":\"List
+      folder.\",\"parameters\":{\"type\":\"object\",\"required\":[\"path\"],\"properties\":{\"path\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"get_stock_price\",\"description\":\"Get
+      stock price.\",\"parameters\":{\"type\":\"object\",\"required\":[\"symbol\"],\"properties\":{\"symbol\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"translate_text\",\"description\":\"Translate
+      text.\",\"parameters\":{\"type\":\"object\",\"required\":[\"text\"],\"properties\":{\"text\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"find_recipe\",\"description\":\"Find
+      recipe.\",\"parameters\":{\"type\":\"object\",\"required\":[\"dish\"],\"properties\":{\"dish\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+      the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"define_word\",\"description\":\"Define
+      word.\",\"parameters\":{\"type\":\"object\",\"required\":[\"word\"],\"properties\":{\"word\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"get_time\",\"description\":\"Get
+      time.\",\"parameters\":{\"type\":\"object\",\"required\":[\"timezone\"],\"properties\":{\"timezone\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"find_contact\",\"description\":\"Find
+      contact.\",\"parameters\":{\"type\":\"object\",\"required\":[\"person\"],\"properties\":{\"person\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"track_parcel\",\"description\":\"Track
+      parcel.\",\"parameters\":{\"type\":\"object\",\"required\":[\"number\"],\"properties\":{\"number\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"play_song\",\"description\":\"Play
+      song.\",\"parameters\":{\"type\":\"object\",\"required\":[\"title\"],\"properties\":{\"title\":{\"type\":\"string\"}}}}}\n<|user|>\nWhat
+      is the weather in Paris right now?\n<|assistant|>\n","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.623182717Z","response":"It","done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.343639672Z","message":{"role":"assistant","content":"
-        i"},"done":false,"logprobs":[{"token":" i","logprob":0,"bytes":[32,105]}]}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.623207594Z","response":"
+        i","done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.343644939Z","message":{"role":"assistant","content":"s
-        "},"done":false,"logprobs":[{"token":"s ","logprob":0,"bytes":[115,32]}]}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.631910203Z","response":"s
+        ","done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.343663818Z","message":{"role":"assistant","content":"su"},"done":false,"logprobs":[{"token":"su","logprob":0,"bytes":[115,117]}]}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.631918729Z","response":"su","done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.343666402Z","message":{"role":"assistant","content":"nn"},"done":false,"logprobs":[{"token":"nn","logprob":0,"bytes":[110,110]}]}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.63197286Z","response":"nn","done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.343679812Z","message":{"role":"assistant","content":"y."},"done":false,"logprobs":[{"token":"y.","logprob":0,"bytes":[121,46]}]}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.63229858Z","response":"y.","done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.343682626Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":4722074,"load_duration":1133583,"prompt_eval_count":2209,"prompt_eval_duration":252519,"eval_count":7,"eval_duration":1480474}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.632855572Z","response":"","done":true,"done_reason":"stop","total_duration":29598001,"load_duration":12840144,"prompt_eval_count":2209,"prompt_eval_duration":1302268,"eval_count":7,"eval_duration":6327033}
 
         '
     headers:
@@ -554,7 +623,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-00b6fd4c-0:latest","model":"puppet-00b6fd4c-0:latest","size":875008,"digest":"e815e355d688894dde5bddb84b41b4f93bc9a50f84f848f1af076c2b2bcf46bb","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"122K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:38.343719511Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-00b6fd4c-0:latest","model":"puppet-00b6fd4c-0:latest","size":875008,"digest":"b5d1c945d008bddf03c4e405bf157e4c7dbe68c8187b1a48743cda7041ae0197","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"122K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:37:22.632967221Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -564,13 +633,13 @@ interactions:
 - request:
     body: '{"messages":[{"role":"user","content":"What is the weather in Paris right
       now?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
-      the current weather in a city.","parameters":{"type":"object","properties":{"city":{"type":"string"}},"required":["city"]}}}],"format":{"type":"object","properties":{"summary":{"type":"string"}},"required":["summary"]},"stream":false,"logprobs":true,"options":{"num_ctx":4096,"temperature":0,"num_predict":256},"model":"puppet-00b6fd4c-0"}'
+      the current weather in a city.","parameters":{"type":"object","properties":{"city":{"type":"string"}},"required":["city"]}}}],"format":{"type":"object","properties":{"summary":{"type":"string"}},"required":["summary"]},"stream":false,"options":{"num_ctx":4096,"temperature":0,"num_predict":256},"logprobs":true,"model":"puppet-00b6fd4c-0"}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.382221408Z","message":{"role":"assistant","content":"{\"summary\"
+      string: '{"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.789988412Z","message":{"role":"assistant","content":"{\"summary\"
         :\"It is sunny.RIt is sunny.RIt is sunny.RIt is sunny.RIt is sunny.RIt is
         sunny.RIt is sunny.RIt is sunny.RIt is sunny.RIt is sunny.RIt is sunny.RIt
         is sunny.RIt is sunny.RIt is sunny.RIt is sunny.RIt is sunny.RIt is sunny.RIt
@@ -612,7 +681,7 @@ interactions:
         i","logprob":0,"bytes":[32,105]},{"token":"s ","logprob":0,"bytes":[115,32]},{"token":"su","logprob":0,"bytes":[115,117]},{"token":"nn","logprob":0,"bytes":[110,110]},{"token":"y.","logprob":0,"bytes":[121,46]},{"token":"R","logprob":-95.99951934814453,"bytes":[82]},{"token":"It","logprob":0,"bytes":[73,116]},{"token":"
         i","logprob":0,"bytes":[32,105]},{"token":"s ","logprob":0,"bytes":[115,32]},{"token":"su","logprob":0,"bytes":[115,117]},{"token":"nn","logprob":0,"bytes":[110,110]},{"token":"y.","logprob":0,"bytes":[121,46]},{"token":"R","logprob":-95.99951934814453,"bytes":[82]},{"token":"It","logprob":0,"bytes":[73,116]},{"token":"
         i","logprob":0,"bytes":[32,105]},{"token":"s ","logprob":0,"bytes":[115,32]},{"token":"su","logprob":0,"bytes":[115,117]},{"token":"nn","logprob":0,"bytes":[110,110]},{"token":"y.","logprob":0,"bytes":[121,46]},{"token":"R","logprob":-95.99951934814453,"bytes":[82]},{"token":"It","logprob":0,"bytes":[73,116]},{"token":"
-        i","logprob":0,"bytes":[32,105]},{"token":"s ","logprob":0,"bytes":[115,32]},{"token":"su","logprob":0,"bytes":[115,117]},{"token":"nn","logprob":0,"bytes":[110,110]},{"token":"y.","logprob":0,"bytes":[121,46]}],"total_duration":36391336,"load_duration":3166047,"prompt_eval_count":269,"prompt_eval_duration":1822608,"eval_count":256,"eval_duration":20639656}'
+        i","logprob":0,"bytes":[32,105]},{"token":"s ","logprob":0,"bytes":[115,32]},{"token":"su","logprob":0,"bytes":[115,117]},{"token":"nn","logprob":0,"bytes":[110,110]},{"token":"y.","logprob":0,"bytes":[121,46]}],"total_duration":150514270,"load_duration":10136673,"prompt_eval_count":269,"prompt_eval_duration":21901736,"eval_count":256,"eval_duration":50596848}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -620,43 +689,47 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-00b6fd4c-0:latest","model":"puppet-00b6fd4c-0:latest","size":875008,"digest":"e815e355d688894dde5bddb84b41b4f93bc9a50f84f848f1af076c2b2bcf46bb","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"122K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:38.382390672Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-00b6fd4c-0","messages":[{"role":"user","content":"What
+    body: '{"model":"puppet-00b6fd4c-0","options":{"temperature":0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
       is the weather in Paris right now?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
-      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"options":{"temperature":0,"num_predict":256,"num_ctx":4096},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.391655571Z","message":{"role":"assistant","content":"It"},"done":false,"logprobs":[{"token":"It","logprob":0,"bytes":[73,116]}]}
+      string: '{"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.800818614Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+        the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Paris right now?\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-00b6fd4c-0","options":{"temperature":0,"num_predict":256},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+      the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n<|user|>\nWhat
+      is the weather in Paris right now?\n<|assistant|>\n","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.825330434Z","response":"It","done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.391659777Z","message":{"role":"assistant","content":"
-        i"},"done":false,"logprobs":[{"token":" i","logprob":0,"bytes":[32,105]}]}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.831300189Z","response":"
+        i","done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.392124756Z","message":{"role":"assistant","content":"s
-        "},"done":false,"logprobs":[{"token":"s ","logprob":0,"bytes":[115,32]}]}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.831772693Z","response":"s
+        ","done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.392128221Z","message":{"role":"assistant","content":"su"},"done":false,"logprobs":[{"token":"su","logprob":0,"bytes":[115,117]}]}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.831782391Z","response":"su","done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.392148011Z","message":{"role":"assistant","content":"nn"},"done":false,"logprobs":[{"token":"nn","logprob":0,"bytes":[110,110]}]}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.83184586Z","response":"nn","done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.392150444Z","message":{"role":"assistant","content":"y."},"done":false,"logprobs":[{"token":"y.","logprob":0,"bytes":[121,46]}]}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.831849777Z","response":"y.","done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.392163103Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":2727398,"load_duration":1082947,"prompt_eval_count":269,"prompt_eval_duration":99589,"eval_count":7,"eval_duration":259260}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.832182911Z","response":"","done":true,"done_reason":"stop","total_duration":28923378,"load_duration":19926718,"prompt_eval_count":269,"prompt_eval_duration":281558,"eval_count":7,"eval_duration":399506}
 
         '
     headers:
@@ -666,597 +739,597 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-00b6fd4c-0","messages":[{"role":"user","content":"What
-      is the weather in Paris right now?"}],"format":{"type":"object","properties":{"summary":{"type":"string"}},"required":["summary"]},"options":{"temperature":0,"num_predict":256,"num_ctx":4096},"truncate":false,"shift":false,"stream":true}'
+    body: '{"model":"puppet-00b6fd4c-0","options":{"temperature":0,"num_predict":256},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
+      is the weather in Paris right now?"}],"format":{"type":"object","properties":{"summary":{"type":"string"}},"required":["summary"]},"stream":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.400560259Z","message":{"role":"assistant","content":"{"},"done":false}
+      string: '{"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.847487978Z","message":{"role":"assistant","content":"{"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.400564675Z","message":{"role":"assistant","content":"\""},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.850006933Z","message":{"role":"assistant","content":"\""},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.400678035Z","message":{"role":"assistant","content":"su"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.850944388Z","message":{"role":"assistant","content":"su"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.400680259Z","message":{"role":"assistant","content":"m"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.852384053Z","message":{"role":"assistant","content":"m"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.40069435Z","message":{"role":"assistant","content":"m"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.85365965Z","message":{"role":"assistant","content":"m"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.400696183Z","message":{"role":"assistant","content":"a"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.85399575Z","message":{"role":"assistant","content":"a"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.400710304Z","message":{"role":"assistant","content":"r"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.856320451Z","message":{"role":"assistant","content":"r"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.400712337Z","message":{"role":"assistant","content":"y"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.856331161Z","message":{"role":"assistant","content":"y"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.400725857Z","message":{"role":"assistant","content":"\""},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.856390993Z","message":{"role":"assistant","content":"\""},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.40072757Z","message":{"role":"assistant","content":"
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.856394449Z","message":{"role":"assistant","content":"
         "},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.404232701Z","message":{"role":"assistant","content":":"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.856414096Z","message":{"role":"assistant","content":":"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.404239972Z","message":{"role":"assistant","content":"\""},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.856416932Z","message":{"role":"assistant","content":"\""},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.404909723Z","message":{"role":"assistant","content":"It"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.856455554Z","message":{"role":"assistant","content":"It"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.404913068Z","message":{"role":"assistant","content":"
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.8564587Z","message":{"role":"assistant","content":"
         i"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.405174851Z","message":{"role":"assistant","content":"s
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.864592424Z","message":{"role":"assistant","content":"s
         "},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.405177645Z","message":{"role":"assistant","content":"su"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.864604978Z","message":{"role":"assistant","content":"su"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.405222212Z","message":{"role":"assistant","content":"nn"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.864662505Z","message":{"role":"assistant","content":"nn"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.405224285Z","message":{"role":"assistant","content":"y."},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.864665621Z","message":{"role":"assistant","content":"y."},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.405285587Z","message":{"role":"assistant","content":"R"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.86468631Z","message":{"role":"assistant","content":"R"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.40528741Z","message":{"role":"assistant","content":"It"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.864689095Z","message":{"role":"assistant","content":"It"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.405338712Z","message":{"role":"assistant","content":"
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.864706779Z","message":{"role":"assistant","content":"
         i"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.405353795Z","message":{"role":"assistant","content":"s
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.864709674Z","message":{"role":"assistant","content":"s
         "},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.405437431Z","message":{"role":"assistant","content":"su"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.864726576Z","message":{"role":"assistant","content":"su"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.405439023Z","message":{"role":"assistant","content":"nn"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.86472927Z","message":{"role":"assistant","content":"nn"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.40545726Z","message":{"role":"assistant","content":"y."},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.864746493Z","message":{"role":"assistant","content":"y."},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.405459133Z","message":{"role":"assistant","content":"R"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.864749318Z","message":{"role":"assistant","content":"R"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.405470841Z","message":{"role":"assistant","content":"It"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.86476664Z","message":{"role":"assistant","content":"It"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.405472453Z","message":{"role":"assistant","content":"
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.864769496Z","message":{"role":"assistant","content":"
         i"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.40548365Z","message":{"role":"assistant","content":"s
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.864786147Z","message":{"role":"assistant","content":"s
         "},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.405485172Z","message":{"role":"assistant","content":"su"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.872827609Z","message":{"role":"assistant","content":"su"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.405498152Z","message":{"role":"assistant","content":"nn"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.872842457Z","message":{"role":"assistant","content":"nn"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.405499674Z","message":{"role":"assistant","content":"y."},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.872907789Z","message":{"role":"assistant","content":"y."},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.40551047Z","message":{"role":"assistant","content":"R"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.872911205Z","message":{"role":"assistant","content":"R"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.405512063Z","message":{"role":"assistant","content":"It"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.872931033Z","message":{"role":"assistant","content":"It"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.405526554Z","message":{"role":"assistant","content":"
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.872933587Z","message":{"role":"assistant","content":"
         i"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.405528047Z","message":{"role":"assistant","content":"s
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.872951501Z","message":{"role":"assistant","content":"s
         "},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.405538532Z","message":{"role":"assistant","content":"su"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.872954376Z","message":{"role":"assistant","content":"su"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.405540265Z","message":{"role":"assistant","content":"nn"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.872971618Z","message":{"role":"assistant","content":"nn"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.405551502Z","message":{"role":"assistant","content":"y."},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.872974233Z","message":{"role":"assistant","content":"y."},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.405553174Z","message":{"role":"assistant","content":"R"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.872992087Z","message":{"role":"assistant","content":"R"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.405567686Z","message":{"role":"assistant","content":"It"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.87299923Z","message":{"role":"assistant","content":"It"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.405569279Z","message":{"role":"assistant","content":"
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.873017775Z","message":{"role":"assistant","content":"
         i"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.405579875Z","message":{"role":"assistant","content":"s
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.8730207Z","message":{"role":"assistant","content":"s
         "},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.405581397Z","message":{"role":"assistant","content":"su"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.873039035Z","message":{"role":"assistant","content":"su"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.405592363Z","message":{"role":"assistant","content":"nn"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.87304174Z","message":{"role":"assistant","content":"nn"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.405593795Z","message":{"role":"assistant","content":"y."},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.873058712Z","message":{"role":"assistant","content":"y."},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.405607817Z","message":{"role":"assistant","content":"R"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.873061837Z","message":{"role":"assistant","content":"R"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.405609309Z","message":{"role":"assistant","content":"It"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.873089339Z","message":{"role":"assistant","content":"It"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.405619774Z","message":{"role":"assistant","content":"
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.873092204Z","message":{"role":"assistant","content":"
         i"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.405621717Z","message":{"role":"assistant","content":"s
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.873103335Z","message":{"role":"assistant","content":"s
         "},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.405632494Z","message":{"role":"assistant","content":"su"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.87310596Z","message":{"role":"assistant","content":"su"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.405634126Z","message":{"role":"assistant","content":"nn"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.873115588Z","message":{"role":"assistant","content":"nn"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.405648327Z","message":{"role":"assistant","content":"y."},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.873118363Z","message":{"role":"assistant","content":"y."},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.405649699Z","message":{"role":"assistant","content":"R"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.87312739Z","message":{"role":"assistant","content":"R"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.405660145Z","message":{"role":"assistant","content":"It"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.873129995Z","message":{"role":"assistant","content":"It"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.405662028Z","message":{"role":"assistant","content":"
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.873139152Z","message":{"role":"assistant","content":"
         i"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.405672984Z","message":{"role":"assistant","content":"s
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.873142108Z","message":{"role":"assistant","content":"s
         "},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.405674447Z","message":{"role":"assistant","content":"su"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.873151134Z","message":{"role":"assistant","content":"su"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.405686875Z","message":{"role":"assistant","content":"nn"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.873153729Z","message":{"role":"assistant","content":"nn"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.405688398Z","message":{"role":"assistant","content":"y."},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.873162706Z","message":{"role":"assistant","content":"y."},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.405698633Z","message":{"role":"assistant","content":"R"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.873165121Z","message":{"role":"assistant","content":"R"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.405700626Z","message":{"role":"assistant","content":"It"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.873174819Z","message":{"role":"assistant","content":"It"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.405711092Z","message":{"role":"assistant","content":"
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.873178576Z","message":{"role":"assistant","content":"
         i"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.405712824Z","message":{"role":"assistant","content":"s
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.873189907Z","message":{"role":"assistant","content":"s
         "},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.405726805Z","message":{"role":"assistant","content":"su"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.873192472Z","message":{"role":"assistant","content":"su"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.405728247Z","message":{"role":"assistant","content":"nn"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.873202531Z","message":{"role":"assistant","content":"nn"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.405738503Z","message":{"role":"assistant","content":"y."},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.873205146Z","message":{"role":"assistant","content":"y."},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.405740736Z","message":{"role":"assistant","content":"R"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.873214333Z","message":{"role":"assistant","content":"R"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.405751052Z","message":{"role":"assistant","content":"It"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.873216917Z","message":{"role":"assistant","content":"It"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.405752444Z","message":{"role":"assistant","content":"
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.873226055Z","message":{"role":"assistant","content":"
         i"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.405766475Z","message":{"role":"assistant","content":"s
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.873228599Z","message":{"role":"assistant","content":"s
         "},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.405767907Z","message":{"role":"assistant","content":"su"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.873237797Z","message":{"role":"assistant","content":"su"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.405777952Z","message":{"role":"assistant","content":"nn"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.873240241Z","message":{"role":"assistant","content":"nn"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.405779374Z","message":{"role":"assistant","content":"y."},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.873249999Z","message":{"role":"assistant","content":"y."},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.405789399Z","message":{"role":"assistant","content":"R"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.873255059Z","message":{"role":"assistant","content":"R"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.405791162Z","message":{"role":"assistant","content":"It"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.873264587Z","message":{"role":"assistant","content":"It"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.405804792Z","message":{"role":"assistant","content":"
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.873267202Z","message":{"role":"assistant","content":"
         i"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.405806225Z","message":{"role":"assistant","content":"s
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.893070349Z","message":{"role":"assistant","content":"s
         "},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.40583666Z","message":{"role":"assistant","content":"su"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.893085858Z","message":{"role":"assistant","content":"su"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.405837982Z","message":{"role":"assistant","content":"nn"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.893151521Z","message":{"role":"assistant","content":"nn"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.405848398Z","message":{"role":"assistant","content":"y."},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.893155028Z","message":{"role":"assistant","content":"y."},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.40584968Z","message":{"role":"assistant","content":"R"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.893174514Z","message":{"role":"assistant","content":"R"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.405862629Z","message":{"role":"assistant","content":"It"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.893181217Z","message":{"role":"assistant","content":"It"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.405863961Z","message":{"role":"assistant","content":"
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.896446859Z","message":{"role":"assistant","content":"
         i"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.405874437Z","message":{"role":"assistant","content":"s
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.896459333Z","message":{"role":"assistant","content":"s
         "},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.405876029Z","message":{"role":"assistant","content":"su"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.896509456Z","message":{"role":"assistant","content":"su"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.405886235Z","message":{"role":"assistant","content":"nn"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.896512402Z","message":{"role":"assistant","content":"nn"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.405887767Z","message":{"role":"assistant","content":"y."},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.896531287Z","message":{"role":"assistant","content":"y."},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.405899565Z","message":{"role":"assistant","content":"R"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.896534213Z","message":{"role":"assistant","content":"R"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.405901067Z","message":{"role":"assistant","content":"It"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.896551946Z","message":{"role":"assistant","content":"It"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.405911753Z","message":{"role":"assistant","content":"
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.896554831Z","message":{"role":"assistant","content":"
         i"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.405913386Z","message":{"role":"assistant","content":"s
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.896572144Z","message":{"role":"assistant","content":"s
         "},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.405927016Z","message":{"role":"assistant","content":"su"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.896575209Z","message":{"role":"assistant","content":"su"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.405928388Z","message":{"role":"assistant","content":"nn"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.89659174Z","message":{"role":"assistant","content":"nn"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.405938704Z","message":{"role":"assistant","content":"y."},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.896594265Z","message":{"role":"assistant","content":"y."},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.405940186Z","message":{"role":"assistant","content":"R"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.896611908Z","message":{"role":"assistant","content":"R"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.405954197Z","message":{"role":"assistant","content":"It"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.896614623Z","message":{"role":"assistant","content":"It"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.405955779Z","message":{"role":"assistant","content":"
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.896632637Z","message":{"role":"assistant","content":"
         i"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.405966265Z","message":{"role":"assistant","content":"s
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.896635272Z","message":{"role":"assistant","content":"s
         "},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.405967968Z","message":{"role":"assistant","content":"su"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.896653416Z","message":{"role":"assistant","content":"su"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.405978293Z","message":{"role":"assistant","content":"nn"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.896656091Z","message":{"role":"assistant","content":"nn"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.405979625Z","message":{"role":"assistant","content":"y."},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.896679424Z","message":{"role":"assistant","content":"y."},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.405993145Z","message":{"role":"assistant","content":"R"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.89668229Z","message":{"role":"assistant","content":"R"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.405994568Z","message":{"role":"assistant","content":"It"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.896696256Z","message":{"role":"assistant","content":"It"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.406004943Z","message":{"role":"assistant","content":"
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.896698791Z","message":{"role":"assistant","content":"
         i"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.406006265Z","message":{"role":"assistant","content":"s
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.896708148Z","message":{"role":"assistant","content":"s
         "},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.406017732Z","message":{"role":"assistant","content":"su"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.896710973Z","message":{"role":"assistant","content":"su"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.406019144Z","message":{"role":"assistant","content":"nn"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.896720942Z","message":{"role":"assistant","content":"nn"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.406030542Z","message":{"role":"assistant","content":"y."},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.896723507Z","message":{"role":"assistant","content":"y."},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.406031874Z","message":{"role":"assistant","content":"R"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.896732454Z","message":{"role":"assistant","content":"R"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.406042149Z","message":{"role":"assistant","content":"It"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.896735229Z","message":{"role":"assistant","content":"It"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.406043481Z","message":{"role":"assistant","content":"
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.896744586Z","message":{"role":"assistant","content":"
         i"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.406057222Z","message":{"role":"assistant","content":"s
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.896747261Z","message":{"role":"assistant","content":"s
         "},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.406073947Z","message":{"role":"assistant","content":"su"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.896756729Z","message":{"role":"assistant","content":"su"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.406084382Z","message":{"role":"assistant","content":"nn"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.896759284Z","message":{"role":"assistant","content":"nn"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.406085935Z","message":{"role":"assistant","content":"y."},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.896768672Z","message":{"role":"assistant","content":"y."},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.406099856Z","message":{"role":"assistant","content":"R"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.896771306Z","message":{"role":"assistant","content":"R"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.406101228Z","message":{"role":"assistant","content":"It"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.896780704Z","message":{"role":"assistant","content":"It"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.406111493Z","message":{"role":"assistant","content":"
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.900564416Z","message":{"role":"assistant","content":"
         i"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.406112915Z","message":{"role":"assistant","content":"s
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.906618047Z","message":{"role":"assistant","content":"s
         "},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.406125334Z","message":{"role":"assistant","content":"su"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.906632324Z","message":{"role":"assistant","content":"su"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.406127006Z","message":{"role":"assistant","content":"nn"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.906702025Z","message":{"role":"assistant","content":"nn"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.406137753Z","message":{"role":"assistant","content":"y."},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.907235243Z","message":{"role":"assistant","content":"y."},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.406139305Z","message":{"role":"assistant","content":"R"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.907712305Z","message":{"role":"assistant","content":"R"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.406153576Z","message":{"role":"assistant","content":"It"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.908493498Z","message":{"role":"assistant","content":"It"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.406154968Z","message":{"role":"assistant","content":"
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.909461239Z","message":{"role":"assistant","content":"
         i"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.406165795Z","message":{"role":"assistant","content":"s
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.9106848Z","message":{"role":"assistant","content":"s
         "},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.406167247Z","message":{"role":"assistant","content":"su"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.9160809Z","message":{"role":"assistant","content":"su"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.406177592Z","message":{"role":"assistant","content":"nn"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.916095908Z","message":{"role":"assistant","content":"nn"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.406178864Z","message":{"role":"assistant","content":"y."},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.91617733Z","message":{"role":"assistant","content":"y."},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.406192114Z","message":{"role":"assistant","content":"R"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.916181498Z","message":{"role":"assistant","content":"R"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.406193617Z","message":{"role":"assistant","content":"It"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.916202708Z","message":{"role":"assistant","content":"It"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.406204002Z","message":{"role":"assistant","content":"
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.916205593Z","message":{"role":"assistant","content":"
         i"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.406205625Z","message":{"role":"assistant","content":"s
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.916223447Z","message":{"role":"assistant","content":"s
         "},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.406220307Z","message":{"role":"assistant","content":"su"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.916226553Z","message":{"role":"assistant","content":"su"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.406221729Z","message":{"role":"assistant","content":"nn"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.91624649Z","message":{"role":"assistant","content":"nn"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.406231874Z","message":{"role":"assistant","content":"y."},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.916249255Z","message":{"role":"assistant","content":"y."},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.406233266Z","message":{"role":"assistant","content":"R"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.916267589Z","message":{"role":"assistant","content":"R"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.406243461Z","message":{"role":"assistant","content":"It"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.916272258Z","message":{"role":"assistant","content":"It"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.406244954Z","message":{"role":"assistant","content":"
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.916292596Z","message":{"role":"assistant","content":"
         i"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.406258374Z","message":{"role":"assistant","content":"s
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.916295271Z","message":{"role":"assistant","content":"s
         "},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.406259856Z","message":{"role":"assistant","content":"su"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.916313756Z","message":{"role":"assistant","content":"su"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.406269671Z","message":{"role":"assistant","content":"nn"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.916316541Z","message":{"role":"assistant","content":"nn"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.406271053Z","message":{"role":"assistant","content":"y."},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.924065455Z","message":{"role":"assistant","content":"y."},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.406284153Z","message":{"role":"assistant","content":"R"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.924080133Z","message":{"role":"assistant","content":"R"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.406285585Z","message":{"role":"assistant","content":"It"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.924149743Z","message":{"role":"assistant","content":"It"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.40629605Z","message":{"role":"assistant","content":"
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.924152839Z","message":{"role":"assistant","content":"
         i"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.406297623Z","message":{"role":"assistant","content":"s
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.924173036Z","message":{"role":"assistant","content":"s
         "},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.406308038Z","message":{"role":"assistant","content":"su"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.924175842Z","message":{"role":"assistant","content":"su"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.406309431Z","message":{"role":"assistant","content":"nn"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.924194857Z","message":{"role":"assistant","content":"nn"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.406322771Z","message":{"role":"assistant","content":"y."},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.924197983Z","message":{"role":"assistant","content":"y."},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.406324163Z","message":{"role":"assistant","content":"R"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.924215516Z","message":{"role":"assistant","content":"R"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.406334769Z","message":{"role":"assistant","content":"It"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.924218572Z","message":{"role":"assistant","content":"It"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.406336081Z","message":{"role":"assistant","content":"
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.924236986Z","message":{"role":"assistant","content":"
         i"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.406349771Z","message":{"role":"assistant","content":"s
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.924239821Z","message":{"role":"assistant","content":"s
         "},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.406421394Z","message":{"role":"assistant","content":"su"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.924257004Z","message":{"role":"assistant","content":"su"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.406601554Z","message":{"role":"assistant","content":"nn"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.924259889Z","message":{"role":"assistant","content":"nn"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.406775756Z","message":{"role":"assistant","content":"y."},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.92428182Z","message":{"role":"assistant","content":"y."},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.406909066Z","message":{"role":"assistant","content":"R"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.924284906Z","message":{"role":"assistant","content":"R"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.407082327Z","message":{"role":"assistant","content":"It"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.924302298Z","message":{"role":"assistant","content":"It"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.407211441Z","message":{"role":"assistant","content":"
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.924305455Z","message":{"role":"assistant","content":"
         i"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.407346353Z","message":{"role":"assistant","content":"s
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.924333156Z","message":{"role":"assistant","content":"s
         "},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.407475077Z","message":{"role":"assistant","content":"su"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.924336192Z","message":{"role":"assistant","content":"su"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.407612613Z","message":{"role":"assistant","content":"nn"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.930991359Z","message":{"role":"assistant","content":"nn"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.407739123Z","message":{"role":"assistant","content":"y."},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.931661624Z","message":{"role":"assistant","content":"y."},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.407908338Z","message":{"role":"assistant","content":"R"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.93222584Z","message":{"role":"assistant","content":"R"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.408038213Z","message":{"role":"assistant","content":"It"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.942378273Z","message":{"role":"assistant","content":"It"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.41226295Z","message":{"role":"assistant","content":"
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.942393702Z","message":{"role":"assistant","content":"
         i"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.412267667Z","message":{"role":"assistant","content":"s
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.94249421Z","message":{"role":"assistant","content":"s
         "},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.412283691Z","message":{"role":"assistant","content":"su"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.942497516Z","message":{"role":"assistant","content":"su"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.412285193Z","message":{"role":"assistant","content":"nn"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.942523855Z","message":{"role":"assistant","content":"nn"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.412296029Z","message":{"role":"assistant","content":"y."},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.942526801Z","message":{"role":"assistant","content":"y."},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.412297672Z","message":{"role":"assistant","content":"R"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.942545486Z","message":{"role":"assistant","content":"R"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.412308548Z","message":{"role":"assistant","content":"It"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.942548562Z","message":{"role":"assistant","content":"It"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.41231Z","message":{"role":"assistant","content":"
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.942570593Z","message":{"role":"assistant","content":"
         i"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.412320706Z","message":{"role":"assistant","content":"s
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.942573609Z","message":{"role":"assistant","content":"s
         "},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.412322189Z","message":{"role":"assistant","content":"su"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.942591502Z","message":{"role":"assistant","content":"su"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.412333185Z","message":{"role":"assistant","content":"nn"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.942595059Z","message":{"role":"assistant","content":"nn"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.412334517Z","message":{"role":"assistant","content":"y."},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.942612762Z","message":{"role":"assistant","content":"y."},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.412344923Z","message":{"role":"assistant","content":"R"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.942615817Z","message":{"role":"assistant","content":"R"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.412346325Z","message":{"role":"assistant","content":"It"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.942634102Z","message":{"role":"assistant","content":"It"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.412357031Z","message":{"role":"assistant","content":"
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.942637027Z","message":{"role":"assistant","content":"
         i"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.412359014Z","message":{"role":"assistant","content":"s
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.94265451Z","message":{"role":"assistant","content":"s
         "},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.412369409Z","message":{"role":"assistant","content":"su"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.942659399Z","message":{"role":"assistant","content":"su"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.412375148Z","message":{"role":"assistant","content":"nn"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.942686119Z","message":{"role":"assistant","content":"nn"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.412385744Z","message":{"role":"assistant","content":"y."},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.942689014Z","message":{"role":"assistant","content":"y."},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.412387216Z","message":{"role":"assistant","content":"R"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.942700005Z","message":{"role":"assistant","content":"R"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.412392604Z","message":{"role":"assistant","content":"It"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.94270269Z","message":{"role":"assistant","content":"It"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.412393946Z","message":{"role":"assistant","content":"
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.942712238Z","message":{"role":"assistant","content":"
         i"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.412398984Z","message":{"role":"assistant","content":"s
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.942716005Z","message":{"role":"assistant","content":"s
         "},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.412400316Z","message":{"role":"assistant","content":"su"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.942728388Z","message":{"role":"assistant","content":"su"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.412405283Z","message":{"role":"assistant","content":"nn"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.942731284Z","message":{"role":"assistant","content":"nn"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.412407547Z","message":{"role":"assistant","content":"y."},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.942740701Z","message":{"role":"assistant","content":"y."},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.412412795Z","message":{"role":"assistant","content":"R"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.942743536Z","message":{"role":"assistant","content":"R"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.412414227Z","message":{"role":"assistant","content":"It"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.942752754Z","message":{"role":"assistant","content":"It"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.412419234Z","message":{"role":"assistant","content":"
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.9607869Z","message":{"role":"assistant","content":"
         i"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.412420727Z","message":{"role":"assistant","content":"s
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.960806226Z","message":{"role":"assistant","content":"s
         "},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.412427677Z","message":{"role":"assistant","content":"su"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.960876998Z","message":{"role":"assistant","content":"su"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.412428999Z","message":{"role":"assistant","content":"nn"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.960880155Z","message":{"role":"assistant","content":"nn"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.412434167Z","message":{"role":"assistant","content":"y."},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.9608994Z","message":{"role":"assistant","content":"y."},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.412435759Z","message":{"role":"assistant","content":"R"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.960902376Z","message":{"role":"assistant","content":"R"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.412440927Z","message":{"role":"assistant","content":"It"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.960920129Z","message":{"role":"assistant","content":"It"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.412442329Z","message":{"role":"assistant","content":"
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.960922784Z","message":{"role":"assistant","content":"
         i"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.412447657Z","message":{"role":"assistant","content":"s
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.960960866Z","message":{"role":"assistant","content":"s
         "},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.412448949Z","message":{"role":"assistant","content":"su"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.960963941Z","message":{"role":"assistant","content":"su"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.412453987Z","message":{"role":"assistant","content":"nn"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.960981504Z","message":{"role":"assistant","content":"nn"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.412455329Z","message":{"role":"assistant","content":"y."},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.960983999Z","message":{"role":"assistant","content":"y."},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.412460326Z","message":{"role":"assistant","content":"R"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.961001902Z","message":{"role":"assistant","content":"R"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.412461658Z","message":{"role":"assistant","content":"It"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.961004557Z","message":{"role":"assistant","content":"It"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.412466686Z","message":{"role":"assistant","content":"
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.96102217Z","message":{"role":"assistant","content":"
         i"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.412467998Z","message":{"role":"assistant","content":"s
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.961024905Z","message":{"role":"assistant","content":"s
         "},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.412472975Z","message":{"role":"assistant","content":"su"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.961042308Z","message":{"role":"assistant","content":"su"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.412475048Z","message":{"role":"assistant","content":"nn"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.96105413Z","message":{"role":"assistant","content":"nn"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.412480216Z","message":{"role":"assistant","content":"y."},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.961071433Z","message":{"role":"assistant","content":"y."},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.412482159Z","message":{"role":"assistant","content":"R"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.961074388Z","message":{"role":"assistant","content":"R"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.412487267Z","message":{"role":"assistant","content":"It"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.961086871Z","message":{"role":"assistant","content":"It"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.412488639Z","message":{"role":"assistant","content":"
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.961089506Z","message":{"role":"assistant","content":"
         i"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.412494027Z","message":{"role":"assistant","content":"s
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.961099124Z","message":{"role":"assistant","content":"s
         "},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.412495499Z","message":{"role":"assistant","content":"su"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.961101689Z","message":{"role":"assistant","content":"su"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.412500627Z","message":{"role":"assistant","content":"nn"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.961110676Z","message":{"role":"assistant","content":"nn"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.412501999Z","message":{"role":"assistant","content":"y."},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.961113211Z","message":{"role":"assistant","content":"y."},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.412507847Z","message":{"role":"assistant","content":"R"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.961122839Z","message":{"role":"assistant","content":"R"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.41250925Z","message":{"role":"assistant","content":"It"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.961125544Z","message":{"role":"assistant","content":"It"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.412514377Z","message":{"role":"assistant","content":"
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.96113448Z","message":{"role":"assistant","content":"
         i"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.412515809Z","message":{"role":"assistant","content":"s
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.961136935Z","message":{"role":"assistant","content":"s
         "},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.412522009Z","message":{"role":"assistant","content":"su"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.961145721Z","message":{"role":"assistant","content":"su"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.412523531Z","message":{"role":"assistant","content":"nn"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.961148166Z","message":{"role":"assistant","content":"nn"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.412528899Z","message":{"role":"assistant","content":"y."},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.961157614Z","message":{"role":"assistant","content":"y."},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.412530331Z","message":{"role":"assistant","content":"R"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.961160289Z","message":{"role":"assistant","content":"R"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.412535739Z","message":{"role":"assistant","content":"It"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.961172722Z","message":{"role":"assistant","content":"It"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.412537262Z","message":{"role":"assistant","content":"
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.961175267Z","message":{"role":"assistant","content":"
         i"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.41254267Z","message":{"role":"assistant","content":"s
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.961184564Z","message":{"role":"assistant","content":"s
         "},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.412544092Z","message":{"role":"assistant","content":"su"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.961187009Z","message":{"role":"assistant","content":"su"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.41254938Z","message":{"role":"assistant","content":"nn"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.961196016Z","message":{"role":"assistant","content":"nn"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.412550942Z","message":{"role":"assistant","content":"y."},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.96119846Z","message":{"role":"assistant","content":"y."},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.41255627Z","message":{"role":"assistant","content":"R"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.961207387Z","message":{"role":"assistant","content":"R"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.41382076Z","message":{"role":"assistant","content":"It"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.961216714Z","message":{"role":"assistant","content":"It"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.413825186Z","message":{"role":"assistant","content":"
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.961225962Z","message":{"role":"assistant","content":"
         i"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.413839638Z","message":{"role":"assistant","content":"s
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.973600625Z","message":{"role":"assistant","content":"s
         "},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.413841171Z","message":{"role":"assistant","content":"su"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.976492958Z","message":{"role":"assistant","content":"su"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.413851696Z","message":{"role":"assistant","content":"nn"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.976500953Z","message":{"role":"assistant","content":"nn"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.413853339Z","message":{"role":"assistant","content":"y."},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.97656313Z","message":{"role":"assistant","content":"y."},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.413863935Z","message":{"role":"assistant","content":"R"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.976566806Z","message":{"role":"assistant","content":"R"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.413865587Z","message":{"role":"assistant","content":"It"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.976585992Z","message":{"role":"assistant","content":"It"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.413876824Z","message":{"role":"assistant","content":"
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.976588798Z","message":{"role":"assistant","content":"
         i"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.413878256Z","message":{"role":"assistant","content":"s
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.976828176Z","message":{"role":"assistant","content":"s
         "},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.413889113Z","message":{"role":"assistant","content":"su"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.976887747Z","message":{"role":"assistant","content":"su"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.413890555Z","message":{"role":"assistant","content":"nn"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.976891674Z","message":{"role":"assistant","content":"nn"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.414586971Z","message":{"role":"assistant","content":"y."},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.976913976Z","message":{"role":"assistant","content":"y."},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.414588904Z","message":{"role":"assistant","content":"R"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.976916882Z","message":{"role":"assistant","content":"R"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.414673115Z","message":{"role":"assistant","content":"It"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.976946367Z","message":{"role":"assistant","content":"It"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.414704062Z","message":{"role":"assistant","content":"
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.976949222Z","message":{"role":"assistant","content":"
         i"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.414733907Z","message":{"role":"assistant","content":"s
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.976967086Z","message":{"role":"assistant","content":"s
         "},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.414765464Z","message":{"role":"assistant","content":"su"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.976969771Z","message":{"role":"assistant","content":"su"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.414810437Z","message":{"role":"assistant","content":"nn"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.976987594Z","message":{"role":"assistant","content":"nn"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.414812099Z","message":{"role":"assistant","content":"y."},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.976990309Z","message":{"role":"assistant","content":"y."},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.414850051Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"length","total_duration":21112903,"load_duration":1016347,"prompt_eval_count":63,"prompt_eval_duration":359500,"eval_count":256,"eval_duration":10504151}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:22.977008593Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"length","total_duration":140648725,"load_duration":8369907,"prompt_eval_count":63,"prompt_eval_duration":1110418,"eval_count":256,"eval_duration":82085236}
 
         '
     headers:
@@ -1272,7 +1345,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-00b6fd4c-0:latest","model":"puppet-00b6fd4c-0:latest","size":875008,"digest":"e815e355d688894dde5bddb84b41b4f93bc9a50f84f848f1af076c2b2bcf46bb","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"122K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:38.414941168Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-00b6fd4c-0:latest","model":"puppet-00b6fd4c-0:latest","size":875008,"digest":"b5d1c945d008bddf03c4e405bf157e4c7dbe68c8187b1a48743cda7041ae0197","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"122K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:37:22.977104333Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -1294,87 +1367,28 @@ interactions:
       code: 400
       message: Bad Request
 - request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-00b6fd4c-0:latest","model":"puppet-00b6fd4c-0:latest","size":875008,"digest":"e815e355d688894dde5bddb84b41b4f93bc9a50f84f848f1af076c2b2bcf46bb","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"122K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:38.414941168Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/version
-  response:
-    body:
-      string: '{"version":"0.24.0"}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-00b6fd4c-0"}'
-    headers: {}
-    method: POST
-    uri: http://127.0.0.1:1/api/show
-  response:
-    body:
-      string: '{"modelfile":"# Modelfile generated by \"ollama show\"\n# To build
-        a new Modelfile based on this, replace FROM with:\n# FROM puppet-00b6fd4c-0:latest\n\nFROM
-        blobs/sha256-4aae836c94d983312bc516dc97589b060234a6d190df180d1c6b115b09168225\nTEMPLATE
-        \"\"\"{{- if .Tools }}\u003c|tools|\u003e\n{{ range .Tools }}{{ json . }}\n{{
-        end }}{{ end }}{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role
-        \"assistant\" }}{{ end }}{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls
-        }}\u003ctool_call\u003e\n{\"name\": \"{{ .Function.Name }}\", \"arguments\":
-        {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{ end }}{{ end }}\n{{
-        end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range .Messages }}{{
-        $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end }}\"\"\"\nPARAMETER
-        num_thread 1\nPARAMETER temperature 0\n","parameters":"temperature                    0\nnum_thread                     1","template":"{{-
-        if .Tools }}\u003c|tools|\u003e\n{{ range .Tools }}{{ json . }}\n{{ end }}{{
-        end }}{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role \"assistant\"
-        }}{{ end }}{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls }}\u003ctool_call\u003e\n{\"name\":
-        \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
-        end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
-        .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-4aae836c94d983312bc516dc97589b060234a6d190df180d1c6b115b09168225","format":"gguf","family":"llama","families":["llama"],"parameter_size":"122K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":121728,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,266]},{"name":"output.weight","type":"F32","shape":[128,266]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:29:38.156940823Z"}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-00b6fd4c-0","messages":[{"role":"user","content":"What
-      is 7 times 12? Answer briefly."}],"options":{"temperature":0,"num_predict":256,"num_ctx":4096},"truncate":false,"shift":false,"stream":true}'
+    body: '{"model":"puppet-00b6fd4c-0","options":{"temperature":0,"num_predict":256},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
+      is 7 times 12? Answer briefly."}],"stream":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.423014482Z","message":{"role":"assistant","content":"It"},"done":false}
+      string: '{"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:23.031332326Z","message":{"role":"assistant","content":"It"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.423017146Z","message":{"role":"assistant","content":"
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:23.039382494Z","message":{"role":"assistant","content":"
         i"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.423039139Z","message":{"role":"assistant","content":"s
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:23.039403133Z","message":{"role":"assistant","content":"s
         "},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.423041142Z","message":{"role":"assistant","content":"su"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:23.039490626Z","message":{"role":"assistant","content":"su"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.423051667Z","message":{"role":"assistant","content":"nn"},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:23.039494384Z","message":{"role":"assistant","content":"nn"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.42305332Z","message":{"role":"assistant","content":"y."},"done":false}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:23.039518529Z","message":{"role":"assistant","content":"y."},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.423064897Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":1793224,"load_duration":831188,"prompt_eval_count":59,"prompt_eval_duration":276014,"eval_count":7,"eval_duration":185129}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:23.039523418Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":15524699,"load_duration":1600847,"prompt_eval_count":59,"prompt_eval_duration":4002141,"eval_count":7,"eval_duration":457398}
 
         '
     headers:
@@ -1390,7 +1404,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-00b6fd4c-0:latest","model":"puppet-00b6fd4c-0:latest","size":875008,"digest":"e815e355d688894dde5bddb84b41b4f93bc9a50f84f848f1af076c2b2bcf46bb","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"122K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:38.423092879Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-00b6fd4c-0:latest","model":"puppet-00b6fd4c-0:latest","size":875008,"digest":"b5d1c945d008bddf03c4e405bf157e4c7dbe68c8187b1a48743cda7041ae0197","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"122K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:37:23.039620409Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -1404,8 +1418,53 @@ interactions:
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.426852868Z","message":{"role":"assistant","content":"It
-        is sunny."},"done":true,"done_reason":"stop","total_duration":1934055,"load_duration":1014894,"prompt_eval_count":59,"prompt_eval_duration":45969,"eval_count":7,"eval_duration":163327}'
+      string: '{"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:23.068204483Z","message":{"role":"assistant","content":"It
+        is sunny."},"done":true,"done_reason":"stop","total_duration":8214807,"load_duration":2121471,"prompt_eval_count":59,"prompt_eval_duration":126858,"eval_count":7,"eval_duration":220131}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-00b6fd4c-0","options":{"temperature":0,"num_predict":256},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
+      is 7 times 12? Answer briefly."}],"think":false,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:23.093623041Z","message":{"role":"assistant","content":"It"},"done":false}
+
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:23.093630024Z","message":{"role":"assistant","content":"
+        i"},"done":false}
+
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:23.093709633Z","message":{"role":"assistant","content":"s
+        "},"done":false}
+
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:23.094511544Z","message":{"role":"assistant","content":"su"},"done":false}
+
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:23.104425691Z","message":{"role":"assistant","content":"nn"},"done":false}
+
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:23.104455386Z","message":{"role":"assistant","content":"y."},"done":false}
+
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:23.104518615Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":33305251,"load_duration":20740261,"prompt_eval_count":59,"prompt_eval_duration":165139,"eval_count":7,"eval_duration":10937132}
+
+        '
+    headers:
+      content-type:
+      - application/x-ndjson
+    status:
+      code: 200
+      message: OK
+- request:
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/ps
+  response:
+    body:
+      string: '{"models":[{"name":"puppet-00b6fd4c-0:latest","model":"puppet-00b6fd4c-0:latest","size":875008,"digest":"b5d1c945d008bddf03c4e405bf157e4c7dbe68c8187b1a48743cda7041ae0197","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"122K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:37:23.104607401Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -1419,7 +1478,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-00b6fd4c-0:latest","model":"puppet-00b6fd4c-0:latest","size":875008,"digest":"e815e355d688894dde5bddb84b41b4f93bc9a50f84f848f1af076c2b2bcf46bb","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"122K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:38.42688716Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-00b6fd4c-0:latest","model":"puppet-00b6fd4c-0:latest","size":875008,"digest":"b5d1c945d008bddf03c4e405bf157e4c7dbe68c8187b1a48743cda7041ae0197","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"122K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:37:23.104607401Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -1427,28 +1486,265 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-00b6fd4c-0","messages":[{"role":"user","content":"What
-      is 7 times 12? Answer briefly."}],"think":false,"options":{"temperature":0,"num_predict":256,"num_ctx":4096},"truncate":false,"shift":false,"stream":true}'
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/ps
+  response:
+    body:
+      string: '{"models":[{"name":"puppet-00b6fd4c-0:latest","model":"puppet-00b6fd4c-0:latest","size":875008,"digest":"b5d1c945d008bddf03c4e405bf157e4c7dbe68c8187b1a48743cda7041ae0197","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"122K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:37:23.104607401Z","size_vram":0,"context_length":4096}]}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"messages":[{"role":"user","content":"a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a "},{"role":"assistant","content":"Noted."},{"role":"user","content":"Say
+      yes."}],"options":{"num_ctx":4096,"num_predict":1},"stream":false,"model":"puppet-00b6fd4c-0"}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.431759009Z","message":{"role":"assistant","content":"It"},"done":false}
+      string: '{"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:23.149798359Z","message":{"role":"assistant","content":"It"},"done":true,"done_reason":"length","total_duration":24167827,"load_duration":18300385,"prompt_eval_count":53,"prompt_eval_duration":786111,"eval_count":1}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-00b6fd4c-0","options":{"num_predict":1,"num_ctx":16384},"truncate":false,"shift":false,"messages":[{"role":"user","content":"a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a "},{"role":"assistant","content":"Noted."},{"role":"user","content":"Say
+      yes."}],"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:30.182459947Z","message":{"role":"assistant","content":"It"},"done":false}
 
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.431762023Z","message":{"role":"assistant","content":"
-        i"},"done":false}
-
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.431791117Z","message":{"role":"assistant","content":"s
-        "},"done":false}
-
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.43179318Z","message":{"role":"assistant","content":"su"},"done":false}
-
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.43180645Z","message":{"role":"assistant","content":"nn"},"done":false}
-
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.431808182Z","message":{"role":"assistant","content":"y."},"done":false}
-
-        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T10:29:38.431822905Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":3252867,"load_duration":2373806,"prompt_eval_count":59,"prompt_eval_duration":46880,"eval_count":7,"eval_duration":165869}
+        {"model":"puppet-00b6fd4c-0","created_at":"2027-01-02T15:32:30.182488811Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"length","total_duration":7028843422,"load_duration":462991391,"prompt_eval_count":8383,"prompt_eval_duration":6528856594,"eval_count":1}
 
         '
     headers:

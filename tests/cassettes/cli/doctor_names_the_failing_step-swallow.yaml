@@ -51,7 +51,7 @@ interactions:
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-a0173aad1a7e2b3832f43a8501b9c1fcc87f588fa6f142a153e7cc9dc19f5d55","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":130176,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,299]},{"name":"output.weight","type":"F32","shape":[128,299]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:29:36.937950459Z"}'
+        }}","details":{"parent_model":"blobs/sha256-a0173aad1a7e2b3832f43a8501b9c1fcc87f588fa6f142a153e7cc9dc19f5d55","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":130176,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,299]},{"name":"output.weight","type":"F32","shape":[128,299]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T15:32:00.034606504Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -73,56 +73,13 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"messages":[],"model":"puppet-f557698a-0"}'
+    body: '{"messages":[{"role":"user","content":"Survey the bay."},{"role":"assistant","content":"marked_preamble","tool_calls":[{"id":"doctor001","function":{"name":"survey","arguments":{"note":"marked_argument"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"doctor001"}],"options":{},"stream":false,"_debug_render_only":true,"tools":[{"type":"function","function":{"name":"survey","description":"marked_purpose","parameters":{"type":"object","properties":{"place":{"type":"object","properties":{"marked_depth":{"type":"integer","maximum":7351}}},"note":{"type":"string"}}}}}],"model":"puppet-f557698a-0"}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.230772091Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"load"}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-f557698a-0:latest","model":"puppet-f557698a-0:latest","size":891904,"digest":"c0f7f832b9d13acf82967c75c8a150b7fb3a5598687bf51e2a1bac5d75e4a6b8","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:37.230869767Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-f557698a-0:latest","model":"puppet-f557698a-0:latest","size":891904,"digest":"c0f7f832b9d13acf82967c75c8a150b7fb3a5598687bf51e2a1bac5d75e4a6b8","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:37.230869767Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-f557698a-0","messages":[{"role":"user","content":"Survey
-      the bay."},{"role":"assistant","content":"marked_preamble","tool_calls":[{"id":"c1","function":{"name":"survey","arguments":{"note":"marked_argument"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"c1"}],"options":{"num_ctx":4096},"stream":false,"tools":[{"type":"function","function":{"name":"survey","description":"marked_purpose","parameters":{"type":"object","properties":{"place":{"type":"object","properties":{"marked_depth":{"type":"integer","maximum":7351}}},"note":{"type":"string"}}}}}],"_debug_render_only":true}'
-    headers: {}
-    method: POST
-    uri: http://127.0.0.1:1/api/chat
-  response:
-    body:
-      string: '{"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.235581816Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_purpose\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\"},\"place\":{\"type\":\"object\",\"properties\":{\"marked_depth\":{\"type\":\"integer\"}}}}}}}\n\u003c|user|\u003e\nSurvey
+      string: '{"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.50698201Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_purpose\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\"},\"place\":{\"type\":\"object\",\"properties\":{\"marked_depth\":{\"type\":\"integer\"}}}}}}}\n\u003c|user|\u003e\nSurvey
         the bay.\n\u003c|assistant|\u003e\nmarked_preamble\u003ctool_call\u003e\n{\"name\":
         \"survey\", \"arguments\": {\"note\":\"marked_argument\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\n~"}}'
     headers:
@@ -132,15 +89,67 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-f557698a-0","messages":[{"role":"user","content":"Survey
-      the bay."},{"role":"assistant","content":"marked_preamble","tool_calls":[{"id":"c1","function":{"name":"survey","arguments":{"note":"marked_argument"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"c1"}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_purpose","parameters":{"type":"object","properties":{"place":{"type":"object","properties":{"marked_depth":{"type":"integer","description":"(maximum:
-      7351)"}}},"note":{"type":"string"}}}}}],"options":{"num_ctx":4096},"logprobs":true,"truncate":false,"shift":false,"stream":false,"_debug_render_only":true}'
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/ps
+  response:
+    body:
+      string: '{"models":[{"name":"puppet-f557698a-0:latest","model":"puppet-f557698a-0:latest","size":891904,"digest":"efd857cb66efad9d0db89e256a2ea21cd1bff446761c31751e0a5ddd1ab88d9a","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:37:00.50709945Z","size_vram":0,"context_length":4096}]}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-f557698a-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.23944477Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_purpose\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\"},\"place\":{\"type\":\"object\",\"properties\":{\"marked_depth\":{\"type\":\"integer\",\"description\":\"(maximum:
+      string: '{"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.529006495Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-f557698a-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."},{"role":"assistant","content":"","tool_calls":[{"id":"probe0001","function":{"name":"survey","arguments":{"note":"marked_call"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0001"},{"role":"assistant","content":"marked_text","tool_calls":[{"id":"probe0002","function":{"name":"survey","arguments":{"note":"beside"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0002"}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.54225834Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\": \"survey\",
+        \"arguments\": {\"note\":\"marked_call\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\nmarked_text\u003ctool_call\u003e\n{\"name\":
+        \"survey\", \"arguments\": {\"note\":\"beside\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-f557698a-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"Survey
+      the bay."},{"role":"assistant","content":"marked_preamble","tool_calls":[{"id":"doctor001","function":{"name":"survey","arguments":{"note":"marked_argument"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"doctor001"}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_purpose","parameters":{"type":"object","properties":{"place":{"type":"object","properties":{"marked_depth":{"type":"integer","description":"(maximum:
+      7351)"}}},"note":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.547683204Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_purpose\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\"},\"place\":{\"type\":\"object\",\"properties\":{\"marked_depth\":{\"type\":\"integer\",\"description\":\"(maximum:
         7351)\"}}}}}}}\n\u003c|user|\u003e\nSurvey the bay.\n\u003c|assistant|\u003e\nmarked_preamble\u003ctool_call\u003e\n{\"name\":
         \"survey\", \"arguments\": {\"note\":\"marked_argument\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\n~"}}'
     headers:
@@ -156,7 +165,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-f557698a-0:latest","model":"puppet-f557698a-0:latest","size":891904,"digest":"c0f7f832b9d13acf82967c75c8a150b7fb3a5598687bf51e2a1bac5d75e4a6b8","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:37.239486713Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-f557698a-0:latest","model":"puppet-f557698a-0:latest","size":891904,"digest":"efd857cb66efad9d0db89e256a2ea21cd1bff446761c31751e0a5ddd1ab88d9a","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:37:00.547767923Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -166,17 +175,17 @@ interactions:
 - request:
     body: '{"messages":[{"role":"user","content":"What is the weather in Paris right
       now?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
-      the current weather in a city.","parameters":{"type":"object","properties":{"city":{"type":"string"}},"required":["city"]}}}],"format":null,"stream":false,"logprobs":true,"options":{"num_ctx":4096,"temperature":0,"num_predict":256},"model":"puppet-f557698a-0"}'
+      the current weather in a city.","parameters":{"type":"object","properties":{"city":{"type":"string"}},"required":["city"]}}}],"format":null,"stream":false,"options":{"num_ctx":4096,"temperature":0,"num_predict":256},"logprobs":true,"model":"puppet-f557698a-0"}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.255468592Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]},{"token":"oo","logprob":0,"bytes":[111,111]},{"token":"l_","logprob":0,"bytes":[108,95]},{"token":"ca","logprob":0,"bytes":[99,97]},{"token":"ll","logprob":0,"bytes":[108,108]},{"token":"\u003e\n","logprob":0,"bytes":[62,10]},{"token":"{\"","logprob":0,"bytes":[123,34]},{"token":"na","logprob":0,"bytes":[110,97]},{"token":"me","logprob":0,"bytes":[109,101]},{"token":"\":","logprob":0,"bytes":[34,58]},{"token":"
+      string: '{"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.63787305Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]},{"token":"oo","logprob":0,"bytes":[111,111]},{"token":"l_","logprob":0,"bytes":[108,95]},{"token":"ca","logprob":0,"bytes":[99,97]},{"token":"ll","logprob":0,"bytes":[108,108]},{"token":"\u003e\n","logprob":0,"bytes":[62,10]},{"token":"{\"","logprob":0,"bytes":[123,34]},{"token":"na","logprob":0,"bytes":[110,97]},{"token":"me","logprob":0,"bytes":[109,101]},{"token":"\":","logprob":0,"bytes":[34,58]},{"token":"
         \"","logprob":0,"bytes":[32,34]},{"token":"ge","logprob":0,"bytes":[103,101]},{"token":"t_","logprob":0,"bytes":[116,95]},{"token":"we","logprob":0,"bytes":[119,101]},{"token":"at","logprob":0,"bytes":[97,116]},{"token":"he","logprob":0,"bytes":[104,101]},{"token":"r\"","logprob":0,"bytes":[114,34]},{"token":",
         ","logprob":0,"bytes":[44,32]},{"token":"\"a","logprob":0,"bytes":[34,97]},{"token":"rg","logprob":0,"bytes":[114,103]},{"token":"um","logprob":0,"bytes":[117,109]},{"token":"en","logprob":0,"bytes":[101,110]},{"token":"ts","logprob":0,"bytes":[116,115]},{"token":"\":
         ","logprob":0,"bytes":[34,58,32]},{"token":"{\"c","logprob":0,"bytes":[123,34,99]},{"token":"it","logprob":0,"bytes":[105,116]},{"token":"y\"","logprob":0,"bytes":[121,34]},{"token":":
-        ","logprob":0,"bytes":[58,32]},{"token":"\"P","logprob":0,"bytes":[34,80]},{"token":"ar","logprob":0,"bytes":[97,114]},{"token":"is","logprob":0,"bytes":[105,115]},{"token":"\",","logprob":0,"bytes":[34,44]},{"token":"}}","logprob":0,"bytes":[125,125]},{"token":"\n\u003c","logprob":0,"bytes":[10,60]},{"token":"/t","logprob":0,"bytes":[47,116]},{"token":"ool","logprob":0,"bytes":[111,111,108]},{"token":"_c","logprob":0,"bytes":[95,99]},{"token":"al","logprob":0,"bytes":[97,108]},{"token":"l\u003e","logprob":0,"bytes":[108,62]}],"total_duration":10319714,"load_duration":861565,"prompt_eval_count":269,"prompt_eval_duration":4998669,"eval_count":40,"eval_duration":2552729}'
+        ","logprob":0,"bytes":[58,32]},{"token":"\"P","logprob":0,"bytes":[34,80]},{"token":"ar","logprob":0,"bytes":[97,114]},{"token":"is","logprob":0,"bytes":[105,115]},{"token":"\",","logprob":0,"bytes":[34,44]},{"token":"}}","logprob":0,"bytes":[125,125]},{"token":"\n\u003c","logprob":0,"bytes":[10,60]},{"token":"/t","logprob":0,"bytes":[47,116]},{"token":"ool","logprob":0,"bytes":[111,111,108]},{"token":"_c","logprob":0,"bytes":[95,99]},{"token":"al","logprob":0,"bytes":[97,108]},{"token":"l\u003e","logprob":0,"bytes":[108,62]}],"total_duration":72651298,"load_duration":14848854,"prompt_eval_count":269,"prompt_eval_duration":40552826,"eval_count":40,"eval_duration":6703311}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -184,111 +193,115 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-f557698a-0:latest","model":"puppet-f557698a-0:latest","size":891904,"digest":"c0f7f832b9d13acf82967c75c8a150b7fb3a5598687bf51e2a1bac5d75e4a6b8","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:37.255515092Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-f557698a-0","messages":[{"role":"user","content":"What
+    body: '{"model":"puppet-f557698a-0","options":{"temperature":0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
       is the weather in Paris right now?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
-      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"options":{"temperature":0,"num_predict":256},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.258962892Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]}]}
+      string: '{"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.649178101Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+        the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Paris right now?\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-f557698a-0","options":{"temperature":0,"num_predict":256},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+      the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n<|user|>\nWhat
+      is the weather in Paris right now?\n<|assistant|>\n","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.665370971Z","response":"\u003ct","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.259252477Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"oo","logprob":0,"bytes":[111,111]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.666377885Z","response":"oo","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.25942083Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l_","logprob":0,"bytes":[108,95]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.666387884Z","response":"l_","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.259632969Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ca","logprob":0,"bytes":[99,97]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.666425975Z","response":"ca","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.259792989Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ll","logprob":0,"bytes":[108,108]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.66682939Z","response":"ll","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.260020361Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\n","logprob":0,"bytes":[62,10]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.668975658Z","response":"\u003e\n","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.260198308Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"","logprob":0,"bytes":[123,34]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.668996807Z","response":"{\"","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.260364698Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"na","logprob":0,"bytes":[110,97]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.669340521Z","response":"na","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.260514643Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.669733336Z","response":"me","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.261013883Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.670231789Z","response":"\":","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.261105761Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        \"","logprob":0,"bytes":[32,34]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.671053647Z","response":"
+        \"","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.261110428Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ge","logprob":0,"bytes":[103,101]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.671729663Z","response":"ge","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.261124379Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"t_","logprob":0,"bytes":[116,95]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.672708555Z","response":"t_","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.26264949Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"we","logprob":0,"bytes":[119,101]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.68091195Z","response":"we","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.262739576Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"at","logprob":0,"bytes":[97,116]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.680931276Z","response":"at","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.262812075Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"he","logprob":0,"bytes":[104,101]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.681022948Z","response":"he","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.262880407Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"r\"","logprob":0,"bytes":[114,34]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.681030282Z","response":"r\"","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.262927077Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":",
-        ","logprob":0,"bytes":[44,32]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.681068553Z","response":",
+        ","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.26299564Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"a","logprob":0,"bytes":[34,97]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.681074865Z","response":"\"a","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.263034308Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.681107055Z","response":"rg","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.263111875Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.681111584Z","response":"um","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.263187979Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.68114172Z","response":"en","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.263259637Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.681146769Z","response":"ts","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.263325886Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
-        ","logprob":0,"bytes":[34,58,32]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.681178769Z","response":"\":
+        ","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.263411545Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"c","logprob":0,"bytes":[123,34,99]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.68118458Z","response":"{\"c","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.26346169Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"it","logprob":0,"bytes":[105,116]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.681223774Z","response":"it","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.263528781Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"y\"","logprob":0,"bytes":[121,34]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.681228883Z","response":"y\"","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.263610434Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
-        ","logprob":0,"bytes":[58,32]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.681259Z","response":":
+        ","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.263682162Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"P","logprob":0,"bytes":[34,80]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.681263788Z","response":"\"P","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.263725186Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ar","logprob":0,"bytes":[97,114]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.681295748Z","response":"ar","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.263789693Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"is","logprob":0,"bytes":[105,115]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.681388773Z","response":"is","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.263862072Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\",","logprob":0,"bytes":[34,44]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.681431332Z","response":"\",","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.26391412Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"}}","logprob":0,"bytes":[125,125]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.681437163Z","response":"}}","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.263976003Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\n\u003c","logprob":0,"bytes":[10,60]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.681457411Z","response":"\n\u003c","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.264004526Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"/t","logprob":0,"bytes":[47,116]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.681466478Z","response":"/t","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.26415338Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ool","logprob":0,"bytes":[111,111,108]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.681491575Z","response":"ool","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.264156925Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_c","logprob":0,"bytes":[95,99]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.681496504Z","response":"_c","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.264173059Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"al","logprob":0,"bytes":[97,108]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.681514568Z","response":"al","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.264265127Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l\u003e","logprob":0,"bytes":[108,62]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.681520339Z","response":"l\u003e","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.264351848Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":7365756,"load_duration":1046292,"prompt_eval_count":269,"prompt_eval_duration":124938,"eval_count":40,"eval_duration":3005557}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.681538723Z","response":"","done":true,"done_reason":"stop","total_duration":29798817,"load_duration":12285446,"prompt_eval_count":269,"prompt_eval_duration":165550,"eval_count":40,"eval_duration":10913006}
 
         '
     headers:
@@ -304,7 +317,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-f557698a-0:latest","model":"puppet-f557698a-0:latest","size":891904,"digest":"c0f7f832b9d13acf82967c75c8a150b7fb3a5598687bf51e2a1bac5d75e4a6b8","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:37.265359602Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-f557698a-0:latest","model":"puppet-f557698a-0:latest","size":891904,"digest":"efd857cb66efad9d0db89e256a2ea21cd1bff446761c31751e0a5ddd1ab88d9a","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:37:00.681676391Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -318,7 +331,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-f557698a-0:latest","model":"puppet-f557698a-0:latest","size":891904,"digest":"c0f7f832b9d13acf82967c75c8a150b7fb3a5598687bf51e2a1bac5d75e4a6b8","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:37.265359602Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-f557698a-0:latest","model":"puppet-f557698a-0:latest","size":891904,"digest":"efd857cb66efad9d0db89e256a2ea21cd1bff446761c31751e0a5ddd1ab88d9a","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:37:00.681676391Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -328,95 +341,95 @@ interactions:
 - request:
     body: '{"messages":[{"role":"user","content":"What is the weather in Paris right
       now?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
-      the current weather in a city.","parameters":{"type":"object","properties":{"city":{"type":"string"}},"required":["city"]}}}],"format":null,"stream":true,"logprobs":true,"options":{"num_ctx":4096,"temperature":0,"num_predict":256},"model":"puppet-f557698a-0"}'
+      the current weather in a city.","parameters":{"type":"object","properties":{"city":{"type":"string"}},"required":["city"]}}}],"format":null,"stream":true,"options":{"num_ctx":4096,"temperature":0,"num_predict":256},"logprobs":true,"model":"puppet-f557698a-0"}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.271971294Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]}]}
+      string: '{"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.729981097Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]}]}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.271976012Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"oo","logprob":0,"bytes":[111,111]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.740374732Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"oo","logprob":0,"bytes":[111,111]}]}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.272002962Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l_","logprob":0,"bytes":[108,95]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.740391333Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l_","logprob":0,"bytes":[108,95]}]}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.272005215Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ca","logprob":0,"bytes":[99,97]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.740462596Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ca","logprob":0,"bytes":[99,97]}]}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.272382452Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ll","logprob":0,"bytes":[108,108]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.740467365Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ll","logprob":0,"bytes":[108,108]}]}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.272609303Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\n","logprob":0,"bytes":[62,10]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.740492041Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\n","logprob":0,"bytes":[62,10]}]}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.273378138Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"","logprob":0,"bytes":[123,34]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.740498664Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"","logprob":0,"bytes":[123,34]}]}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.273506321Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"na","logprob":0,"bytes":[110,97]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.740526676Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"na","logprob":0,"bytes":[110,97]}]}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.273529355Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.740531405Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.273545159Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.740552595Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.273547603Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.740557925Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
         \"","logprob":0,"bytes":[32,34]}]}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.27355954Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ge","logprob":0,"bytes":[103,101]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.740578793Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ge","logprob":0,"bytes":[103,101]}]}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.273561714Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"t_","logprob":0,"bytes":[116,95]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.740583162Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"t_","logprob":0,"bytes":[116,95]}]}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.273572991Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"we","logprob":0,"bytes":[119,101]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.740604031Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"we","logprob":0,"bytes":[119,101]}]}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.273575044Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"at","logprob":0,"bytes":[97,116]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.740612036Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"at","logprob":0,"bytes":[97,116]}]}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.273586661Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"he","logprob":0,"bytes":[104,101]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.740632694Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"he","logprob":0,"bytes":[104,101]}]}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.273588885Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"r\"","logprob":0,"bytes":[114,34]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.740637503Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"r\"","logprob":0,"bytes":[114,34]}]}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.273786041Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":",
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.740658843Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":",
         ","logprob":0,"bytes":[44,32]}]}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.273951339Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"a","logprob":0,"bytes":[34,97]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.740712634Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"a","logprob":0,"bytes":[34,97]}]}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.274100103Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.740735457Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.274293273Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.740740176Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.27443792Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.74075322Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.274586754Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.740758209Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.274822187Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.740771124Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
         ","logprob":0,"bytes":[34,58,32]}]}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.274971071Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"c","logprob":0,"bytes":[123,34,99]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.740776524Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"c","logprob":0,"bytes":[123,34,99]}]}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.275120956Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"it","logprob":0,"bytes":[105,116]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.740789207Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"it","logprob":0,"bytes":[105,116]}]}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.275297582Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"y\"","logprob":0,"bytes":[121,34]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.740794267Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"y\"","logprob":0,"bytes":[121,34]}]}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.275446696Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.740807441Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
         ","logprob":0,"bytes":[58,32]}]}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.275701639Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"P","logprob":0,"bytes":[34,80]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.740812912Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"P","logprob":0,"bytes":[34,80]}]}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.27584921Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ar","logprob":0,"bytes":[97,114]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.740826257Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ar","logprob":0,"bytes":[97,114]}]}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.275991073Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"is","logprob":0,"bytes":[105,115]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.740831346Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"is","logprob":0,"bytes":[105,115]}]}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.276134659Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\",","logprob":0,"bytes":[34,44]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.74084418Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\",","logprob":0,"bytes":[34,44]}]}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.276356402Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"}}","logprob":0,"bytes":[125,125]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.740850362Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"}}","logprob":0,"bytes":[125,125]}]}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.27651489Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\n\u003c","logprob":0,"bytes":[10,60]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.740867394Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\n\u003c","logprob":0,"bytes":[10,60]}]}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.276665517Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"/t","logprob":0,"bytes":[47,116]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.740873465Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"/t","logprob":0,"bytes":[47,116]}]}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.276838717Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ool","logprob":0,"bytes":[111,111,108]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.740888123Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ool","logprob":0,"bytes":[111,111,108]}]}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.277163525Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_c","logprob":0,"bytes":[95,99]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.740894955Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_c","logprob":0,"bytes":[95,99]}]}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.277167701Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"al","logprob":0,"bytes":[97,108]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.740908931Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"al","logprob":0,"bytes":[97,108]}]}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.277184236Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l\u003e","logprob":0,"bytes":[108,62]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.740914642Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l\u003e","logprob":0,"bytes":[108,62]}]}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.277187911Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":9918661,"load_duration":2624863,"prompt_eval_count":269,"prompt_eval_duration":100390,"eval_count":40,"eval_duration":4867064}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.740928007Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":16917516,"load_duration":1864119,"prompt_eval_count":269,"prompt_eval_duration":180808,"eval_count":40,"eval_duration":1996663}
 
         '
     headers:
@@ -426,13 +439,17 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: ''
+    body: '{"model":"puppet-f557698a-0","options":{"temperature":0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
+      is the weather in Paris right now?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
+      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"models":[{"name":"puppet-f557698a-0:latest","model":"puppet-f557698a-0:latest","size":891904,"digest":"c0f7f832b9d13acf82967c75c8a150b7fb3a5598687bf51e2a1bac5d75e4a6b8","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:37.277223435Z","size_vram":0,"context_length":4096}]}'
+      string: '{"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.752074321Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+        the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Paris right now?\n\u003c|assistant|\u003e\n"}}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -440,97 +457,97 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-f557698a-0","messages":[{"role":"user","content":"What
-      is the weather in Paris right now?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
-      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"options":{"temperature":0,"num_predict":256,"num_ctx":4096},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+    body: '{"model":"puppet-f557698a-0","options":{"temperature":0,"num_predict":256},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+      the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n<|user|>\nWhat
+      is the weather in Paris right now?\n<|assistant|>\n","raw":true,"stream":true}'
     headers: {}
     method: POST
-    uri: http://127.0.0.1:1/api/chat
+    uri: http://127.0.0.1:1/api/generate
   response:
     body:
-      string: '{"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.280578295Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]}]}
+      string: '{"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.793362383Z","response":"\u003ct","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.283837892Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"oo","logprob":0,"bytes":[111,111]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.793376369Z","response":"oo","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.284011072Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l_","logprob":0,"bytes":[108,95]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.793541428Z","response":"l_","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.284015418Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ca","logprob":0,"bytes":[99,97]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.793545887Z","response":"ca","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.284030321Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ll","logprob":0,"bytes":[108,108]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.793567788Z","response":"ll","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.284033335Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\n","logprob":0,"bytes":[62,10]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.794541591Z","response":"\u003e\n","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.284046245Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"","logprob":0,"bytes":[123,34]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.794946048Z","response":"{\"","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.284048839Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"na","logprob":0,"bytes":[110,97]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.794952009Z","response":"na","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.284061277Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.79498495Z","response":"me","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.284063771Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.795057636Z","response":"\":","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.284075729Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        \"","logprob":0,"bytes":[32,34]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.795186327Z","response":"
+        \"","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.284078012Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ge","logprob":0,"bytes":[103,101]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.795190826Z","response":"ge","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.284089259Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"t_","logprob":0,"bytes":[116,95]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.795211364Z","response":"t_","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.284091252Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"we","logprob":0,"bytes":[119,101]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.795215412Z","response":"we","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.284102389Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"at","logprob":0,"bytes":[97,116]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.795235439Z","response":"at","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.284104422Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"he","logprob":0,"bytes":[104,101]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.795239086Z","response":"he","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.284115989Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"r\"","logprob":0,"bytes":[114,34]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.795258943Z","response":"r\"","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.284118443Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":",
-        ","logprob":0,"bytes":[44,32]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.795265986Z","response":",
+        ","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.284130191Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"a","logprob":0,"bytes":[34,97]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.795285703Z","response":"\"a","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.284132524Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.7952895Z","response":"rg","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.284146315Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.795308566Z","response":"um","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.284148639Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.795312193Z","response":"en","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.284154958Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.795345175Z","response":"ts","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.284157702Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
-        ","logprob":0,"bytes":[34,58,32]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.795349503Z","response":"\":
+        ","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.284164352Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"c","logprob":0,"bytes":[123,34,99]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.795365573Z","response":"{\"c","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.284166565Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"it","logprob":0,"bytes":[105,116]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.79536925Z","response":"it","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.284173045Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"y\"","logprob":0,"bytes":[121,34]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.795380991Z","response":"y\"","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.284192014Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
-        ","logprob":0,"bytes":[58,32]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.795413122Z","response":":
+        ","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.284198894Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"P","logprob":0,"bytes":[34,80]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.795573262Z","response":"\"P","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.284201398Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ar","logprob":0,"bytes":[97,114]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.795577179Z","response":"ar","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.284207627Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"is","logprob":0,"bytes":[105,115]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.795589101Z","response":"is","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.284209921Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\",","logprob":0,"bytes":[34,44]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.795593439Z","response":"\",","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.284216751Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"}}","logprob":0,"bytes":[125,125]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.795605442Z","response":"}}","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.284221007Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\n\u003c","logprob":0,"bytes":[10,60]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.79560963Z","response":"\n\u003c","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.284228148Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"/t","logprob":0,"bytes":[47,116]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.795621381Z","response":"/t","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.284230902Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ool","logprob":0,"bytes":[111,111,108]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.795625259Z","response":"ool","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.284237813Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_c","logprob":0,"bytes":[95,99]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.795638433Z","response":"_c","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.284240326Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"al","logprob":0,"bytes":[97,108]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.795645537Z","response":"al","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.284247447Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l\u003e","logprob":0,"bytes":[108,62]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.795659763Z","response":"l\u003e","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.284250482Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":5455306,"load_duration":785841,"prompt_eval_count":269,"prompt_eval_duration":98017,"eval_count":40,"eval_duration":2906745}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:00.795664943Z","response":"","done":true,"done_reason":"stop","total_duration":29728866,"load_duration":10836062,"prompt_eval_count":269,"prompt_eval_duration":251180,"eval_count":40,"eval_duration":10055680}
 
         '
     headers:
@@ -546,7 +563,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-f557698a-0:latest","model":"puppet-f557698a-0:latest","size":891904,"digest":"c0f7f832b9d13acf82967c75c8a150b7fb3a5598687bf51e2a1bac5d75e4a6b8","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:37.284298624Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-f557698a-0:latest","model":"puppet-f557698a-0:latest","size":891904,"digest":"efd857cb66efad9d0db89e256a2ea21cd1bff446761c31751e0a5ddd1ab88d9a","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:37:00.79575928Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -567,17 +584,17 @@ interactions:
       time.","parameters":{"type":"object","properties":{"timezone":{"type":"string"}},"required":["timezone"]}}},{"type":"function","function":{"name":"find_contact","description":"Find
       contact.","parameters":{"type":"object","properties":{"person":{"type":"string"}},"required":["person"]}}},{"type":"function","function":{"name":"track_parcel","description":"Track
       parcel.","parameters":{"type":"object","properties":{"number":{"type":"string"}},"required":["number"]}}},{"type":"function","function":{"name":"play_song","description":"Play
-      song.","parameters":{"type":"object","properties":{"title":{"type":"string"}},"required":["title"]}}}],"format":null,"stream":false,"logprobs":true,"options":{"num_ctx":4096,"temperature":0,"num_predict":256},"model":"puppet-f557698a-0"}'
+      song.","parameters":{"type":"object","properties":{"title":{"type":"string"}},"required":["title"]}}}],"format":null,"stream":false,"options":{"num_ctx":4096,"temperature":0,"num_predict":256},"logprobs":true,"model":"puppet-f557698a-0"}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.368486836Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]},{"token":"oo","logprob":0,"bytes":[111,111]},{"token":"l_","logprob":0,"bytes":[108,95]},{"token":"ca","logprob":0,"bytes":[99,97]},{"token":"ll","logprob":0,"bytes":[108,108]},{"token":"\u003e\n","logprob":0,"bytes":[62,10]},{"token":"{\"","logprob":0,"bytes":[123,34]},{"token":"na","logprob":0,"bytes":[110,97]},{"token":"me","logprob":0,"bytes":[109,101]},{"token":"\":","logprob":0,"bytes":[34,58]},{"token":"
+      string: '{"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.392396336Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]},{"token":"oo","logprob":0,"bytes":[111,111]},{"token":"l_","logprob":0,"bytes":[108,95]},{"token":"ca","logprob":0,"bytes":[99,97]},{"token":"ll","logprob":0,"bytes":[108,108]},{"token":"\u003e\n","logprob":0,"bytes":[62,10]},{"token":"{\"","logprob":0,"bytes":[123,34]},{"token":"na","logprob":0,"bytes":[110,97]},{"token":"me","logprob":0,"bytes":[109,101]},{"token":"\":","logprob":0,"bytes":[34,58]},{"token":"
         \"","logprob":0,"bytes":[32,34]},{"token":"ge","logprob":0,"bytes":[103,101]},{"token":"t_","logprob":0,"bytes":[116,95]},{"token":"we","logprob":0,"bytes":[119,101]},{"token":"at","logprob":0,"bytes":[97,116]},{"token":"he","logprob":0,"bytes":[104,101]},{"token":"r\"","logprob":0,"bytes":[114,34]},{"token":",
         ","logprob":0,"bytes":[44,32]},{"token":"\"a","logprob":0,"bytes":[34,97]},{"token":"rg","logprob":0,"bytes":[114,103]},{"token":"um","logprob":0,"bytes":[117,109]},{"token":"en","logprob":0,"bytes":[101,110]},{"token":"ts","logprob":0,"bytes":[116,115]},{"token":"\":
         ","logprob":0,"bytes":[34,58,32]},{"token":"{\"c","logprob":0,"bytes":[123,34,99]},{"token":"it","logprob":0,"bytes":[105,116]},{"token":"y\"","logprob":0,"bytes":[121,34]},{"token":":
-        ","logprob":0,"bytes":[58,32]},{"token":"\"P","logprob":0,"bytes":[34,80]},{"token":"ar","logprob":0,"bytes":[97,114]},{"token":"is","logprob":0,"bytes":[105,115]},{"token":"\",","logprob":0,"bytes":[34,44]},{"token":"}}","logprob":0,"bytes":[125,125]},{"token":"\n\u003c","logprob":0,"bytes":[10,60]},{"token":"/t","logprob":0,"bytes":[47,116]},{"token":"ool","logprob":0,"bytes":[111,111,108]},{"token":"_c","logprob":0,"bytes":[95,99]},{"token":"al","logprob":0,"bytes":[97,108]},{"token":"l\u003e","logprob":0,"bytes":[108,62]}],"total_duration":81879844,"load_duration":1249187,"prompt_eval_count":2209,"prompt_eval_duration":67168607,"eval_count":40,"eval_duration":6675400}'
+        ","logprob":0,"bytes":[58,32]},{"token":"\"P","logprob":0,"bytes":[34,80]},{"token":"ar","logprob":0,"bytes":[97,114]},{"token":"is","logprob":0,"bytes":[105,115]},{"token":"\",","logprob":0,"bytes":[34,44]},{"token":"}}","logprob":0,"bytes":[125,125]},{"token":"\n\u003c","logprob":0,"bytes":[10,60]},{"token":"/t","logprob":0,"bytes":[47,116]},{"token":"ool","logprob":0,"bytes":[111,111,108]},{"token":"_c","logprob":0,"bytes":[95,99]},{"token":"al","logprob":0,"bytes":[97,108]},{"token":"l\u003e","logprob":0,"bytes":[108,62]}],"total_duration":544215094,"load_duration":8238000,"prompt_eval_count":2209,"prompt_eval_duration":521845445,"eval_count":40,"eval_duration":9415905}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -585,21 +602,7 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-f557698a-0:latest","model":"puppet-f557698a-0:latest","size":891904,"digest":"c0f7f832b9d13acf82967c75c8a150b7fb3a5598687bf51e2a1bac5d75e4a6b8","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:37.3686362Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-f557698a-0","messages":[{"role":"user","content":"What
+    body: '{"model":"puppet-f557698a-0","options":{"temperature":0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
       is the weather in Paris right now?"}],"tools":[{"type":"function","function":{"name":"search_web","description":"Search
       web.","parameters":{"type":"object","required":["query"],"properties":{"query":{"type":"string"}}}}},{"type":"function","function":{"name":"read_file","description":"Read
       file.","parameters":{"type":"object","required":["path"],"properties":{"path":{"type":"string"}}}}},{"type":"function","function":{"name":"list_folder","description":"List
@@ -612,95 +615,135 @@ interactions:
       time.","parameters":{"type":"object","required":["timezone"],"properties":{"timezone":{"type":"string"}}}}},{"type":"function","function":{"name":"find_contact","description":"Find
       contact.","parameters":{"type":"object","required":["person"],"properties":{"person":{"type":"string"}}}}},{"type":"function","function":{"name":"track_parcel","description":"Track
       parcel.","parameters":{"type":"object","required":["number"],"properties":{"number":{"type":"string"}}}}},{"type":"function","function":{"name":"play_song","description":"Play
-      song.","parameters":{"type":"object","required":["title"],"properties":{"title":{"type":"string"}}}}}],"options":{"temperature":0,"num_predict":256,"num_ctx":4096},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+      song.","parameters":{"type":"object","required":["title"],"properties":{"title":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.377791484Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]}]}
+      string: '{"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.40192914Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"search_web\",\"description\":\"Search
+        web.\",\"parameters\":{\"type\":\"object\",\"required\":[\"query\"],\"properties\":{\"query\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"read_file\",\"description\":\"Read
+        file.\",\"parameters\":{\"type\":\"object\",\"required\":[\"path\"],\"properties\":{\"path\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"list_folder\",\"description\":\"List
+        folder.\",\"parameters\":{\"type\":\"object\",\"required\":[\"path\"],\"properties\":{\"path\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"get_stock_price\",\"description\":\"Get
+        stock price.\",\"parameters\":{\"type\":\"object\",\"required\":[\"symbol\"],\"properties\":{\"symbol\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"translate_text\",\"description\":\"Translate
+        text.\",\"parameters\":{\"type\":\"object\",\"required\":[\"text\"],\"properties\":{\"text\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"find_recipe\",\"description\":\"Find
+        recipe.\",\"parameters\":{\"type\":\"object\",\"required\":[\"dish\"],\"properties\":{\"dish\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+        the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"define_word\",\"description\":\"Define
+        word.\",\"parameters\":{\"type\":\"object\",\"required\":[\"word\"],\"properties\":{\"word\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"get_time\",\"description\":\"Get
+        time.\",\"parameters\":{\"type\":\"object\",\"required\":[\"timezone\"],\"properties\":{\"timezone\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"find_contact\",\"description\":\"Find
+        contact.\",\"parameters\":{\"type\":\"object\",\"required\":[\"person\"],\"properties\":{\"person\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"track_parcel\",\"description\":\"Track
+        parcel.\",\"parameters\":{\"type\":\"object\",\"required\":[\"number\"],\"properties\":{\"number\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"play_song\",\"description\":\"Play
+        song.\",\"parameters\":{\"type\":\"object\",\"required\":[\"title\"],\"properties\":{\"title\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Paris right now?\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-f557698a-0","options":{"temperature":0,"num_predict":256},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"search_web\",\"description\":\"Search
+      web.\",\"parameters\":{\"type\":\"object\",\"required\":[\"query\"],\"properties\":{\"query\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"read_file\",\"description\":\"Read
+      file.\",\"parameters\":{\"type\":\"object\",\"required\":[\"path\"],\"properties\":{\"path\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"list_folder\",\"description\":\"List
+      folder.\",\"parameters\":{\"type\":\"object\",\"required\":[\"path\"],\"properties\":{\"path\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"get_stock_price\",\"description\":\"Get
+      stock price.\",\"parameters\":{\"type\":\"object\",\"required\":[\"symbol\"],\"properties\":{\"symbol\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"translate_text\",\"description\":\"Translate
+      text.\",\"parameters\":{\"type\":\"object\",\"required\":[\"text\"],\"properties\":{\"text\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"find_recipe\",\"description\":\"Find
+      recipe.\",\"parameters\":{\"type\":\"object\",\"required\":[\"dish\"],\"properties\":{\"dish\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+      the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"define_word\",\"description\":\"Define
+      word.\",\"parameters\":{\"type\":\"object\",\"required\":[\"word\"],\"properties\":{\"word\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"get_time\",\"description\":\"Get
+      time.\",\"parameters\":{\"type\":\"object\",\"required\":[\"timezone\"],\"properties\":{\"timezone\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"find_contact\",\"description\":\"Find
+      contact.\",\"parameters\":{\"type\":\"object\",\"required\":[\"person\"],\"properties\":{\"person\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"track_parcel\",\"description\":\"Track
+      parcel.\",\"parameters\":{\"type\":\"object\",\"required\":[\"number\"],\"properties\":{\"number\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"play_song\",\"description\":\"Play
+      song.\",\"parameters\":{\"type\":\"object\",\"required\":[\"title\"],\"properties\":{\"title\":{\"type\":\"string\"}}}}}\n<|user|>\nWhat
+      is the weather in Paris right now?\n<|assistant|>\n","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.413232508Z","response":"\u003ct","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.377796642Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"oo","logprob":0,"bytes":[111,111]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.4141046Z","response":"oo","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.377838855Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l_","logprob":0,"bytes":[108,95]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.414634261Z","response":"l_","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.377950433Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ca","logprob":0,"bytes":[99,97]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.415102017Z","response":"ca","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.378251155Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ll","logprob":0,"bytes":[108,108]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.415543543Z","response":"ll","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.37856087Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\n","logprob":0,"bytes":[62,10]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.415930608Z","response":"\u003e\n","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.378856424Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"","logprob":0,"bytes":[123,34]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.416365291Z","response":"{\"","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.379037476Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"na","logprob":0,"bytes":[110,97]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.416772634Z","response":"na","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.380219081Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.417157945Z","response":"me","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.380728801Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.417645107Z","response":"\":","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.381278727Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        \"","logprob":0,"bytes":[32,34]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.418056357Z","response":"
+        \"","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.381289694Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ge","logprob":0,"bytes":[103,101]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.418438813Z","response":"ge","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.381322103Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"t_","logprob":0,"bytes":[116,95]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.418804968Z","response":"t_","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.381325087Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"we","logprob":0,"bytes":[119,101]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.419188195Z","response":"we","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.381339399Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"at","logprob":0,"bytes":[97,116]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.419559591Z","response":"at","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.381342113Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"he","logprob":0,"bytes":[104,101]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.420300968Z","response":"he","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.381355963Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"r\"","logprob":0,"bytes":[114,34]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.420492697Z","response":"r\"","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.381740822Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":",
-        ","logprob":0,"bytes":[44,32]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.420523324Z","response":",
+        ","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.382204558Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"a","logprob":0,"bytes":[34,97]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.420829247Z","response":"\"a","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.382211669Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.421187798Z","response":"rg","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.382288635Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.422573512Z","response":"um","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.38253192Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.422581767Z","response":"en","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.382761876Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.422614148Z","response":"ts","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.383052733Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
-        ","logprob":0,"bytes":[34,58,32]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.422617664Z","response":"\":
+        ","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.384261488Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"c","logprob":0,"bytes":[123,34,99]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.422636099Z","response":"{\"c","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.384288579Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"it","logprob":0,"bytes":[105,116]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.422638924Z","response":"it","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.384307087Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"y\"","logprob":0,"bytes":[121,34]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.422656948Z","response":"y\"","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.384311804Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
-        ","logprob":0,"bytes":[58,32]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.422659733Z","response":":
+        ","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.384326656Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"P","logprob":0,"bytes":[34,80]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.423116709Z","response":"\"P","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.384330913Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ar","logprob":0,"bytes":[97,114]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.423484427Z","response":"ar","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.384647018Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"is","logprob":0,"bytes":[105,115]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.423839582Z","response":"is","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.384977734Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\",","logprob":0,"bytes":[34,44]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.425246325Z","response":"\",","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.385296473Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"}}","logprob":0,"bytes":[125,125]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.425514477Z","response":"}}","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.385697686Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\n\u003c","logprob":0,"bytes":[10,60]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.425523744Z","response":"\n\u003c","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.386021883Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"/t","logprob":0,"bytes":[47,116]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.425556305Z","response":"/t","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.386355985Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ool","logprob":0,"bytes":[111,111,108]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.425559241Z","response":"ool","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.386672571Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_c","logprob":0,"bytes":[95,99]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.425577144Z","response":"_c","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.387366834Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"al","logprob":0,"bytes":[97,108]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.42558023Z","response":"al","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.387370379Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l\u003e","logprob":0,"bytes":[108,62]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.425958438Z","response":"l\u003e","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.387390089Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":13016600,"load_duration":1265992,"prompt_eval_count":2209,"prompt_eval_duration":197457,"eval_count":40,"eval_duration":9366757}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.426342416Z","response":"","done":true,"done_reason":"stop","total_duration":18735238,"load_duration":2257696,"prompt_eval_count":2209,"prompt_eval_duration":369502,"eval_count":40,"eval_duration":12343015}
 
         '
     headers:
@@ -716,7 +759,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-f557698a-0:latest","model":"puppet-f557698a-0:latest","size":891904,"digest":"c0f7f832b9d13acf82967c75c8a150b7fb3a5598687bf51e2a1bac5d75e4a6b8","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:37.387455827Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-f557698a-0:latest","model":"puppet-f557698a-0:latest","size":891904,"digest":"efd857cb66efad9d0db89e256a2ea21cd1bff446761c31751e0a5ddd1ab88d9a","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:37:01.426444638Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -737,95 +780,95 @@ interactions:
       time.","parameters":{"type":"object","properties":{"timezone":{"type":"string"}},"required":["timezone"]}}},{"type":"function","function":{"name":"find_contact","description":"Find
       contact.","parameters":{"type":"object","properties":{"person":{"type":"string"}},"required":["person"]}}},{"type":"function","function":{"name":"track_parcel","description":"Track
       parcel.","parameters":{"type":"object","properties":{"number":{"type":"string"}},"required":["number"]}}},{"type":"function","function":{"name":"play_song","description":"Play
-      song.","parameters":{"type":"object","properties":{"title":{"type":"string"}},"required":["title"]}}}],"format":null,"stream":true,"logprobs":true,"options":{"num_ctx":4096,"temperature":0,"num_predict":256},"model":"puppet-f557698a-0"}'
+      song.","parameters":{"type":"object","properties":{"title":{"type":"string"}},"required":["title"]}}}],"format":null,"stream":true,"options":{"num_ctx":4096,"temperature":0,"num_predict":256},"logprobs":true,"model":"puppet-f557698a-0"}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.396327485Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]}]}
+      string: '{"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.453826841Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]}]}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.396332152Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"oo","logprob":0,"bytes":[111,111]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.453841749Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"oo","logprob":0,"bytes":[111,111]}]}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.396362187Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l_","logprob":0,"bytes":[108,95]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.460077261Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l_","logprob":0,"bytes":[108,95]}]}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.404248495Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ca","logprob":0,"bytes":[99,97]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.460090646Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ca","logprob":0,"bytes":[99,97]}]}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.404263458Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ll","logprob":0,"bytes":[108,108]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.460127936Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ll","logprob":0,"bytes":[108,108]}]}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.404389607Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\n","logprob":0,"bytes":[62,10]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.460134578Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\n","logprob":0,"bytes":[62,10]}]}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.404428085Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"","logprob":0,"bytes":[123,34]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.460164183Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"","logprob":0,"bytes":[123,34]}]}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.404502206Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"na","logprob":0,"bytes":[110,97]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.460171697Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"na","logprob":0,"bytes":[110,97]}]}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.404580273Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.460196464Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.40458473Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.460203627Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.404689863Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.460227462Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
         \"","logprob":0,"bytes":[32,34]}]}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.404731616Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ge","logprob":0,"bytes":[103,101]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.460234926Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ge","logprob":0,"bytes":[103,101]}]}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.405287856Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"t_","logprob":0,"bytes":[116,95]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.460255244Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"t_","logprob":0,"bytes":[116,95]}]}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.405651769Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"we","logprob":0,"bytes":[119,101]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.460260093Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"we","logprob":0,"bytes":[119,101]}]}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.405997513Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"at","logprob":0,"bytes":[97,116]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.460281042Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"at","logprob":0,"bytes":[97,116]}]}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.40627165Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"he","logprob":0,"bytes":[104,101]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.460285891Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"he","logprob":0,"bytes":[104,101]}]}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.406576102Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"r\"","logprob":0,"bytes":[114,34]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.460311679Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"r\"","logprob":0,"bytes":[114,34]}]}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.406838321Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":",
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.460321949Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":",
         ","logprob":0,"bytes":[44,32]}]}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.407136894Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"a","logprob":0,"bytes":[34,97]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.460396008Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"a","logprob":0,"bytes":[34,97]}]}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.407410751Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.460404273Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.407705869Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.460426044Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.407976431Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.460433467Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.408231008Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.460458725Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.408632887Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.465571104Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
         ","logprob":0,"bytes":[34,58,32]}]}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.408965141Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"c","logprob":0,"bytes":[123,34,99]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.465597564Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"c","logprob":0,"bytes":[123,34,99]}]}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.40923371Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"it","logprob":0,"bytes":[105,116]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.465672734Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"it","logprob":0,"bytes":[105,116]}]}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.409534216Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"y\"","logprob":0,"bytes":[121,34]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.465678094Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"y\"","logprob":0,"bytes":[121,34]}]}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.409798719Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.465708902Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
         ","logprob":0,"bytes":[58,32]}]}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.410168268Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"P","logprob":0,"bytes":[34,80]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.465716827Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"P","logprob":0,"bytes":[34,80]}]}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.410463207Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ar","logprob":0,"bytes":[97,114]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.472000308Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ar","logprob":0,"bytes":[97,114]}]}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.410742461Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"is","logprob":0,"bytes":[105,115]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.472489534Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"is","logprob":0,"bytes":[105,115]}]}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.410999603Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\",","logprob":0,"bytes":[34,44]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.472834109Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\",","logprob":0,"bytes":[34,44]}]}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.411340425Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"}}","logprob":0,"bytes":[125,125]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.472854176Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"}}","logprob":0,"bytes":[125,125]}]}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.411689389Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\n\u003c","logprob":0,"bytes":[10,60]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.473090589Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\n\u003c","logprob":0,"bytes":[10,60]}]}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.412004372Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"/t","logprob":0,"bytes":[47,116]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.473124533Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"/t","logprob":0,"bytes":[47,116]}]}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.412312525Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ool","logprob":0,"bytes":[111,111,108]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.473248024Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ool","logprob":0,"bytes":[111,111,108]}]}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.412634749Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_c","logprob":0,"bytes":[95,99]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.473253804Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_c","logprob":0,"bytes":[95,99]}]}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.412923132Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"al","logprob":0,"bytes":[97,108]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.47328359Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"al","logprob":0,"bytes":[97,108]}]}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.413215021Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l\u003e","logprob":0,"bytes":[108,62]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.473289892Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l\u003e","logprob":0,"bytes":[108,62]}]}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.413523434Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":22503864,"load_duration":1303599,"prompt_eval_count":2209,"prompt_eval_duration":186390,"eval_count":40,"eval_duration":16632519}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.473316141Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":40827861,"load_duration":2367892,"prompt_eval_count":2209,"prompt_eval_duration":419516,"eval_count":40,"eval_duration":19132403}
 
         '
     headers:
@@ -835,21 +878,7 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-f557698a-0:latest","model":"puppet-f557698a-0:latest","size":891904,"digest":"c0f7f832b9d13acf82967c75c8a150b7fb3a5598687bf51e2a1bac5d75e4a6b8","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:37.413622333Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-f557698a-0","messages":[{"role":"user","content":"What
+    body: '{"model":"puppet-f557698a-0","options":{"temperature":0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
       is the weather in Paris right now?"}],"tools":[{"type":"function","function":{"name":"search_web","description":"Search
       web.","parameters":{"type":"object","required":["query"],"properties":{"query":{"type":"string"}}}}},{"type":"function","function":{"name":"read_file","description":"Read
       file.","parameters":{"type":"object","required":["path"],"properties":{"path":{"type":"string"}}}}},{"type":"function","function":{"name":"list_folder","description":"List
@@ -862,95 +891,135 @@ interactions:
       time.","parameters":{"type":"object","required":["timezone"],"properties":{"timezone":{"type":"string"}}}}},{"type":"function","function":{"name":"find_contact","description":"Find
       contact.","parameters":{"type":"object","required":["person"],"properties":{"person":{"type":"string"}}}}},{"type":"function","function":{"name":"track_parcel","description":"Track
       parcel.","parameters":{"type":"object","required":["number"],"properties":{"number":{"type":"string"}}}}},{"type":"function","function":{"name":"play_song","description":"Play
-      song.","parameters":{"type":"object","required":["title"],"properties":{"title":{"type":"string"}}}}}],"options":{"temperature":0,"num_predict":256,"num_ctx":4096},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+      song.","parameters":{"type":"object","required":["title"],"properties":{"title":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.424549719Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]}]}
+      string: '{"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.485280135Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"search_web\",\"description\":\"Search
+        web.\",\"parameters\":{\"type\":\"object\",\"required\":[\"query\"],\"properties\":{\"query\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"read_file\",\"description\":\"Read
+        file.\",\"parameters\":{\"type\":\"object\",\"required\":[\"path\"],\"properties\":{\"path\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"list_folder\",\"description\":\"List
+        folder.\",\"parameters\":{\"type\":\"object\",\"required\":[\"path\"],\"properties\":{\"path\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"get_stock_price\",\"description\":\"Get
+        stock price.\",\"parameters\":{\"type\":\"object\",\"required\":[\"symbol\"],\"properties\":{\"symbol\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"translate_text\",\"description\":\"Translate
+        text.\",\"parameters\":{\"type\":\"object\",\"required\":[\"text\"],\"properties\":{\"text\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"find_recipe\",\"description\":\"Find
+        recipe.\",\"parameters\":{\"type\":\"object\",\"required\":[\"dish\"],\"properties\":{\"dish\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+        the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"define_word\",\"description\":\"Define
+        word.\",\"parameters\":{\"type\":\"object\",\"required\":[\"word\"],\"properties\":{\"word\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"get_time\",\"description\":\"Get
+        time.\",\"parameters\":{\"type\":\"object\",\"required\":[\"timezone\"],\"properties\":{\"timezone\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"find_contact\",\"description\":\"Find
+        contact.\",\"parameters\":{\"type\":\"object\",\"required\":[\"person\"],\"properties\":{\"person\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"track_parcel\",\"description\":\"Track
+        parcel.\",\"parameters\":{\"type\":\"object\",\"required\":[\"number\"],\"properties\":{\"number\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"play_song\",\"description\":\"Play
+        song.\",\"parameters\":{\"type\":\"object\",\"required\":[\"title\"],\"properties\":{\"title\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Paris right now?\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-f557698a-0","options":{"temperature":0,"num_predict":256},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"search_web\",\"description\":\"Search
+      web.\",\"parameters\":{\"type\":\"object\",\"required\":[\"query\"],\"properties\":{\"query\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"read_file\",\"description\":\"Read
+      file.\",\"parameters\":{\"type\":\"object\",\"required\":[\"path\"],\"properties\":{\"path\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"list_folder\",\"description\":\"List
+      folder.\",\"parameters\":{\"type\":\"object\",\"required\":[\"path\"],\"properties\":{\"path\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"get_stock_price\",\"description\":\"Get
+      stock price.\",\"parameters\":{\"type\":\"object\",\"required\":[\"symbol\"],\"properties\":{\"symbol\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"translate_text\",\"description\":\"Translate
+      text.\",\"parameters\":{\"type\":\"object\",\"required\":[\"text\"],\"properties\":{\"text\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"find_recipe\",\"description\":\"Find
+      recipe.\",\"parameters\":{\"type\":\"object\",\"required\":[\"dish\"],\"properties\":{\"dish\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+      the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"define_word\",\"description\":\"Define
+      word.\",\"parameters\":{\"type\":\"object\",\"required\":[\"word\"],\"properties\":{\"word\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"get_time\",\"description\":\"Get
+      time.\",\"parameters\":{\"type\":\"object\",\"required\":[\"timezone\"],\"properties\":{\"timezone\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"find_contact\",\"description\":\"Find
+      contact.\",\"parameters\":{\"type\":\"object\",\"required\":[\"person\"],\"properties\":{\"person\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"track_parcel\",\"description\":\"Track
+      parcel.\",\"parameters\":{\"type\":\"object\",\"required\":[\"number\"],\"properties\":{\"number\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"play_song\",\"description\":\"Play
+      song.\",\"parameters\":{\"type\":\"object\",\"required\":[\"title\"],\"properties\":{\"title\":{\"type\":\"string\"}}}}}\n<|user|>\nWhat
+      is the weather in Paris right now?\n<|assistant|>\n","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.519738764Z","response":"\u003ct","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.424556389Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"oo","logprob":0,"bytes":[111,111]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.520503766Z","response":"oo","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.424593074Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l_","logprob":0,"bytes":[108,95]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.525847689Z","response":"l_","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.424595808Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ca","logprob":0,"bytes":[99,97]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.525862016Z","response":"ca","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.424608918Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ll","logprob":0,"bytes":[108,108]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.525919073Z","response":"ll","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.424612163Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\n","logprob":0,"bytes":[62,10]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.525923581Z","response":"\u003e\n","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.424627115Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"","logprob":0,"bytes":[123,34]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.525943548Z","response":"{\"","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.424630841Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"na","logprob":0,"bytes":[110,97]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.525946524Z","response":"na","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.424644592Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.525963937Z","response":"me","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.424648477Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.525967644Z","response":"\":","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.424661587Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        \"","logprob":0,"bytes":[32,34]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.525985266Z","response":"
+        \"","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.424665793Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ge","logprob":0,"bytes":[103,101]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.525988202Z","response":"ge","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.424679905Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"t_","logprob":0,"bytes":[116,95]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.526004994Z","response":"t_","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.424682468Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"we","logprob":0,"bytes":[119,101]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.526007688Z","response":"we","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.424694617Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"at","logprob":0,"bytes":[97,116]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.5260246Z","response":"at","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.42469676Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"he","logprob":0,"bytes":[104,101]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.526027405Z","response":"he","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.424709108Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"r\"","logprob":0,"bytes":[114,34]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.526044848Z","response":"r\"","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.424713505Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":",
-        ","logprob":0,"bytes":[44,32]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.526048295Z","response":",
+        ","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.424729008Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"a","logprob":0,"bytes":[34,97]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.526065948Z","response":"\"a","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.425431619Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.526068803Z","response":"rg","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.425682982Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.531097466Z","response":"um","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.425990789Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.531104488Z","response":"en","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.426270674Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.531140075Z","response":"ts","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.426515447Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
-        ","logprob":0,"bytes":[34,58,32]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.531143782Z","response":"\":
+        ","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.426831417Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"c","logprob":0,"bytes":[123,34,99]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.531154302Z","response":"{\"c","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.427171302Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"it","logprob":0,"bytes":[105,116]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.531157007Z","response":"it","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.427512164Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"y\"","logprob":0,"bytes":[121,34]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.531166455Z","response":"y\"","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.42775234Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
-        ","logprob":0,"bytes":[58,32]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.531169009Z","response":":
+        ","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.428225926Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"P","logprob":0,"bytes":[34,80]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.531178146Z","response":"\"P","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.428532633Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ar","logprob":0,"bytes":[97,114]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.531180701Z","response":"ar","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.431168723Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"is","logprob":0,"bytes":[105,115]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.531189868Z","response":"is","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.431172198Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\",","logprob":0,"bytes":[34,44]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.531192413Z","response":"\",","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.431202544Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"}}","logprob":0,"bytes":[125,125]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.531202732Z","response":"}}","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.431210876Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\n\u003c","logprob":0,"bytes":[10,60]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.531206149Z","response":"\n\u003c","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.431229744Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"/t","logprob":0,"bytes":[47,116]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.531215286Z","response":"/t","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.431232469Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ool","logprob":0,"bytes":[111,111,108]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.531218181Z","response":"ool","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.431245158Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_c","logprob":0,"bytes":[95,99]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.531227128Z","response":"_c","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.431249955Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"al","logprob":0,"bytes":[97,108]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.531229663Z","response":"al","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.431262454Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l\u003e","logprob":0,"bytes":[108,62]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.531239071Z","response":"l\u003e","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.431267321Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":14835748,"load_duration":1429899,"prompt_eval_count":2209,"prompt_eval_duration":283571,"eval_count":40,"eval_duration":9376577}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.531245893Z","response":"","done":true,"done_reason":"stop","total_duration":30853432,"load_duration":8655512,"prompt_eval_count":2209,"prompt_eval_duration":597808,"eval_count":40,"eval_duration":10477239}
 
         '
     headers:
@@ -966,7 +1035,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-f557698a-0:latest","model":"puppet-f557698a-0:latest","size":891904,"digest":"c0f7f832b9d13acf82967c75c8a150b7fb3a5598687bf51e2a1bac5d75e4a6b8","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:37.431325829Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-f557698a-0:latest","model":"puppet-f557698a-0:latest","size":891904,"digest":"efd857cb66efad9d0db89e256a2ea21cd1bff446761c31751e0a5ddd1ab88d9a","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:37:01.53132417Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -976,15 +1045,15 @@ interactions:
 - request:
     body: '{"messages":[{"role":"user","content":"What is the weather in Paris right
       now?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
-      the current weather in a city.","parameters":{"type":"object","properties":{"city":{"type":"string"}},"required":["city"]}}}],"format":{"type":"object","properties":{"summary":{"type":"string"}},"required":["summary"]},"stream":false,"logprobs":true,"options":{"num_ctx":4096,"temperature":0,"num_predict":256},"model":"puppet-f557698a-0"}'
+      the current weather in a city.","parameters":{"type":"object","properties":{"city":{"type":"string"}},"required":["city"]}}}],"format":{"type":"object","properties":{"summary":{"type":"string"}},"required":["summary"]},"stream":false,"options":{"num_ctx":4096,"temperature":0,"num_predict":256},"logprobs":true,"model":"puppet-f557698a-0"}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: "{\"model\":\"puppet-f557698a-0\",\"created_at\":\"2027-01-02T10:29:37.47379811Z\",\"message\":{\"role\":\"assistant\",\"content\":\"{\\\"summary\\\":
+      string: "{\"model\":\"puppet-f557698a-0\",\"created_at\":\"2027-01-02T15:32:01.72261747Z\",\"message\":{\"role\":\"assistant\",\"content\":\"{\\\"summary\\\":
         \\\"Paris\u0697\\u003ctool_call\\u003ctool_call\\u003ctool_call\\u003ctool_call\\u003ctool_call\\u003ctool_call\\u003ctool_call\\u003ctool_call\\u003ctool_call\\u003ctool_call\\u003ctool_call\\u003ctool_call\\u003ctool_call\\u003ctool_call\\u003ctool_call\\u003ctool_call\\u003ctool_call\\u003ctool_call\\u003ctool_call\\u003ctool_call\\u003ctool_call\\u003ctool_call\\u003ctool_call\\u003ctool_call\\u003ctool_call\\u003ctool_call\"},\"done\":true,\"done_reason\":\"length\",\"logprobs\":[{\"token\":\"{\\\"\",\"logprob\":-113.99942779541016,\"bytes\":[123,34]},{\"token\":\"s\",\"logprob\":-135.9993133544922,\"bytes\":[115]},{\"token\":\"u\",\"logprob\":-131.9993438720703,\"bytes\":[117]},{\"token\":\"m\",\"logprob\":-109.99945068359375,\"bytes\":[109]},{\"token\":\"m\",\"logprob\":-109.99945068359375,\"bytes\":[109]},{\"token\":\"a\",\"logprob\":-115.99942016601562,\"bytes\":[97]},{\"token\":\"r\",\"logprob\":-119.99939727783203,\"bytes\":[114]},{\"token\":\"y\\\"\",\"logprob\":-131.9993438720703,\"bytes\":[121,34]},{\"token\":\":
-        \",\"logprob\":0,\"bytes\":[58,32]},{\"token\":\"\\\"P\",\"logprob\":0,\"bytes\":[34,80]},{\"token\":\"ar\",\"logprob\":0,\"bytes\":[97,114]},{\"token\":\"is\",\"logprob\":0,\"bytes\":[105,115]},{\"token\":\"\uFFFD\",\"logprob\":-99.99949645996094,\"bytes\":[239,191,189]},{\"token\":\"\uFFFD\",\"logprob\":-107.99945831298828,\"bytes\":[239,191,189]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]}],\"total_duration\":39324598,\"load_duration\":1233514,\"prompt_eval_count\":269,\"prompt_eval_duration\":2916581,\"eval_count\":256,\"eval_duration\":24780555}"
+        \",\"logprob\":0,\"bytes\":[58,32]},{\"token\":\"\\\"P\",\"logprob\":0,\"bytes\":[34,80]},{\"token\":\"ar\",\"logprob\":0,\"bytes\":[97,114]},{\"token\":\"is\",\"logprob\":0,\"bytes\":[105,115]},{\"token\":\"\uFFFD\",\"logprob\":-99.99949645996094,\"bytes\":[239,191,189]},{\"token\":\"\uFFFD\",\"logprob\":-107.99945831298828,\"bytes\":[239,191,189]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"oo\",\"logprob\":0,\"bytes\":[111,111]},{\"token\":\"l_\",\"logprob\":0,\"bytes\":[108,95]},{\"token\":\"ca\",\"logprob\":0,\"bytes\":[99,97]},{\"token\":\"ll\",\"logprob\":0,\"bytes\":[108,108]}],\"total_duration\":151688108,\"load_duration\":5278570,\"prompt_eval_count\":269,\"prompt_eval_duration\":15990731,\"eval_count\":256,\"eval_duration\":89873114}"
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -992,111 +1061,115 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-f557698a-0:latest","model":"puppet-f557698a-0:latest","size":891904,"digest":"c0f7f832b9d13acf82967c75c8a150b7fb3a5598687bf51e2a1bac5d75e4a6b8","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:37.473883558Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-f557698a-0","messages":[{"role":"user","content":"What
+    body: '{"model":"puppet-f557698a-0","options":{"temperature":0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
       is the weather in Paris right now?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
-      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"options":{"temperature":0,"num_predict":256,"num_ctx":4096},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.479748409Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]}]}
+      string: '{"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.736271467Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+        the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Paris right now?\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-f557698a-0","options":{"temperature":0,"num_predict":256},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+      the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n<|user|>\nWhat
+      is the weather in Paris right now?\n<|assistant|>\n","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.757478943Z","response":"\u003ct","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.479951955Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"oo","logprob":0,"bytes":[111,111]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.762163802Z","response":"oo","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.480013677Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l_","logprob":0,"bytes":[108,95]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.762179932Z","response":"l_","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.480061249Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ca","logprob":0,"bytes":[99,97]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.762249332Z","response":"ca","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.480114899Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ll","logprob":0,"bytes":[108,108]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.762252458Z","response":"ll","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.480205996Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\n","logprob":0,"bytes":[62,10]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.762274249Z","response":"\u003e\n","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.480283713Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"","logprob":0,"bytes":[123,34]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.762277445Z","response":"{\"","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.48032819Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"na","logprob":0,"bytes":[110,97]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.762300849Z","response":"na","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.48036817Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.762303694Z","response":"me","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.480412797Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.762322509Z","response":"\":","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.480452507Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        \"","logprob":0,"bytes":[32,34]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.762325415Z","response":"
+        \"","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.480491465Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ge","logprob":0,"bytes":[103,101]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.762361242Z","response":"ge","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.48054129Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"t_","logprob":0,"bytes":[116,95]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.762364388Z","response":"t_","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.480597585Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"we","logprob":0,"bytes":[119,101]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.76238169Z","response":"we","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.48064087Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"at","logprob":0,"bytes":[97,116]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.762384395Z","response":"at","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.480681461Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"he","logprob":0,"bytes":[104,101]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.762401507Z","response":"he","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.48072133Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"r\"","logprob":0,"bytes":[114,34]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.762404312Z","response":"r\"","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.480760209Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":",
-        ","logprob":0,"bytes":[44,32]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.762426644Z","response":",
+        ","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.480810675Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"a","logprob":0,"bytes":[34,97]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.76242945Z","response":"\"a","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.48085403Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.762446782Z","response":"rg","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.480892468Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.76408611Z","response":"um","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.480931987Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.767601921Z","response":"en","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.480970565Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.767621237Z","response":"ts","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.481125277Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
-        ","logprob":0,"bytes":[34,58,32]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.767738206Z","response":"\":
+        ","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.481128733Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"c","logprob":0,"bytes":[123,34,99]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.767746702Z","response":"{\"c","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.481226159Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"it","logprob":0,"bytes":[105,116]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.767834536Z","response":"it","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.481229203Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"y\"","logprob":0,"bytes":[121,34]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.767838103Z","response":"y\"","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.481319569Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
-        ","logprob":0,"bytes":[58,32]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.767892886Z","response":":
+        ","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.481322393Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"P","logprob":0,"bytes":[34,80]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.767896202Z","response":"\"P","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.481403535Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ar","logprob":0,"bytes":[97,114]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.767924284Z","response":"ar","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.48140673Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"is","logprob":0,"bytes":[105,115]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.767970751Z","response":"is","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.481481382Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\",","logprob":0,"bytes":[34,44]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.768038969Z","response":"\",","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.481484207Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"}}","logprob":0,"bytes":[125,125]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.768053196Z","response":"}}","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.48155996Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\n\u003c","logprob":0,"bytes":[10,60]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.76807676Z","response":"\n\u003c","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.481563826Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"/t","logprob":0,"bytes":[47,116]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.768079605Z","response":"/t","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.481640081Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ool","logprob":0,"bytes":[111,111,108]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.768097409Z","response":"ool","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.481643356Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_c","logprob":0,"bytes":[95,99]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.768136522Z","response":"_c","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.481720602Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"al","logprob":0,"bytes":[97,108]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.768147122Z","response":"al","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.481723887Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l\u003e","logprob":0,"bytes":[108,62]}]}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.768167169Z","response":"l\u003e","done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.48179912Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":6065683,"load_duration":1230709,"prompt_eval_count":269,"prompt_eval_duration":100090,"eval_count":40,"eval_duration":1728284}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.768171167Z","response":"","done":true,"done_reason":"stop","total_duration":17875319,"load_duration":2144775,"prompt_eval_count":269,"prompt_eval_duration":263983,"eval_count":40,"eval_duration":8997439}
 
         '
     headers:
@@ -1112,7 +1185,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-f557698a-0:latest","model":"puppet-f557698a-0:latest","size":891904,"digest":"c0f7f832b9d13acf82967c75c8a150b7fb3a5598687bf51e2a1bac5d75e4a6b8","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:37.48192565Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-f557698a-0:latest","model":"puppet-f557698a-0:latest","size":891904,"digest":"efd857cb66efad9d0db89e256a2ea21cd1bff446761c31751e0a5ddd1ab88d9a","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:37:01.768310818Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -1134,110 +1207,96 @@ interactions:
       code: 400
       message: Bad Request
 - request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-f557698a-0:latest","model":"puppet-f557698a-0:latest","size":891904,"digest":"c0f7f832b9d13acf82967c75c8a150b7fb3a5598687bf51e2a1bac5d75e4a6b8","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:37.48192565Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-f557698a-0","messages":[{"role":"user","content":"What
-      is 7 times 12? Answer briefly."}],"options":{"temperature":0,"num_predict":256,"num_ctx":4096},"truncate":false,"shift":false,"stream":true}'
+    body: '{"model":"puppet-f557698a-0","options":{"temperature":0,"num_predict":256},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
+      is 7 times 12? Answer briefly."}],"stream":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.489772959Z","message":{"role":"assistant","content":"\u003ct"},"done":false}
+      string: '{"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.808495425Z","message":{"role":"assistant","content":"\u003ct"},"done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.489775673Z","message":{"role":"assistant","content":"oo"},"done":false}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.80850362Z","message":{"role":"assistant","content":"oo"},"done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.489799368Z","message":{"role":"assistant","content":"l_"},"done":false}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.808835051Z","message":{"role":"assistant","content":"l_"},"done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.489801051Z","message":{"role":"assistant","content":"ca"},"done":false}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.808839199Z","message":{"role":"assistant","content":"ca"},"done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.489811837Z","message":{"role":"assistant","content":"ll"},"done":false}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.808863244Z","message":{"role":"assistant","content":"ll"},"done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.489814281Z","message":{"role":"assistant","content":"\u003e\n"},"done":false}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.808867291Z","message":{"role":"assistant","content":"\u003e\n"},"done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.489825217Z","message":{"role":"assistant","content":"{\""},"done":false}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.808890695Z","message":{"role":"assistant","content":"{\""},"done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.48982726Z","message":{"role":"assistant","content":"na"},"done":false}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.808894292Z","message":{"role":"assistant","content":"na"},"done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.489837796Z","message":{"role":"assistant","content":"me"},"done":false}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.808916644Z","message":{"role":"assistant","content":"me"},"done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.489839419Z","message":{"role":"assistant","content":"\":"},"done":false}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.80891993Z","message":{"role":"assistant","content":"\":"},"done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.489850726Z","message":{"role":"assistant","content":"
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.808938314Z","message":{"role":"assistant","content":"
         \""},"done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.489852548Z","message":{"role":"assistant","content":"ge"},"done":false}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.808944005Z","message":{"role":"assistant","content":"ge"},"done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.489862964Z","message":{"role":"assistant","content":"t_"},"done":false}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.808961848Z","message":{"role":"assistant","content":"t_"},"done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.489864496Z","message":{"role":"assistant","content":"we"},"done":false}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.80896818Z","message":{"role":"assistant","content":"we"},"done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.489875383Z","message":{"role":"assistant","content":"at"},"done":false}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.808986344Z","message":{"role":"assistant","content":"at"},"done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.489876685Z","message":{"role":"assistant","content":"he"},"done":false}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.814095257Z","message":{"role":"assistant","content":"he"},"done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.48988687Z","message":{"role":"assistant","content":"r\""},"done":false}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.814563463Z","message":{"role":"assistant","content":"r\""},"done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.489888192Z","message":{"role":"assistant","content":",
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.81540083Z","message":{"role":"assistant","content":",
         "},"done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.489905468Z","message":{"role":"assistant","content":"\"a"},"done":false}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.81600972Z","message":{"role":"assistant","content":"\"a"},"done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.48990712Z","message":{"role":"assistant","content":"rg"},"done":false}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.816281298Z","message":{"role":"assistant","content":"rg"},"done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.489913119Z","message":{"role":"assistant","content":"um"},"done":false}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.820069048Z","message":{"role":"assistant","content":"um"},"done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.489914692Z","message":{"role":"assistant","content":"en"},"done":false}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.824020495Z","message":{"role":"assistant","content":"en"},"done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.4899202Z","message":{"role":"assistant","content":"ts"},"done":false}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.824028379Z","message":{"role":"assistant","content":"ts"},"done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.489922073Z","message":{"role":"assistant","content":"\":
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.824091287Z","message":{"role":"assistant","content":"\":
         "},"done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.489927411Z","message":{"role":"assistant","content":"{\"c"},"done":false}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.824094764Z","message":{"role":"assistant","content":"{\"c"},"done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.489928703Z","message":{"role":"assistant","content":"it"},"done":false}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.82411416Z","message":{"role":"assistant","content":"it"},"done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.489933961Z","message":{"role":"assistant","content":"y\""},"done":false}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.824117025Z","message":{"role":"assistant","content":"y\""},"done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.489935363Z","message":{"role":"assistant","content":":
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.824135019Z","message":{"role":"assistant","content":":
         "},"done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.489941011Z","message":{"role":"assistant","content":"\"P"},"done":false}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.824137844Z","message":{"role":"assistant","content":"\"P"},"done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.489942373Z","message":{"role":"assistant","content":"ar"},"done":false}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.824155808Z","message":{"role":"assistant","content":"ar"},"done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.489947721Z","message":{"role":"assistant","content":"is"},"done":false}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.824158242Z","message":{"role":"assistant","content":"is"},"done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.489949053Z","message":{"role":"assistant","content":"\","},"done":false}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.824176276Z","message":{"role":"assistant","content":"\","},"done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.489954181Z","message":{"role":"assistant","content":"}}"},"done":false}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.824178921Z","message":{"role":"assistant","content":"}}"},"done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.489955834Z","message":{"role":"assistant","content":"\n\u003c"},"done":false}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.824197195Z","message":{"role":"assistant","content":"\n\u003c"},"done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.489961562Z","message":{"role":"assistant","content":"/t"},"done":false}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.824200161Z","message":{"role":"assistant","content":"/t"},"done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.489963495Z","message":{"role":"assistant","content":"ool"},"done":false}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.824217794Z","message":{"role":"assistant","content":"ool"},"done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.489968533Z","message":{"role":"assistant","content":"_c"},"done":false}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.824220369Z","message":{"role":"assistant","content":"_c"},"done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.489970005Z","message":{"role":"assistant","content":"al"},"done":false}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.824237641Z","message":{"role":"assistant","content":"al"},"done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.489975203Z","message":{"role":"assistant","content":"l\u003e"},"done":false}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.824240777Z","message":{"role":"assistant","content":"l\u003e"},"done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.489977586Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":3260969,"load_duration":845060,"prompt_eval_count":59,"prompt_eval_duration":321103,"eval_count":40,"eval_duration":1119280}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.824256056Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":22694369,"load_duration":3456660,"prompt_eval_count":59,"prompt_eval_duration":1011754,"eval_count":40,"eval_duration":8312710}
 
         '
     headers:
@@ -1253,7 +1312,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-f557698a-0:latest","model":"puppet-f557698a-0:latest","size":891904,"digest":"c0f7f832b9d13acf82967c75c8a150b7fb3a5598687bf51e2a1bac5d75e4a6b8","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:37.490002373Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-f557698a-0:latest","model":"puppet-f557698a-0:latest","size":891904,"digest":"efd857cb66efad9d0db89e256a2ea21cd1bff446761c31751e0a5ddd1ab88d9a","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:37:01.824373776Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -1267,8 +1326,121 @@ interactions:
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.496904362Z","message":{"role":"assistant","content":"\u003ctool_call\u003e\n{\"name\":
-        \"get_weather\", \"arguments\": {\"city\": \"Paris\",}}\n\u003c/tool_call\u003e"},"done":true,"done_reason":"stop","total_duration":4702624,"load_duration":864458,"prompt_eval_count":59,"prompt_eval_duration":46690,"eval_count":40,"eval_duration":1063392}'
+      string: '{"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.851086897Z","message":{"role":"assistant","content":"\u003ctool_call\u003e\n{\"name\":
+        \"get_weather\", \"arguments\": {\"city\": \"Paris\",}}\n\u003c/tool_call\u003e"},"done":true,"done_reason":"stop","total_duration":5913609,"load_duration":1960419,"prompt_eval_count":59,"prompt_eval_duration":243707,"eval_count":40,"eval_duration":1553690}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-f557698a-0","options":{"temperature":0,"num_predict":256},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
+      is 7 times 12? Answer briefly."}],"think":false,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.881419964Z","message":{"role":"assistant","content":"\u003ct"},"done":false}
+
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.883245231Z","message":{"role":"assistant","content":"oo"},"done":false}
+
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.88355974Z","message":{"role":"assistant","content":"l_"},"done":false}
+
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.888134853Z","message":{"role":"assistant","content":"ca"},"done":false}
+
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.888412242Z","message":{"role":"assistant","content":"ll"},"done":false}
+
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.888597659Z","message":{"role":"assistant","content":"\u003e\n"},"done":false}
+
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.888780171Z","message":{"role":"assistant","content":"{\""},"done":false}
+
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.889087396Z","message":{"role":"assistant","content":"na"},"done":false}
+
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.889095241Z","message":{"role":"assistant","content":"me"},"done":false}
+
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.889225915Z","message":{"role":"assistant","content":"\":"},"done":false}
+
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.889230494Z","message":{"role":"assistant","content":"
+        \""},"done":false}
+
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.889251423Z","message":{"role":"assistant","content":"ge"},"done":false}
+
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.889266591Z","message":{"role":"assistant","content":"t_"},"done":false}
+
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.889556975Z","message":{"role":"assistant","content":"we"},"done":false}
+
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.889560993Z","message":{"role":"assistant","content":"at"},"done":false}
+
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.889591219Z","message":{"role":"assistant","content":"he"},"done":false}
+
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.889594896Z","message":{"role":"assistant","content":"r\""},"done":false}
+
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.889627387Z","message":{"role":"assistant","content":",
+        "},"done":false}
+
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.889630703Z","message":{"role":"assistant","content":"\"a"},"done":false}
+
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.889648807Z","message":{"role":"assistant","content":"rg"},"done":false}
+
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.889651903Z","message":{"role":"assistant","content":"um"},"done":false}
+
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.890273436Z","message":{"role":"assistant","content":"en"},"done":false}
+
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.890287362Z","message":{"role":"assistant","content":"ts"},"done":false}
+
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.890507264Z","message":{"role":"assistant","content":"\":
+        "},"done":false}
+
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.890671291Z","message":{"role":"assistant","content":"{\"c"},"done":false}
+
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.894766887Z","message":{"role":"assistant","content":"it"},"done":false}
+
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.894897651Z","message":{"role":"assistant","content":"y\""},"done":false}
+
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.89490227Z","message":{"role":"assistant","content":":
+        "},"done":false}
+
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.894952104Z","message":{"role":"assistant","content":"\"P"},"done":false}
+
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.895184348Z","message":{"role":"assistant","content":"ar"},"done":false}
+
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.895283744Z","message":{"role":"assistant","content":"is"},"done":false}
+
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.895574338Z","message":{"role":"assistant","content":"\","},"done":false}
+
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.895604665Z","message":{"role":"assistant","content":"}}"},"done":false}
+
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.895724659Z","message":{"role":"assistant","content":"\n\u003c"},"done":false}
+
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.895845285Z","message":{"role":"assistant","content":"/t"},"done":false}
+
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.895849063Z","message":{"role":"assistant","content":"ool"},"done":false}
+
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.896049658Z","message":{"role":"assistant","content":"_c"},"done":false}
+
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.896065427Z","message":{"role":"assistant","content":"al"},"done":false}
+
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.896094522Z","message":{"role":"assistant","content":"l\u003e"},"done":false}
+
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.89609891Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":41615014,"load_duration":22509653,"prompt_eval_count":59,"prompt_eval_duration":165129,"eval_count":40,"eval_duration":1723398}
+
+        '
+    headers:
+      content-type:
+      - application/x-ndjson
+    status:
+      code: 200
+      message: OK
+- request:
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/ps
+  response:
+    body:
+      string: '{"models":[{"name":"puppet-f557698a-0:latest","model":"puppet-f557698a-0:latest","size":891904,"digest":"efd857cb66efad9d0db89e256a2ea21cd1bff446761c31751e0a5ddd1ab88d9a","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:37:01.896540266Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -1282,7 +1454,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-f557698a-0:latest","model":"puppet-f557698a-0:latest","size":891904,"digest":"c0f7f832b9d13acf82967c75c8a150b7fb3a5598687bf51e2a1bac5d75e4a6b8","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:37.49696251Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-f557698a-0:latest","model":"puppet-f557698a-0:latest","size":891904,"digest":"efd857cb66efad9d0db89e256a2ea21cd1bff446761c31751e0a5ddd1ab88d9a","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:37:01.896540266Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -1290,96 +1462,265 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-f557698a-0","messages":[{"role":"user","content":"What
-      is 7 times 12? Answer briefly."}],"think":false,"options":{"temperature":0,"num_predict":256,"num_ctx":4096},"truncate":false,"shift":false,"stream":true}'
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/ps
+  response:
+    body:
+      string: '{"models":[{"name":"puppet-f557698a-0:latest","model":"puppet-f557698a-0:latest","size":891904,"digest":"efd857cb66efad9d0db89e256a2ea21cd1bff446761c31751e0a5ddd1ab88d9a","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:37:01.896540266Z","size_vram":0,"context_length":4096}]}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"messages":[{"role":"user","content":"a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a "},{"role":"assistant","content":"Noted."},{"role":"user","content":"Say
+      yes."}],"options":{"num_ctx":4096,"num_predict":1},"stream":false,"model":"puppet-f557698a-0"}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.500033093Z","message":{"role":"assistant","content":"\u003ct"},"done":false}
+      string: '{"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:01.932766985Z","message":{"role":"assistant","content":"\u003ct"},"done":true,"done_reason":"length","total_duration":16257280,"load_duration":5625971,"prompt_eval_count":53,"prompt_eval_duration":945259,"eval_count":1}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-f557698a-0","options":{"num_predict":1,"num_ctx":16384},"truncate":false,"shift":false,"messages":[{"role":"user","content":"a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a "},{"role":"assistant","content":"Noted."},{"role":"user","content":"Say
+      yes."}],"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:08.641425528Z","message":{"role":"assistant","content":"\u003ct"},"done":false}
 
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.500316759Z","message":{"role":"assistant","content":"oo"},"done":false}
-
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.500560415Z","message":{"role":"assistant","content":"l_"},"done":false}
-
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.500729799Z","message":{"role":"assistant","content":"ca"},"done":false}
-
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.500904291Z","message":{"role":"assistant","content":"ll"},"done":false}
-
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.501074377Z","message":{"role":"assistant","content":"\u003e\n"},"done":false}
-
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.50108297Z","message":{"role":"assistant","content":"{\""},"done":false}
-
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.501331073Z","message":{"role":"assistant","content":"na"},"done":false}
-
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.501339075Z","message":{"role":"assistant","content":"me"},"done":false}
-
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.501519686Z","message":{"role":"assistant","content":"\":"},"done":false}
-
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.501706296Z","message":{"role":"assistant","content":"
-        \""},"done":false}
-
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.501709992Z","message":{"role":"assistant","content":"ge"},"done":false}
-
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.501886217Z","message":{"role":"assistant","content":"t_"},"done":false}
-
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.502073538Z","message":{"role":"assistant","content":"we"},"done":false}
-
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.502077284Z","message":{"role":"assistant","content":"at"},"done":false}
-
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.502254019Z","message":{"role":"assistant","content":"he"},"done":false}
-
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.502433869Z","message":{"role":"assistant","content":"r\""},"done":false}
-
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.502437795Z","message":{"role":"assistant","content":",
-        "},"done":false}
-
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.502602703Z","message":{"role":"assistant","content":"\"a"},"done":false}
-
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.502776594Z","message":{"role":"assistant","content":"rg"},"done":false}
-
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.50278036Z","message":{"role":"assistant","content":"um"},"done":false}
-
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.502947751Z","message":{"role":"assistant","content":"en"},"done":false}
-
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.503128232Z","message":{"role":"assistant","content":"ts"},"done":false}
-
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.503136435Z","message":{"role":"assistant","content":"\":
-        "},"done":false}
-
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.503290476Z","message":{"role":"assistant","content":"{\"c"},"done":false}
-
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.503467843Z","message":{"role":"assistant","content":"it"},"done":false}
-
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.503632981Z","message":{"role":"assistant","content":"y\""},"done":false}
-
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.503636957Z","message":{"role":"assistant","content":":
-        "},"done":false}
-
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.503789045Z","message":{"role":"assistant","content":"\"P"},"done":false}
-
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.503973943Z","message":{"role":"assistant","content":"ar"},"done":false}
-
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.504147123Z","message":{"role":"assistant","content":"is"},"done":false}
-
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.504150869Z","message":{"role":"assistant","content":"\","},"done":false}
-
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.504336438Z","message":{"role":"assistant","content":"}}"},"done":false}
-
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.504532422Z","message":{"role":"assistant","content":"\n\u003c"},"done":false}
-
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.504536248Z","message":{"role":"assistant","content":"/t"},"done":false}
-
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.504746433Z","message":{"role":"assistant","content":"ool"},"done":false}
-
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.504824961Z","message":{"role":"assistant","content":"_c"},"done":false}
-
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.504979674Z","message":{"role":"assistant","content":"al"},"done":false}
-
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.505084251Z","message":{"role":"assistant","content":"l\u003e"},"done":false}
-
-        {"model":"puppet-f557698a-0","created_at":"2027-01-02T10:29:37.505219394Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":6566234,"load_duration":784168,"prompt_eval_count":59,"prompt_eval_duration":75864,"eval_count":40,"eval_duration":4060628}
+        {"model":"puppet-f557698a-0","created_at":"2027-01-02T15:32:08.642170934Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"length","total_duration":6705413950,"load_duration":366813526,"prompt_eval_count":8383,"prompt_eval_duration":6318171256,"eval_count":1}
 
         '
     headers:

@@ -44,14 +44,14 @@ interactions:
         {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{ end }}{{ end }}\n{{
         end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range .Messages }}{{
         $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end }}\"\"\"\nPARAMETER
-        temperature 0\nPARAMETER num_thread 1\n","parameters":"num_thread                     1\ntemperature                    0","template":"{{-
+        num_thread 1\nPARAMETER temperature 0\n","parameters":"temperature                    0\nnum_thread                     1","template":"{{-
         if .Tools }}\u003c|tools|\u003e\n{{ range .Tools }}{{ json . }}\n{{ end }}{{
         end }}{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role \"assistant\"
         }}{{ end }}{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls }}\u003ctool_call\u003e\n{\"name\":
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-3fac3987e9138cec82fcae65f694f62854bc87d87ff327e67e9acfb46d111a63","format":"gguf","family":"llama","families":["llama"],"parameter_size":"129K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":129152,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,295]},{"name":"output.weight","type":"F32","shape":[128,295]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:29:37.612050877Z"}'
+        }}","details":{"parent_model":"blobs/sha256-3fac3987e9138cec82fcae65f694f62854bc87d87ff327e67e9acfb46d111a63","format":"gguf","family":"llama","families":["llama"],"parameter_size":"129K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":129152,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,295]},{"name":"output.weight","type":"F32","shape":[128,295]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T15:32:09.676943747Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -73,56 +73,13 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"messages":[],"model":"puppet-33d5ac41-0"}'
+    body: '{"messages":[{"role":"user","content":"Survey the bay."},{"role":"assistant","content":"marked_preamble","tool_calls":[{"id":"doctor001","function":{"name":"survey","arguments":{"note":"marked_argument"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"doctor001"}],"options":{},"stream":false,"_debug_render_only":true,"tools":[{"type":"function","function":{"name":"survey","description":"marked_purpose","parameters":{"type":"object","properties":{"place":{"type":"object","properties":{"marked_depth":{"type":"integer","maximum":7351}}},"note":{"type":"string"}}}}}],"model":"puppet-33d5ac41-0"}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.659470917Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"load"}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-33d5ac41-0:latest","model":"puppet-33d5ac41-0:latest","size":889856,"digest":"3acd1309133a11a40fc3d01c6975e4799fc882aac3b883fa6d48229f53927036","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"129K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:37.659525399Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-33d5ac41-0:latest","model":"puppet-33d5ac41-0:latest","size":889856,"digest":"3acd1309133a11a40fc3d01c6975e4799fc882aac3b883fa6d48229f53927036","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"129K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:37.659525399Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-33d5ac41-0","messages":[{"role":"user","content":"Survey
-      the bay."},{"role":"assistant","content":"marked_preamble","tool_calls":[{"id":"c1","function":{"name":"survey","arguments":{"note":"marked_argument"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"c1"}],"options":{"num_ctx":4096},"stream":false,"tools":[{"type":"function","function":{"name":"survey","description":"marked_purpose","parameters":{"type":"object","properties":{"place":{"type":"object","properties":{"marked_depth":{"type":"integer","maximum":7351}}},"note":{"type":"string"}}}}}],"_debug_render_only":true}'
-    headers: {}
-    method: POST
-    uri: http://127.0.0.1:1/api/chat
-  response:
-    body:
-      string: '{"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.663243695Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_purpose\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\"},\"place\":{\"type\":\"object\",\"properties\":{\"marked_depth\":{\"type\":\"integer\"}}}}}}}\n\u003c|user|\u003e\nSurvey
+      string: '{"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.177174632Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_purpose\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\"},\"place\":{\"type\":\"object\",\"properties\":{\"marked_depth\":{\"type\":\"integer\"}}}}}}}\n\u003c|user|\u003e\nSurvey
         the bay.\n\u003c|assistant|\u003e\nmarked_preamble\u003ctool_call\u003e\n{\"name\":
         \"survey\", \"arguments\": {\"note\":\"marked_argument\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\n~"}}'
     headers:
@@ -132,15 +89,67 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-33d5ac41-0","messages":[{"role":"user","content":"Survey
-      the bay."},{"role":"assistant","content":"marked_preamble","tool_calls":[{"id":"c1","function":{"name":"survey","arguments":{"note":"marked_argument"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"c1"}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_purpose","parameters":{"type":"object","properties":{"place":{"type":"object","properties":{"marked_depth":{"type":"integer","description":"(maximum:
-      7351)"}}},"note":{"type":"string"}}}}}],"options":{"num_ctx":4096},"logprobs":true,"truncate":false,"shift":false,"stream":false,"_debug_render_only":true}'
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/ps
+  response:
+    body:
+      string: '{"models":[{"name":"puppet-33d5ac41-0:latest","model":"puppet-33d5ac41-0:latest","size":889856,"digest":"189bebbce457ad36ad70bfca0ab3e09cc8dda124a4babaf29e0b77a5deb73e8b","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"129K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:37:10.177277405Z","size_vram":0,"context_length":4096}]}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-33d5ac41-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.665130519Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_purpose\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\"},\"place\":{\"type\":\"object\",\"properties\":{\"marked_depth\":{\"type\":\"integer\",\"description\":\"(maximum:
+      string: '{"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.20272622Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-33d5ac41-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."},{"role":"assistant","content":"","tool_calls":[{"id":"probe0001","function":{"name":"survey","arguments":{"note":"marked_call"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0001"},{"role":"assistant","content":"marked_text","tool_calls":[{"id":"probe0002","function":{"name":"survey","arguments":{"note":"beside"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0002"}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.225040667Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\": \"survey\",
+        \"arguments\": {\"note\":\"marked_call\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\nmarked_text\u003ctool_call\u003e\n{\"name\":
+        \"survey\", \"arguments\": {\"note\":\"beside\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-33d5ac41-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"Survey
+      the bay."},{"role":"assistant","content":"marked_preamble","tool_calls":[{"id":"doctor001","function":{"name":"survey","arguments":{"note":"marked_argument"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"doctor001"}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_purpose","parameters":{"type":"object","properties":{"place":{"type":"object","properties":{"marked_depth":{"type":"integer","description":"(maximum:
+      7351)"}}},"note":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.247599533Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_purpose\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\"},\"place\":{\"type\":\"object\",\"properties\":{\"marked_depth\":{\"type\":\"integer\",\"description\":\"(maximum:
         7351)\"}}}}}}}\n\u003c|user|\u003e\nSurvey the bay.\n\u003c|assistant|\u003e\nmarked_preamble\u003ctool_call\u003e\n{\"name\":
         \"survey\", \"arguments\": {\"note\":\"marked_argument\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\n~"}}'
     headers:
@@ -156,7 +165,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-33d5ac41-0:latest","model":"puppet-33d5ac41-0:latest","size":889856,"digest":"3acd1309133a11a40fc3d01c6975e4799fc882aac3b883fa6d48229f53927036","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"129K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:37.665161105Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-33d5ac41-0:latest","model":"puppet-33d5ac41-0:latest","size":889856,"digest":"189bebbce457ad36ad70bfca0ab3e09cc8dda124a4babaf29e0b77a5deb73e8b","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"129K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:37:10.250062753Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -166,17 +175,17 @@ interactions:
 - request:
     body: '{"messages":[{"role":"user","content":"What is the weather in Paris right
       now?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
-      the current weather in a city.","parameters":{"type":"object","properties":{"city":{"type":"string"}},"required":["city"]}}}],"format":null,"stream":false,"logprobs":true,"options":{"num_ctx":4096,"temperature":0,"num_predict":256},"model":"puppet-33d5ac41-0"}'
+      the current weather in a city.","parameters":{"type":"object","properties":{"city":{"type":"string"}},"required":["city"]}}}],"format":null,"stream":false,"options":{"num_ctx":4096,"temperature":0,"num_predict":256},"logprobs":true,"model":"puppet-33d5ac41-0"}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.675706528Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]},{"token":"oo","logprob":0,"bytes":[111,111]},{"token":"l_","logprob":0,"bytes":[108,95]},{"token":"ca","logprob":0,"bytes":[99,97]},{"token":"ll","logprob":0,"bytes":[108,108]},{"token":"\u003e\n","logprob":0,"bytes":[62,10]},{"token":"{\"","logprob":0,"bytes":[123,34]},{"token":"na","logprob":0,"bytes":[110,97]},{"token":"me","logprob":0,"bytes":[109,101]},{"token":"\":","logprob":0,"bytes":[34,58]},{"token":"
+      string: '{"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.322178879Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]},{"token":"oo","logprob":0,"bytes":[111,111]},{"token":"l_","logprob":0,"bytes":[108,95]},{"token":"ca","logprob":0,"bytes":[99,97]},{"token":"ll","logprob":0,"bytes":[108,108]},{"token":"\u003e\n","logprob":0,"bytes":[62,10]},{"token":"{\"","logprob":0,"bytes":[123,34]},{"token":"na","logprob":0,"bytes":[110,97]},{"token":"me","logprob":0,"bytes":[109,101]},{"token":"\":","logprob":0,"bytes":[34,58]},{"token":"
         \"","logprob":0,"bytes":[32,34]},{"token":"no","logprob":0,"bytes":[110,111]},{"token":"pe","logprob":0,"bytes":[112,101]},{"token":"\",","logprob":0,"bytes":[34,44]},{"token":"
         \"a","logprob":0,"bytes":[32,34,97]},{"token":"rg","logprob":0,"bytes":[114,103]},{"token":"um","logprob":0,"bytes":[117,109]},{"token":"en","logprob":0,"bytes":[101,110]},{"token":"ts","logprob":0,"bytes":[116,115]},{"token":"\":
         ","logprob":0,"bytes":[34,58,32]},{"token":"{\"h","logprob":0,"bytes":[123,34,104]},{"token":"ar","logprob":0,"bytes":[97,114]},{"token":"bo","logprob":0,"bytes":[98,111]},{"token":"ur","logprob":0,"bytes":[117,114]},{"token":"\":
-        \"","logprob":0,"bytes":[34,58,32,34]},{"token":"Ob","logprob":0,"bytes":[79,98]},{"token":"an","logprob":0,"bytes":[97,110]},{"token":"\"}","logprob":0,"bytes":[34,125]},{"token":"}\n","logprob":0,"bytes":[125,10]},{"token":"\u003c/","logprob":0,"bytes":[60,47]},{"token":"to","logprob":0,"bytes":[116,111]},{"token":"ol","logprob":0,"bytes":[111,108]},{"token":"_c","logprob":0,"bytes":[95,99]},{"token":"al","logprob":0,"bytes":[97,108]},{"token":"l\u003e","logprob":0,"bytes":[108,62]}],"total_duration":9108194,"load_duration":932491,"prompt_eval_count":269,"prompt_eval_duration":3668782,"eval_count":36,"eval_duration":2451068}'
+        \"","logprob":0,"bytes":[34,58,32,34]},{"token":"Ob","logprob":0,"bytes":[79,98]},{"token":"an","logprob":0,"bytes":[97,110]},{"token":"\"}","logprob":0,"bytes":[34,125]},{"token":"}\n","logprob":0,"bytes":[125,10]},{"token":"\u003c/","logprob":0,"bytes":[60,47]},{"token":"to","logprob":0,"bytes":[116,111]},{"token":"ol","logprob":0,"bytes":[111,108]},{"token":"_c","logprob":0,"bytes":[95,99]},{"token":"al","logprob":0,"bytes":[97,108]},{"token":"l\u003e","logprob":0,"bytes":[108,62]}],"total_duration":60199521,"load_duration":6399649,"prompt_eval_count":269,"prompt_eval_duration":36425470,"eval_count":36,"eval_duration":12075192}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -184,103 +193,107 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-33d5ac41-0:latest","model":"puppet-33d5ac41-0:latest","size":889856,"digest":"3acd1309133a11a40fc3d01c6975e4799fc882aac3b883fa6d48229f53927036","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"129K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:37.675852988Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-33d5ac41-0","messages":[{"role":"user","content":"What
+    body: '{"model":"puppet-33d5ac41-0","options":{"temperature":0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
       is the weather in Paris right now?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
-      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"options":{"temperature":0,"num_predict":256},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.682136958Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]}]}
+      string: '{"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.342480159Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+        the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Paris right now?\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-33d5ac41-0","options":{"temperature":0,"num_predict":256},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+      the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n<|user|>\nWhat
+      is the weather in Paris right now?\n<|assistant|>\n","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.367159123Z","response":"\u003ct","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.684613659Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"oo","logprob":0,"bytes":[111,111]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.378944212Z","response":"oo","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.684618606Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l_","logprob":0,"bytes":[108,95]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.378952618Z","response":"l_","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.68464114Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ca","logprob":0,"bytes":[99,97]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.379013932Z","response":"ca","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.684643453Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ll","logprob":0,"bytes":[108,108]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.379658689Z","response":"ll","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.684656693Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\n","logprob":0,"bytes":[62,10]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.379692593Z","response":"\u003e\n","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.684659768Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"","logprob":0,"bytes":[123,34]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.379729732Z","response":"{\"","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.684672637Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"na","logprob":0,"bytes":[110,97]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.379732828Z","response":"na","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.684674961Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.37977133Z","response":"me","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.684687059Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.379955945Z","response":"\":","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.684689473Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        \"","logprob":0,"bytes":[32,34]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.379959963Z","response":"
+        \"","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.68470091Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"no","logprob":0,"bytes":[110,111]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.37997948Z","response":"no","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.684703033Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"pe","logprob":0,"bytes":[112,101]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.380113641Z","response":"pe","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.684714811Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\",","logprob":0,"bytes":[34,44]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.380148216Z","response":"\",","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.684717365Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        \"a","logprob":0,"bytes":[32,34,97]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.380151882Z","response":"
+        \"a","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.684729343Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.380314286Z","response":"rg","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.684731866Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.380321079Z","response":"um","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.684744305Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.380353049Z","response":"en","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.684746548Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.380356085Z","response":"ts","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.684756103Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
-        ","logprob":0,"bytes":[34,58,32]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.380403413Z","response":"\":
+        ","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.684758466Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"h","logprob":0,"bytes":[123,34,104]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.380406829Z","response":"{\"h","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.684775642Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ar","logprob":0,"bytes":[97,114]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.380428971Z","response":"ar","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.684778066Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"bo","logprob":0,"bytes":[98,111]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.380458666Z","response":"bo","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.684784746Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ur","logprob":0,"bytes":[117,114]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.380500865Z","response":"ur","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.684787219Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
-        \"","logprob":0,"bytes":[34,58,32,34]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.380504212Z","response":"\":
+        \"","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.684794601Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"Ob","logprob":0,"bytes":[79,98]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.380522346Z","response":"Ob","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.684796984Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"an","logprob":0,"bytes":[97,110]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.380525031Z","response":"an","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.684803704Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"}","logprob":0,"bytes":[34,125]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.380561048Z","response":"\"}","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.684806088Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"}\n","logprob":0,"bytes":[125,10]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.38056704Z","response":"}\n","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.684812798Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003c/","logprob":0,"bytes":[60,47]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.38058882Z","response":"\u003c/","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.684815632Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"to","logprob":0,"bytes":[116,111]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.380593188Z","response":"to","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.684822062Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ol","logprob":0,"bytes":[111,108]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.38061025Z","response":"ol","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.684824275Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_c","logprob":0,"bytes":[95,99]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.380613046Z","response":"_c","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.684830364Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"al","logprob":0,"bytes":[97,108]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.380650816Z","response":"al","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.684832808Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l\u003e","logprob":0,"bytes":[108,62]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.380654273Z","response":"l\u003e","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.684839788Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":7549812,"load_duration":2271132,"prompt_eval_count":269,"prompt_eval_duration":70796,"eval_count":36,"eval_duration":1541385}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.380666395Z","response":"","done":true,"done_reason":"stop","total_duration":34427020,"load_duration":14904959,"prompt_eval_count":269,"prompt_eval_duration":156022,"eval_count":36,"eval_duration":1674120}
 
         '
     headers:
@@ -296,7 +309,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-33d5ac41-0:latest","model":"puppet-33d5ac41-0:latest","size":889856,"digest":"3acd1309133a11a40fc3d01c6975e4799fc882aac3b883fa6d48229f53927036","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"129K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:37.684861771Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-33d5ac41-0:latest","model":"puppet-33d5ac41-0:latest","size":889856,"digest":"189bebbce457ad36ad70bfca0ab3e09cc8dda124a4babaf29e0b77a5deb73e8b","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"129K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:37:10.380819773Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -304,93 +317,120 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-33d5ac41-0","messages":[{"role":"user","content":"What
+    body: '{"model":"puppet-33d5ac41-0","options":{"temperature":0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
       is the weather in Paris right now?"},{"role":"assistant","content":"<tool_call>\n{\"name\":
       \"nope\", \"arguments\": {\"harbour\": \"Oban\"}}\n</tool_call>"},{"role":"user","content":"Your
       tool call was not run: there is no tool named ''nope''. The tools are: get_weather.
       Do not switch to a tool that does something else, and do not make up values.
       Unless you only mistyped the call, explain in plain text why you cannot do this."}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
-      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"options":{"temperature":0,"num_predict":256,"num_ctx":4096},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.696578223Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]}]}
+      string: '{"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.415169959Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+        the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Paris right now?\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\":
+        \"nope\", \"arguments\": {\"harbour\": \"Oban\"}}\n\u003c/tool_call\u003e\n\u003c|user|\u003e\nYour
+        tool call was not run: there is no tool named ''nope''. The tools are: get_weather.
+        Do not switch to a tool that does something else, and do not make up values.
+        Unless you only mistyped the call, explain in plain text why you cannot do
+        this.\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-33d5ac41-0","options":{"temperature":0,"num_predict":256},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+      the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n<|user|>\nWhat
+      is the weather in Paris right now?\n<|assistant|>\n<tool_call>\n{\"name\": \"nope\",
+      \"arguments\": {\"harbour\": \"Oban\"}}\n</tool_call>\n<|user|>\nYour tool call
+      was not run: there is no tool named ''nope''. The tools are: get_weather. Do
+      not switch to a tool that does something else, and do not make up values. Unless
+      you only mistyped the call, explain in plain text why you cannot do this.\n<|assistant|>\n","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.492252711Z","response":"\u003ct","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.696835309Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"oo","logprob":0,"bytes":[111,111]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.493078046Z","response":"oo","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.696852826Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l_","logprob":0,"bytes":[108,95]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.500042081Z","response":"l_","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.696964513Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ca","logprob":0,"bytes":[99,97]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.50005743Z","response":"ca","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.696967167Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ll","logprob":0,"bytes":[108,108]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.500115569Z","response":"ll","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.69705539Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\n","logprob":0,"bytes":[62,10]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.500119917Z","response":"\u003e\n","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.697366613Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"","logprob":0,"bytes":[123,34]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.500139323Z","response":"{\"","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.697804711Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"na","logprob":0,"bytes":[110,97]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.502044569Z","response":"na","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.69994042Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.502054828Z","response":"me","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.699948422Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.502104161Z","response":"\":","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.699973239Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        \"","logprob":0,"bytes":[32,34]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.502107998Z","response":"
+        \"","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.699976213Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"no","logprob":0,"bytes":[110,111]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.502126433Z","response":"no","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.699989093Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"pe","logprob":0,"bytes":[112,101]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.502132644Z","response":"pe","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.699991907Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\",","logprob":0,"bytes":[34,44]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.502150007Z","response":"\",","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.700004686Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        \"a","logprob":0,"bytes":[32,34,97]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.502153052Z","response":"
+        \"a","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.700007841Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.502170295Z","response":"rg","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.700021992Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.502173871Z","response":"um","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.700024516Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.502191244Z","response":"en","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.700036664Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.502193849Z","response":"ts","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.700039368Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
-        ","logprob":0,"bytes":[34,58,32]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.50221068Z","response":"\":
+        ","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.700052378Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"h","logprob":0,"bytes":[123,34,104]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.506741391Z","response":"{\"h","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.700055172Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ar","logprob":0,"bytes":[97,114]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.506755247Z","response":"ar","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.700067571Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"bo","logprob":0,"bytes":[98,111]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.50741396Z","response":"bo","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.700070034Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ur","logprob":0,"bytes":[117,114]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.508793221Z","response":"ur","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.700082283Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
-        \"","logprob":0,"bytes":[34,58,32,34]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.50879813Z","response":"\":
+        \"","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.700084816Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"Ob","logprob":0,"bytes":[79,98]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.508831403Z","response":"Ob","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.70011365Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"an","logprob":0,"bytes":[97,110]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.508834449Z","response":"an","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.700118577Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"}","logprob":0,"bytes":[34,125]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.508853013Z","response":"\"}","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.700125818Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"}\n","logprob":0,"bytes":[125,10]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.508855989Z","response":"}\n","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.700129163Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003c/","logprob":0,"bytes":[60,47]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.508874363Z","response":"\u003c/","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.700137085Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"to","logprob":0,"bytes":[116,111]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.50887778Z","response":"to","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.700139839Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ol","logprob":0,"bytes":[111,108]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.508894431Z","response":"ol","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.700146579Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_c","logprob":0,"bytes":[95,99]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.508899741Z","response":"_c","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.700149103Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"al","logprob":0,"bytes":[97,108]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.508918376Z","response":"al","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.700155893Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l\u003e","logprob":0,"bytes":[108,62]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.508921351Z","response":"l\u003e","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.70016032Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":13261578,"load_duration":1011840,"prompt_eval_count":613,"prompt_eval_duration":6809155,"eval_count":36,"eval_duration":3171606}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.508939305Z","response":"","done":true,"done_reason":"stop","total_duration":89736848,"load_duration":16759150,"prompt_eval_count":613,"prompt_eval_duration":52164932,"eval_count":36,"eval_duration":16079756}
 
         '
     headers:
@@ -406,7 +446,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-33d5ac41-0:latest","model":"puppet-33d5ac41-0:latest","size":889856,"digest":"3acd1309133a11a40fc3d01c6975e4799fc882aac3b883fa6d48229f53927036","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"129K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:37.70024711Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-33d5ac41-0:latest","model":"puppet-33d5ac41-0:latest","size":889856,"digest":"189bebbce457ad36ad70bfca0ab3e09cc8dda124a4babaf29e0b77a5deb73e8b","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"129K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:37:10.509023182Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -416,87 +456,87 @@ interactions:
 - request:
     body: '{"messages":[{"role":"user","content":"What is the weather in Paris right
       now?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
-      the current weather in a city.","parameters":{"type":"object","properties":{"city":{"type":"string"}},"required":["city"]}}}],"format":null,"stream":true,"logprobs":true,"options":{"num_ctx":4096,"temperature":0,"num_predict":256},"model":"puppet-33d5ac41-0"}'
+      the current weather in a city.","parameters":{"type":"object","properties":{"city":{"type":"string"}},"required":["city"]}}}],"format":null,"stream":true,"options":{"num_ctx":4096,"temperature":0,"num_predict":256},"logprobs":true,"model":"puppet-33d5ac41-0"}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.706560235Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]}]}
+      string: '{"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.536885073Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]}]}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.706808057Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"oo","logprob":0,"bytes":[111,111]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.538490118Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"oo","logprob":0,"bytes":[111,111]}]}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.706912794Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l_","logprob":0,"bytes":[108,95]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.54122139Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l_","logprob":0,"bytes":[108,95]}]}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.707019144Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ca","logprob":0,"bytes":[99,97]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.552284859Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ca","logprob":0,"bytes":[99,97]}]}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.707024242Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ll","logprob":0,"bytes":[108,108]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.552305217Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ll","logprob":0,"bytes":[108,108]}]}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.707040426Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\n","logprob":0,"bytes":[62,10]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.552414541Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\n","logprob":0,"bytes":[62,10]}]}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.707044722Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"","logprob":0,"bytes":[123,34]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.552421695Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"","logprob":0,"bytes":[123,34]}]}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.707057802Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"na","logprob":0,"bytes":[110,97]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.552448926Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"na","logprob":0,"bytes":[110,97]}]}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.707061247Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.552453624Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.707163311Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.552474413Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.707168839Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.552481887Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
         \"","logprob":0,"bytes":[32,34]}]}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.707218173Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"no","logprob":0,"bytes":[110,111]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.552503638Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"no","logprob":0,"bytes":[110,111]}]}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.707222129Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"pe","logprob":0,"bytes":[112,101]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.552508076Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"pe","logprob":0,"bytes":[112,101]}]}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.707280416Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\",","logprob":0,"bytes":[34,44]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.552528495Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\",","logprob":0,"bytes":[34,44]}]}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.707319806Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.552533464Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
         \"a","logprob":0,"bytes":[32,34,97]}]}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.707396491Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.552554483Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.707460287Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.552559563Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.707503151Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.55257949Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.707576141Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.552584048Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.708483108Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.552604918Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
         ","logprob":0,"bytes":[34,58,32]}]}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.708491801Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"h","logprob":0,"bytes":[123,34,104]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.55265412Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"h","logprob":0,"bytes":[123,34,104]}]}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.708528987Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ar","logprob":0,"bytes":[97,114]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.552679177Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ar","logprob":0,"bytes":[97,114]}]}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.708531781Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"bo","logprob":0,"bytes":[98,111]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.552684236Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"bo","logprob":0,"bytes":[98,111]}]}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.70857127Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ur","logprob":0,"bytes":[117,114]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.552697481Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ur","logprob":0,"bytes":[117,114]}]}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.708575336Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.55270239Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
         \"","logprob":0,"bytes":[34,58,32,34]}]}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.708590539Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"Ob","logprob":0,"bytes":[79,98]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.552714823Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"Ob","logprob":0,"bytes":[79,98]}]}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.708594115Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"an","logprob":0,"bytes":[97,110]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.552719462Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"an","logprob":0,"bytes":[97,110]}]}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.708609738Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"}","logprob":0,"bytes":[34,125]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.552731775Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"}","logprob":0,"bytes":[34,125]}]}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.708612302Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"}\n","logprob":0,"bytes":[125,10]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.552736484Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"}\n","logprob":0,"bytes":[125,10]}]}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.708628126Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003c/","logprob":0,"bytes":[60,47]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.552749478Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003c/","logprob":0,"bytes":[60,47]}]}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.708845432Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"to","logprob":0,"bytes":[116,111]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.552755019Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"to","logprob":0,"bytes":[116,111]}]}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.70901049Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ol","logprob":0,"bytes":[111,108]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.552767011Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ol","logprob":0,"bytes":[111,108]}]}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.709167766Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_c","logprob":0,"bytes":[95,99]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.552774896Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_c","logprob":0,"bytes":[95,99]}]}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.70930354Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"al","logprob":0,"bytes":[97,108]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.552789393Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"al","logprob":0,"bytes":[97,108]}]}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.709478734Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l\u003e","logprob":0,"bytes":[108,62]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.552794502Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l\u003e","logprob":0,"bytes":[108,62]}]}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.709586205Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":5948891,"load_duration":1762057,"prompt_eval_count":269,"prompt_eval_duration":123900,"eval_count":36,"eval_duration":2520587}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.552806715Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":31109020,"load_duration":8151468,"prompt_eval_count":269,"prompt_eval_duration":218739,"eval_count":36,"eval_duration":1973255}
 
         '
     headers:
@@ -506,13 +546,17 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: ''
+    body: '{"model":"puppet-33d5ac41-0","options":{"temperature":0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
+      is the weather in Paris right now?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
+      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"models":[{"name":"puppet-33d5ac41-0:latest","model":"puppet-33d5ac41-0:latest","size":889856,"digest":"3acd1309133a11a40fc3d01c6975e4799fc882aac3b883fa6d48229f53927036","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"129K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:37.709678774Z","size_vram":0,"context_length":4096}]}'
+      string: '{"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.559975784Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+        the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Paris right now?\n\u003c|assistant|\u003e\n"}}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -520,89 +564,89 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-33d5ac41-0","messages":[{"role":"user","content":"What
-      is the weather in Paris right now?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
-      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"options":{"temperature":0,"num_predict":256,"num_ctx":4096},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+    body: '{"model":"puppet-33d5ac41-0","options":{"temperature":0,"num_predict":256},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+      the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n<|user|>\nWhat
+      is the weather in Paris right now?\n<|assistant|>\n","raw":true,"stream":true}'
     headers: {}
     method: POST
-    uri: http://127.0.0.1:1/api/chat
+    uri: http://127.0.0.1:1/api/generate
   response:
     body:
-      string: '{"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.713719485Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]}]}
+      string: '{"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.604244365Z","response":"\u003ct","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.715079217Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"oo","logprob":0,"bytes":[111,111]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.604252741Z","response":"oo","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.715411677Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l_","logprob":0,"bytes":[108,95]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.604322993Z","response":"l_","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.716307362Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ca","logprob":0,"bytes":[99,97]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.604326008Z","response":"ca","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.716313972Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ll","logprob":0,"bytes":[108,108]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.604345244Z","response":"ll","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.716345399Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\n","logprob":0,"bytes":[62,10]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.604348651Z","response":"\u003e\n","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.716349486Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"","logprob":0,"bytes":[123,34]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.604366584Z","response":"{\"","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.716364899Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"na","logprob":0,"bytes":[110,97]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.604383516Z","response":"na","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.716368855Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.604403433Z","response":"me","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.71638587Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.604406399Z","response":"\":","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.716390878Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        \"","logprob":0,"bytes":[32,34]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.604424162Z","response":"
+        \"","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.716404178Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"no","logprob":0,"bytes":[110,111]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.604426777Z","response":"no","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.716408875Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"pe","logprob":0,"bytes":[112,101]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.604443819Z","response":"pe","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.716431659Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\",","logprob":0,"bytes":[34,44]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.604446494Z","response":"\",","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.716434764Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        \"a","logprob":0,"bytes":[32,34,97]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.604464067Z","response":"
+        \"a","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.716451268Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.604466762Z","response":"rg","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.716454193Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.604484826Z","response":"um","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.716764494Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.604487581Z","response":"en","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.716881745Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.604509091Z","response":"ts","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.717927927Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
-        ","logprob":0,"bytes":[34,58,32]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.608263689Z","response":"\":
+        ","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.717981117Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"h","logprob":0,"bytes":[123,34,104]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.608272876Z","response":"{\"h","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.717983791Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ar","logprob":0,"bytes":[97,114]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.60832327Z","response":"ar","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.71799638Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"bo","logprob":0,"bytes":[98,111]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.608326136Z","response":"bo","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.717998733Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ur","logprob":0,"bytes":[117,114]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.608344069Z","response":"ur","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.718012173Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
-        \"","logprob":0,"bytes":[34,58,32,34]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.608347045Z","response":"\":
+        \"","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.718014417Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"Ob","logprob":0,"bytes":[79,98]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.608364437Z","response":"Ob","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.718026425Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"an","logprob":0,"bytes":[97,110]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.608367774Z","response":"an","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.718028859Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"}","logprob":0,"bytes":[34,125]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.608399964Z","response":"\"}","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.718042329Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"}\n","logprob":0,"bytes":[125,10]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.608402879Z","response":"}\n","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.718045023Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003c/","logprob":0,"bytes":[60,47]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.608420522Z","response":"\u003c/","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.718060646Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"to","logprob":0,"bytes":[116,111]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.608424069Z","response":"to","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.71806295Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ol","logprob":0,"bytes":[111,108]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.608441331Z","response":"ol","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.718075088Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_c","logprob":0,"bytes":[95,99]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.608444267Z","response":"_c","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.718077211Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"al","logprob":0,"bytes":[97,108]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.608461339Z","response":"al","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.718090281Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l\u003e","logprob":0,"bytes":[108,62]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.608464324Z","response":"l\u003e","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.718092915Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":6458703,"load_duration":1074855,"prompt_eval_count":269,"prompt_eval_duration":92880,"eval_count":36,"eval_duration":2374476}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.608482418Z","response":"","done":true,"done_reason":"stop","total_duration":45954567,"load_duration":32906113,"prompt_eval_count":269,"prompt_eval_duration":145232,"eval_count":36,"eval_duration":4953129}
 
         '
     headers:
@@ -612,93 +656,120 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-33d5ac41-0","messages":[{"role":"user","content":"What
+    body: '{"model":"puppet-33d5ac41-0","options":{"temperature":0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
       is the weather in Paris right now?"},{"role":"assistant","content":"<tool_call>\n{\"name\":
       \"nope\", \"arguments\": {\"harbour\": \"Oban\"}}\n</tool_call>"},{"role":"user","content":"Your
       tool call was not run: there is no tool named ''nope''. The tools are: get_weather.
       Do not switch to a tool that does something else, and do not make up values.
       Unless you only mistyped the call, explain in plain text why you cannot do this."}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
-      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"options":{"temperature":0,"num_predict":256,"num_ctx":4096},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.729671154Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]}]}
+      string: '{"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.621669111Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+        the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Paris right now?\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\":
+        \"nope\", \"arguments\": {\"harbour\": \"Oban\"}}\n\u003c/tool_call\u003e\n\u003c|user|\u003e\nYour
+        tool call was not run: there is no tool named ''nope''. The tools are: get_weather.
+        Do not switch to a tool that does something else, and do not make up values.
+        Unless you only mistyped the call, explain in plain text why you cannot do
+        this.\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-33d5ac41-0","options":{"temperature":0,"num_predict":256},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+      the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n<|user|>\nWhat
+      is the weather in Paris right now?\n<|assistant|>\n<tool_call>\n{\"name\": \"nope\",
+      \"arguments\": {\"harbour\": \"Oban\"}}\n</tool_call>\n<|user|>\nYour tool call
+      was not run: there is no tool named ''nope''. The tools are: get_weather. Do
+      not switch to a tool that does something else, and do not make up values. Unless
+      you only mistyped the call, explain in plain text why you cannot do this.\n<|assistant|>\n","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.671062244Z","response":"\u003ct","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.730230605Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"oo","logprob":0,"bytes":[111,111]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.677006841Z","response":"oo","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.730462563Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l_","logprob":0,"bytes":[108,95]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.677532445Z","response":"l_","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.731407673Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ca","logprob":0,"bytes":[99,97]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.677798714Z","response":"ca","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.731413582Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ll","logprob":0,"bytes":[108,108]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.677993648Z","response":"ll","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.73143201Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\n","logprob":0,"bytes":[62,10]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.678172193Z","response":"\u003e\n","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.731435785Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"","logprob":0,"bytes":[123,34]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.678387035Z","response":"{\"","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.731449316Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"na","logprob":0,"bytes":[110,97]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.67869405Z","response":"na","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.73145203Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.679327515Z","response":"me","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.731464669Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.679494568Z","response":"\":","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.731467363Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        \"","logprob":0,"bytes":[32,34]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.679717575Z","response":"
+        \"","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.731479791Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"no","logprob":0,"bytes":[110,111]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.679730199Z","response":"no","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.731482626Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"pe","logprob":0,"bytes":[112,101]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.680098849Z","response":"pe","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.731494884Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\",","logprob":0,"bytes":[34,44]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.680207122Z","response":"\",","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.731775055Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        \"a","logprob":0,"bytes":[32,34,97]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.680511632Z","response":"
+        \"a","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.731960954Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.680745058Z","response":"rg","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.732172812Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.680872908Z","response":"um","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.732369688Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.681144757Z","response":"en","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.732571091Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.681175584Z","response":"ts","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.732807826Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
-        ","logprob":0,"bytes":[34,58,32]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.681492878Z","response":"\":
+        ","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.732888648Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"h","logprob":0,"bytes":[123,34,104]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.68149915Z","response":"{\"h","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.733140035Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ar","logprob":0,"bytes":[97,114]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.681615358Z","response":"ar","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.733310662Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"bo","logprob":0,"bytes":[98,111]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.681620878Z","response":"bo","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.733488289Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ur","logprob":0,"bytes":[117,114]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.681639633Z","response":"ur","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.733661379Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
-        \"","logprob":0,"bytes":[34,58,32,34]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.681642809Z","response":"\":
+        \"","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.733835991Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"Ob","logprob":0,"bytes":[79,98]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.681671472Z","response":"Ob","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.733972977Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"an","logprob":0,"bytes":[97,110]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.681674408Z","response":"an","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.734177324Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"}","logprob":0,"bytes":[34,125]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.681691801Z","response":"\"}","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.73440095Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"}\n","logprob":0,"bytes":[125,10]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.681694947Z","response":"}\n","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.734579188Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003c/","logprob":0,"bytes":[60,47]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.68171258Z","response":"\u003c/","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.734751967Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"to","logprob":0,"bytes":[116,111]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.68171831Z","response":"to","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.734948052Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ol","logprob":0,"bytes":[111,108]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.681735222Z","response":"ol","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.735300321Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_c","logprob":0,"bytes":[95,99]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.681738578Z","response":"_c","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.735303846Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"al","logprob":0,"bytes":[97,108]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.68175548Z","response":"al","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.73531985Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l\u003e","logprob":0,"bytes":[108,62]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.681762573Z","response":"l\u003e","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.735323065Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":14153392,"load_duration":1217078,"prompt_eval_count":613,"prompt_eval_duration":6303139,"eval_count":36,"eval_duration":4910808}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:10.681851209Z","response":"","done":true,"done_reason":"stop","total_duration":56341019,"load_duration":6408506,"prompt_eval_count":613,"prompt_eval_duration":33607627,"eval_count":36,"eval_duration":2120878}
 
         '
     headers:
@@ -714,7 +785,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-33d5ac41-0:latest","model":"puppet-33d5ac41-0:latest","size":889856,"digest":"3acd1309133a11a40fc3d01c6975e4799fc882aac3b883fa6d48229f53927036","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"129K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:37.735378939Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-33d5ac41-0:latest","model":"puppet-33d5ac41-0:latest","size":889856,"digest":"189bebbce457ad36ad70bfca0ab3e09cc8dda124a4babaf29e0b77a5deb73e8b","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"129K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:37:10.681933613Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -735,17 +806,17 @@ interactions:
       time.","parameters":{"type":"object","properties":{"timezone":{"type":"string"}},"required":["timezone"]}}},{"type":"function","function":{"name":"find_contact","description":"Find
       contact.","parameters":{"type":"object","properties":{"person":{"type":"string"}},"required":["person"]}}},{"type":"function","function":{"name":"track_parcel","description":"Track
       parcel.","parameters":{"type":"object","properties":{"number":{"type":"string"}},"required":["number"]}}},{"type":"function","function":{"name":"play_song","description":"Play
-      song.","parameters":{"type":"object","properties":{"title":{"type":"string"}},"required":["title"]}}}],"format":null,"stream":false,"logprobs":true,"options":{"num_ctx":4096,"temperature":0,"num_predict":256},"model":"puppet-33d5ac41-0"}'
+      song.","parameters":{"type":"object","properties":{"title":{"type":"string"}},"required":["title"]}}}],"format":null,"stream":false,"options":{"num_ctx":4096,"temperature":0,"num_predict":256},"logprobs":true,"model":"puppet-33d5ac41-0"}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.818653813Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]},{"token":"oo","logprob":0,"bytes":[111,111]},{"token":"l_","logprob":0,"bytes":[108,95]},{"token":"ca","logprob":0,"bytes":[99,97]},{"token":"ll","logprob":0,"bytes":[108,108]},{"token":"\u003e\n","logprob":0,"bytes":[62,10]},{"token":"{\"","logprob":0,"bytes":[123,34]},{"token":"na","logprob":0,"bytes":[110,97]},{"token":"me","logprob":0,"bytes":[109,101]},{"token":"\":","logprob":0,"bytes":[34,58]},{"token":"
+      string: '{"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.33514247Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]},{"token":"oo","logprob":0,"bytes":[111,111]},{"token":"l_","logprob":0,"bytes":[108,95]},{"token":"ca","logprob":0,"bytes":[99,97]},{"token":"ll","logprob":0,"bytes":[108,108]},{"token":"\u003e\n","logprob":0,"bytes":[62,10]},{"token":"{\"","logprob":0,"bytes":[123,34]},{"token":"na","logprob":0,"bytes":[110,97]},{"token":"me","logprob":0,"bytes":[109,101]},{"token":"\":","logprob":0,"bytes":[34,58]},{"token":"
         \"","logprob":0,"bytes":[32,34]},{"token":"no","logprob":0,"bytes":[110,111]},{"token":"pe","logprob":0,"bytes":[112,101]},{"token":"\",","logprob":0,"bytes":[34,44]},{"token":"
         \"a","logprob":0,"bytes":[32,34,97]},{"token":"rg","logprob":0,"bytes":[114,103]},{"token":"um","logprob":0,"bytes":[117,109]},{"token":"en","logprob":0,"bytes":[101,110]},{"token":"ts","logprob":0,"bytes":[116,115]},{"token":"\":
         ","logprob":0,"bytes":[34,58,32]},{"token":"{\"h","logprob":0,"bytes":[123,34,104]},{"token":"ar","logprob":0,"bytes":[97,114]},{"token":"bo","logprob":0,"bytes":[98,111]},{"token":"ur","logprob":0,"bytes":[117,114]},{"token":"\":
-        \"","logprob":0,"bytes":[34,58,32,34]},{"token":"Ob","logprob":0,"bytes":[79,98]},{"token":"an","logprob":0,"bytes":[97,110]},{"token":"\"}","logprob":0,"bytes":[34,125]},{"token":"}\n","logprob":0,"bytes":[125,10]},{"token":"\u003c/","logprob":0,"bytes":[60,47]},{"token":"to","logprob":0,"bytes":[116,111]},{"token":"ol","logprob":0,"bytes":[111,108]},{"token":"_c","logprob":0,"bytes":[95,99]},{"token":"al","logprob":0,"bytes":[97,108]},{"token":"l\u003e","logprob":0,"bytes":[108,62]}],"total_duration":79894025,"load_duration":1341406,"prompt_eval_count":2209,"prompt_eval_duration":67836360,"eval_count":36,"eval_duration":7974370}'
+        \"","logprob":0,"bytes":[34,58,32,34]},{"token":"Ob","logprob":0,"bytes":[79,98]},{"token":"an","logprob":0,"bytes":[97,110]},{"token":"\"}","logprob":0,"bytes":[34,125]},{"token":"}\n","logprob":0,"bytes":[125,10]},{"token":"\u003c/","logprob":0,"bytes":[60,47]},{"token":"to","logprob":0,"bytes":[116,111]},{"token":"ol","logprob":0,"bytes":[111,108]},{"token":"_c","logprob":0,"bytes":[95,99]},{"token":"al","logprob":0,"bytes":[97,108]},{"token":"l\u003e","logprob":0,"bytes":[108,62]}],"total_duration":628488896,"load_duration":8037274,"prompt_eval_count":2209,"prompt_eval_duration":591881105,"eval_count":36,"eval_duration":21915233}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -753,21 +824,7 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-33d5ac41-0:latest","model":"puppet-33d5ac41-0:latest","size":889856,"digest":"3acd1309133a11a40fc3d01c6975e4799fc882aac3b883fa6d48229f53927036","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"129K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:37.818772932Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-33d5ac41-0","messages":[{"role":"user","content":"What
+    body: '{"model":"puppet-33d5ac41-0","options":{"temperature":0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
       is the weather in Paris right now?"}],"tools":[{"type":"function","function":{"name":"search_web","description":"Search
       web.","parameters":{"type":"object","required":["query"],"properties":{"query":{"type":"string"}}}}},{"type":"function","function":{"name":"read_file","description":"Read
       file.","parameters":{"type":"object","required":["path"],"properties":{"path":{"type":"string"}}}}},{"type":"function","function":{"name":"list_folder","description":"List
@@ -780,87 +837,127 @@ interactions:
       time.","parameters":{"type":"object","required":["timezone"],"properties":{"timezone":{"type":"string"}}}}},{"type":"function","function":{"name":"find_contact","description":"Find
       contact.","parameters":{"type":"object","required":["person"],"properties":{"person":{"type":"string"}}}}},{"type":"function","function":{"name":"track_parcel","description":"Track
       parcel.","parameters":{"type":"object","required":["number"],"properties":{"number":{"type":"string"}}}}},{"type":"function","function":{"name":"play_song","description":"Play
-      song.","parameters":{"type":"object","required":["title"],"properties":{"title":{"type":"string"}}}}}],"options":{"temperature":0,"num_predict":256,"num_ctx":4096},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+      song.","parameters":{"type":"object","required":["title"],"properties":{"title":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.836412567Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]}]}
+      string: '{"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.370909418Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"search_web\",\"description\":\"Search
+        web.\",\"parameters\":{\"type\":\"object\",\"required\":[\"query\"],\"properties\":{\"query\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"read_file\",\"description\":\"Read
+        file.\",\"parameters\":{\"type\":\"object\",\"required\":[\"path\"],\"properties\":{\"path\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"list_folder\",\"description\":\"List
+        folder.\",\"parameters\":{\"type\":\"object\",\"required\":[\"path\"],\"properties\":{\"path\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"get_stock_price\",\"description\":\"Get
+        stock price.\",\"parameters\":{\"type\":\"object\",\"required\":[\"symbol\"],\"properties\":{\"symbol\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"translate_text\",\"description\":\"Translate
+        text.\",\"parameters\":{\"type\":\"object\",\"required\":[\"text\"],\"properties\":{\"text\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"find_recipe\",\"description\":\"Find
+        recipe.\",\"parameters\":{\"type\":\"object\",\"required\":[\"dish\"],\"properties\":{\"dish\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+        the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"define_word\",\"description\":\"Define
+        word.\",\"parameters\":{\"type\":\"object\",\"required\":[\"word\"],\"properties\":{\"word\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"get_time\",\"description\":\"Get
+        time.\",\"parameters\":{\"type\":\"object\",\"required\":[\"timezone\"],\"properties\":{\"timezone\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"find_contact\",\"description\":\"Find
+        contact.\",\"parameters\":{\"type\":\"object\",\"required\":[\"person\"],\"properties\":{\"person\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"track_parcel\",\"description\":\"Track
+        parcel.\",\"parameters\":{\"type\":\"object\",\"required\":[\"number\"],\"properties\":{\"number\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"play_song\",\"description\":\"Play
+        song.\",\"parameters\":{\"type\":\"object\",\"required\":[\"title\"],\"properties\":{\"title\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Paris right now?\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-33d5ac41-0","options":{"temperature":0,"num_predict":256},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"search_web\",\"description\":\"Search
+      web.\",\"parameters\":{\"type\":\"object\",\"required\":[\"query\"],\"properties\":{\"query\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"read_file\",\"description\":\"Read
+      file.\",\"parameters\":{\"type\":\"object\",\"required\":[\"path\"],\"properties\":{\"path\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"list_folder\",\"description\":\"List
+      folder.\",\"parameters\":{\"type\":\"object\",\"required\":[\"path\"],\"properties\":{\"path\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"get_stock_price\",\"description\":\"Get
+      stock price.\",\"parameters\":{\"type\":\"object\",\"required\":[\"symbol\"],\"properties\":{\"symbol\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"translate_text\",\"description\":\"Translate
+      text.\",\"parameters\":{\"type\":\"object\",\"required\":[\"text\"],\"properties\":{\"text\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"find_recipe\",\"description\":\"Find
+      recipe.\",\"parameters\":{\"type\":\"object\",\"required\":[\"dish\"],\"properties\":{\"dish\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+      the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"define_word\",\"description\":\"Define
+      word.\",\"parameters\":{\"type\":\"object\",\"required\":[\"word\"],\"properties\":{\"word\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"get_time\",\"description\":\"Get
+      time.\",\"parameters\":{\"type\":\"object\",\"required\":[\"timezone\"],\"properties\":{\"timezone\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"find_contact\",\"description\":\"Find
+      contact.\",\"parameters\":{\"type\":\"object\",\"required\":[\"person\"],\"properties\":{\"person\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"track_parcel\",\"description\":\"Track
+      parcel.\",\"parameters\":{\"type\":\"object\",\"required\":[\"number\"],\"properties\":{\"number\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"play_song\",\"description\":\"Play
+      song.\",\"parameters\":{\"type\":\"object\",\"required\":[\"title\"],\"properties\":{\"title\":{\"type\":\"string\"}}}}}\n<|user|>\nWhat
+      is the weather in Paris right now?\n<|assistant|>\n","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.398646496Z","response":"\u003ct","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.83642151Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"oo","logprob":0,"bytes":[111,111]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.407964057Z","response":"oo","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.836529142Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l_","logprob":0,"bytes":[108,95]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.407979937Z","response":"l_","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.836531866Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ca","logprob":0,"bytes":[99,97]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.408066198Z","response":"ca","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.8365477Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ll","logprob":0,"bytes":[108,108]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.408069304Z","response":"ll","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.836550955Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\n","logprob":0,"bytes":[62,10]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.408090183Z","response":"\u003e\n","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.836566648Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"","logprob":0,"bytes":[123,34]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.408097096Z","response":"{\"","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.836570764Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"na","logprob":0,"bytes":[110,97]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.408116923Z","response":"na","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.836584946Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.408119919Z","response":"me","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.836589503Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.408139084Z","response":"\":","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.836603023Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        \"","logprob":0,"bytes":[32,34]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.408142822Z","response":"
+        \"","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.836606849Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"no","logprob":0,"bytes":[110,111]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.408160565Z","response":"no","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.83662089Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"pe","logprob":0,"bytes":[112,101]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.40816346Z","response":"pe","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.836625046Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\",","logprob":0,"bytes":[34,44]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.408181303Z","response":"\",","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.836638616Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        \"a","logprob":0,"bytes":[32,34,97]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.40818509Z","response":"
+        \"a","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.836642703Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.40820634Z","response":"rg","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.836656804Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.408210148Z","response":"um","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.836661571Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.40822765Z","response":"en","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.836676233Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.425117334Z","response":"ts","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.836678576Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
-        ","logprob":0,"bytes":[34,58,32]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.425581813Z","response":"\":
+        ","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.836688341Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"h","logprob":0,"bytes":[123,34,104]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.427191557Z","response":"{\"h","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.836692127Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ar","logprob":0,"bytes":[97,114]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.427243063Z","response":"ar","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.839285448Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"bo","logprob":0,"bytes":[98,111]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.427475468Z","response":"bo","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.839596566Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ur","logprob":0,"bytes":[117,114]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.427480798Z","response":"ur","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.839601132Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
-        \"","logprob":0,"bytes":[34,58,32,34]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.427516815Z","response":"\":
+        \"","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.839735084Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"Ob","logprob":0,"bytes":[79,98]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.427519811Z","response":"Ob","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.839745039Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"an","logprob":0,"bytes":[97,110]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.427734393Z","response":"an","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.839823957Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"}","logprob":0,"bytes":[34,125]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.427738831Z","response":"\"}","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.839834854Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"}\n","logprob":0,"bytes":[125,10]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.427925019Z","response":"}\n","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.83991212Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003c/","logprob":0,"bytes":[60,47]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.427955697Z","response":"\u003c/","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.839922545Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"to","logprob":0,"bytes":[116,111]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.427959494Z","response":"to","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.840000082Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ol","logprob":0,"bytes":[111,108]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.427998126Z","response":"ol","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.840014584Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_c","logprob":0,"bytes":[95,99]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.428001503Z","response":"_c","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.840084929Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"al","logprob":0,"bytes":[97,108]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.42802158Z","response":"al","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.840122025Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l\u003e","logprob":0,"bytes":[108,62]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.428025067Z","response":"l\u003e","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.840126802Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":17955224,"load_duration":3236032,"prompt_eval_count":2209,"prompt_eval_duration":268754,"eval_count":36,"eval_duration":5742592}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.428043531Z","response":"","done":true,"done_reason":"stop","total_duration":52230815,"load_duration":18755757,"prompt_eval_count":2209,"prompt_eval_duration":1416341,"eval_count":36,"eval_duration":21706262}
 
         '
     headers:
@@ -870,7 +967,7 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-33d5ac41-0","messages":[{"role":"user","content":"What
+    body: '{"model":"puppet-33d5ac41-0","options":{"temperature":0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
       is the weather in Paris right now?"},{"role":"assistant","content":"<tool_call>\n{\"name\":
       \"nope\", \"arguments\": {\"harbour\": \"Oban\"}}\n</tool_call>"},{"role":"user","content":"Your
       tool call was not run: there is no tool named ''nope''. The tools are: search_web,
@@ -889,87 +986,139 @@ interactions:
       time.","parameters":{"type":"object","required":["timezone"],"properties":{"timezone":{"type":"string"}}}}},{"type":"function","function":{"name":"find_contact","description":"Find
       contact.","parameters":{"type":"object","required":["person"],"properties":{"person":{"type":"string"}}}}},{"type":"function","function":{"name":"track_parcel","description":"Track
       parcel.","parameters":{"type":"object","required":["number"],"properties":{"number":{"type":"string"}}}}},{"type":"function","function":{"name":"play_song","description":"Play
-      song.","parameters":{"type":"object","required":["title"],"properties":{"title":{"type":"string"}}}}}],"options":{"temperature":0,"num_predict":256,"num_ctx":4096},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+      song.","parameters":{"type":"object","required":["title"],"properties":{"title":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.878202934Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]}]}
+      string: '{"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.464098318Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"search_web\",\"description\":\"Search
+        web.\",\"parameters\":{\"type\":\"object\",\"required\":[\"query\"],\"properties\":{\"query\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"read_file\",\"description\":\"Read
+        file.\",\"parameters\":{\"type\":\"object\",\"required\":[\"path\"],\"properties\":{\"path\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"list_folder\",\"description\":\"List
+        folder.\",\"parameters\":{\"type\":\"object\",\"required\":[\"path\"],\"properties\":{\"path\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"get_stock_price\",\"description\":\"Get
+        stock price.\",\"parameters\":{\"type\":\"object\",\"required\":[\"symbol\"],\"properties\":{\"symbol\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"translate_text\",\"description\":\"Translate
+        text.\",\"parameters\":{\"type\":\"object\",\"required\":[\"text\"],\"properties\":{\"text\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"find_recipe\",\"description\":\"Find
+        recipe.\",\"parameters\":{\"type\":\"object\",\"required\":[\"dish\"],\"properties\":{\"dish\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+        the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"define_word\",\"description\":\"Define
+        word.\",\"parameters\":{\"type\":\"object\",\"required\":[\"word\"],\"properties\":{\"word\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"get_time\",\"description\":\"Get
+        time.\",\"parameters\":{\"type\":\"object\",\"required\":[\"timezone\"],\"properties\":{\"timezone\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"find_contact\",\"description\":\"Find
+        contact.\",\"parameters\":{\"type\":\"object\",\"required\":[\"person\"],\"properties\":{\"person\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"track_parcel\",\"description\":\"Track
+        parcel.\",\"parameters\":{\"type\":\"object\",\"required\":[\"number\"],\"properties\":{\"number\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"play_song\",\"description\":\"Play
+        song.\",\"parameters\":{\"type\":\"object\",\"required\":[\"title\"],\"properties\":{\"title\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Paris right now?\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\":
+        \"nope\", \"arguments\": {\"harbour\": \"Oban\"}}\n\u003c/tool_call\u003e\n\u003c|user|\u003e\nYour
+        tool call was not run: there is no tool named ''nope''. The tools are: search_web,
+        read_file, list_folder, get_stock_price, translate_text, find_recipe, get_weather,
+        define_word, get_time, find_contact, track_parcel, play_song. Do not switch
+        to a tool that does something else, and do not make up values. Unless you
+        only mistyped the call, explain in plain text why you cannot do this.\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-33d5ac41-0","options":{"temperature":0,"num_predict":256},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"search_web\",\"description\":\"Search
+      web.\",\"parameters\":{\"type\":\"object\",\"required\":[\"query\"],\"properties\":{\"query\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"read_file\",\"description\":\"Read
+      file.\",\"parameters\":{\"type\":\"object\",\"required\":[\"path\"],\"properties\":{\"path\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"list_folder\",\"description\":\"List
+      folder.\",\"parameters\":{\"type\":\"object\",\"required\":[\"path\"],\"properties\":{\"path\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"get_stock_price\",\"description\":\"Get
+      stock price.\",\"parameters\":{\"type\":\"object\",\"required\":[\"symbol\"],\"properties\":{\"symbol\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"translate_text\",\"description\":\"Translate
+      text.\",\"parameters\":{\"type\":\"object\",\"required\":[\"text\"],\"properties\":{\"text\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"find_recipe\",\"description\":\"Find
+      recipe.\",\"parameters\":{\"type\":\"object\",\"required\":[\"dish\"],\"properties\":{\"dish\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+      the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"define_word\",\"description\":\"Define
+      word.\",\"parameters\":{\"type\":\"object\",\"required\":[\"word\"],\"properties\":{\"word\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"get_time\",\"description\":\"Get
+      time.\",\"parameters\":{\"type\":\"object\",\"required\":[\"timezone\"],\"properties\":{\"timezone\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"find_contact\",\"description\":\"Find
+      contact.\",\"parameters\":{\"type\":\"object\",\"required\":[\"person\"],\"properties\":{\"person\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"track_parcel\",\"description\":\"Track
+      parcel.\",\"parameters\":{\"type\":\"object\",\"required\":[\"number\"],\"properties\":{\"number\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"play_song\",\"description\":\"Play
+      song.\",\"parameters\":{\"type\":\"object\",\"required\":[\"title\"],\"properties\":{\"title\":{\"type\":\"string\"}}}}}\n<|user|>\nWhat
+      is the weather in Paris right now?\n<|assistant|>\n<tool_call>\n{\"name\": \"nope\",
+      \"arguments\": {\"harbour\": \"Oban\"}}\n</tool_call>\n<|user|>\nYour tool call
+      was not run: there is no tool named ''nope''. The tools are: search_web, read_file,
+      list_folder, get_stock_price, translate_text, find_recipe, get_weather, define_word,
+      get_time, find_contact, track_parcel, play_song. Do not switch to a tool that
+      does something else, and do not make up values. Unless you only mistyped the
+      call, explain in plain text why you cannot do this.\n<|assistant|>\n","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.720342753Z","response":"\u003ct","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.879162996Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"oo","logprob":0,"bytes":[111,111]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.721156907Z","response":"oo","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.879655116Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l_","logprob":0,"bytes":[108,95]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.721167958Z","response":"l_","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.880069458Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ca","logprob":0,"bytes":[99,97]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.724455381Z","response":"ca","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.880453435Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ll","logprob":0,"bytes":[108,108]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.724754531Z","response":"ll","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.880806435Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\n","logprob":0,"bytes":[62,10]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.724841764Z","response":"\u003e\n","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.881149891Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"","logprob":0,"bytes":[123,34]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.725113413Z","response":"{\"","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.884332643Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"na","logprob":0,"bytes":[110,97]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.725316192Z","response":"na","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.884340635Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.730748941Z","response":"me","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.884361506Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.73076458Z","response":"\":","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.884366233Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        \"","logprob":0,"bytes":[32,34]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.730806609Z","response":"
+        \"","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.884381386Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"no","logprob":0,"bytes":[110,111]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.730809935Z","response":"no","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.884385592Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"pe","logprob":0,"bytes":[112,101]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.730829311Z","response":"pe","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.884399734Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\",","logprob":0,"bytes":[34,44]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.730832277Z","response":"\",","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.884406343Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        \"a","logprob":0,"bytes":[32,34,97]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.730856853Z","response":"
+        \"a","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.884420935Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.730859428Z","response":"rg","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.884425092Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.730878183Z","response":"um","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.884439023Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.730881139Z","response":"en","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.884442938Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.730898741Z","response":"ts","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.884455387Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
-        ","logprob":0,"bytes":[34,58,32]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.73203619Z","response":"\":
+        ","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.884460785Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"h","logprob":0,"bytes":[123,34,104]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.732418787Z","response":"{\"h","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.884845844Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ar","logprob":0,"bytes":[97,114]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.733033487Z","response":"ar","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.885173776Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"bo","logprob":0,"bytes":[98,111]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.733842181Z","response":"bo","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.88552238Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ur","logprob":0,"bytes":[117,114]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.740556619Z","response":"ur","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.885843763Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
-        \"","logprob":0,"bytes":[34,58,32,34]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.741580766Z","response":"\":
+        \"","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.886178726Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"Ob","logprob":0,"bytes":[79,98]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.741586116Z","response":"Ob","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.886499498Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"an","logprob":0,"bytes":[97,110]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.741632954Z","response":"an","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.886819539Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"}","logprob":0,"bytes":[34,125]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.74163631Z","response":"\"}","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.887148313Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"}\n","logprob":0,"bytes":[125,10]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.74165765Z","response":"}\n","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.887468874Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003c/","logprob":0,"bytes":[60,47]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.741661317Z","response":"\u003c/","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.887783347Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"to","logprob":0,"bytes":[116,111]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.741679741Z","response":"to","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.889028167Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ol","logprob":0,"bytes":[111,108]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.741682586Z","response":"ol","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.889031572Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_c","logprob":0,"bytes":[95,99]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.741703356Z","response":"_c","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.889138843Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"al","logprob":0,"bytes":[97,108]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.741707794Z","response":"al","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.889142428Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l\u003e","logprob":0,"bytes":[108,62]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.74174874Z","response":"l\u003e","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.889238152Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":46364895,"load_duration":1214795,"prompt_eval_count":2697,"prompt_eval_duration":27534755,"eval_count":36,"eval_duration":10247273}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.741754431Z","response":"","done":true,"done_reason":"stop","total_duration":274331570,"load_duration":3163272,"prompt_eval_count":2697,"prompt_eval_duration":237859292,"eval_count":36,"eval_duration":18563909}
 
         '
     headers:
@@ -985,7 +1134,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-33d5ac41-0:latest","model":"puppet-33d5ac41-0:latest","size":889856,"digest":"3acd1309133a11a40fc3d01c6975e4799fc882aac3b883fa6d48229f53927036","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"129K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:37.889335769Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-33d5ac41-0:latest","model":"puppet-33d5ac41-0:latest","size":889856,"digest":"189bebbce457ad36ad70bfca0ab3e09cc8dda124a4babaf29e0b77a5deb73e8b","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"129K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:37:11.741852835Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -1006,87 +1155,87 @@ interactions:
       time.","parameters":{"type":"object","properties":{"timezone":{"type":"string"}},"required":["timezone"]}}},{"type":"function","function":{"name":"find_contact","description":"Find
       contact.","parameters":{"type":"object","properties":{"person":{"type":"string"}},"required":["person"]}}},{"type":"function","function":{"name":"track_parcel","description":"Track
       parcel.","parameters":{"type":"object","properties":{"number":{"type":"string"}},"required":["number"]}}},{"type":"function","function":{"name":"play_song","description":"Play
-      song.","parameters":{"type":"object","properties":{"title":{"type":"string"}},"required":["title"]}}}],"format":null,"stream":true,"logprobs":true,"options":{"num_ctx":4096,"temperature":0,"num_predict":256},"model":"puppet-33d5ac41-0"}'
+      song.","parameters":{"type":"object","properties":{"title":{"type":"string"}},"required":["title"]}}}],"format":null,"stream":true,"options":{"num_ctx":4096,"temperature":0,"num_predict":256},"logprobs":true,"model":"puppet-33d5ac41-0"}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.900724779Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]}]}
+      string: '{"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.776286938Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]}]}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.901001625Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"oo","logprob":0,"bytes":[111,111]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.778259401Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"oo","logprob":0,"bytes":[111,111]}]}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.90100529Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l_","logprob":0,"bytes":[108,95]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.779683186Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l_","logprob":0,"bytes":[108,95]}]}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.901023708Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ca","logprob":0,"bytes":[99,97]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.781002465Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ca","logprob":0,"bytes":[99,97]}]}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.901029296Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ll","logprob":0,"bytes":[108,108]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.782261682Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ll","logprob":0,"bytes":[108,108]}]}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.901043077Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\n","logprob":0,"bytes":[62,10]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.783258247Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\n","logprob":0,"bytes":[62,10]}]}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.901050929Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"","logprob":0,"bytes":[123,34]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.784290129Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"","logprob":0,"bytes":[123,34]}]}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.901066232Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"na","logprob":0,"bytes":[110,97]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.785203679Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"na","logprob":0,"bytes":[110,97]}]}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.901072531Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.785912696Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.901144489Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.786718093Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.901149026Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.787411371Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
         \"","logprob":0,"bytes":[32,34]}]}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.90116513Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"no","logprob":0,"bytes":[110,111]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.788159051Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"no","logprob":0,"bytes":[110,111]}]}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.901169467Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"pe","logprob":0,"bytes":[112,101]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.788690305Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"pe","logprob":0,"bytes":[112,101]}]}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.90118516Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\",","logprob":0,"bytes":[34,44]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.791831264Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\",","logprob":0,"bytes":[34,44]}]}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.90119153Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.791988579Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
         \"a","logprob":0,"bytes":[32,34,97]}]}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.901205912Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.791998968Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.901210689Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.79203189Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.901226793Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.792043331Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.901235025Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.792071604Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.901248145Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.792541524Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
         ","logprob":0,"bytes":[34,58,32]}]}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.901252892Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"h","logprob":0,"bytes":[123,34,104]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.792965617Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"h","logprob":0,"bytes":[123,34,104]}]}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.901263788Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ar","logprob":0,"bytes":[97,114]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.793419818Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ar","logprob":0,"bytes":[97,114]}]}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.901266733Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"bo","logprob":0,"bytes":[98,111]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.79859259Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"bo","logprob":0,"bytes":[98,111]}]}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.902837773Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ur","logprob":0,"bytes":[117,114]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.799209555Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ur","logprob":0,"bytes":[117,114]}]}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.910376438Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.799590408Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
         \"","logprob":0,"bytes":[34,58,32,34]}]}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.910458702Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"Ob","logprob":0,"bytes":[79,98]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.799897773Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"Ob","logprob":0,"bytes":[79,98]}]}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.910505252Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"an","logprob":0,"bytes":[97,110]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.800151077Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"an","logprob":0,"bytes":[97,110]}]}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.910602248Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"}","logprob":0,"bytes":[34,125]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.800172878Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"}","logprob":0,"bytes":[34,125]}]}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.910656639Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"}\n","logprob":0,"bytes":[125,10]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.800237849Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"}\n","logprob":0,"bytes":[125,10]}]}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.910719344Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003c/","logprob":0,"bytes":[60,47]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.80199028Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003c/","logprob":0,"bytes":[60,47]}]}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.910762388Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"to","logprob":0,"bytes":[116,111]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.802002032Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"to","logprob":0,"bytes":[116,111]}]}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.910804562Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ol","logprob":0,"bytes":[111,108]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.802072744Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ol","logprob":0,"bytes":[111,108]}]}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.910841778Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_c","logprob":0,"bytes":[95,99]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.802080879Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_c","logprob":0,"bytes":[95,99]}]}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.910884572Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"al","logprob":0,"bytes":[97,108]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.80210785Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"al","logprob":0,"bytes":[97,108]}]}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.910923681Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l\u003e","logprob":0,"bytes":[108,62]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.80211348Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l\u003e","logprob":0,"bytes":[108,62]}]}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.910980185Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":18004298,"load_duration":1368466,"prompt_eval_count":2209,"prompt_eval_duration":278158,"eval_count":36,"eval_duration":11051907}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.802138146Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":41195459,"load_duration":8182025,"prompt_eval_count":2209,"prompt_eval_duration":1013016,"eval_count":36,"eval_duration":15633939}
 
         '
     headers:
@@ -1096,21 +1245,7 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-33d5ac41-0:latest","model":"puppet-33d5ac41-0:latest","size":889856,"digest":"3acd1309133a11a40fc3d01c6975e4799fc882aac3b883fa6d48229f53927036","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"129K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:37.911980088Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-33d5ac41-0","messages":[{"role":"user","content":"What
+    body: '{"model":"puppet-33d5ac41-0","options":{"temperature":0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
       is the weather in Paris right now?"}],"tools":[{"type":"function","function":{"name":"search_web","description":"Search
       web.","parameters":{"type":"object","required":["query"],"properties":{"query":{"type":"string"}}}}},{"type":"function","function":{"name":"read_file","description":"Read
       file.","parameters":{"type":"object","required":["path"],"properties":{"path":{"type":"string"}}}}},{"type":"function","function":{"name":"list_folder","description":"List
@@ -1123,87 +1258,127 @@ interactions:
       time.","parameters":{"type":"object","required":["timezone"],"properties":{"timezone":{"type":"string"}}}}},{"type":"function","function":{"name":"find_contact","description":"Find
       contact.","parameters":{"type":"object","required":["person"],"properties":{"person":{"type":"string"}}}}},{"type":"function","function":{"name":"track_parcel","description":"Track
       parcel.","parameters":{"type":"object","required":["number"],"properties":{"number":{"type":"string"}}}}},{"type":"function","function":{"name":"play_song","description":"Play
-      song.","parameters":{"type":"object","required":["title"],"properties":{"title":{"type":"string"}}}}}],"options":{"temperature":0,"num_predict":256,"num_ctx":4096},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+      song.","parameters":{"type":"object","required":["title"],"properties":{"title":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.91723061Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]}]}
+      string: '{"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.812156048Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"search_web\",\"description\":\"Search
+        web.\",\"parameters\":{\"type\":\"object\",\"required\":[\"query\"],\"properties\":{\"query\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"read_file\",\"description\":\"Read
+        file.\",\"parameters\":{\"type\":\"object\",\"required\":[\"path\"],\"properties\":{\"path\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"list_folder\",\"description\":\"List
+        folder.\",\"parameters\":{\"type\":\"object\",\"required\":[\"path\"],\"properties\":{\"path\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"get_stock_price\",\"description\":\"Get
+        stock price.\",\"parameters\":{\"type\":\"object\",\"required\":[\"symbol\"],\"properties\":{\"symbol\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"translate_text\",\"description\":\"Translate
+        text.\",\"parameters\":{\"type\":\"object\",\"required\":[\"text\"],\"properties\":{\"text\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"find_recipe\",\"description\":\"Find
+        recipe.\",\"parameters\":{\"type\":\"object\",\"required\":[\"dish\"],\"properties\":{\"dish\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+        the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"define_word\",\"description\":\"Define
+        word.\",\"parameters\":{\"type\":\"object\",\"required\":[\"word\"],\"properties\":{\"word\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"get_time\",\"description\":\"Get
+        time.\",\"parameters\":{\"type\":\"object\",\"required\":[\"timezone\"],\"properties\":{\"timezone\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"find_contact\",\"description\":\"Find
+        contact.\",\"parameters\":{\"type\":\"object\",\"required\":[\"person\"],\"properties\":{\"person\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"track_parcel\",\"description\":\"Track
+        parcel.\",\"parameters\":{\"type\":\"object\",\"required\":[\"number\"],\"properties\":{\"number\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"play_song\",\"description\":\"Play
+        song.\",\"parameters\":{\"type\":\"object\",\"required\":[\"title\"],\"properties\":{\"title\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Paris right now?\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-33d5ac41-0","options":{"temperature":0,"num_predict":256},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"search_web\",\"description\":\"Search
+      web.\",\"parameters\":{\"type\":\"object\",\"required\":[\"query\"],\"properties\":{\"query\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"read_file\",\"description\":\"Read
+      file.\",\"parameters\":{\"type\":\"object\",\"required\":[\"path\"],\"properties\":{\"path\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"list_folder\",\"description\":\"List
+      folder.\",\"parameters\":{\"type\":\"object\",\"required\":[\"path\"],\"properties\":{\"path\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"get_stock_price\",\"description\":\"Get
+      stock price.\",\"parameters\":{\"type\":\"object\",\"required\":[\"symbol\"],\"properties\":{\"symbol\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"translate_text\",\"description\":\"Translate
+      text.\",\"parameters\":{\"type\":\"object\",\"required\":[\"text\"],\"properties\":{\"text\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"find_recipe\",\"description\":\"Find
+      recipe.\",\"parameters\":{\"type\":\"object\",\"required\":[\"dish\"],\"properties\":{\"dish\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+      the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"define_word\",\"description\":\"Define
+      word.\",\"parameters\":{\"type\":\"object\",\"required\":[\"word\"],\"properties\":{\"word\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"get_time\",\"description\":\"Get
+      time.\",\"parameters\":{\"type\":\"object\",\"required\":[\"timezone\"],\"properties\":{\"timezone\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"find_contact\",\"description\":\"Find
+      contact.\",\"parameters\":{\"type\":\"object\",\"required\":[\"person\"],\"properties\":{\"person\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"track_parcel\",\"description\":\"Track
+      parcel.\",\"parameters\":{\"type\":\"object\",\"required\":[\"number\"],\"properties\":{\"number\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"play_song\",\"description\":\"Play
+      song.\",\"parameters\":{\"type\":\"object\",\"required\":[\"title\"],\"properties\":{\"title\":{\"type\":\"string\"}}}}}\n<|user|>\nWhat
+      is the weather in Paris right now?\n<|assistant|>\n","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.824305489Z","response":"\u003ct","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.917356114Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"oo","logprob":0,"bytes":[111,111]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.824312081Z","response":"oo","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.917754377Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l_","logprob":0,"bytes":[108,95]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.824368788Z","response":"l_","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.918033932Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ca","logprob":0,"bytes":[99,97]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.824371533Z","response":"ca","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.918330613Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ll","logprob":0,"bytes":[108,108]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.824414433Z","response":"ll","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.918772016Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\n","logprob":0,"bytes":[62,10]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.82441811Z","response":"\u003e\n","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.919033093Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"","logprob":0,"bytes":[123,34]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.824436444Z","response":"{\"","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.919329453Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"na","logprob":0,"bytes":[110,97]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.824441674Z","response":"na","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.919586014Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.824459818Z","response":"me","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.924249004Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.824463394Z","response":"\":","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.924259109Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        \"","logprob":0,"bytes":[32,34]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.824480747Z","response":"
+        \"","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.924319249Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"no","logprob":0,"bytes":[110,111]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.824483432Z","response":"no","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.924323235Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"pe","logprob":0,"bytes":[112,101]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.824500764Z","response":"pe","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.924338078Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\",","logprob":0,"bytes":[34,44]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.824503489Z","response":"\",","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.924342214Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        \"a","logprob":0,"bytes":[32,34,97]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.824520441Z","response":"
+        \"a","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.92435946Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.824523126Z","response":"rg","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.924362645Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.824541901Z","response":"um","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.924384057Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.824544697Z","response":"en","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.924387983Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.824566788Z","response":"ts","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.924400782Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
-        ","logprob":0,"bytes":[34,58,32]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.832233849Z","response":"\":
+        ","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.924404878Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"h","logprob":0,"bytes":[123,34,104]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.839816953Z","response":"{\"h","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.924418639Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ar","logprob":0,"bytes":[97,114]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.83983662Z","response":"ar","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.924420792Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"bo","logprob":0,"bytes":[98,111]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.839914325Z","response":"bo","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.924437988Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ur","logprob":0,"bytes":[117,114]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.839917852Z","response":"ur","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.924450276Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
-        \"","logprob":0,"bytes":[34,58,32,34]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.839937919Z","response":"\":
+        \"","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.924465038Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"Ob","logprob":0,"bytes":[79,98]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.839941055Z","response":"Ob","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.924469215Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"an","logprob":0,"bytes":[97,110]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.839959079Z","response":"an","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.924486771Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"}","logprob":0,"bytes":[34,125]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.839961915Z","response":"\"}","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.924491058Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"}\n","logprob":0,"bytes":[125,10]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.839980379Z","response":"}\n","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.92450572Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003c/","logprob":0,"bytes":[60,47]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.845438896Z","response":"\u003c/","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.924510537Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"to","logprob":0,"bytes":[116,111]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.845447362Z","response":"to","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.924526431Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ol","logprob":0,"bytes":[111,108]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.845503938Z","response":"ol","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.924529625Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_c","logprob":0,"bytes":[95,99]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.845506974Z","response":"_c","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.924545459Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"al","logprob":0,"bytes":[97,108]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.845525188Z","response":"al","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.924548354Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l\u003e","logprob":0,"bytes":[108,62]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.845528614Z","response":"l\u003e","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.924707909Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":10316158,"load_duration":1238160,"prompt_eval_count":2209,"prompt_eval_duration":190176,"eval_count":36,"eval_duration":7146835}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.84554793Z","response":"","done":true,"done_reason":"stop","total_duration":28381024,"load_duration":1860242,"prompt_eval_count":2209,"prompt_eval_duration":251119,"eval_count":36,"eval_duration":23227431}
 
         '
     headers:
@@ -1213,7 +1388,7 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-33d5ac41-0","messages":[{"role":"user","content":"What
+    body: '{"model":"puppet-33d5ac41-0","options":{"temperature":0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
       is the weather in Paris right now?"},{"role":"assistant","content":"<tool_call>\n{\"name\":
       \"nope\", \"arguments\": {\"harbour\": \"Oban\"}}\n</tool_call>"},{"role":"user","content":"Your
       tool call was not run: there is no tool named ''nope''. The tools are: search_web,
@@ -1232,87 +1407,139 @@ interactions:
       time.","parameters":{"type":"object","required":["timezone"],"properties":{"timezone":{"type":"string"}}}}},{"type":"function","function":{"name":"find_contact","description":"Find
       contact.","parameters":{"type":"object","required":["person"],"properties":{"person":{"type":"string"}}}}},{"type":"function","function":{"name":"track_parcel","description":"Track
       parcel.","parameters":{"type":"object","required":["number"],"properties":{"number":{"type":"string"}}}}},{"type":"function","function":{"name":"play_song","description":"Play
-      song.","parameters":{"type":"object","required":["title"],"properties":{"title":{"type":"string"}}}}}],"options":{"temperature":0,"num_predict":256,"num_ctx":4096},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+      song.","parameters":{"type":"object","required":["title"],"properties":{"title":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.950285584Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]}]}
+      string: '{"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:11.866107534Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"search_web\",\"description\":\"Search
+        web.\",\"parameters\":{\"type\":\"object\",\"required\":[\"query\"],\"properties\":{\"query\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"read_file\",\"description\":\"Read
+        file.\",\"parameters\":{\"type\":\"object\",\"required\":[\"path\"],\"properties\":{\"path\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"list_folder\",\"description\":\"List
+        folder.\",\"parameters\":{\"type\":\"object\",\"required\":[\"path\"],\"properties\":{\"path\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"get_stock_price\",\"description\":\"Get
+        stock price.\",\"parameters\":{\"type\":\"object\",\"required\":[\"symbol\"],\"properties\":{\"symbol\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"translate_text\",\"description\":\"Translate
+        text.\",\"parameters\":{\"type\":\"object\",\"required\":[\"text\"],\"properties\":{\"text\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"find_recipe\",\"description\":\"Find
+        recipe.\",\"parameters\":{\"type\":\"object\",\"required\":[\"dish\"],\"properties\":{\"dish\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+        the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"define_word\",\"description\":\"Define
+        word.\",\"parameters\":{\"type\":\"object\",\"required\":[\"word\"],\"properties\":{\"word\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"get_time\",\"description\":\"Get
+        time.\",\"parameters\":{\"type\":\"object\",\"required\":[\"timezone\"],\"properties\":{\"timezone\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"find_contact\",\"description\":\"Find
+        contact.\",\"parameters\":{\"type\":\"object\",\"required\":[\"person\"],\"properties\":{\"person\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"track_parcel\",\"description\":\"Track
+        parcel.\",\"parameters\":{\"type\":\"object\",\"required\":[\"number\"],\"properties\":{\"number\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"play_song\",\"description\":\"Play
+        song.\",\"parameters\":{\"type\":\"object\",\"required\":[\"title\"],\"properties\":{\"title\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Paris right now?\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\":
+        \"nope\", \"arguments\": {\"harbour\": \"Oban\"}}\n\u003c/tool_call\u003e\n\u003c|user|\u003e\nYour
+        tool call was not run: there is no tool named ''nope''. The tools are: search_web,
+        read_file, list_folder, get_stock_price, translate_text, find_recipe, get_weather,
+        define_word, get_time, find_contact, track_parcel, play_song. Do not switch
+        to a tool that does something else, and do not make up values. Unless you
+        only mistyped the call, explain in plain text why you cannot do this.\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-33d5ac41-0","options":{"temperature":0,"num_predict":256},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"search_web\",\"description\":\"Search
+      web.\",\"parameters\":{\"type\":\"object\",\"required\":[\"query\"],\"properties\":{\"query\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"read_file\",\"description\":\"Read
+      file.\",\"parameters\":{\"type\":\"object\",\"required\":[\"path\"],\"properties\":{\"path\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"list_folder\",\"description\":\"List
+      folder.\",\"parameters\":{\"type\":\"object\",\"required\":[\"path\"],\"properties\":{\"path\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"get_stock_price\",\"description\":\"Get
+      stock price.\",\"parameters\":{\"type\":\"object\",\"required\":[\"symbol\"],\"properties\":{\"symbol\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"translate_text\",\"description\":\"Translate
+      text.\",\"parameters\":{\"type\":\"object\",\"required\":[\"text\"],\"properties\":{\"text\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"find_recipe\",\"description\":\"Find
+      recipe.\",\"parameters\":{\"type\":\"object\",\"required\":[\"dish\"],\"properties\":{\"dish\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+      the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"define_word\",\"description\":\"Define
+      word.\",\"parameters\":{\"type\":\"object\",\"required\":[\"word\"],\"properties\":{\"word\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"get_time\",\"description\":\"Get
+      time.\",\"parameters\":{\"type\":\"object\",\"required\":[\"timezone\"],\"properties\":{\"timezone\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"find_contact\",\"description\":\"Find
+      contact.\",\"parameters\":{\"type\":\"object\",\"required\":[\"person\"],\"properties\":{\"person\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"track_parcel\",\"description\":\"Track
+      parcel.\",\"parameters\":{\"type\":\"object\",\"required\":[\"number\"],\"properties\":{\"number\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"play_song\",\"description\":\"Play
+      song.\",\"parameters\":{\"type\":\"object\",\"required\":[\"title\"],\"properties\":{\"title\":{\"type\":\"string\"}}}}}\n<|user|>\nWhat
+      is the weather in Paris right now?\n<|assistant|>\n<tool_call>\n{\"name\": \"nope\",
+      \"arguments\": {\"harbour\": \"Oban\"}}\n</tool_call>\n<|user|>\nYour tool call
+      was not run: there is no tool named ''nope''. The tools are: search_web, read_file,
+      list_folder, get_stock_price, translate_text, find_recipe, get_weather, define_word,
+      get_time, find_contact, track_parcel, play_song. Do not switch to a tool that
+      does something else, and do not make up values. Unless you only mistyped the
+      call, explain in plain text why you cannot do this.\n<|assistant|>\n","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.066604591Z","response":"\u003ct","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.951136407Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"oo","logprob":0,"bytes":[111,111]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.066614049Z","response":"oo","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.956302243Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l_","logprob":0,"bytes":[108,95]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.066718094Z","response":"l_","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.956320831Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ca","logprob":0,"bytes":[99,97]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.066721199Z","response":"ca","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.956369544Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ll","logprob":0,"bytes":[108,108]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.066740044Z","response":"ll","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.95637328Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\n","logprob":0,"bytes":[62,10]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.066743702Z","response":"\u003e\n","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.956390956Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"","logprob":0,"bytes":[123,34]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.066762837Z","response":"{\"","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.956395393Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"na","logprob":0,"bytes":[110,97]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.066765973Z","response":"na","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.956410355Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.066783666Z","response":"me","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.956414792Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.066787103Z","response":"\":","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.956428903Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        \"","logprob":0,"bytes":[32,34]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.066806068Z","response":"
+        \"","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.956435543Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"no","logprob":0,"bytes":[110,111]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.066809785Z","response":"no","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.956449835Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"pe","logprob":0,"bytes":[112,101]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.066827719Z","response":"pe","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.956454001Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\",","logprob":0,"bytes":[34,44]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.066831125Z","response":"\",","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.956468152Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        \"a","logprob":0,"bytes":[32,34,97]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.066849549Z","response":"
+        \"a","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.956473741Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.066852535Z","response":"rg","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.95648663Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.07043968Z","response":"um","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.956490356Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.070738208Z","response":"en","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.956503826Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.07079245Z","response":"ts","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.9565064Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
-        ","logprob":0,"bytes":[34,58,32]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.070828367Z","response":"\":
+        ","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.956523626Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"h","logprob":0,"bytes":[123,34,104]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.070831723Z","response":"{\"h","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.956527571Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ar","logprob":0,"bytes":[97,114]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.07147651Z","response":"ar","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.956535053Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"bo","logprob":0,"bytes":[98,111]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.071484124Z","response":"bo","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.956538979Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ur","logprob":0,"bytes":[117,114]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.071507759Z","response":"ur","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.956964348Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
-        \"","logprob":0,"bytes":[34,58,32,34]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.071511065Z","response":"\":
+        \"","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.957311334Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"Ob","logprob":0,"bytes":[79,98]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.071533908Z","response":"Ob","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.95756183Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"an","logprob":0,"bytes":[97,110]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.071536773Z","response":"an","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.957886658Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"}","logprob":0,"bytes":[34,125]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.071555107Z","response":"\"}","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.958175832Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"}\n","logprob":0,"bytes":[125,10]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.071558343Z","response":"}\n","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.958573319Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003c/","logprob":0,"bytes":[60,47]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.071603678Z","response":"\u003c/","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.958910466Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"to","logprob":0,"bytes":[116,111]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.071607315Z","response":"to","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.959172239Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ol","logprob":0,"bytes":[111,108]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.071625118Z","response":"ol","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.959454173Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_c","logprob":0,"bytes":[95,99]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.07163151Z","response":"_c","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.959734864Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"al","logprob":0,"bytes":[97,108]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.071649184Z","response":"al","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.960054475Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l\u003e","logprob":0,"bytes":[108,62]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.071676996Z","response":"l\u003e","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.960318406Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":33539947,"load_duration":1106963,"prompt_eval_count":2697,"prompt_eval_duration":20606658,"eval_count":36,"eval_duration":8752957}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.071697093Z","response":"","done":true,"done_reason":"stop","total_duration":195740865,"load_duration":5870799,"prompt_eval_count":2697,"prompt_eval_duration":169936966,"eval_count":36,"eval_duration":8471236}
 
         '
     headers:
@@ -1328,7 +1555,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-33d5ac41-0:latest","model":"puppet-33d5ac41-0:latest","size":889856,"digest":"3acd1309133a11a40fc3d01c6975e4799fc882aac3b883fa6d48229f53927036","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"129K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:37.960403244Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-33d5ac41-0:latest","model":"puppet-33d5ac41-0:latest","size":889856,"digest":"189bebbce457ad36ad70bfca0ab3e09cc8dda124a4babaf29e0b77a5deb73e8b","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"129K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:37:12.07181313Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -1338,16 +1565,16 @@ interactions:
 - request:
     body: '{"messages":[{"role":"user","content":"What is the weather in Paris right
       now?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
-      the current weather in a city.","parameters":{"type":"object","properties":{"city":{"type":"string"}},"required":["city"]}}}],"format":{"type":"object","properties":{"summary":{"type":"string"}},"required":["summary"]},"stream":false,"logprobs":true,"options":{"num_ctx":4096,"temperature":0,"num_predict":256},"model":"puppet-33d5ac41-0"}'
+      the current weather in a city.","parameters":{"type":"object","properties":{"city":{"type":"string"}},"required":["city"]}}}],"format":{"type":"object","properties":{"summary":{"type":"string"}},"required":["summary"]},"stream":false,"options":{"num_ctx":4096,"temperature":0,"num_predict":256},"logprobs":true,"model":"puppet-33d5ac41-0"}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.977267574Z","message":{"role":"assistant","content":"{\"summary\":
+      string: '{"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.132309316Z","message":{"role":"assistant","content":"{\"summary\":
         \": \"}"},"done":true,"done_reason":"stop","logprobs":[{"token":"{\"","logprob":-113.99942779541016,"bytes":[123,34]},{"token":"s","logprob":-135.9993133544922,"bytes":[115]},{"token":"um","logprob":-125.9993667602539,"bytes":[117,109]},{"token":"m","logprob":-127.99935913085938,"bytes":[109]},{"token":"ar","logprob":-115.99942016601562,"bytes":[97,114]},{"token":"y","logprob":-127.99935913085938,"bytes":[121]},{"token":"\":
-        ","logprob":-117.9994125366211,"bytes":[34,58,32]},{"token":"\":","logprob":-113.99942779541016,"bytes":[34,58]},{"token":"
-        \"","logprob":0,"bytes":[32,34]},{"token":"}","logprob":-115.99942016601562,"bytes":[125]}],"total_duration":8737987,"load_duration":2535269,"prompt_eval_count":269,"prompt_eval_duration":2794698,"eval_count":11,"eval_duration":1047031}'
+        ","logprob":-117.99940490722656,"bytes":[34,58,32]},{"token":"\":","logprob":-113.99942779541016,"bytes":[34,58]},{"token":"
+        \"","logprob":0,"bytes":[32,34]},{"token":"}","logprob":-115.99942016601562,"bytes":[125]}],"total_duration":37349160,"load_duration":2253208,"prompt_eval_count":269,"prompt_eval_duration":17385142,"eval_count":11,"eval_duration":838445}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -1355,103 +1582,107 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-33d5ac41-0:latest","model":"puppet-33d5ac41-0:latest","size":889856,"digest":"3acd1309133a11a40fc3d01c6975e4799fc882aac3b883fa6d48229f53927036","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"129K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:37.978437822Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-33d5ac41-0","messages":[{"role":"user","content":"What
+    body: '{"model":"puppet-33d5ac41-0","options":{"temperature":0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
       is the weather in Paris right now?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
-      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"options":{"temperature":0,"num_predict":256,"num_ctx":4096},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.982942379Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]}]}
+      string: '{"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.148181416Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+        the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Paris right now?\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-33d5ac41-0","options":{"temperature":0,"num_predict":256},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+      the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n<|user|>\nWhat
+      is the weather in Paris right now?\n<|assistant|>\n","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.174970128Z","response":"\u003ct","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.983230352Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"oo","logprob":0,"bytes":[111,111]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.182811546Z","response":"oo","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.983327418Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l_","logprob":0,"bytes":[108,95]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.182819601Z","response":"l_","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.983410082Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ca","logprob":0,"bytes":[99,97]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.182880495Z","response":"ca","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.983478465Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ll","logprob":0,"bytes":[108,108]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.18288347Z","response":"ll","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.983531614Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\n","logprob":0,"bytes":[62,10]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.18290459Z","response":"\u003e\n","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.983600318Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"","logprob":0,"bytes":[123,34]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.182907836Z","response":"{\"","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.983671014Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"na","logprob":0,"bytes":[110,97]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.182926571Z","response":"na","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.983736162Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.182929376Z","response":"me","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.983787769Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.182948773Z","response":"\":","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.983854139Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        \"","logprob":0,"bytes":[32,34]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.182951688Z","response":"
+        \"","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.983929873Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"no","logprob":0,"bytes":[110,111]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.18296892Z","response":"no","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.983971465Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"pe","logprob":0,"bytes":[112,101]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.182971996Z","response":"pe","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.984038746Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\",","logprob":0,"bytes":[34,44]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.182989248Z","response":"\",","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.984118065Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        \"a","logprob":0,"bytes":[32,34,97]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.182992284Z","response":"
+        \"a","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.984195532Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.183010388Z","response":"rg","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.984317665Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.183014095Z","response":"um","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.984359288Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.183031397Z","response":"en","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.984469173Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.183057766Z","response":"ts","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.984472167Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
-        ","logprob":0,"bytes":[34,58,32]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.183078395Z","response":"\":
+        ","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.984630595Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"h","logprob":0,"bytes":[123,34,104]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.183081661Z","response":"{\"h","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.984646399Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ar","logprob":0,"bytes":[97,114]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.183099124Z","response":"ar","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.984767731Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"bo","logprob":0,"bytes":[98,111]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.183102961Z","response":"bo","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.984829184Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ur","logprob":0,"bytes":[117,114]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.183121265Z","response":"ur","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.984832589Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
-        \"","logprob":0,"bytes":[34,58,32,34]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.183124311Z","response":"\":
+        \"","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.984923956Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"Ob","logprob":0,"bytes":[79,98]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.183142645Z","response":"Ob","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.9849531Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"an","logprob":0,"bytes":[97,110]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.183145641Z","response":"an","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.985014582Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"}","logprob":0,"bytes":[34,125]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.183163515Z","response":"\"}","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.985053941Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"}\n","logprob":0,"bytes":[125,10]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.18316636Z","response":"}\n","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.985056946Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003c/","logprob":0,"bytes":[60,47]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.183184183Z","response":"\u003c/","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.985131648Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"to","logprob":0,"bytes":[116,111]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.18318791Z","response":"to","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.985135314Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ol","logprob":0,"bytes":[111,108]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.183205313Z","response":"ol","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.985210106Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_c","logprob":0,"bytes":[95,99]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.183210192Z","response":"_c","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.985213191Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"al","logprob":0,"bytes":[97,108]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.183228927Z","response":"al","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.985288333Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l\u003e","logprob":0,"bytes":[108,62]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.183231882Z","response":"l\u003e","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.985291358Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":5859823,"load_duration":953843,"prompt_eval_count":269,"prompt_eval_duration":63115,"eval_count":36,"eval_duration":1505730}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.183247311Z","response":"","done":true,"done_reason":"stop","total_duration":23442379,"load_duration":10872430,"prompt_eval_count":269,"prompt_eval_duration":442869,"eval_count":36,"eval_duration":3992446}
 
         '
     headers:
@@ -1461,93 +1692,120 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-33d5ac41-0","messages":[{"role":"user","content":"What
+    body: '{"model":"puppet-33d5ac41-0","options":{"temperature":0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
       is the weather in Paris right now?"},{"role":"assistant","content":"<tool_call>\n{\"name\":
       \"nope\", \"arguments\": {\"harbour\": \"Oban\"}}\n</tool_call>"},{"role":"user","content":"Your
       tool call was not run: there is no tool named ''nope''. The tools are: get_weather.
       Do not switch to a tool that does something else, and do not make up values.
       Unless you only mistyped the call, explain in plain text why you cannot do this."}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
-      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"options":{"temperature":0,"num_predict":256,"num_ctx":4096},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.994432972Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]}]}
+      string: '{"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.200292426Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+        the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Paris right now?\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\":
+        \"nope\", \"arguments\": {\"harbour\": \"Oban\"}}\n\u003c/tool_call\u003e\n\u003c|user|\u003e\nYour
+        tool call was not run: there is no tool named ''nope''. The tools are: get_weather.
+        Do not switch to a tool that does something else, and do not make up values.
+        Unless you only mistyped the call, explain in plain text why you cannot do
+        this.\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-33d5ac41-0","options":{"temperature":0,"num_predict":256},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+      the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n<|user|>\nWhat
+      is the weather in Paris right now?\n<|assistant|>\n<tool_call>\n{\"name\": \"nope\",
+      \"arguments\": {\"harbour\": \"Oban\"}}\n</tool_call>\n<|user|>\nYour tool call
+      was not run: there is no tool named ''nope''. The tools are: get_weather. Do
+      not switch to a tool that does something else, and do not make up values. Unless
+      you only mistyped the call, explain in plain text why you cannot do this.\n<|assistant|>\n","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.256172852Z","response":"\u003ct","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.996441158Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"oo","logprob":0,"bytes":[111,111]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.256900334Z","response":"oo","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.996711985Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l_","logprob":0,"bytes":[108,95]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.257037711Z","response":"l_","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.996976218Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ca","logprob":0,"bytes":[99,97]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.257402474Z","response":"ca","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.997066643Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ll","logprob":0,"bytes":[108,108]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.257544179Z","response":"ll","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.997227225Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\n","logprob":0,"bytes":[62,10]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.257554939Z","response":"\u003e\n","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.997421557Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"","logprob":0,"bytes":[123,34]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.257687047Z","response":"{\"","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.997607145Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"na","logprob":0,"bytes":[110,97]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.257690964Z","response":"na","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.997691953Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.257711903Z","response":"me","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.99788942Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.25771561Z","response":"\":","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:37.998066315Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        \"","logprob":0,"bytes":[32,34]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.259914596Z","response":"
+        \"","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.000242034Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"no","logprob":0,"bytes":[110,111]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.259925987Z","response":"no","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.000249064Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"pe","logprob":0,"bytes":[112,101]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.259951225Z","response":"pe","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.00027243Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\",","logprob":0,"bytes":[34,44]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.259954541Z","response":"\",","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.000275504Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        \"a","logprob":0,"bytes":[32,34,97]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.260634964Z","response":"
+        \"a","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.000295154Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.261027449Z","response":"rg","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.000298939Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.261410055Z","response":"um","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.000316075Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.264129265Z","response":"en","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.000318799Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.264568547Z","response":"ts","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.000331028Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
-        ","logprob":0,"bytes":[34,58,32]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.264914775Z","response":"\":
+        ","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.000333611Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"h","logprob":0,"bytes":[123,34,104]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.268143108Z","response":"{\"h","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.000345569Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ar","logprob":0,"bytes":[97,114]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.268148558Z","response":"ar","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.000348253Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"bo","logprob":0,"bytes":[98,111]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.268192511Z","response":"bo","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.000364508Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ur","logprob":0,"bytes":[117,114]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.268195346Z","response":"ur","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.000367512Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
-        \"","logprob":0,"bytes":[34,58,32,34]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.268214161Z","response":"\":
+        \"","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.000379611Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"Ob","logprob":0,"bytes":[79,98]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.268216756Z","response":"Ob","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.000383977Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"an","logprob":0,"bytes":[97,110]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.268234329Z","response":"an","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.000402094Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"}","logprob":0,"bytes":[34,125]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.268237375Z","response":"\"}","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.000655525Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"}\n","logprob":0,"bytes":[125,10]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.268254647Z","response":"}\n","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.000721334Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003c/","logprob":0,"bytes":[60,47]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.268258143Z","response":"\u003c/","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.000910859Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"to","logprob":0,"bytes":[116,111]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.26827762Z","response":"to","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.001092882Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ol","logprob":0,"bytes":[111,108]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.268280605Z","response":"ol","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.001276989Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_c","logprob":0,"bytes":[95,99]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.268301134Z","response":"_c","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.004252899Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"al","logprob":0,"bytes":[97,108]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.268303739Z","response":"al","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.00426661Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l\u003e","logprob":0,"bytes":[108,62]}]}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.268322835Z","response":"l\u003e","done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.004317376Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":17604853,"load_duration":899921,"prompt_eval_count":613,"prompt_eval_duration":4795304,"eval_count":36,"eval_duration":6309027}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.268326972Z","response":"","done":true,"done_reason":"stop","total_duration":60318153,"load_duration":2046330,"prompt_eval_count":613,"prompt_eval_duration":32725716,"eval_count":36,"eval_duration":14934702}
 
         '
     headers:
@@ -1557,36 +1815,36 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-33d5ac41-0","messages":[{"role":"user","content":"What
-      is the weather in Paris right now?"}],"format":{"type":"object","properties":{"summary":{"type":"string"}},"required":["summary"]},"options":{"temperature":0,"num_predict":256,"num_ctx":4096},"truncate":false,"shift":false,"stream":true}'
+    body: '{"model":"puppet-33d5ac41-0","options":{"temperature":0,"num_predict":256},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
+      is the weather in Paris right now?"}],"format":{"type":"object","properties":{"summary":{"type":"string"}},"required":["summary"]},"stream":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.009436201Z","message":{"role":"assistant","content":"{\""},"done":false}
+      string: '{"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.296038052Z","message":{"role":"assistant","content":"{\""},"done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.009448189Z","message":{"role":"assistant","content":"s"},"done":false}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.296781563Z","message":{"role":"assistant","content":"s"},"done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.009513157Z","message":{"role":"assistant","content":"um"},"done":false}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.296982609Z","message":{"role":"assistant","content":"um"},"done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.009514859Z","message":{"role":"assistant","content":"m"},"done":false}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.297156835Z","message":{"role":"assistant","content":"m"},"done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.009525916Z","message":{"role":"assistant","content":"ar"},"done":false}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.299924656Z","message":{"role":"assistant","content":"ar"},"done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.009527458Z","message":{"role":"assistant","content":"y"},"done":false}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.30012444Z","message":{"role":"assistant","content":"y"},"done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.009539005Z","message":{"role":"assistant","content":"\":
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.300291663Z","message":{"role":"assistant","content":"\":
         "},"done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.009540958Z","message":{"role":"assistant","content":"\":"},"done":false}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.300452003Z","message":{"role":"assistant","content":"\":"},"done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.009551835Z","message":{"role":"assistant","content":"
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.300575675Z","message":{"role":"assistant","content":"
         \""},"done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.009553337Z","message":{"role":"assistant","content":"}"},"done":false}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.300699947Z","message":{"role":"assistant","content":"}"},"done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.009565215Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":3642903,"load_duration":1897391,"prompt_eval_count":63,"prompt_eval_duration":355254,"eval_count":11,"eval_duration":314169}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.300851301Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":22229148,"load_duration":6644828,"prompt_eval_count":63,"prompt_eval_duration":940491,"eval_count":11,"eval_duration":563054}
 
         '
     headers:
@@ -1602,7 +1860,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-33d5ac41-0:latest","model":"puppet-33d5ac41-0:latest","size":889856,"digest":"3acd1309133a11a40fc3d01c6975e4799fc882aac3b883fa6d48229f53927036","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"129K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:38.009612922Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-33d5ac41-0:latest","model":"puppet-33d5ac41-0:latest","size":889856,"digest":"189bebbce457ad36ad70bfca0ab3e09cc8dda124a4babaf29e0b77a5deb73e8b","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"129K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:37:12.300965895Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -1624,102 +1882,88 @@ interactions:
       code: 400
       message: Bad Request
 - request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-33d5ac41-0:latest","model":"puppet-33d5ac41-0:latest","size":889856,"digest":"3acd1309133a11a40fc3d01c6975e4799fc882aac3b883fa6d48229f53927036","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"129K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:38.009612922Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-33d5ac41-0","messages":[{"role":"user","content":"What
-      is 7 times 12? Answer briefly."}],"options":{"temperature":0,"num_predict":256,"num_ctx":4096},"truncate":false,"shift":false,"stream":true}'
+    body: '{"model":"puppet-33d5ac41-0","options":{"temperature":0,"num_predict":256},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
+      is 7 times 12? Answer briefly."}],"stream":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.018229476Z","message":{"role":"assistant","content":"\u003ct"},"done":false}
+      string: '{"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.368367507Z","message":{"role":"assistant","content":"\u003ct"},"done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.018921166Z","message":{"role":"assistant","content":"oo"},"done":false}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.368373858Z","message":{"role":"assistant","content":"oo"},"done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.018937961Z","message":{"role":"assistant","content":"l_"},"done":false}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.368485037Z","message":{"role":"assistant","content":"l_"},"done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.019068918Z","message":{"role":"assistant","content":"ca"},"done":false}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.368488463Z","message":{"role":"assistant","content":"ca"},"done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.01907083Z","message":{"role":"assistant","content":"ll"},"done":false}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.368541031Z","message":{"role":"assistant","content":"ll"},"done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.019166895Z","message":{"role":"assistant","content":"\u003e\n"},"done":false}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.368545089Z","message":{"role":"assistant","content":"\u003e\n"},"done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.019197511Z","message":{"role":"assistant","content":"{\""},"done":false}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.36921887Z","message":{"role":"assistant","content":"{\""},"done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.019264471Z","message":{"role":"assistant","content":"na"},"done":false}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.369223719Z","message":{"role":"assistant","content":"na"},"done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.019287917Z","message":{"role":"assistant","content":"me"},"done":false}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.369257352Z","message":{"role":"assistant","content":"me"},"done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.019291672Z","message":{"role":"assistant","content":"\":"},"done":false}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.369260638Z","message":{"role":"assistant","content":"\":"},"done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.01930333Z","message":{"role":"assistant","content":"
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.369401412Z","message":{"role":"assistant","content":"
         \""},"done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.019304982Z","message":{"role":"assistant","content":"no"},"done":false}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.369593662Z","message":{"role":"assistant","content":"no"},"done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.01931662Z","message":{"role":"assistant","content":"pe"},"done":false}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.369598521Z","message":{"role":"assistant","content":"pe"},"done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.019318242Z","message":{"role":"assistant","content":"\","},"done":false}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.369738703Z","message":{"role":"assistant","content":"\","},"done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.019341287Z","message":{"role":"assistant","content":"
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.369749594Z","message":{"role":"assistant","content":"
         \"a"},"done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.019435618Z","message":{"role":"assistant","content":"rg"},"done":false}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.369787915Z","message":{"role":"assistant","content":"rg"},"done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.019437381Z","message":{"role":"assistant","content":"um"},"done":false}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.369798225Z","message":{"role":"assistant","content":"um"},"done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.019448618Z","message":{"role":"assistant","content":"en"},"done":false}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.369809897Z","message":{"role":"assistant","content":"en"},"done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.019461718Z","message":{"role":"assistant","content":"ts"},"done":false}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.369812531Z","message":{"role":"assistant","content":"ts"},"done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.01949021Z","message":{"role":"assistant","content":"\":
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.369822049Z","message":{"role":"assistant","content":"\":
         "},"done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.01956949Z","message":{"role":"assistant","content":"{\"h"},"done":false}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.369825065Z","message":{"role":"assistant","content":"{\"h"},"done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.019571012Z","message":{"role":"assistant","content":"ar"},"done":false}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.369835033Z","message":{"role":"assistant","content":"ar"},"done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.019582589Z","message":{"role":"assistant","content":"bo"},"done":false}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.369837669Z","message":{"role":"assistant","content":"bo"},"done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.019584302Z","message":{"role":"assistant","content":"ur"},"done":false}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.369958164Z","message":{"role":"assistant","content":"ur"},"done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.019607617Z","message":{"role":"assistant","content":"\":
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.36996143Z","message":{"role":"assistant","content":"\":
         \""},"done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.019675198Z","message":{"role":"assistant","content":"Ob"},"done":false}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.36997176Z","message":{"role":"assistant","content":"Ob"},"done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.019676851Z","message":{"role":"assistant","content":"an"},"done":false}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.369974675Z","message":{"role":"assistant","content":"an"},"done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.019687827Z","message":{"role":"assistant","content":"\"}"},"done":false}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.369984533Z","message":{"role":"assistant","content":"\"}"},"done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.01968954Z","message":{"role":"assistant","content":"}\n"},"done":false}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.369987639Z","message":{"role":"assistant","content":"}\n"},"done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.019700777Z","message":{"role":"assistant","content":"\u003c/"},"done":false}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.370019769Z","message":{"role":"assistant","content":"\u003c/"},"done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.019702399Z","message":{"role":"assistant","content":"to"},"done":false}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.370373652Z","message":{"role":"assistant","content":"to"},"done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.019727497Z","message":{"role":"assistant","content":"ol"},"done":false}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.370748684Z","message":{"role":"assistant","content":"ol"},"done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.019729139Z","message":{"role":"assistant","content":"_c"},"done":false}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.370851927Z","message":{"role":"assistant","content":"_c"},"done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.019740436Z","message":{"role":"assistant","content":"al"},"done":false}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.371950493Z","message":{"role":"assistant","content":"al"},"done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.019744112Z","message":{"role":"assistant","content":"l\u003e"},"done":false}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.371959701Z","message":{"role":"assistant","content":"l\u003e"},"done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.01975644Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":4988620,"load_duration":998716,"prompt_eval_count":59,"prompt_eval_duration":387402,"eval_count":36,"eval_duration":987705}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.372456731Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":36481295,"load_duration":15733029,"prompt_eval_count":59,"prompt_eval_duration":672619,"eval_count":36,"eval_duration":5148879}
 
         '
     headers:
@@ -1735,7 +1979,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-33d5ac41-0:latest","model":"puppet-33d5ac41-0:latest","size":889856,"digest":"3acd1309133a11a40fc3d01c6975e4799fc882aac3b883fa6d48229f53927036","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"129K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:38.019811052Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-33d5ac41-0:latest","model":"puppet-33d5ac41-0:latest","size":889856,"digest":"189bebbce457ad36ad70bfca0ab3e09cc8dda124a4babaf29e0b77a5deb73e8b","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"129K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:37:12.372562529Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -1749,8 +1993,113 @@ interactions:
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.036266809Z","message":{"role":"assistant","content":"\u003ctool_call\u003e\n{\"name\":
-        \"nope\", \"arguments\": {\"harbour\": \"Oban\"}}\n\u003c/tool_call\u003e"},"done":true,"done_reason":"stop","total_duration":13528138,"load_duration":1296147,"prompt_eval_count":59,"prompt_eval_duration":111848,"eval_count":36,"eval_duration":2404736}'
+      string: '{"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.416280169Z","message":{"role":"assistant","content":"\u003ctool_call\u003e\n{\"name\":
+        \"nope\", \"arguments\": {\"harbour\": \"Oban\"}}\n\u003c/tool_call\u003e"},"done":true,"done_reason":"stop","total_duration":24306356,"load_duration":4502538,"prompt_eval_count":59,"prompt_eval_duration":194864,"eval_count":36,"eval_duration":5471530}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-33d5ac41-0","options":{"temperature":0,"num_predict":256},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
+      is 7 times 12? Answer briefly."}],"think":false,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.436577511Z","message":{"role":"assistant","content":"\u003ct"},"done":false}
+
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.436584775Z","message":{"role":"assistant","content":"oo"},"done":false}
+
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.436874868Z","message":{"role":"assistant","content":"l_"},"done":false}
+
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.436879116Z","message":{"role":"assistant","content":"ca"},"done":false}
+
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.436905064Z","message":{"role":"assistant","content":"ll"},"done":false}
+
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.436909242Z","message":{"role":"assistant","content":"\u003e\n"},"done":false}
+
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.436932265Z","message":{"role":"assistant","content":"{\""},"done":false}
+
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.436938126Z","message":{"role":"assistant","content":"na"},"done":false}
+
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.436960498Z","message":{"role":"assistant","content":"me"},"done":false}
+
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.436964305Z","message":{"role":"assistant","content":"\":"},"done":false}
+
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.436986587Z","message":{"role":"assistant","content":"
+        \""},"done":false}
+
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.436989953Z","message":{"role":"assistant","content":"no"},"done":false}
+
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.441268011Z","message":{"role":"assistant","content":"pe"},"done":false}
+
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.441808893Z","message":{"role":"assistant","content":"\","},"done":false}
+
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.442098816Z","message":{"role":"assistant","content":"
+        \"a"},"done":false}
+
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.443202802Z","message":{"role":"assistant","content":"rg"},"done":false}
+
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.456033208Z","message":{"role":"assistant","content":"um"},"done":false}
+
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.456599348Z","message":{"role":"assistant","content":"en"},"done":false}
+
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.456604848Z","message":{"role":"assistant","content":"ts"},"done":false}
+
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.456653439Z","message":{"role":"assistant","content":"\":
+        "},"done":false}
+
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.456657386Z","message":{"role":"assistant","content":"{\"h"},"done":false}
+
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.456678155Z","message":{"role":"assistant","content":"ar"},"done":false}
+
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.456681411Z","message":{"role":"assistant","content":"bo"},"done":false}
+
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.456699716Z","message":{"role":"assistant","content":"ur"},"done":false}
+
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.456703563Z","message":{"role":"assistant","content":"\":
+        \""},"done":false}
+
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.456724432Z","message":{"role":"assistant","content":"Ob"},"done":false}
+
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.456727197Z","message":{"role":"assistant","content":"an"},"done":false}
+
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.456745892Z","message":{"role":"assistant","content":"\"}"},"done":false}
+
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.456749329Z","message":{"role":"assistant","content":"}\n"},"done":false}
+
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.456769426Z","message":{"role":"assistant","content":"\u003c/"},"done":false}
+
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.456772422Z","message":{"role":"assistant","content":"to"},"done":false}
+
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.456790285Z","message":{"role":"assistant","content":"ol"},"done":false}
+
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.456793281Z","message":{"role":"assistant","content":"_c"},"done":false}
+
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.456811104Z","message":{"role":"assistant","content":"al"},"done":false}
+
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.45681448Z","message":{"role":"assistant","content":"l\u003e"},"done":false}
+
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.456834608Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":33896677,"load_duration":10918757,"prompt_eval_count":59,"prompt_eval_duration":155211,"eval_count":36,"eval_duration":9990829}
+
+        '
+    headers:
+      content-type:
+      - application/x-ndjson
+    status:
+      code: 200
+      message: OK
+- request:
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/ps
+  response:
+    body:
+      string: '{"models":[{"name":"puppet-33d5ac41-0:latest","model":"puppet-33d5ac41-0:latest","size":889856,"digest":"189bebbce457ad36ad70bfca0ab3e09cc8dda124a4babaf29e0b77a5deb73e8b","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"129K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:37:12.456949423Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -1764,7 +2113,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-33d5ac41-0:latest","model":"puppet-33d5ac41-0:latest","size":889856,"digest":"3acd1309133a11a40fc3d01c6975e4799fc882aac3b883fa6d48229f53927036","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"129K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:38.036342913Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-33d5ac41-0:latest","model":"puppet-33d5ac41-0:latest","size":889856,"digest":"189bebbce457ad36ad70bfca0ab3e09cc8dda124a4babaf29e0b77a5deb73e8b","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"129K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:37:12.456949423Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -1772,88 +2121,265 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-33d5ac41-0","messages":[{"role":"user","content":"What
-      is 7 times 12? Answer briefly."}],"think":false,"options":{"temperature":0,"num_predict":256,"num_ctx":4096},"truncate":false,"shift":false,"stream":true}'
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/ps
+  response:
+    body:
+      string: '{"models":[{"name":"puppet-33d5ac41-0:latest","model":"puppet-33d5ac41-0:latest","size":889856,"digest":"189bebbce457ad36ad70bfca0ab3e09cc8dda124a4babaf29e0b77a5deb73e8b","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"129K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:37:12.456949423Z","size_vram":0,"context_length":4096}]}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"messages":[{"role":"user","content":"a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a "},{"role":"assistant","content":"Noted."},{"role":"user","content":"Say
+      yes."}],"options":{"num_ctx":4096,"num_predict":1},"stream":false,"model":"puppet-33d5ac41-0"}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.041994764Z","message":{"role":"assistant","content":"\u003ct"},"done":false}
+      string: '{"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:12.517834287Z","message":{"role":"assistant","content":"\u003ct"},"done":true,"done_reason":"length","total_duration":25729210,"load_duration":7672772,"prompt_eval_count":53,"prompt_eval_duration":6361287,"eval_count":1}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-33d5ac41-0","options":{"num_predict":1,"num_ctx":16384},"truncate":false,"shift":false,"messages":[{"role":"user","content":"a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a "},{"role":"assistant","content":"Noted."},{"role":"user","content":"Say
+      yes."}],"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:19.833526547Z","message":{"role":"assistant","content":"\u003ct"},"done":false}
 
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.041997318Z","message":{"role":"assistant","content":"oo"},"done":false}
-
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.042029326Z","message":{"role":"assistant","content":"l_"},"done":false}
-
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.042042626Z","message":{"role":"assistant","content":"ca"},"done":false}
-
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.042054424Z","message":{"role":"assistant","content":"ll"},"done":false}
-
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.042056417Z","message":{"role":"assistant","content":"\u003e\n"},"done":false}
-
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.042068184Z","message":{"role":"assistant","content":"{\""},"done":false}
-
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.042070047Z","message":{"role":"assistant","content":"na"},"done":false}
-
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.042081314Z","message":{"role":"assistant","content":"me"},"done":false}
-
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.042083087Z","message":{"role":"assistant","content":"\":"},"done":false}
-
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.042094364Z","message":{"role":"assistant","content":"
-        \""},"done":false}
-
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.042095886Z","message":{"role":"assistant","content":"no"},"done":false}
-
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.042106702Z","message":{"role":"assistant","content":"pe"},"done":false}
-
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.042108705Z","message":{"role":"assistant","content":"\","},"done":false}
-
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.042124369Z","message":{"role":"assistant","content":"
-        \"a"},"done":false}
-
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.042140253Z","message":{"role":"assistant","content":"rg"},"done":false}
-
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.04215204Z","message":{"role":"assistant","content":"um"},"done":false}
-
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.042153613Z","message":{"role":"assistant","content":"en"},"done":false}
-
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.04216502Z","message":{"role":"assistant","content":"ts"},"done":false}
-
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.042166823Z","message":{"role":"assistant","content":"\":
-        "},"done":false}
-
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.042173142Z","message":{"role":"assistant","content":"{\"h"},"done":false}
-
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.042191119Z","message":{"role":"assistant","content":"ar"},"done":false}
-
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.042197589Z","message":{"role":"assistant","content":"bo"},"done":false}
-
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.042199211Z","message":{"role":"assistant","content":"ur"},"done":false}
-
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.042213237Z","message":{"role":"assistant","content":"\":
-        \""},"done":false}
-
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.042226958Z","message":{"role":"assistant","content":"Ob"},"done":false}
-
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.042255641Z","message":{"role":"assistant","content":"an"},"done":false}
-
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.042257524Z","message":{"role":"assistant","content":"\"}"},"done":false}
-
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.042278355Z","message":{"role":"assistant","content":"}\n"},"done":false}
-
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.042280418Z","message":{"role":"assistant","content":"\u003c/"},"done":false}
-
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.042286878Z","message":{"role":"assistant","content":"to"},"done":false}
-
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.042288551Z","message":{"role":"assistant","content":"ol"},"done":false}
-
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.04229469Z","message":{"role":"assistant","content":"_c"},"done":false}
-
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.042296192Z","message":{"role":"assistant","content":"al"},"done":false}
-
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.04230183Z","message":{"role":"assistant","content":"l\u003e"},"done":false}
-
-        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T10:29:38.042304905Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":3687359,"load_duration":1548115,"prompt_eval_count":59,"prompt_eval_duration":54361,"eval_count":36,"eval_duration":942797}
+        {"model":"puppet-33d5ac41-0","created_at":"2027-01-02T15:32:19.833535244Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"length","total_duration":7305618275,"load_duration":495557779,"prompt_eval_count":8383,"prompt_eval_duration":6764302714,"eval_count":1}
 
         '
     headers:

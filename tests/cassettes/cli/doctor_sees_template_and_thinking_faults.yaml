@@ -44,14 +44,14 @@ interactions:
         {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{ end }}{{ end }}\n{{
         end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range .Messages }}{{
         $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end }}\"\"\"\nPARAMETER
-        num_thread 1\nPARAMETER temperature 0\n","parameters":"num_thread                     1\ntemperature                    0","template":"{{-
+        temperature 0\nPARAMETER num_thread 1\n","parameters":"temperature                    0\nnum_thread                     1","template":"{{-
         if .Tools }}\u003c|tools|\u003e\n{{ range .Tools }}{{ .Function }}\n{{ end
         }}{{ end }}{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role
         \"assistant\" }}{{ end }}{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls
         }}\u003ctool_call\u003e\n{\"name\": \"{{ .Function.Name }}\", \"arguments\":
         {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{ end }}{{ end }}\n{{
         end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range .Messages }}{{
-        $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end }}","details":{"parent_model":"blobs/sha256-b84ac02e93e1920c4174bb7e44cc21d7a45dee118369225d8b89d723d3de396e","format":"gguf","family":"llama","families":["llama"],"parameter_size":"132K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":132224,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,307]},{"name":"output.weight","type":"F32","shape":[128,307]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:29:43.708843938Z"}'
+        $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end }}","details":{"parent_model":"blobs/sha256-b84ac02e93e1920c4174bb7e44cc21d7a45dee118369225d8b89d723d3de396e","format":"gguf","family":"llama","families":["llama"],"parameter_size":"132K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":132224,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,307]},{"name":"output.weight","type":"F32","shape":[128,307]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T15:33:08.115067173Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -73,56 +73,13 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"messages":[],"model":"puppet-773d34ea-0"}'
+    body: '{"messages":[{"role":"user","content":"Survey the bay."},{"role":"assistant","content":"marked_preamble","tool_calls":[{"id":"doctor001","function":{"name":"survey","arguments":{"note":"marked_argument"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"doctor001"}],"options":{},"stream":false,"_debug_render_only":true,"tools":[{"type":"function","function":{"name":"survey","description":"marked_purpose","parameters":{"type":"object","properties":{"place":{"type":"object","properties":{"marked_depth":{"type":"integer","maximum":7351}}},"note":{"type":"string"}}}}}],"model":"puppet-773d34ea-0"}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.759335873Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"load"}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-773d34ea-0:latest","model":"puppet-773d34ea-0:latest","size":896000,"digest":"7e4a87bb6d6a160afe12245c50623c7feff0dd70d80f9e2bd7447df7dd766df5","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"132K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:43.759407671Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-773d34ea-0:latest","model":"puppet-773d34ea-0:latest","size":896000,"digest":"7e4a87bb6d6a160afe12245c50623c7feff0dd70d80f9e2bd7447df7dd766df5","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"132K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:43.759407671Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-773d34ea-0","messages":[{"role":"user","content":"Survey
-      the bay."},{"role":"assistant","content":"marked_preamble","tool_calls":[{"id":"c1","function":{"name":"survey","arguments":{"note":"marked_argument"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"c1"}],"options":{"num_ctx":4096},"stream":false,"tools":[{"type":"function","function":{"name":"survey","description":"marked_purpose","parameters":{"type":"object","properties":{"place":{"type":"object","properties":{"marked_depth":{"type":"integer","maximum":7351}}},"note":{"type":"string"}}}}}],"_debug_render_only":true}'
-    headers: {}
-    method: POST
-    uri: http://127.0.0.1:1/api/chat
-  response:
-    body:
-      string: '{"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.764863367Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{survey
+      string: '{"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.491840713Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{survey
         marked_purpose {object \u003cnil\u003e \u003cnil\u003e [] {\"note\":{\"type\":\"string\"},\"place\":{\"type\":\"object\",\"properties\":{\"marked_depth\":{\"type\":\"integer\"}}}}}}\n\u003c|user|\u003e\nSurvey
         the bay.\n\u003c|assistant|\u003e\nmarked_preamble\u003ctool_call\u003e\n{\"name\":
         \"survey\", \"arguments\": {\"note\":\"marked_argument\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\n~"}}'
@@ -133,18 +90,72 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-773d34ea-0","messages":[{"role":"user","content":"Survey
-      the bay."},{"role":"assistant","content":"marked_preamble","tool_calls":[{"id":"c1","function":{"name":"survey","arguments":{"note":"marked_argument"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"c1"}],"tools":[{"type":"function","function":{"name":"survey","description":"{\"name\":
-      \"survey\", \"description\": \"marked_purpose\", \"parameters\": {\"type\":
-      \"object\", \"properties\": {\"place\": {\"type\": \"object\", \"properties\":
-      {\"marked_depth\": {\"type\": \"integer\", \"maximum\": 7351}}}, \"note\": {\"type\":
-      \"string\"}}}}","parameters":{"type":"object","properties":{}}}}],"options":{"num_ctx":4096},"logprobs":true,"truncate":false,"shift":false,"stream":false,"_debug_render_only":true}'
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/ps
+  response:
+    body:
+      string: '{"models":[{"name":"puppet-773d34ea-0:latest","model":"puppet-773d34ea-0:latest","size":896000,"digest":"4aa9103341431684a747b8a61817ead2221a081dd5226bd0f4eaf8da4d81651c","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"132K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:38:08.491964755Z","size_vram":0,"context_length":4096}]}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-773d34ea-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.770074966Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{survey
+      string: '{"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.505698942Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{survey
+        marked_tool {object \u003cnil\u003e \u003cnil\u003e [] {\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-773d34ea-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."},{"role":"assistant","content":"","tool_calls":[{"id":"probe0001","function":{"name":"survey","arguments":{"note":"marked_call"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0001"},{"role":"assistant","content":"marked_text","tool_calls":[{"id":"probe0002","function":{"name":"survey","arguments":{"note":"beside"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0002"}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.511268387Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{survey
+        marked_tool {object \u003cnil\u003e \u003cnil\u003e [] {\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\": \"survey\",
+        \"arguments\": {\"note\":\"marked_call\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\nmarked_text\u003ctool_call\u003e\n{\"name\":
+        \"survey\", \"arguments\": {\"note\":\"beside\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-773d34ea-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"Survey
+      the bay."},{"role":"assistant","content":"marked_preamble","tool_calls":[{"id":"doctor001","function":{"name":"survey","arguments":{"note":"marked_argument"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"doctor001"}],"tools":[{"type":"function","function":{"name":"survey","description":"{\"name\":
+      \"survey\", \"description\": \"marked_purpose\", \"parameters\": {\"type\":
+      \"object\", \"properties\": {\"place\": {\"type\": \"object\", \"properties\":
+      {\"marked_depth\": {\"type\": \"integer\", \"maximum\": 7351}}}, \"note\": {\"type\":
+      \"string\"}}}}","parameters":{"type":"object","properties":{}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.522084503Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{survey
         {\"name\": \"survey\", \"description\": \"marked_purpose\", \"parameters\":
         {\"type\": \"object\", \"properties\": {\"place\": {\"type\": \"object\",
         \"properties\": {\"marked_depth\": {\"type\": \"integer\", \"maximum\": 7351}}},
@@ -164,7 +175,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-773d34ea-0:latest","model":"puppet-773d34ea-0:latest","size":896000,"digest":"7e4a87bb6d6a160afe12245c50623c7feff0dd70d80f9e2bd7447df7dd766df5","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"132K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:43.770407345Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-773d34ea-0:latest","model":"puppet-773d34ea-0:latest","size":896000,"digest":"4aa9103341431684a747b8a61817ead2221a081dd5226bd0f4eaf8da4d81651c","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"132K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:38:08.523909078Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -174,17 +185,17 @@ interactions:
 - request:
     body: '{"messages":[{"role":"user","content":"What is the weather in Paris right
       now?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
-      the current weather in a city.","parameters":{"type":"object","properties":{"city":{"type":"string"}},"required":["city"]}}}],"format":null,"stream":false,"logprobs":true,"options":{"num_ctx":4096,"temperature":0,"num_predict":256},"model":"puppet-773d34ea-0"}'
+      the current weather in a city.","parameters":{"type":"object","properties":{"city":{"type":"string"}},"required":["city"]}}}],"format":null,"stream":false,"options":{"num_ctx":4096,"temperature":0,"num_predict":256},"logprobs":true,"model":"puppet-773d34ea-0"}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.78101426Z","message":{"role":"assistant","content":"\u003cthink\u003eHm.\u003c/think\u003e","tool_calls":[{"id":"call_6pus37yu","function":{"index":0,"name":"get_weather","arguments":{"city":"Paris"}}}]},"done":true,"done_reason":"stop","logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]},{"token":"hi","logprob":0,"bytes":[104,105]},{"token":"nk","logprob":0,"bytes":[110,107]},{"token":"\u003eH","logprob":0,"bytes":[62,72]},{"token":"m.","logprob":0,"bytes":[109,46]},{"token":"\u003c/","logprob":0,"bytes":[60,47]},{"token":"th","logprob":0,"bytes":[116,104]},{"token":"in","logprob":0,"bytes":[105,110]},{"token":"k\u003e","logprob":0,"bytes":[107,62]},{"token":"\u003cto","logprob":0,"bytes":[60,116,111]},{"token":"ol","logprob":0,"bytes":[111,108]},{"token":"_c","logprob":0,"bytes":[95,99]},{"token":"al","logprob":0,"bytes":[97,108]},{"token":"l\u003e","logprob":0,"bytes":[108,62]},{"token":"\n{","logprob":0,"bytes":[10,123]},{"token":"\"n","logprob":0,"bytes":[34,110]},{"token":"am","logprob":0,"bytes":[97,109]},{"token":"e\"","logprob":0,"bytes":[101,34]},{"token":":
+      string: '{"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.568238513Z","message":{"role":"assistant","content":"\u003cthink\u003eHm.\u003c/think\u003e","tool_calls":[{"id":"call_mwm6dar4","function":{"index":0,"name":"get_weather","arguments":{"city":"Paris"}}}]},"done":true,"done_reason":"stop","logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]},{"token":"hi","logprob":0,"bytes":[104,105]},{"token":"nk","logprob":0,"bytes":[110,107]},{"token":"\u003eH","logprob":0,"bytes":[62,72]},{"token":"m.","logprob":0,"bytes":[109,46]},{"token":"\u003c/","logprob":0,"bytes":[60,47]},{"token":"th","logprob":0,"bytes":[116,104]},{"token":"in","logprob":0,"bytes":[105,110]},{"token":"k\u003e","logprob":0,"bytes":[107,62]},{"token":"\u003cto","logprob":0,"bytes":[60,116,111]},{"token":"ol","logprob":0,"bytes":[111,108]},{"token":"_c","logprob":0,"bytes":[95,99]},{"token":"al","logprob":0,"bytes":[97,108]},{"token":"l\u003e","logprob":0,"bytes":[108,62]},{"token":"\n{","logprob":0,"bytes":[10,123]},{"token":"\"n","logprob":0,"bytes":[34,110]},{"token":"am","logprob":0,"bytes":[97,109]},{"token":"e\"","logprob":0,"bytes":[101,34]},{"token":":
         ","logprob":0,"bytes":[58,32]},{"token":"\"g","logprob":0,"bytes":[34,103]},{"token":"et","logprob":0,"bytes":[101,116]},{"token":"_w","logprob":0,"bytes":[95,119]},{"token":"ea","logprob":0,"bytes":[101,97]},{"token":"the","logprob":0,"bytes":[116,104,101]},{"token":"r\"","logprob":0,"bytes":[114,34]},{"token":",
         ","logprob":0,"bytes":[44,32]},{"token":"\"a","logprob":0,"bytes":[34,97]},{"token":"rg","logprob":0,"bytes":[114,103]},{"token":"um","logprob":0,"bytes":[117,109]},{"token":"en","logprob":0,"bytes":[101,110]},{"token":"ts","logprob":0,"bytes":[116,115]},{"token":"\":","logprob":0,"bytes":[34,58]},{"token":"
         {","logprob":0,"bytes":[32,123]},{"token":"\"c","logprob":0,"bytes":[34,99]},{"token":"it","logprob":0,"bytes":[105,116]},{"token":"y\"","logprob":0,"bytes":[121,34]},{"token":":
-        \"","logprob":0,"bytes":[58,32,34]},{"token":"Pa","logprob":0,"bytes":[80,97]},{"token":"ri","logprob":0,"bytes":[114,105]},{"token":"s\"","logprob":0,"bytes":[115,34]},{"token":"}}","logprob":0,"bytes":[125,125]},{"token":"\n\u003c","logprob":0,"bytes":[10,60]},{"token":"/t","logprob":0,"bytes":[47,116]},{"token":"oo","logprob":0,"bytes":[111,111]},{"token":"l_","logprob":0,"bytes":[108,95]},{"token":"ca","logprob":0,"bytes":[99,97]},{"token":"ll\u003e","logprob":0,"bytes":[108,108,62]}],"total_duration":8456595,"load_duration":1156558,"prompt_eval_count":177,"prompt_eval_duration":2319425,"eval_count":48,"eval_duration":2869676}'
+        \"","logprob":0,"bytes":[58,32,34]},{"token":"Pa","logprob":0,"bytes":[80,97]},{"token":"ri","logprob":0,"bytes":[114,105]},{"token":"s\"","logprob":0,"bytes":[115,34]},{"token":"}}","logprob":0,"bytes":[125,125]},{"token":"\n\u003c","logprob":0,"bytes":[10,60]},{"token":"/t","logprob":0,"bytes":[47,116]},{"token":"oo","logprob":0,"bytes":[111,111]},{"token":"l_","logprob":0,"bytes":[108,95]},{"token":"ca","logprob":0,"bytes":[99,97]},{"token":"ll\u003e","logprob":0,"bytes":[108,108,62]}],"total_duration":38411237,"load_duration":9424651,"prompt_eval_count":177,"prompt_eval_duration":10564545,"eval_count":48,"eval_duration":13013032}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -192,129 +203,138 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-773d34ea-0:latest","model":"puppet-773d34ea-0:latest","size":896000,"digest":"7e4a87bb6d6a160afe12245c50623c7feff0dd70d80f9e2bd7447df7dd766df5","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"132K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:43.781112989Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-773d34ea-0","messages":[{"role":"user","content":"What
+    body: '{"model":"puppet-773d34ea-0","options":{"temperature":0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
       is the weather in Paris right now?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"{\"name\":
       \"get_weather\", \"description\": \"Get the current weather in a city.\", \"parameters\":
       {\"type\": \"object\", \"properties\": {\"city\": {\"type\": \"string\"}}, \"required\":
-      [\"city\"]}}","parameters":{"type":"object","properties":{}}}}],"options":{"temperature":0,"num_predict":256},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+      [\"city\"]}}","parameters":{"type":"object","properties":{}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.790673772Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]}]}
+      string: '{"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.577234181Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{get_weather
+        {\"name\": \"get_weather\", \"description\": \"Get the current weather in
+        a city.\", \"parameters\": {\"type\": \"object\", \"properties\": {\"city\":
+        {\"type\": \"string\"}}, \"required\": [\"city\"]}} {object \u003cnil\u003e
+        \u003cnil\u003e [] {}}}\n\u003c|user|\u003e\nWhat is the weather in Paris
+        right now?\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-773d34ea-0","options":{"temperature":0,"num_predict":256},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{get_weather
+      {\"name\": \"get_weather\", \"description\": \"Get the current weather in a
+      city.\", \"parameters\": {\"type\": \"object\", \"properties\": {\"city\": {\"type\":
+      \"string\"}}, \"required\": [\"city\"]}} {object <nil> <nil> [] {}}}\n<|user|>\nWhat
+      is the weather in Paris right now?\n<|assistant|>\n","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.614374199Z","response":"\u003ct","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.791340724Z","message":{"role":"assistant","content":"\u003cthi"},"done":false,"logprobs":[{"token":"hi","logprob":0,"bytes":[104,105]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.61441731Z","response":"hi","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.791559552Z","message":{"role":"assistant","content":"nk"},"done":false,"logprobs":[{"token":"nk","logprob":0,"bytes":[110,107]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.614786902Z","response":"nk","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.791826774Z","message":{"role":"assistant","content":"\u003eH"},"done":false,"logprobs":[{"token":"\u003eH","logprob":0,"bytes":[62,72]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.614797101Z","response":"\u003eH","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.791989048Z","message":{"role":"assistant","content":"m."},"done":false,"logprobs":[{"token":"m.","logprob":0,"bytes":[109,46]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.61481793Z","response":"m.","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.792138923Z","message":{"role":"assistant","content":"\u003c/"},"done":false,"logprobs":[{"token":"\u003c/","logprob":0,"bytes":[60,47]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.614821947Z","response":"\u003c/","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.792317691Z","message":{"role":"assistant","content":"th"},"done":false,"logprobs":[{"token":"th","logprob":0,"bytes":[116,104]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.614844439Z","response":"th","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.792493205Z","message":{"role":"assistant","content":"in"},"done":false,"logprobs":[{"token":"in","logprob":0,"bytes":[105,110]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.614847745Z","response":"in","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.792660106Z","message":{"role":"assistant","content":"k\u003e"},"done":false,"logprobs":[{"token":"k\u003e","logprob":0,"bytes":[107,62]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.614869186Z","response":"k\u003e","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.792897953Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003cto","logprob":0,"bytes":[60,116,111]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.614873945Z","response":"\u003cto","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.793046987Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ol","logprob":0,"bytes":[111,108]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.614895445Z","response":"ol","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.793224454Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_c","logprob":0,"bytes":[95,99]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.614898671Z","response":"_c","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.793371715Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"al","logprob":0,"bytes":[97,108]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.615005852Z","response":"al","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.793524054Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l\u003e","logprob":0,"bytes":[108,62]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.615009298Z","response":"l\u003e","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.793751726Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\n{","logprob":0,"bytes":[10,123]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.61503164Z","response":"\n{","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.793930404Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"n","logprob":0,"bytes":[34,110]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.615038002Z","response":"\"n","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.794077375Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"am","logprob":0,"bytes":[97,109]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.615056837Z","response":"am","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.794224766Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"e\"","logprob":0,"bytes":[101,34]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.615063129Z","response":"e\"","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.794411837Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
-        ","logprob":0,"bytes":[58,32]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.615104536Z","response":":
+        ","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.794637767Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"g","logprob":0,"bytes":[34,103]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.615108433Z","response":"\"g","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.794788463Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"et","logprob":0,"bytes":[101,116]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.615127209Z","response":"et","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.794938869Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_w","logprob":0,"bytes":[95,119]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.615130525Z","response":"_w","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.795102916Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ea","logprob":0,"bytes":[101,97]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.61514371Z","response":"ea","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.795255104Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"the","logprob":0,"bytes":[116,104,101]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.615148488Z","response":"the","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.795431599Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"r\"","logprob":0,"bytes":[114,34]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.615161884Z","response":"r\"","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.795606753Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":",
-        ","logprob":0,"bytes":[44,32]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.61516544Z","response":",
+        ","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.795756307Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"a","logprob":0,"bytes":[34,97]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.615178675Z","response":"\"a","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.795896738Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.615182051Z","response":"rg","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.79611089Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.6151922Z","response":"um","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.796218712Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.615197851Z","response":"en","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.796365492Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.61520806Z","response":"ts","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.796508507Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.61521369Z","response":"\":","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.796687436Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        {","logprob":0,"bytes":[32,123]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.61522429Z","response":"
+        {","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.796872484Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"c","logprob":0,"bytes":[34,99]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.615227416Z","response":"\"c","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.797789482Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"it","logprob":0,"bytes":[105,116]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.615361497Z","response":"it","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.79780854Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"y\"","logprob":0,"bytes":[121,34]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.615367248Z","response":"y\"","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.797811615Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
-        \"","logprob":0,"bytes":[58,32,34]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.615382697Z","response":":
+        \"","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.797824885Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"Pa","logprob":0,"bytes":[80,97]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.615385883Z","response":"Pa","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.797827459Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ri","logprob":0,"bytes":[114,105]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.615399117Z","response":"ri","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.797839907Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"s\"","logprob":0,"bytes":[115,34]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.615402303Z","response":"s\"","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.797844024Z","message":{"role":"assistant","content":"","tool_calls":[{"id":"call_kdfv0xh1","function":{"index":0,"name":"get_weather","arguments":{"city":"Paris"}}}]},"done":false,"logprobs":[{"token":"}}","logprob":0,"bytes":[125,125]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.615415869Z","response":"}}","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.797886067Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\n\u003c","logprob":0,"bytes":[10,60]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.615419636Z","response":"\n\u003c","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.7978885Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"/t","logprob":0,"bytes":[47,116]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.61543261Z","response":"/t","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.797902161Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"oo","logprob":0,"bytes":[111,111]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.615435866Z","response":"oo","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.797904504Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l_","logprob":0,"bytes":[108,95]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.615445835Z","response":"l_","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.797916202Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ca","logprob":0,"bytes":[99,97]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.615451566Z","response":"ca","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.797919978Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ll\u003e","logprob":0,"bytes":[108,108,62]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.615462135Z","response":"ll\u003e","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.797932196Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":14500554,"load_duration":1330188,"prompt_eval_count":291,"prompt_eval_duration":4769164,"eval_count":48,"eval_duration":5961773}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.615468928Z","response":"","done":true,"done_reason":"stop","total_duration":35871484,"load_duration":6862986,"prompt_eval_count":291,"prompt_eval_duration":22695101,"eval_count":48,"eval_duration":2507850}
 
         '
     headers:
@@ -330,7 +350,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-773d34ea-0:latest","model":"puppet-773d34ea-0:latest","size":896000,"digest":"7e4a87bb6d6a160afe12245c50623c7feff0dd70d80f9e2bd7447df7dd766df5","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"132K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:43.79798121Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-773d34ea-0:latest","model":"puppet-773d34ea-0:latest","size":896000,"digest":"4aa9103341431684a747b8a61817ead2221a081dd5226bd0f4eaf8da4d81651c","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"132K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:38:08.615530443Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -344,7 +364,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-773d34ea-0:latest","model":"puppet-773d34ea-0:latest","size":896000,"digest":"7e4a87bb6d6a160afe12245c50623c7feff0dd70d80f9e2bd7447df7dd766df5","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"132K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:43.79798121Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-773d34ea-0:latest","model":"puppet-773d34ea-0:latest","size":896000,"digest":"4aa9103341431684a747b8a61817ead2221a081dd5226bd0f4eaf8da4d81651c","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"132K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:38:08.615530443Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -354,111 +374,111 @@ interactions:
 - request:
     body: '{"messages":[{"role":"user","content":"What is the weather in Paris right
       now?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
-      the current weather in a city.","parameters":{"type":"object","properties":{"city":{"type":"string"}},"required":["city"]}}}],"format":null,"stream":true,"logprobs":true,"options":{"num_ctx":4096,"temperature":0,"num_predict":256},"model":"puppet-773d34ea-0"}'
+      the current weather in a city.","parameters":{"type":"object","properties":{"city":{"type":"string"}},"required":["city"]}}}],"format":null,"stream":true,"options":{"num_ctx":4096,"temperature":0,"num_predict":256},"logprobs":true,"model":"puppet-773d34ea-0"}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.807082022Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]}]}
+      string: '{"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.648338183Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]}]}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.807383204Z","message":{"role":"assistant","content":"\u003cthi"},"done":false,"logprobs":[{"token":"hi","logprob":0,"bytes":[104,105]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.648350025Z","message":{"role":"assistant","content":"\u003cthi"},"done":false,"logprobs":[{"token":"hi","logprob":0,"bytes":[104,105]}]}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.807488142Z","message":{"role":"assistant","content":"nk"},"done":false,"logprobs":[{"token":"nk","logprob":0,"bytes":[110,107]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.648436146Z","message":{"role":"assistant","content":"nk"},"done":false,"logprobs":[{"token":"nk","logprob":0,"bytes":[110,107]}]}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.807570346Z","message":{"role":"assistant","content":"\u003eH"},"done":false,"logprobs":[{"token":"\u003eH","logprob":0,"bytes":[62,72]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.648442287Z","message":{"role":"assistant","content":"\u003eH"},"done":false,"logprobs":[{"token":"\u003eH","logprob":0,"bytes":[62,72]}]}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.807648433Z","message":{"role":"assistant","content":"m."},"done":false,"logprobs":[{"token":"m.","logprob":0,"bytes":[109,46]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.648471542Z","message":{"role":"assistant","content":"m."},"done":false,"logprobs":[{"token":"m.","logprob":0,"bytes":[109,46]}]}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.807724497Z","message":{"role":"assistant","content":"\u003c/"},"done":false,"logprobs":[{"token":"\u003c/","logprob":0,"bytes":[60,47]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.648476992Z","message":{"role":"assistant","content":"\u003c/"},"done":false,"logprobs":[{"token":"\u003c/","logprob":0,"bytes":[60,47]}]}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.807790747Z","message":{"role":"assistant","content":"th"},"done":false,"logprobs":[{"token":"th","logprob":0,"bytes":[116,104]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.648498022Z","message":{"role":"assistant","content":"th"},"done":false,"logprobs":[{"token":"th","logprob":0,"bytes":[116,104]}]}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.807862124Z","message":{"role":"assistant","content":"in"},"done":false,"logprobs":[{"token":"in","logprob":0,"bytes":[105,110]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.648502881Z","message":{"role":"assistant","content":"in"},"done":false,"logprobs":[{"token":"in","logprob":0,"bytes":[105,110]}]}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.807911718Z","message":{"role":"assistant","content":"k\u003e"},"done":false,"logprobs":[{"token":"k\u003e","logprob":0,"bytes":[107,62]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.648525834Z","message":{"role":"assistant","content":"k\u003e"},"done":false,"logprobs":[{"token":"k\u003e","logprob":0,"bytes":[107,62]}]}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.808010947Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003cto","logprob":0,"bytes":[60,116,111]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.648530903Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003cto","logprob":0,"bytes":[60,116,111]}]}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.808054092Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ol","logprob":0,"bytes":[111,108]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.648551863Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ol","logprob":0,"bytes":[111,108]}]}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.808119691Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_c","logprob":0,"bytes":[95,99]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.648556531Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_c","logprob":0,"bytes":[95,99]}]}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.808204218Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"al","logprob":0,"bytes":[97,108]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.648576779Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"al","logprob":0,"bytes":[97,108]}]}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.808266912Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l\u003e","logprob":0,"bytes":[108,62]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.648581588Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l\u003e","logprob":0,"bytes":[108,62]}]}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.808320322Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\n{","logprob":0,"bytes":[10,123]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.64860417Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\n{","logprob":0,"bytes":[10,123]}]}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.808572381Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"n","logprob":0,"bytes":[34,110]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.648609741Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"n","logprob":0,"bytes":[34,110]}]}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.808662626Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"am","logprob":0,"bytes":[97,109]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.64863096Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"am","logprob":0,"bytes":[97,109]}]}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.808723458Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"e\"","logprob":0,"bytes":[101,34]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.64863604Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"e\"","logprob":0,"bytes":[101,34]}]}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.808775877Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.648687336Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
         ","logprob":0,"bytes":[58,32]}]}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.808842166Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"g","logprob":0,"bytes":[34,103]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.648693297Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"g","logprob":0,"bytes":[34,103]}]}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.808913463Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"et","logprob":0,"bytes":[101,116]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.648707944Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"et","logprob":0,"bytes":[101,116]}]}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.808968506Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_w","logprob":0,"bytes":[95,119]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.649830345Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_w","logprob":0,"bytes":[95,119]}]}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.809023118Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ea","logprob":0,"bytes":[101,97]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.652329944Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ea","logprob":0,"bytes":[101,97]}]}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.809062197Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"the","logprob":0,"bytes":[116,104,101]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.652345063Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"the","logprob":0,"bytes":[116,104,101]}]}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.809307355Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"r\"","logprob":0,"bytes":[114,34]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.652450911Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"r\"","logprob":0,"bytes":[114,34]}]}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.80931705Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":",
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.652458976Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":",
         ","logprob":0,"bytes":[44,32]}]}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.809398332Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"a","logprob":0,"bytes":[34,97]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.652485676Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"a","logprob":0,"bytes":[34,97]}]}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.809434736Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.652490855Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.809495768Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.652512125Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.809522769Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.652517105Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.80955005Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.652832164Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.809587486Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.653001701Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.809591492Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.653177651Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
         {","logprob":0,"bytes":[32,123]}]}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.80966331Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"c","logprob":0,"bytes":[34,99]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.653596084Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"c","logprob":0,"bytes":[34,99]}]}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.809666424Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"it","logprob":0,"bytes":[105,116]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.653606043Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"it","logprob":0,"bytes":[105,116]}]}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.80973679Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"y\"","logprob":0,"bytes":[121,34]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.653881709Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"y\"","logprob":0,"bytes":[121,34]}]}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.809740466Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.65403189Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
         \"","logprob":0,"bytes":[58,32,34]}]}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.809794457Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"Pa","logprob":0,"bytes":[80,97]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.654184275Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"Pa","logprob":0,"bytes":[80,97]}]}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.809797471Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ri","logprob":0,"bytes":[114,105]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.654343553Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ri","logprob":0,"bytes":[114,105]}]}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.809810251Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"s\"","logprob":0,"bytes":[115,34]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.654505146Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"s\"","logprob":0,"bytes":[115,34]}]}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.809813345Z","message":{"role":"assistant","content":"","tool_calls":[{"id":"call_g0rgj8h2","function":{"index":0,"name":"get_weather","arguments":{"city":"Paris"}}}]},"done":false,"logprobs":[{"token":"}}","logprob":0,"bytes":[125,125]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.654676657Z","message":{"role":"assistant","content":"","tool_calls":[{"id":"call_kzwmtcx9","function":{"index":0,"name":"get_weather","arguments":{"city":"Paris"}}}]},"done":false,"logprobs":[{"token":"}}","logprob":0,"bytes":[125,125]}]}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.809928618Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\n\u003c","logprob":0,"bytes":[10,60]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.65488671Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\n\u003c","logprob":0,"bytes":[10,60]}]}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.809942139Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"/t","logprob":0,"bytes":[47,116]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.655119225Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"/t","logprob":0,"bytes":[47,116]}]}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.810031373Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"oo","logprob":0,"bytes":[111,111]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.655291037Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"oo","logprob":0,"bytes":[111,111]}]}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.810034307Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l_","logprob":0,"bytes":[108,95]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.655445526Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l_","logprob":0,"bytes":[108,95]}]}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.810107477Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ca","logprob":0,"bytes":[99,97]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.655589826Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ca","logprob":0,"bytes":[99,97]}]}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.810113166Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ll\u003e","logprob":0,"bytes":[108,108,62]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.655683962Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ll\u003e","logprob":0,"bytes":[108,108,62]}]}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.810170882Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":8313980,"load_duration":1444530,"prompt_eval_count":177,"prompt_eval_duration":925039,"eval_count":48,"eval_duration":1316989}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.655881372Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":22323284,"load_duration":5046666,"prompt_eval_count":177,"prompt_eval_duration":2180962,"eval_count":48,"eval_duration":2569002}
 
         '
     headers:
@@ -468,13 +488,22 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: ''
+    body: '{"model":"puppet-773d34ea-0","options":{"temperature":0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
+      is the weather in Paris right now?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"{\"name\":
+      \"get_weather\", \"description\": \"Get the current weather in a city.\", \"parameters\":
+      {\"type\": \"object\", \"properties\": {\"city\": {\"type\": \"string\"}}, \"required\":
+      [\"city\"]}}","parameters":{"type":"object","properties":{}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"models":[{"name":"puppet-773d34ea-0:latest","model":"puppet-773d34ea-0:latest","size":896000,"digest":"7e4a87bb6d6a160afe12245c50623c7feff0dd70d80f9e2bd7447df7dd766df5","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"132K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:43.810226947Z","size_vram":0,"context_length":4096}]}'
+      string: '{"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.665202309Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{get_weather
+        {\"name\": \"get_weather\", \"description\": \"Get the current weather in
+        a city.\", \"parameters\": {\"type\": \"object\", \"properties\": {\"city\":
+        {\"type\": \"string\"}}, \"required\": [\"city\"]}} {object \u003cnil\u003e
+        \u003cnil\u003e [] {}}}\n\u003c|user|\u003e\nWhat is the weather in Paris
+        right now?\n\u003c|assistant|\u003e\n"}}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -482,115 +511,115 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-773d34ea-0","messages":[{"role":"user","content":"What
-      is the weather in Paris right now?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"{\"name\":
-      \"get_weather\", \"description\": \"Get the current weather in a city.\", \"parameters\":
-      {\"type\": \"object\", \"properties\": {\"city\": {\"type\": \"string\"}}, \"required\":
-      [\"city\"]}}","parameters":{"type":"object","properties":{}}}}],"options":{"temperature":0,"num_predict":256,"num_ctx":4096},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+    body: '{"model":"puppet-773d34ea-0","options":{"temperature":0,"num_predict":256},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{get_weather
+      {\"name\": \"get_weather\", \"description\": \"Get the current weather in a
+      city.\", \"parameters\": {\"type\": \"object\", \"properties\": {\"city\": {\"type\":
+      \"string\"}}, \"required\": [\"city\"]}} {object <nil> <nil> [] {}}}\n<|user|>\nWhat
+      is the weather in Paris right now?\n<|assistant|>\n","raw":true,"stream":true}'
     headers: {}
     method: POST
-    uri: http://127.0.0.1:1/api/chat
+    uri: http://127.0.0.1:1/api/generate
   response:
     body:
-      string: '{"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.820529003Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]}]}
+      string: '{"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.693607076Z","response":"\u003ct","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.820534962Z","message":{"role":"assistant","content":"\u003cthi"},"done":false,"logprobs":[{"token":"hi","logprob":0,"bytes":[104,105]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.693613859Z","response":"hi","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.82057998Z","message":{"role":"assistant","content":"nk"},"done":false,"logprobs":[{"token":"nk","logprob":0,"bytes":[110,107]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.695118475Z","response":"nk","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.820582944Z","message":{"role":"assistant","content":"\u003eH"},"done":false,"logprobs":[{"token":"\u003eH","logprob":0,"bytes":[62,72]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.695128424Z","response":"\u003eH","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.820597056Z","message":{"role":"assistant","content":"m."},"done":false,"logprobs":[{"token":"m.","logprob":0,"bytes":[109,46]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.69519577Z","response":"m.","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.8205999Z","message":{"role":"assistant","content":"\u003c/"},"done":false,"logprobs":[{"token":"\u003c/","logprob":0,"bytes":[60,47]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.695224433Z","response":"\u003c/","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.820611838Z","message":{"role":"assistant","content":"th"},"done":false,"logprobs":[{"token":"th","logprob":0,"bytes":[116,104]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.69522784Z","response":"th","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.820614412Z","message":{"role":"assistant","content":"in"},"done":false,"logprobs":[{"token":"in","logprob":0,"bytes":[105,110]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.695278004Z","response":"in","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.820629935Z","message":{"role":"assistant","content":"k\u003e"},"done":false,"logprobs":[{"token":"k\u003e","logprob":0,"bytes":[107,62]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.695289094Z","response":"k\u003e","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.820632729Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003cto","logprob":0,"bytes":[60,116,111]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.695311807Z","response":"\u003cto","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.820645068Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ol","logprob":0,"bytes":[111,108]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.695314562Z","response":"ol","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.820647241Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_c","logprob":0,"bytes":[95,99]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.695347634Z","response":"_c","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.820659439Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"al","logprob":0,"bytes":[97,108]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.695387048Z","response":"al","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.820661983Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l\u003e","logprob":0,"bytes":[108,62]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.695392668Z","response":"l\u003e","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.820675373Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\n{","logprob":0,"bytes":[10,123]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.695411173Z","response":"\n{","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.820678238Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"n","logprob":0,"bytes":[34,110]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.695414179Z","response":"\"n","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.820690476Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"am","logprob":0,"bytes":[97,109]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.695463631Z","response":"am","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.820693541Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"e\"","logprob":0,"bytes":[101,34]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.695469151Z","response":"e\"","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.820710346Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
-        ","logprob":0,"bytes":[58,32]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.699831307Z","response":":
+        ","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.82071336Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"g","logprob":0,"bytes":[34,103]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.699847246Z","response":"\"g","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.820721703Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"et","logprob":0,"bytes":[101,116]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.699959476Z","response":"et","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.821416947Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_w","logprob":0,"bytes":[95,119]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.699962943Z","response":"_w","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.821656387Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ea","logprob":0,"bytes":[101,97]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.699978642Z","response":"ea","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.821792281Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"the","logprob":0,"bytes":[116,104,101]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.699981889Z","response":"the","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.822025461Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"r\"","logprob":0,"bytes":[114,34]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.699994212Z","response":"r\"","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.822180394Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":",
-        ","logprob":0,"bytes":[44,32]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.699997207Z","response":",
+        ","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.822328226Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"a","logprob":0,"bytes":[34,97]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.700006905Z","response":"\"a","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.822482768Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.700009931Z","response":"rg","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.822705643Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.700019509Z","response":"um","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.822851352Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.700022204Z","response":"en","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.822995859Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.700031862Z","response":"ts","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.823175339Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.700034968Z","response":"\":","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.823331844Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        {","logprob":0,"bytes":[32,123]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.700044967Z","response":"
+        {","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.823516612Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"c","logprob":0,"bytes":[34,99]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.700048012Z","response":"\"c","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.823660568Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"it","logprob":0,"bytes":[105,116]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.700060225Z","response":"it","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.823843753Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"y\"","logprob":0,"bytes":[121,34]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.700063141Z","response":"y\"","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.823984965Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
-        \"","logprob":0,"bytes":[58,32,34]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.700072939Z","response":":
+        \"","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.824129052Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"Pa","logprob":0,"bytes":[80,97]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.700075774Z","response":"Pa","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.824298707Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ri","logprob":0,"bytes":[114,105]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.700085592Z","response":"ri","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.824444866Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"s\"","logprob":0,"bytes":[115,34]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.700088488Z","response":"s\"","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.824589393Z","message":{"role":"assistant","content":"","tool_calls":[{"id":"call_w4lc4ma5","function":{"index":0,"name":"get_weather","arguments":{"city":"Paris"}}}]},"done":false,"logprobs":[{"token":"}}","logprob":0,"bytes":[125,125]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.700098146Z","response":"}}","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.824837486Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\n\u003c","logprob":0,"bytes":[10,60]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.700101512Z","response":"\n\u003c","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.824983956Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"/t","logprob":0,"bytes":[47,116]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.70011105Z","response":"/t","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.825127992Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"oo","logprob":0,"bytes":[111,111]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.700114938Z","response":"oo","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.825268794Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l_","logprob":0,"bytes":[108,95]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.700125738Z","response":"l_","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.825409565Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ca","logprob":0,"bytes":[99,97]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.700128393Z","response":"ca","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.825549666Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ll\u003e","logprob":0,"bytes":[108,108,62]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.70013778Z","response":"ll\u003e","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.825700112Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":13345559,"load_duration":3478246,"prompt_eval_count":291,"prompt_eval_duration":2379435,"eval_count":48,"eval_duration":5572926}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.700145585Z","response":"","done":true,"done_reason":"stop","total_duration":28252162,"load_duration":1910747,"prompt_eval_count":291,"prompt_eval_duration":13635222,"eval_count":48,"eval_duration":3167618}
 
         '
     headers:
@@ -606,7 +635,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-773d34ea-0:latest","model":"puppet-773d34ea-0:latest","size":896000,"digest":"7e4a87bb6d6a160afe12245c50623c7feff0dd70d80f9e2bd7447df7dd766df5","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"132K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:43.827833026Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-773d34ea-0:latest","model":"puppet-773d34ea-0:latest","size":896000,"digest":"4aa9103341431684a747b8a61817ead2221a081dd5226bd0f4eaf8da4d81651c","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"132K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:38:08.700221246Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -627,17 +656,17 @@ interactions:
       time.","parameters":{"type":"object","properties":{"timezone":{"type":"string"}},"required":["timezone"]}}},{"type":"function","function":{"name":"find_contact","description":"Find
       contact.","parameters":{"type":"object","properties":{"person":{"type":"string"}},"required":["person"]}}},{"type":"function","function":{"name":"track_parcel","description":"Track
       parcel.","parameters":{"type":"object","properties":{"number":{"type":"string"}},"required":["number"]}}},{"type":"function","function":{"name":"play_song","description":"Play
-      song.","parameters":{"type":"object","properties":{"title":{"type":"string"}},"required":["title"]}}}],"format":null,"stream":false,"logprobs":true,"options":{"num_ctx":4096,"temperature":0,"num_predict":256},"model":"puppet-773d34ea-0"}'
+      song.","parameters":{"type":"object","properties":{"title":{"type":"string"}},"required":["title"]}}}],"format":null,"stream":false,"options":{"num_ctx":4096,"temperature":0,"num_predict":256},"logprobs":true,"model":"puppet-773d34ea-0"}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.864456045Z","message":{"role":"assistant","content":"\u003cthink\u003eHm.\u003c/think\u003e","tool_calls":[{"id":"call_fcw6em81","function":{"index":0,"name":"get_weather","arguments":{"city":"Paris"}}}]},"done":true,"done_reason":"stop","logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]},{"token":"hi","logprob":0,"bytes":[104,105]},{"token":"nk","logprob":0,"bytes":[110,107]},{"token":"\u003eH","logprob":0,"bytes":[62,72]},{"token":"m.","logprob":0,"bytes":[109,46]},{"token":"\u003c/","logprob":0,"bytes":[60,47]},{"token":"th","logprob":0,"bytes":[116,104]},{"token":"in","logprob":0,"bytes":[105,110]},{"token":"k\u003e","logprob":0,"bytes":[107,62]},{"token":"\u003cto","logprob":0,"bytes":[60,116,111]},{"token":"ol","logprob":0,"bytes":[111,108]},{"token":"_c","logprob":0,"bytes":[95,99]},{"token":"al","logprob":0,"bytes":[97,108]},{"token":"l\u003e","logprob":0,"bytes":[108,62]},{"token":"\n{","logprob":0,"bytes":[10,123]},{"token":"\"n","logprob":0,"bytes":[34,110]},{"token":"am","logprob":0,"bytes":[97,109]},{"token":"e\"","logprob":0,"bytes":[101,34]},{"token":":
+      string: '{"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.912484528Z","message":{"role":"assistant","content":"\u003cthink\u003eHm.\u003c/think\u003e","tool_calls":[{"id":"call_8kjaqkwv","function":{"index":0,"name":"get_weather","arguments":{"city":"Paris"}}}]},"done":true,"done_reason":"stop","logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]},{"token":"hi","logprob":0,"bytes":[104,105]},{"token":"nk","logprob":0,"bytes":[110,107]},{"token":"\u003eH","logprob":0,"bytes":[62,72]},{"token":"m.","logprob":0,"bytes":[109,46]},{"token":"\u003c/","logprob":0,"bytes":[60,47]},{"token":"th","logprob":0,"bytes":[116,104]},{"token":"in","logprob":0,"bytes":[105,110]},{"token":"k\u003e","logprob":0,"bytes":[107,62]},{"token":"\u003cto","logprob":0,"bytes":[60,116,111]},{"token":"ol","logprob":0,"bytes":[111,108]},{"token":"_c","logprob":0,"bytes":[95,99]},{"token":"al","logprob":0,"bytes":[97,108]},{"token":"l\u003e","logprob":0,"bytes":[108,62]},{"token":"\n{","logprob":0,"bytes":[10,123]},{"token":"\"n","logprob":0,"bytes":[34,110]},{"token":"am","logprob":0,"bytes":[97,109]},{"token":"e\"","logprob":0,"bytes":[101,34]},{"token":":
         ","logprob":0,"bytes":[58,32]},{"token":"\"g","logprob":0,"bytes":[34,103]},{"token":"et","logprob":0,"bytes":[101,116]},{"token":"_w","logprob":0,"bytes":[95,119]},{"token":"ea","logprob":0,"bytes":[101,97]},{"token":"the","logprob":0,"bytes":[116,104,101]},{"token":"r\"","logprob":0,"bytes":[114,34]},{"token":",
         ","logprob":0,"bytes":[44,32]},{"token":"\"a","logprob":0,"bytes":[34,97]},{"token":"rg","logprob":0,"bytes":[114,103]},{"token":"um","logprob":0,"bytes":[117,109]},{"token":"en","logprob":0,"bytes":[101,110]},{"token":"ts","logprob":0,"bytes":[116,115]},{"token":"\":","logprob":0,"bytes":[34,58]},{"token":"
         {","logprob":0,"bytes":[32,123]},{"token":"\"c","logprob":0,"bytes":[34,99]},{"token":"it","logprob":0,"bytes":[105,116]},{"token":"y\"","logprob":0,"bytes":[121,34]},{"token":":
-        \"","logprob":0,"bytes":[58,32,34]},{"token":"Pa","logprob":0,"bytes":[80,97]},{"token":"ri","logprob":0,"bytes":[114,105]},{"token":"s\"","logprob":0,"bytes":[115,34]},{"token":"}}","logprob":0,"bytes":[125,125]},{"token":"\n\u003c","logprob":0,"bytes":[10,60]},{"token":"/t","logprob":0,"bytes":[47,116]},{"token":"oo","logprob":0,"bytes":[111,111]},{"token":"l_","logprob":0,"bytes":[108,95]},{"token":"ca","logprob":0,"bytes":[99,97]},{"token":"ll\u003e","logprob":0,"bytes":[108,108,62]}],"total_duration":34768282,"load_duration":1967936,"prompt_eval_count":1105,"prompt_eval_duration":23904992,"eval_count":48,"eval_duration":6113755}'
+        \"","logprob":0,"bytes":[58,32,34]},{"token":"Pa","logprob":0,"bytes":[80,97]},{"token":"ri","logprob":0,"bytes":[114,105]},{"token":"s\"","logprob":0,"bytes":[115,34]},{"token":"}}","logprob":0,"bytes":[125,125]},{"token":"\n\u003c","logprob":0,"bytes":[10,60]},{"token":"/t","logprob":0,"bytes":[47,116]},{"token":"oo","logprob":0,"bytes":[111,111]},{"token":"l_","logprob":0,"bytes":[108,95]},{"token":"ca","logprob":0,"bytes":[99,97]},{"token":"ll\u003e","logprob":0,"bytes":[108,108,62]}],"total_duration":198518995,"load_duration":1980247,"prompt_eval_count":1105,"prompt_eval_duration":157540681,"eval_count":48,"eval_duration":23010719}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -645,21 +674,7 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-773d34ea-0:latest","model":"puppet-773d34ea-0:latest","size":896000,"digest":"7e4a87bb6d6a160afe12245c50623c7feff0dd70d80f9e2bd7447df7dd766df5","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"132K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:43.86457918Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-773d34ea-0","messages":[{"role":"user","content":"What
+    body: '{"model":"puppet-773d34ea-0","options":{"temperature":0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
       is the weather in Paris right now?"}],"tools":[{"type":"function","function":{"name":"search_web","description":"{\"name\":
       \"search_web\", \"description\": \"Search web.\", \"parameters\": {\"type\":
       \"object\", \"properties\": {\"query\": {\"type\": \"string\"}}, \"required\":
@@ -693,111 +708,197 @@ interactions:
       \"object\", \"properties\": {\"number\": {\"type\": \"string\"}}, \"required\":
       [\"number\"]}}","parameters":{"type":"object","properties":{}}}},{"type":"function","function":{"name":"play_song","description":"{\"name\":
       \"play_song\", \"description\": \"Play song.\", \"parameters\": {\"type\": \"object\",
-      \"properties\": {\"title\": {\"type\": \"string\"}}, \"required\": [\"title\"]}}","parameters":{"type":"object","properties":{}}}}],"options":{"temperature":0,"num_predict":256,"num_ctx":4096},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+      \"properties\": {\"title\": {\"type\": \"string\"}}, \"required\": [\"title\"]}}","parameters":{"type":"object","properties":{}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.947333262Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]}]}
+      string: '{"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:08.920262627Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{search_web
+        {\"name\": \"search_web\", \"description\": \"Search web.\", \"parameters\":
+        {\"type\": \"object\", \"properties\": {\"query\": {\"type\": \"string\"}},
+        \"required\": [\"query\"]}} {object \u003cnil\u003e \u003cnil\u003e [] {}}}\n{read_file
+        {\"name\": \"read_file\", \"description\": \"Read file.\", \"parameters\":
+        {\"type\": \"object\", \"properties\": {\"path\": {\"type\": \"string\"}},
+        \"required\": [\"path\"]}} {object \u003cnil\u003e \u003cnil\u003e [] {}}}\n{list_folder
+        {\"name\": \"list_folder\", \"description\": \"List folder.\", \"parameters\":
+        {\"type\": \"object\", \"properties\": {\"path\": {\"type\": \"string\"}},
+        \"required\": [\"path\"]}} {object \u003cnil\u003e \u003cnil\u003e [] {}}}\n{get_stock_price
+        {\"name\": \"get_stock_price\", \"description\": \"Get stock price.\", \"parameters\":
+        {\"type\": \"object\", \"properties\": {\"symbol\": {\"type\": \"string\"}},
+        \"required\": [\"symbol\"]}} {object \u003cnil\u003e \u003cnil\u003e [] {}}}\n{translate_text
+        {\"name\": \"translate_text\", \"description\": \"Translate text.\", \"parameters\":
+        {\"type\": \"object\", \"properties\": {\"text\": {\"type\": \"string\"}},
+        \"required\": [\"text\"]}} {object \u003cnil\u003e \u003cnil\u003e [] {}}}\n{find_recipe
+        {\"name\": \"find_recipe\", \"description\": \"Find recipe.\", \"parameters\":
+        {\"type\": \"object\", \"properties\": {\"dish\": {\"type\": \"string\"}},
+        \"required\": [\"dish\"]}} {object \u003cnil\u003e \u003cnil\u003e [] {}}}\n{get_weather
+        {\"name\": \"get_weather\", \"description\": \"Get the current weather in
+        a city.\", \"parameters\": {\"type\": \"object\", \"properties\": {\"city\":
+        {\"type\": \"string\"}}, \"required\": [\"city\"]}} {object \u003cnil\u003e
+        \u003cnil\u003e [] {}}}\n{define_word {\"name\": \"define_word\", \"description\":
+        \"Define word.\", \"parameters\": {\"type\": \"object\", \"properties\": {\"word\":
+        {\"type\": \"string\"}}, \"required\": [\"word\"]}} {object \u003cnil\u003e
+        \u003cnil\u003e [] {}}}\n{get_time {\"name\": \"get_time\", \"description\":
+        \"Get time.\", \"parameters\": {\"type\": \"object\", \"properties\": {\"timezone\":
+        {\"type\": \"string\"}}, \"required\": [\"timezone\"]}} {object \u003cnil\u003e
+        \u003cnil\u003e [] {}}}\n{find_contact {\"name\": \"find_contact\", \"description\":
+        \"Find contact.\", \"parameters\": {\"type\": \"object\", \"properties\":
+        {\"person\": {\"type\": \"string\"}}, \"required\": [\"person\"]}} {object
+        \u003cnil\u003e \u003cnil\u003e [] {}}}\n{track_parcel {\"name\": \"track_parcel\",
+        \"description\": \"Track parcel.\", \"parameters\": {\"type\": \"object\",
+        \"properties\": {\"number\": {\"type\": \"string\"}}, \"required\": [\"number\"]}}
+        {object \u003cnil\u003e \u003cnil\u003e [] {}}}\n{play_song {\"name\": \"play_song\",
+        \"description\": \"Play song.\", \"parameters\": {\"type\": \"object\", \"properties\":
+        {\"title\": {\"type\": \"string\"}}, \"required\": [\"title\"]}} {object \u003cnil\u003e
+        \u003cnil\u003e [] {}}}\n\u003c|user|\u003e\nWhat is the weather in Paris
+        right now?\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-773d34ea-0","options":{"temperature":0,"num_predict":256},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{search_web
+      {\"name\": \"search_web\", \"description\": \"Search web.\", \"parameters\":
+      {\"type\": \"object\", \"properties\": {\"query\": {\"type\": \"string\"}},
+      \"required\": [\"query\"]}} {object <nil> <nil> [] {}}}\n{read_file {\"name\":
+      \"read_file\", \"description\": \"Read file.\", \"parameters\": {\"type\": \"object\",
+      \"properties\": {\"path\": {\"type\": \"string\"}}, \"required\": [\"path\"]}}
+      {object <nil> <nil> [] {}}}\n{list_folder {\"name\": \"list_folder\", \"description\":
+      \"List folder.\", \"parameters\": {\"type\": \"object\", \"properties\": {\"path\":
+      {\"type\": \"string\"}}, \"required\": [\"path\"]}} {object <nil> <nil> [] {}}}\n{get_stock_price
+      {\"name\": \"get_stock_price\", \"description\": \"Get stock price.\", \"parameters\":
+      {\"type\": \"object\", \"properties\": {\"symbol\": {\"type\": \"string\"}},
+      \"required\": [\"symbol\"]}} {object <nil> <nil> [] {}}}\n{translate_text {\"name\":
+      \"translate_text\", \"description\": \"Translate text.\", \"parameters\": {\"type\":
+      \"object\", \"properties\": {\"text\": {\"type\": \"string\"}}, \"required\":
+      [\"text\"]}} {object <nil> <nil> [] {}}}\n{find_recipe {\"name\": \"find_recipe\",
+      \"description\": \"Find recipe.\", \"parameters\": {\"type\": \"object\", \"properties\":
+      {\"dish\": {\"type\": \"string\"}}, \"required\": [\"dish\"]}} {object <nil>
+      <nil> [] {}}}\n{get_weather {\"name\": \"get_weather\", \"description\": \"Get
+      the current weather in a city.\", \"parameters\": {\"type\": \"object\", \"properties\":
+      {\"city\": {\"type\": \"string\"}}, \"required\": [\"city\"]}} {object <nil>
+      <nil> [] {}}}\n{define_word {\"name\": \"define_word\", \"description\": \"Define
+      word.\", \"parameters\": {\"type\": \"object\", \"properties\": {\"word\": {\"type\":
+      \"string\"}}, \"required\": [\"word\"]}} {object <nil> <nil> [] {}}}\n{get_time
+      {\"name\": \"get_time\", \"description\": \"Get time.\", \"parameters\": {\"type\":
+      \"object\", \"properties\": {\"timezone\": {\"type\": \"string\"}}, \"required\":
+      [\"timezone\"]}} {object <nil> <nil> [] {}}}\n{find_contact {\"name\": \"find_contact\",
+      \"description\": \"Find contact.\", \"parameters\": {\"type\": \"object\", \"properties\":
+      {\"person\": {\"type\": \"string\"}}, \"required\": [\"person\"]}} {object <nil>
+      <nil> [] {}}}\n{track_parcel {\"name\": \"track_parcel\", \"description\": \"Track
+      parcel.\", \"parameters\": {\"type\": \"object\", \"properties\": {\"number\":
+      {\"type\": \"string\"}}, \"required\": [\"number\"]}} {object <nil> <nil> []
+      {}}}\n{play_song {\"name\": \"play_song\", \"description\": \"Play song.\",
+      \"parameters\": {\"type\": \"object\", \"properties\": {\"title\": {\"type\":
+      \"string\"}}, \"required\": [\"title\"]}} {object <nil> <nil> [] {}}}\n<|user|>\nWhat
+      is the weather in Paris right now?\n<|assistant|>\n","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.25225743Z","response":"\u003ct","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.948275017Z","message":{"role":"assistant","content":"\u003cthi"},"done":false,"logprobs":[{"token":"hi","logprob":0,"bytes":[104,105]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.256017047Z","response":"hi","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.948800176Z","message":{"role":"assistant","content":"nk"},"done":false,"logprobs":[{"token":"nk","logprob":0,"bytes":[110,107]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.272266653Z","response":"nk","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.949156681Z","message":{"role":"assistant","content":"\u003eH"},"done":false,"logprobs":[{"token":"\u003eH","logprob":0,"bytes":[62,72]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.272283084Z","response":"\u003eH","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.9495022Z","message":{"role":"assistant","content":"m."},"done":false,"logprobs":[{"token":"m.","logprob":0,"bytes":[109,46]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.272340912Z","response":"m.","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.949840719Z","message":{"role":"assistant","content":"\u003c/"},"done":false,"logprobs":[{"token":"\u003c/","logprob":0,"bytes":[60,47]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.272344609Z","response":"\u003c/","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.950176393Z","message":{"role":"assistant","content":"th"},"done":false,"logprobs":[{"token":"th","logprob":0,"bytes":[116,104]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.272363925Z","response":"th","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.950612058Z","message":{"role":"assistant","content":"in"},"done":false,"logprobs":[{"token":"in","logprob":0,"bytes":[105,110]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.27236666Z","response":"in","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.950962594Z","message":{"role":"assistant","content":"k\u003e"},"done":false,"logprobs":[{"token":"k\u003e","logprob":0,"bytes":[107,62]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.272384594Z","response":"k\u003e","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.951318349Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003cto","logprob":0,"bytes":[60,116,111]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.272389763Z","response":"\u003cto","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.951666422Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ol","logprob":0,"bytes":[111,108]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.272407487Z","response":"ol","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.952008906Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_c","logprob":0,"bytes":[95,99]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.272410092Z","response":"_c","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.95239756Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"al","logprob":0,"bytes":[97,108]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.272427805Z","response":"al","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.952747656Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l\u003e","logprob":0,"bytes":[108,62]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.272431071Z","response":"l\u003e","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.95308959Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\n{","logprob":0,"bytes":[10,123]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.27245175Z","response":"\n{","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.953439245Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"n","logprob":0,"bytes":[34,110]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.272454605Z","response":"\"n","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.953772185Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"am","logprob":0,"bytes":[97,109]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.272472619Z","response":"am","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.954182181Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"e\"","logprob":0,"bytes":[101,34]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.272475654Z","response":"e\"","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.954549723Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
-        ","logprob":0,"bytes":[58,32]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.272492927Z","response":":
+        ","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.95486712Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"g","logprob":0,"bytes":[34,103]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.272496082Z","response":"\"g","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.955181092Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"et","logprob":0,"bytes":[101,116]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.272541968Z","response":"et","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.95546611Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_w","logprob":0,"bytes":[95,119]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.272544884Z","response":"_w","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.955782545Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ea","logprob":0,"bytes":[101,97]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.272556075Z","response":"ea","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.956066221Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"the","logprob":0,"bytes":[116,104,101]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.27255916Z","response":"the","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.956385341Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"r\"","logprob":0,"bytes":[114,34]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.272568538Z","response":"r\"","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.956676899Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":",
-        ","logprob":0,"bytes":[44,32]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.272572546Z","response":",
+        ","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.956996759Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"a","logprob":0,"bytes":[34,97]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.272582534Z","response":"\"a","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.957306795Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.272585209Z","response":"rg","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.957592214Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.272594527Z","response":"um","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.959829445Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.272597482Z","response":"en","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.959837056Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.27260681Z","response":"ts","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.959857327Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.272609345Z","response":"\":","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.959862194Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        {","logprob":0,"bytes":[32,123]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.272619313Z","response":"
+        {","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.959876355Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"c","logprob":0,"bytes":[34,99]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.272621978Z","response":"\"c","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.959880502Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"it","logprob":0,"bytes":[105,116]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.27263367Z","response":"it","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.95989271Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"y\"","logprob":0,"bytes":[121,34]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.272636475Z","response":"y\"","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.959897257Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
-        \"","logprob":0,"bytes":[58,32,34]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.272645803Z","response":":
+        \"","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.959911869Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"Pa","logprob":0,"bytes":[80,97]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.272648458Z","response":"Pa","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.959916025Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ri","logprob":0,"bytes":[114,105]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.272686128Z","response":"ri","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.960143387Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"s\"","logprob":0,"bytes":[115,34]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.272689595Z","response":"s\"","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.960468034Z","message":{"role":"assistant","content":"","tool_calls":[{"id":"call_cayqnjzm","function":{"index":0,"name":"get_weather","arguments":{"city":"Paris"}}}]},"done":false,"logprobs":[{"token":"}}","logprob":0,"bytes":[125,125]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.272699443Z","response":"}}","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.960798821Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\n\u003c","logprob":0,"bytes":[10,60]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.272702679Z","response":"\n\u003c","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.961095287Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"/t","logprob":0,"bytes":[47,116]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.272713129Z","response":"/t","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.961386855Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"oo","logprob":0,"bytes":[111,111]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.272715894Z","response":"oo","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.961678052Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l_","logprob":0,"bytes":[108,95]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.272725342Z","response":"l_","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.961961378Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ca","logprob":0,"bytes":[99,97]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.272727776Z","response":"ca","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.962283632Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ll\u003e","logprob":0,"bytes":[108,108,62]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.272736964Z","response":"ll\u003e","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.962559657Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":94834581,"load_duration":1497049,"prompt_eval_count":2474,"prompt_eval_duration":75156008,"eval_count":48,"eval_duration":14181143}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.272740811Z","response":"","done":true,"done_reason":"stop","total_duration":348839122,"load_duration":4169624,"prompt_eval_count":2474,"prompt_eval_duration":318539628,"eval_count":48,"eval_duration":9490983}
 
         '
     headers:
@@ -813,7 +914,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-773d34ea-0:latest","model":"puppet-773d34ea-0:latest","size":896000,"digest":"7e4a87bb6d6a160afe12245c50623c7feff0dd70d80f9e2bd7447df7dd766df5","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"132K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:43.962631174Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-773d34ea-0:latest","model":"puppet-773d34ea-0:latest","size":896000,"digest":"4aa9103341431684a747b8a61817ead2221a081dd5226bd0f4eaf8da4d81651c","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"132K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:38:09.272806674Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -834,111 +935,111 @@ interactions:
       time.","parameters":{"type":"object","properties":{"timezone":{"type":"string"}},"required":["timezone"]}}},{"type":"function","function":{"name":"find_contact","description":"Find
       contact.","parameters":{"type":"object","properties":{"person":{"type":"string"}},"required":["person"]}}},{"type":"function","function":{"name":"track_parcel","description":"Track
       parcel.","parameters":{"type":"object","properties":{"number":{"type":"string"}},"required":["number"]}}},{"type":"function","function":{"name":"play_song","description":"Play
-      song.","parameters":{"type":"object","properties":{"title":{"type":"string"}},"required":["title"]}}}],"format":null,"stream":true,"logprobs":true,"options":{"num_ctx":4096,"temperature":0,"num_predict":256},"model":"puppet-773d34ea-0"}'
+      song.","parameters":{"type":"object","properties":{"title":{"type":"string"}},"required":["title"]}}}],"format":null,"stream":true,"options":{"num_ctx":4096,"temperature":0,"num_predict":256},"logprobs":true,"model":"puppet-773d34ea-0"}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.991131991Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]}]}
+      string: '{"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.419366833Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]}]}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.992021697Z","message":{"role":"assistant","content":"\u003cthi"},"done":false,"logprobs":[{"token":"hi","logprob":0,"bytes":[104,105]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.424165065Z","message":{"role":"assistant","content":"\u003cthi"},"done":false,"logprobs":[{"token":"hi","logprob":0,"bytes":[104,105]}]}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.995932373Z","message":{"role":"assistant","content":"nk"},"done":false,"logprobs":[{"token":"nk","logprob":0,"bytes":[110,107]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.427965708Z","message":{"role":"assistant","content":"nk"},"done":false,"logprobs":[{"token":"nk","logprob":0,"bytes":[110,107]}]}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.996334537Z","message":{"role":"assistant","content":"\u003eH"},"done":false,"logprobs":[{"token":"\u003eH","logprob":0,"bytes":[62,72]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.427985946Z","message":{"role":"assistant","content":"\u003eH"},"done":false,"logprobs":[{"token":"\u003eH","logprob":0,"bytes":[62,72]}]}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.996632184Z","message":{"role":"assistant","content":"m."},"done":false,"logprobs":[{"token":"m.","logprob":0,"bytes":[109,46]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.428059534Z","message":{"role":"assistant","content":"m."},"done":false,"logprobs":[{"token":"m.","logprob":0,"bytes":[109,46]}]}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.9969093Z","message":{"role":"assistant","content":"\u003c/"},"done":false,"logprobs":[{"token":"\u003c/","logprob":0,"bytes":[60,47]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.428064974Z","message":{"role":"assistant","content":"\u003c/"},"done":false,"logprobs":[{"token":"\u003c/","logprob":0,"bytes":[60,47]}]}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.997165215Z","message":{"role":"assistant","content":"th"},"done":false,"logprobs":[{"token":"th","logprob":0,"bytes":[116,104]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.428093307Z","message":{"role":"assistant","content":"th"},"done":false,"logprobs":[{"token":"th","logprob":0,"bytes":[116,104]}]}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.997432516Z","message":{"role":"assistant","content":"in"},"done":false,"logprobs":[{"token":"in","logprob":0,"bytes":[105,110]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.428098196Z","message":{"role":"assistant","content":"in"},"done":false,"logprobs":[{"token":"in","logprob":0,"bytes":[105,110]}]}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.997699858Z","message":{"role":"assistant","content":"k\u003e"},"done":false,"logprobs":[{"token":"k\u003e","logprob":0,"bytes":[107,62]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.42812129Z","message":{"role":"assistant","content":"k\u003e"},"done":false,"logprobs":[{"token":"k\u003e","logprob":0,"bytes":[107,62]}]}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.997958847Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003cto","logprob":0,"bytes":[60,116,111]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.42812665Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003cto","logprob":0,"bytes":[60,116,111]}]}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.998214461Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ol","logprob":0,"bytes":[111,108]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.428150174Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ol","logprob":0,"bytes":[111,108]}]}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.998678428Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_c","logprob":0,"bytes":[95,99]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.428154862Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_c","logprob":0,"bytes":[95,99]}]}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.998952169Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"al","logprob":0,"bytes":[97,108]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.428208333Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"al","logprob":0,"bytes":[97,108]}]}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.999220322Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l\u003e","logprob":0,"bytes":[108,62]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.428213652Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l\u003e","logprob":0,"bytes":[108,62]}]}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.999489276Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\n{","logprob":0,"bytes":[10,123]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.428240693Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\n{","logprob":0,"bytes":[10,123]}]}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.999755646Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"n","logprob":0,"bytes":[34,110]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.428250792Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"n","logprob":0,"bytes":[34,110]}]}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:43.999939733Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"am","logprob":0,"bytes":[97,109]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.42827659Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"am","logprob":0,"bytes":[97,109]}]}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.000233344Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"e\"","logprob":0,"bytes":[101,34]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.428284064Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"e\"","logprob":0,"bytes":[101,34]}]}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.000549769Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.428307999Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
         ","logprob":0,"bytes":[58,32]}]}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.000813636Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"g","logprob":0,"bytes":[34,103]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.428315102Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"g","logprob":0,"bytes":[34,103]}]}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.001053786Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"et","logprob":0,"bytes":[101,116]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.428337324Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"et","logprob":0,"bytes":[101,116]}]}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.001283311Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_w","logprob":0,"bytes":[95,119]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.428342404Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_w","logprob":0,"bytes":[95,119]}]}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.001484143Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ea","logprob":0,"bytes":[101,97]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.428357171Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ea","logprob":0,"bytes":[101,97]}]}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.002346909Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"the","logprob":0,"bytes":[116,104,101]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.428362521Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"the","logprob":0,"bytes":[116,104,101]}]}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.00235406Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"r\"","logprob":0,"bytes":[114,34]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.428379082Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"r\"","logprob":0,"bytes":[114,34]}]}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.002374611Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":",
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.42838858Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":",
         ","logprob":0,"bytes":[44,32]}]}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.002379208Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"a","logprob":0,"bytes":[34,97]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.42840454Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"a","logprob":0,"bytes":[34,97]}]}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.002393739Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.428411643Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.002396664Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.428424006Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.004363559Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.428430799Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.00437128Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.428448843Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.004406363Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.428453401Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.00441075Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.433852497Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
         {","logprob":0,"bytes":[32,123]}]}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.004425712Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"c","logprob":0,"bytes":[34,99]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.434459914Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"c","logprob":0,"bytes":[34,99]}]}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.004429728Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"it","logprob":0,"bytes":[105,116]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.434712407Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"it","logprob":0,"bytes":[105,116]}]}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.004441906Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"y\"","logprob":0,"bytes":[121,34]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.434970069Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"y\"","logprob":0,"bytes":[121,34]}]}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.004448186Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.43521609Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
         \"","logprob":0,"bytes":[58,32,34]}]}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.004462497Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"Pa","logprob":0,"bytes":[80,97]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.435433016Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"Pa","logprob":0,"bytes":[80,97]}]}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.004468116Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ri","logprob":0,"bytes":[114,105]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.435700837Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ri","logprob":0,"bytes":[114,105]}]}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.004481446Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"s\"","logprob":0,"bytes":[115,34]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.435993365Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"s\"","logprob":0,"bytes":[115,34]}]}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.004486824Z","message":{"role":"assistant","content":"","tool_calls":[{"id":"call_7ecx41dv","function":{"index":0,"name":"get_weather","arguments":{"city":"Paris"}}}]},"done":false,"logprobs":[{"token":"}}","logprob":0,"bytes":[125,125]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.43618866Z","message":{"role":"assistant","content":"","tool_calls":[{"id":"call_iwrleguw","function":{"index":0,"name":"get_weather","arguments":{"city":"Paris"}}}]},"done":false,"logprobs":[{"token":"}}","logprob":0,"bytes":[125,125]}]}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.004538982Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\n\u003c","logprob":0,"bytes":[10,60]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.436501946Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\n\u003c","logprob":0,"bytes":[10,60]}]}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.004541756Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"/t","logprob":0,"bytes":[47,116]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.436780468Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"/t","logprob":0,"bytes":[47,116]}]}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.004553464Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"oo","logprob":0,"bytes":[111,111]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.436971836Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"oo","logprob":0,"bytes":[111,111]}]}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.004556298Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l_","logprob":0,"bytes":[108,95]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.437220091Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l_","logprob":0,"bytes":[108,95]}]}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.004568937Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ca","logprob":0,"bytes":[99,97]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.437416929Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ca","logprob":0,"bytes":[99,97]}]}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.004961066Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ll\u003e","logprob":0,"bytes":[108,108,62]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.43768981Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ll\u003e","logprob":0,"bytes":[108,108,62]}]}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.005219745Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":38636724,"load_duration":3758777,"prompt_eval_count":1105,"prompt_eval_duration":18766994,"eval_count":48,"eval_duration":13089125}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.437973821Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":142906200,"load_duration":13323328,"prompt_eval_count":1105,"prompt_eval_duration":101267190,"eval_count":48,"eval_duration":9478985}
 
         '
     headers:
@@ -948,21 +1049,7 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-773d34ea-0:latest","model":"puppet-773d34ea-0:latest","size":896000,"digest":"7e4a87bb6d6a160afe12245c50623c7feff0dd70d80f9e2bd7447df7dd766df5","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"132K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:44.005363611Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-773d34ea-0","messages":[{"role":"user","content":"What
+    body: '{"model":"puppet-773d34ea-0","options":{"temperature":0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
       is the weather in Paris right now?"}],"tools":[{"type":"function","function":{"name":"search_web","description":"{\"name\":
       \"search_web\", \"description\": \"Search web.\", \"parameters\": {\"type\":
       \"object\", \"properties\": {\"query\": {\"type\": \"string\"}}, \"required\":
@@ -996,111 +1083,197 @@ interactions:
       \"object\", \"properties\": {\"number\": {\"type\": \"string\"}}, \"required\":
       [\"number\"]}}","parameters":{"type":"object","properties":{}}}},{"type":"function","function":{"name":"play_song","description":"{\"name\":
       \"play_song\", \"description\": \"Play song.\", \"parameters\": {\"type\": \"object\",
-      \"properties\": {\"title\": {\"type\": \"string\"}}, \"required\": [\"title\"]}}","parameters":{"type":"object","properties":{}}}}],"options":{"temperature":0,"num_predict":256,"num_ctx":4096},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+      \"properties\": {\"title\": {\"type\": \"string\"}}, \"required\": [\"title\"]}}","parameters":{"type":"object","properties":{}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.081251047Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]}]}
+      string: '{"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.45113702Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{search_web
+        {\"name\": \"search_web\", \"description\": \"Search web.\", \"parameters\":
+        {\"type\": \"object\", \"properties\": {\"query\": {\"type\": \"string\"}},
+        \"required\": [\"query\"]}} {object \u003cnil\u003e \u003cnil\u003e [] {}}}\n{read_file
+        {\"name\": \"read_file\", \"description\": \"Read file.\", \"parameters\":
+        {\"type\": \"object\", \"properties\": {\"path\": {\"type\": \"string\"}},
+        \"required\": [\"path\"]}} {object \u003cnil\u003e \u003cnil\u003e [] {}}}\n{list_folder
+        {\"name\": \"list_folder\", \"description\": \"List folder.\", \"parameters\":
+        {\"type\": \"object\", \"properties\": {\"path\": {\"type\": \"string\"}},
+        \"required\": [\"path\"]}} {object \u003cnil\u003e \u003cnil\u003e [] {}}}\n{get_stock_price
+        {\"name\": \"get_stock_price\", \"description\": \"Get stock price.\", \"parameters\":
+        {\"type\": \"object\", \"properties\": {\"symbol\": {\"type\": \"string\"}},
+        \"required\": [\"symbol\"]}} {object \u003cnil\u003e \u003cnil\u003e [] {}}}\n{translate_text
+        {\"name\": \"translate_text\", \"description\": \"Translate text.\", \"parameters\":
+        {\"type\": \"object\", \"properties\": {\"text\": {\"type\": \"string\"}},
+        \"required\": [\"text\"]}} {object \u003cnil\u003e \u003cnil\u003e [] {}}}\n{find_recipe
+        {\"name\": \"find_recipe\", \"description\": \"Find recipe.\", \"parameters\":
+        {\"type\": \"object\", \"properties\": {\"dish\": {\"type\": \"string\"}},
+        \"required\": [\"dish\"]}} {object \u003cnil\u003e \u003cnil\u003e [] {}}}\n{get_weather
+        {\"name\": \"get_weather\", \"description\": \"Get the current weather in
+        a city.\", \"parameters\": {\"type\": \"object\", \"properties\": {\"city\":
+        {\"type\": \"string\"}}, \"required\": [\"city\"]}} {object \u003cnil\u003e
+        \u003cnil\u003e [] {}}}\n{define_word {\"name\": \"define_word\", \"description\":
+        \"Define word.\", \"parameters\": {\"type\": \"object\", \"properties\": {\"word\":
+        {\"type\": \"string\"}}, \"required\": [\"word\"]}} {object \u003cnil\u003e
+        \u003cnil\u003e [] {}}}\n{get_time {\"name\": \"get_time\", \"description\":
+        \"Get time.\", \"parameters\": {\"type\": \"object\", \"properties\": {\"timezone\":
+        {\"type\": \"string\"}}, \"required\": [\"timezone\"]}} {object \u003cnil\u003e
+        \u003cnil\u003e [] {}}}\n{find_contact {\"name\": \"find_contact\", \"description\":
+        \"Find contact.\", \"parameters\": {\"type\": \"object\", \"properties\":
+        {\"person\": {\"type\": \"string\"}}, \"required\": [\"person\"]}} {object
+        \u003cnil\u003e \u003cnil\u003e [] {}}}\n{track_parcel {\"name\": \"track_parcel\",
+        \"description\": \"Track parcel.\", \"parameters\": {\"type\": \"object\",
+        \"properties\": {\"number\": {\"type\": \"string\"}}, \"required\": [\"number\"]}}
+        {object \u003cnil\u003e \u003cnil\u003e [] {}}}\n{play_song {\"name\": \"play_song\",
+        \"description\": \"Play song.\", \"parameters\": {\"type\": \"object\", \"properties\":
+        {\"title\": {\"type\": \"string\"}}, \"required\": [\"title\"]}} {object \u003cnil\u003e
+        \u003cnil\u003e [] {}}}\n\u003c|user|\u003e\nWhat is the weather in Paris
+        right now?\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-773d34ea-0","options":{"temperature":0,"num_predict":256},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{search_web
+      {\"name\": \"search_web\", \"description\": \"Search web.\", \"parameters\":
+      {\"type\": \"object\", \"properties\": {\"query\": {\"type\": \"string\"}},
+      \"required\": [\"query\"]}} {object <nil> <nil> [] {}}}\n{read_file {\"name\":
+      \"read_file\", \"description\": \"Read file.\", \"parameters\": {\"type\": \"object\",
+      \"properties\": {\"path\": {\"type\": \"string\"}}, \"required\": [\"path\"]}}
+      {object <nil> <nil> [] {}}}\n{list_folder {\"name\": \"list_folder\", \"description\":
+      \"List folder.\", \"parameters\": {\"type\": \"object\", \"properties\": {\"path\":
+      {\"type\": \"string\"}}, \"required\": [\"path\"]}} {object <nil> <nil> [] {}}}\n{get_stock_price
+      {\"name\": \"get_stock_price\", \"description\": \"Get stock price.\", \"parameters\":
+      {\"type\": \"object\", \"properties\": {\"symbol\": {\"type\": \"string\"}},
+      \"required\": [\"symbol\"]}} {object <nil> <nil> [] {}}}\n{translate_text {\"name\":
+      \"translate_text\", \"description\": \"Translate text.\", \"parameters\": {\"type\":
+      \"object\", \"properties\": {\"text\": {\"type\": \"string\"}}, \"required\":
+      [\"text\"]}} {object <nil> <nil> [] {}}}\n{find_recipe {\"name\": \"find_recipe\",
+      \"description\": \"Find recipe.\", \"parameters\": {\"type\": \"object\", \"properties\":
+      {\"dish\": {\"type\": \"string\"}}, \"required\": [\"dish\"]}} {object <nil>
+      <nil> [] {}}}\n{get_weather {\"name\": \"get_weather\", \"description\": \"Get
+      the current weather in a city.\", \"parameters\": {\"type\": \"object\", \"properties\":
+      {\"city\": {\"type\": \"string\"}}, \"required\": [\"city\"]}} {object <nil>
+      <nil> [] {}}}\n{define_word {\"name\": \"define_word\", \"description\": \"Define
+      word.\", \"parameters\": {\"type\": \"object\", \"properties\": {\"word\": {\"type\":
+      \"string\"}}, \"required\": [\"word\"]}} {object <nil> <nil> [] {}}}\n{get_time
+      {\"name\": \"get_time\", \"description\": \"Get time.\", \"parameters\": {\"type\":
+      \"object\", \"properties\": {\"timezone\": {\"type\": \"string\"}}, \"required\":
+      [\"timezone\"]}} {object <nil> <nil> [] {}}}\n{find_contact {\"name\": \"find_contact\",
+      \"description\": \"Find contact.\", \"parameters\": {\"type\": \"object\", \"properties\":
+      {\"person\": {\"type\": \"string\"}}, \"required\": [\"person\"]}} {object <nil>
+      <nil> [] {}}}\n{track_parcel {\"name\": \"track_parcel\", \"description\": \"Track
+      parcel.\", \"parameters\": {\"type\": \"object\", \"properties\": {\"number\":
+      {\"type\": \"string\"}}, \"required\": [\"number\"]}} {object <nil> <nil> []
+      {}}}\n{play_song {\"name\": \"play_song\", \"description\": \"Play song.\",
+      \"parameters\": {\"type\": \"object\", \"properties\": {\"title\": {\"type\":
+      \"string\"}}, \"required\": [\"title\"]}} {object <nil> <nil> [] {}}}\n<|user|>\nWhat
+      is the weather in Paris right now?\n<|assistant|>\n","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.828401749Z","response":"\u003ct","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.082067444Z","message":{"role":"assistant","content":"\u003cthi"},"done":false,"logprobs":[{"token":"hi","logprob":0,"bytes":[104,105]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.830098806Z","response":"hi","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.082273022Z","message":{"role":"assistant","content":"nk"},"done":false,"logprobs":[{"token":"nk","logprob":0,"bytes":[110,107]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.830525043Z","response":"nk","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.082466794Z","message":{"role":"assistant","content":"\u003eH"},"done":false,"logprobs":[{"token":"\u003eH","logprob":0,"bytes":[62,72]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.836146466Z","response":"\u003eH","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.082550459Z","message":{"role":"assistant","content":"m."},"done":false,"logprobs":[{"token":"m.","logprob":0,"bytes":[109,46]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.836157877Z","response":"m.","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.082876539Z","message":{"role":"assistant","content":"\u003c/"},"done":false,"logprobs":[{"token":"\u003c/","logprob":0,"bytes":[60,47]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.836201378Z","response":"\u003c/","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.08327666Z","message":{"role":"assistant","content":"th"},"done":false,"logprobs":[{"token":"th","logprob":0,"bytes":[116,104]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.836204404Z","response":"th","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.083647087Z","message":{"role":"assistant","content":"in"},"done":false,"logprobs":[{"token":"in","logprob":0,"bytes":[105,110]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.8362235Z","response":"in","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.083978705Z","message":{"role":"assistant","content":"k\u003e"},"done":false,"logprobs":[{"token":"k\u003e","logprob":0,"bytes":[107,62]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.836227026Z","response":"k\u003e","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.084404124Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003cto","logprob":0,"bytes":[60,116,111]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.83624505Z","response":"\u003cto","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.084733309Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ol","logprob":0,"bytes":[111,108]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.836247795Z","response":"ol","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.085136214Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_c","logprob":0,"bytes":[95,99]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.836265729Z","response":"_c","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.085461943Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"al","logprob":0,"bytes":[97,108]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.836268444Z","response":"al","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.088341479Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l\u003e","logprob":0,"bytes":[108,62]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.836285486Z","response":"l\u003e","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.088535561Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\n{","logprob":0,"bytes":[10,123]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.836288431Z","response":"\n{","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.088658606Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"n","logprob":0,"bytes":[34,110]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.836306234Z","response":"\"n","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.088663343Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"am","logprob":0,"bytes":[97,109]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.836311775Z","response":"am","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.088678736Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"e\"","logprob":0,"bytes":[101,34]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.836329037Z","response":"e\"","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.088683052Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
-        ","logprob":0,"bytes":[58,32]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.836334858Z","response":":
+        ","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.088714209Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"g","logprob":0,"bytes":[34,103]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.836349586Z","response":"\"g","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.088716923Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"et","logprob":0,"bytes":[101,116]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.836358783Z","response":"et","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.088729242Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_w","logprob":0,"bytes":[95,119]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.836368621Z","response":"_w","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.088732046Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ea","logprob":0,"bytes":[101,97]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.836371607Z","response":"ea","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.088745176Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"the","logprob":0,"bytes":[116,104,101]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.836381045Z","response":"the","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.088749392Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"r\"","logprob":0,"bytes":[114,34]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.836383579Z","response":"r\"","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.088764635Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":",
-        ","logprob":0,"bytes":[44,32]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.836392686Z","response":",
+        ","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.088770243Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"a","logprob":0,"bytes":[34,97]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.836395211Z","response":"\"a","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.089197125Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.836404218Z","response":"rg","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.089536945Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.836406853Z","response":"um","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.089975504Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.836416Z","response":"en","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.090324819Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.836418685Z","response":"ts","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.090752471Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.836428013Z","response":"\":","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.091133393Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        {","logprob":0,"bytes":[32,123]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.836431749Z","response":"
+        {","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.09151076Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"c","logprob":0,"bytes":[34,99]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.836441558Z","response":"\"c","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.091835318Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"it","logprob":0,"bytes":[105,116]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.836444413Z","response":"it","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.092153876Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"y\"","logprob":0,"bytes":[121,34]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.836455454Z","response":"y\"","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.092488289Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
-        \"","logprob":0,"bytes":[58,32,34]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.842366528Z","response":":
+        \"","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.092810843Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"Pa","logprob":0,"bytes":[80,97]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.846239668Z","response":"Pa","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.093142772Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ri","logprob":0,"bytes":[114,105]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.847098034Z","response":"ri","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.09344114Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"s\"","logprob":0,"bytes":[115,34]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.847386004Z","response":"s\"","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.093744536Z","message":{"role":"assistant","content":"","tool_calls":[{"id":"call_l8xns0tt","function":{"index":0,"name":"get_weather","arguments":{"city":"Paris"}}}]},"done":false,"logprobs":[{"token":"}}","logprob":0,"bytes":[125,125]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.84755515Z","response":"}}","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.094077536Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\n\u003c","logprob":0,"bytes":[10,60]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.847750426Z","response":"\n\u003c","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.09547094Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"/t","logprob":0,"bytes":[47,116]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.847984744Z","response":"/t","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.095474635Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"oo","logprob":0,"bytes":[111,111]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.848533501Z","response":"oo","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.095554806Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l_","logprob":0,"bytes":[108,95]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.848538641Z","response":"l_","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.095558752Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ca","logprob":0,"bytes":[99,97]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.84878373Z","response":"ca","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.09560447Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ll\u003e","logprob":0,"bytes":[108,108,62]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.848871133Z","response":"ll\u003e","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.095609027Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":87281233,"load_duration":1523149,"prompt_eval_count":2474,"prompt_eval_duration":67812736,"eval_count":48,"eval_duration":14656952}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.848969407Z","response":"","done":true,"done_reason":"stop","total_duration":394600287,"load_duration":7317537,"prompt_eval_count":2474,"prompt_eval_duration":333582724,"eval_count":48,"eval_duration":17291235}
 
         '
     headers:
@@ -1116,7 +1289,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-773d34ea-0:latest","model":"puppet-773d34ea-0:latest","size":896000,"digest":"7e4a87bb6d6a160afe12245c50623c7feff0dd70d80f9e2bd7447df7dd766df5","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"132K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:44.096297247Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-773d34ea-0:latest","model":"puppet-773d34ea-0:latest","size":896000,"digest":"4aa9103341431684a747b8a61817ead2221a081dd5226bd0f4eaf8da4d81651c","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"132K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:38:09.849317348Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -1126,13 +1299,13 @@ interactions:
 - request:
     body: '{"messages":[{"role":"user","content":"What is the weather in Paris right
       now?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
-      the current weather in a city.","parameters":{"type":"object","properties":{"city":{"type":"string"}},"required":["city"]}}}],"format":{"type":"object","properties":{"summary":{"type":"string"}},"required":["summary"]},"stream":false,"logprobs":true,"options":{"num_ctx":4096,"temperature":0,"num_predict":256},"model":"puppet-773d34ea-0"}'
+      the current weather in a city.","parameters":{"type":"object","properties":{"city":{"type":"string"}},"required":["city"]}}}],"format":{"type":"object","properties":{"summary":{"type":"string"}},"required":["summary"]},"stream":false,"options":{"num_ctx":4096,"temperature":0,"num_predict":256},"logprobs":true,"model":"puppet-773d34ea-0"}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: "{\"model\":\"puppet-773d34ea-0\",\"created_at\":\"2027-01-02T10:29:44.110370393Z\",\"message\":{\"role\":\"assistant\",\"content\":\"{\\\"summary\\\":\\\"\\u003cthink\\u003eHm.\\u003c/think\\u003e\"},\"done\":true,\"done_reason\":\"stop\",\"logprobs\":[{\"token\":\"{\",\"logprob\":-139.99929809570312,\"bytes\":[123]},{\"token\":\"\\\"\",\"logprob\":-119.99939727783203,\"bytes\":[34]},{\"token\":\"s\",\"logprob\":-117.99940490722656,\"bytes\":[115]},{\"token\":\"um\",\"logprob\":-131.9993438720703,\"bytes\":[117,109]},{\"token\":\"m\",\"logprob\":-135.9993133544922,\"bytes\":[109]},{\"token\":\"a\",\"logprob\":-115.99942016601562,\"bytes\":[97]},{\"token\":\"r\",\"logprob\":-119.99939727783203,\"bytes\":[114]},{\"token\":\"y\",\"logprob\":-139.99929809570312,\"bytes\":[121]},{\"token\":\"\\\":\",\"logprob\":-119.99939727783203,\"bytes\":[34,58]},{\"token\":\"\\\"\",\"logprob\":-115.99942016601562,\"bytes\":[34]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"hi\",\"logprob\":0,\"bytes\":[104,105]},{\"token\":\"nk\",\"logprob\":0,\"bytes\":[110,107]},{\"token\":\"\\u003eH\",\"logprob\":0,\"bytes\":[62,72]},{\"token\":\"m.\",\"logprob\":0,\"bytes\":[109,46]},{\"token\":\"\\u003c/\",\"logprob\":0,\"bytes\":[60,47]},{\"token\":\"th\",\"logprob\":0,\"bytes\":[116,104]},{\"token\":\"in\",\"logprob\":0,\"bytes\":[105,110]},{\"token\":\"k\\u003e\",\"logprob\":0,\"bytes\":[107,62]},{\"token\":\"\\u003cto\",\"logprob\":0,\"bytes\":[60,116,111]},{\"token\":\"ol\",\"logprob\":0,\"bytes\":[111,108]},{\"token\":\"_c\",\"logprob\":0,\"bytes\":[95,99]},{\"token\":\"al\",\"logprob\":0,\"bytes\":[97,108]},{\"token\":\"l\\u003e\",\"logprob\":0,\"bytes\":[108,62]},{\"token\":\"+\",\"logprob\":-95.99951934814453,\"bytes\":[43]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"hi\",\"logprob\":0,\"bytes\":[104,105]},{\"token\":\"nk\",\"logprob\":0,\"bytes\":[110,107]},{\"token\":\"\\u003eH\",\"logprob\":0,\"bytes\":[62,72]},{\"token\":\"m.\",\"logprob\":0,\"bytes\":[109,46]},{\"token\":\"\\u003c/\",\"logprob\":0,\"bytes\":[60,47]},{\"token\":\"th\",\"logprob\":0,\"bytes\":[116,104]},{\"token\":\"in\",\"logprob\":0,\"bytes\":[105,110]},{\"token\":\"k\\u003e\",\"logprob\":0,\"bytes\":[107,62]},{\"token\":\"\\u003cto\",\"logprob\":0,\"bytes\":[60,116,111]},{\"token\":\"ol\",\"logprob\":0,\"bytes\":[111,108]},{\"token\":\"_c\",\"logprob\":0,\"bytes\":[95,99]},{\"token\":\"al\",\"logprob\":0,\"bytes\":[97,108]},{\"token\":\"l\\u003e\",\"logprob\":0,\"bytes\":[108,62]},{\"token\":\"\uFFFD\",\"logprob\":-95.99951934814453,\"bytes\":[239,191,189]},{\"token\":\"\uFFFD\",\"logprob\":-107.99945831298828,\"bytes\":[239,191,189]},{\"token\":\"\uFFFD\",\"logprob\":-107.99945831298828,\"bytes\":[239,191,189]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"hi\",\"logprob\":0,\"bytes\":[104,105]},{\"token\":\"nk\",\"logprob\":0,\"bytes\":[110,107]},{\"token\":\"\\u003eH\",\"logprob\":0,\"bytes\":[62,72]},{\"token\":\"m.\",\"logprob\":0,\"bytes\":[109,46]},{\"token\":\"\\u003c/\",\"logprob\":0,\"bytes\":[60,47]},{\"token\":\"th\",\"logprob\":0,\"bytes\":[116,104]},{\"token\":\"in\",\"logprob\":0,\"bytes\":[105,110]},{\"token\":\"k\\u003e\",\"logprob\":0,\"bytes\":[107,62]},{\"token\":\"\\u003cto\",\"logprob\":0,\"bytes\":[60,116,111]},{\"token\":\"ol\",\"logprob\":0,\"bytes\":[111,108]},{\"token\":\"_c\",\"logprob\":0,\"bytes\":[95,99]},{\"token\":\"al\",\"logprob\":0,\"bytes\":[97,108]},{\"token\":\"l\\u003e\",\"logprob\":0,\"bytes\":[108,62]},{\"token\":\"et\",\"logprob\":-97.99951171875,\"bytes\":[101,116]},{\"token\":\"_w\",\"logprob\":0,\"bytes\":[95,119]},{\"token\":\"ea\",\"logprob\":0,\"bytes\":[101,97]},{\"token\":\"the\",\"logprob\":0,\"bytes\":[116,104,101]},{\"token\":\"r\\\"\",\"logprob\":0,\"bytes\":[114,34]},{\"token\":\"}\",\"logprob\":-113.99942779541016,\"bytes\":[125]}],\"total_duration\":10844561,\"load_duration\":1672452,\"prompt_eval_count\":177,\"prompt_eval_duration\":1010338,\"eval_count\":63,\"eval_duration\":2583711}"
+      string: "{\"model\":\"puppet-773d34ea-0\",\"created_at\":\"2027-01-02T15:33:09.906560165Z\",\"message\":{\"role\":\"assistant\",\"content\":\"{\\\"summary\\\":\\\"\\u003cthink\\u003eHm.\\u003c/think\\u003e\"},\"done\":true,\"done_reason\":\"stop\",\"logprobs\":[{\"token\":\"{\",\"logprob\":-139.99929809570312,\"bytes\":[123]},{\"token\":\"\\\"\",\"logprob\":-119.99939727783203,\"bytes\":[34]},{\"token\":\"s\",\"logprob\":-117.99940490722656,\"bytes\":[115]},{\"token\":\"um\",\"logprob\":-131.9993438720703,\"bytes\":[117,109]},{\"token\":\"m\",\"logprob\":-135.9993133544922,\"bytes\":[109]},{\"token\":\"a\",\"logprob\":-115.99942016601562,\"bytes\":[97]},{\"token\":\"r\",\"logprob\":-119.99939727783203,\"bytes\":[114]},{\"token\":\"y\",\"logprob\":-139.99929809570312,\"bytes\":[121]},{\"token\":\"\\\":\",\"logprob\":-119.99939727783203,\"bytes\":[34,58]},{\"token\":\"\\\"\",\"logprob\":-115.99942016601562,\"bytes\":[34]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"hi\",\"logprob\":0,\"bytes\":[104,105]},{\"token\":\"nk\",\"logprob\":0,\"bytes\":[110,107]},{\"token\":\"\\u003eH\",\"logprob\":0,\"bytes\":[62,72]},{\"token\":\"m.\",\"logprob\":0,\"bytes\":[109,46]},{\"token\":\"\\u003c/\",\"logprob\":0,\"bytes\":[60,47]},{\"token\":\"th\",\"logprob\":0,\"bytes\":[116,104]},{\"token\":\"in\",\"logprob\":0,\"bytes\":[105,110]},{\"token\":\"k\\u003e\",\"logprob\":0,\"bytes\":[107,62]},{\"token\":\"\\u003cto\",\"logprob\":0,\"bytes\":[60,116,111]},{\"token\":\"ol\",\"logprob\":0,\"bytes\":[111,108]},{\"token\":\"_c\",\"logprob\":0,\"bytes\":[95,99]},{\"token\":\"al\",\"logprob\":0,\"bytes\":[97,108]},{\"token\":\"l\\u003e\",\"logprob\":0,\"bytes\":[108,62]},{\"token\":\"\uFFFD\",\"logprob\":-95.99951934814453,\"bytes\":[239,191,189]},{\"token\":\"\uFFFD\",\"logprob\":-107.99945831298828,\"bytes\":[239,191,189]},{\"token\":\"\uFFFD\",\"logprob\":-107.99945831298828,\"bytes\":[239,191,189]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"hi\",\"logprob\":0,\"bytes\":[104,105]},{\"token\":\"nk\",\"logprob\":0,\"bytes\":[110,107]},{\"token\":\"\\u003eH\",\"logprob\":0,\"bytes\":[62,72]},{\"token\":\"m.\",\"logprob\":0,\"bytes\":[109,46]},{\"token\":\"\\u003c/\",\"logprob\":0,\"bytes\":[60,47]},{\"token\":\"th\",\"logprob\":0,\"bytes\":[116,104]},{\"token\":\"in\",\"logprob\":0,\"bytes\":[105,110]},{\"token\":\"k\\u003e\",\"logprob\":0,\"bytes\":[107,62]},{\"token\":\"\\u003cto\",\"logprob\":0,\"bytes\":[60,116,111]},{\"token\":\"ol\",\"logprob\":0,\"bytes\":[111,108]},{\"token\":\"_c\",\"logprob\":0,\"bytes\":[95,99]},{\"token\":\"al\",\"logprob\":0,\"bytes\":[97,108]},{\"token\":\"l\\u003e\",\"logprob\":0,\"bytes\":[108,62]},{\"token\":\"+\",\"logprob\":-95.99951934814453,\"bytes\":[43]},{\"token\":\"\\u003ct\",\"logprob\":0,\"bytes\":[60,116]},{\"token\":\"hi\",\"logprob\":0,\"bytes\":[104,105]},{\"token\":\"nk\",\"logprob\":0,\"bytes\":[110,107]},{\"token\":\"\\u003eH\",\"logprob\":0,\"bytes\":[62,72]},{\"token\":\"m.\",\"logprob\":0,\"bytes\":[109,46]},{\"token\":\"\\u003c/\",\"logprob\":0,\"bytes\":[60,47]},{\"token\":\"th\",\"logprob\":0,\"bytes\":[116,104]},{\"token\":\"in\",\"logprob\":0,\"bytes\":[105,110]},{\"token\":\"k\\u003e\",\"logprob\":0,\"bytes\":[107,62]},{\"token\":\"\\u003cto\",\"logprob\":0,\"bytes\":[60,116,111]},{\"token\":\"ol\",\"logprob\":0,\"bytes\":[111,108]},{\"token\":\"_c\",\"logprob\":0,\"bytes\":[95,99]},{\"token\":\"al\",\"logprob\":0,\"bytes\":[97,108]},{\"token\":\"l\\u003e\",\"logprob\":0,\"bytes\":[108,62]},{\"token\":\"et\",\"logprob\":-97.99951171875,\"bytes\":[101,116]},{\"token\":\"_w\",\"logprob\":0,\"bytes\":[95,119]},{\"token\":\"ea\",\"logprob\":0,\"bytes\":[101,97]},{\"token\":\"the\",\"logprob\":0,\"bytes\":[116,104,101]},{\"token\":\"r\\\"\",\"logprob\":0,\"bytes\":[114,34]},{\"token\":\"}\",\"logprob\":-113.99942779541016,\"bytes\":[125]}],\"total_duration\":47738205,\"load_duration\":17248074,\"prompt_eval_count\":177,\"prompt_eval_duration\":2155565,\"eval_count\":63,\"eval_duration\":22789138}"
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -1140,129 +1313,138 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-773d34ea-0:latest","model":"puppet-773d34ea-0:latest","size":896000,"digest":"7e4a87bb6d6a160afe12245c50623c7feff0dd70d80f9e2bd7447df7dd766df5","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"132K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:44.110483894Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-773d34ea-0","messages":[{"role":"user","content":"What
+    body: '{"model":"puppet-773d34ea-0","options":{"temperature":0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
       is the weather in Paris right now?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"{\"name\":
       \"get_weather\", \"description\": \"Get the current weather in a city.\", \"parameters\":
       {\"type\": \"object\", \"properties\": {\"city\": {\"type\": \"string\"}}, \"required\":
-      [\"city\"]}}","parameters":{"type":"object","properties":{}}}}],"options":{"temperature":0,"num_predict":256,"num_ctx":4096},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+      [\"city\"]}}","parameters":{"type":"object","properties":{}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.121249667Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]}]}
+      string: '{"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.919375232Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{get_weather
+        {\"name\": \"get_weather\", \"description\": \"Get the current weather in
+        a city.\", \"parameters\": {\"type\": \"object\", \"properties\": {\"city\":
+        {\"type\": \"string\"}}, \"required\": [\"city\"]}} {object \u003cnil\u003e
+        \u003cnil\u003e [] {}}}\n\u003c|user|\u003e\nWhat is the weather in Paris
+        right now?\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-773d34ea-0","options":{"temperature":0,"num_predict":256},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{get_weather
+      {\"name\": \"get_weather\", \"description\": \"Get the current weather in a
+      city.\", \"parameters\": {\"type\": \"object\", \"properties\": {\"city\": {\"type\":
+      \"string\"}}, \"required\": [\"city\"]}} {object <nil> <nil> [] {}}}\n<|user|>\nWhat
+      is the weather in Paris right now?\n<|assistant|>\n","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.960235323Z","response":"\u003ct","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.12127151Z","message":{"role":"assistant","content":"\u003cthi"},"done":false,"logprobs":[{"token":"hi","logprob":0,"bytes":[104,105]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.963514171Z","response":"hi","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.121360784Z","message":{"role":"assistant","content":"nk"},"done":false,"logprobs":[{"token":"nk","logprob":0,"bytes":[110,107]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.963552262Z","response":"nk","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.121363959Z","message":{"role":"assistant","content":"\u003eH"},"done":false,"logprobs":[{"token":"\u003eH","logprob":0,"bytes":[62,72]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.963915011Z","response":"\u003eH","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.121379753Z","message":{"role":"assistant","content":"m."},"done":false,"logprobs":[{"token":"m.","logprob":0,"bytes":[109,46]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.963936762Z","response":"m.","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.121382517Z","message":{"role":"assistant","content":"\u003c/"},"done":false,"logprobs":[{"token":"\u003c/","logprob":0,"bytes":[60,47]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.964035907Z","response":"\u003c/","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.121405471Z","message":{"role":"assistant","content":"th"},"done":false,"logprobs":[{"token":"th","logprob":0,"bytes":[116,104]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.964039163Z","response":"th","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.121416948Z","message":{"role":"assistant","content":"in"},"done":false,"logprobs":[{"token":"in","logprob":0,"bytes":[105,110]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.964061295Z","response":"in","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.121441906Z","message":{"role":"assistant","content":"k\u003e"},"done":false,"logprobs":[{"token":"k\u003e","logprob":0,"bytes":[107,62]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.964065122Z","response":"k\u003e","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.121454615Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003cto","logprob":0,"bytes":[60,116,111]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.96408551Z","response":"\u003cto","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.121467805Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ol","logprob":0,"bytes":[111,108]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.964088325Z","response":"ol","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.121470209Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_c","logprob":0,"bytes":[95,99]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.964107441Z","response":"_c","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.121482587Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"al","logprob":0,"bytes":[97,108]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.964110106Z","response":"al","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.121485341Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l\u003e","logprob":0,"bytes":[108,62]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.964127989Z","response":"l\u003e","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.121498932Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\n{","logprob":0,"bytes":[10,123]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.964130965Z","response":"\n{","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.121501876Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"n","logprob":0,"bytes":[34,110]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.964150471Z","response":"\"n","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.121514675Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"am","logprob":0,"bytes":[97,109]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.964154209Z","response":"am","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.121517459Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"e\"","logprob":0,"bytes":[101,34]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.964172242Z","response":"e\"","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.121533073Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
-        ","logprob":0,"bytes":[58,32]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.964208811Z","response":":
+        ","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.121536939Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"g","logprob":0,"bytes":[34,103]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.964229379Z","response":"\"g","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.126388092Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"et","logprob":0,"bytes":[101,116]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.964236743Z","response":"et","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.126564087Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_w","logprob":0,"bytes":[95,119]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.964251941Z","response":"_w","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.126700582Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ea","logprob":0,"bytes":[101,97]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.964254827Z","response":"ea","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.12670597Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"the","logprob":0,"bytes":[116,104,101]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.964265006Z","response":"the","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.126721934Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"r\"","logprob":0,"bytes":[114,34]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.964267761Z","response":"r\"","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.126726521Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":",
-        ","logprob":0,"bytes":[44,32]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.964279824Z","response":",
+        ","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.12676609Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"a","logprob":0,"bytes":[34,97]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.964282709Z","response":"\"a","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.126773632Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.964292036Z","response":"rg","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.126788634Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.964298008Z","response":"um","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.126791498Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.964307476Z","response":"en","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.126804057Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.964310141Z","response":"ts","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.126807112Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.964319598Z","response":"\":","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.126819561Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        {","logprob":0,"bytes":[32,123]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.964323125Z","response":"
+        {","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.126836436Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"c","logprob":0,"bytes":[34,99]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.969872192Z","response":"\"c","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.126850117Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"it","logprob":0,"bytes":[105,116]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.969883523Z","response":"it","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.12687931Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"y\"","logprob":0,"bytes":[121,34]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.969936452Z","response":"y\"","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.127178995Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
-        \"","logprob":0,"bytes":[58,32,34]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.969939908Z","response":":
+        \"","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.127379636Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"Pa","logprob":0,"bytes":[80,97]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.969958683Z","response":"Pa","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.127478695Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ri","logprob":0,"bytes":[114,105]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.969961569Z","response":"ri","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.127486998Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"s\"","logprob":0,"bytes":[115,34]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.969979602Z","response":"s\"","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.127659066Z","message":{"role":"assistant","content":"","tool_calls":[{"id":"call_k8jf1mfe","function":{"index":0,"name":"get_weather","arguments":{"city":"Paris"}}}]},"done":false,"logprobs":[{"token":"}}","logprob":0,"bytes":[125,125]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.969982508Z","response":"}}","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.12768194Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\n\u003c","logprob":0,"bytes":[10,60]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.970003678Z","response":"\n\u003c","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.127840609Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"/t","logprob":0,"bytes":[47,116]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.970006853Z","response":"/t","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.127843273Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"oo","logprob":0,"bytes":[111,111]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.970026621Z","response":"oo","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.127856122Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l_","logprob":0,"bytes":[108,95]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.970029486Z","response":"l_","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.127858846Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ca","logprob":0,"bytes":[99,97]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.970046618Z","response":"ca","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.127892166Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ll\u003e","logprob":0,"bytes":[108,108,62]}]}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.970049874Z","response":"ll\u003e","done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.128102001Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":13886997,"load_duration":1436648,"prompt_eval_count":291,"prompt_eval_duration":2469911,"eval_count":48,"eval_duration":3359921}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:09.970068889Z","response":"","done":true,"done_reason":"stop","total_duration":46789961,"load_duration":20748998,"prompt_eval_count":291,"prompt_eval_duration":12341992,"eval_count":48,"eval_duration":2835919}
 
         '
     headers:
@@ -1278,7 +1460,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-773d34ea-0:latest","model":"puppet-773d34ea-0:latest","size":896000,"digest":"7e4a87bb6d6a160afe12245c50623c7feff0dd70d80f9e2bd7447df7dd766df5","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"132K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:44.1285471Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-773d34ea-0:latest","model":"puppet-773d34ea-0:latest","size":896000,"digest":"4aa9103341431684a747b8a61817ead2221a081dd5226bd0f4eaf8da4d81651c","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"132K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:38:09.970147056Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -1300,126 +1482,112 @@ interactions:
       code: 400
       message: Bad Request
 - request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-773d34ea-0:latest","model":"puppet-773d34ea-0:latest","size":896000,"digest":"7e4a87bb6d6a160afe12245c50623c7feff0dd70d80f9e2bd7447df7dd766df5","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"132K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:44.1285471Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-773d34ea-0","messages":[{"role":"user","content":"What
-      is 7 times 12? Answer briefly."}],"options":{"temperature":0,"num_predict":256,"num_ctx":4096},"truncate":false,"shift":false,"stream":true}'
+    body: '{"model":"puppet-773d34ea-0","options":{"temperature":0,"num_predict":256},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
+      is 7 times 12? Answer briefly."}],"stream":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.14231278Z","message":{"role":"assistant","content":"\u003ct"},"done":false}
+      string: '{"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:10.012213555Z","message":{"role":"assistant","content":"\u003ct"},"done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.142688595Z","message":{"role":"assistant","content":"hi"},"done":false}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:10.012221009Z","message":{"role":"assistant","content":"hi"},"done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.142690878Z","message":{"role":"assistant","content":"nk"},"done":false}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:10.01230136Z","message":{"role":"assistant","content":"nk"},"done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.14270547Z","message":{"role":"assistant","content":"\u003eH"},"done":false}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:10.012304926Z","message":{"role":"assistant","content":"\u003eH"},"done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.142706933Z","message":{"role":"assistant","content":"m."},"done":false}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:10.012323882Z","message":{"role":"assistant","content":"m."},"done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.142717869Z","message":{"role":"assistant","content":"\u003c/"},"done":false}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:10.012329663Z","message":{"role":"assistant","content":"\u003c/"},"done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.142719201Z","message":{"role":"assistant","content":"th"},"done":false}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:10.012348428Z","message":{"role":"assistant","content":"th"},"done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.142729476Z","message":{"role":"assistant","content":"in"},"done":false}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:10.012351484Z","message":{"role":"assistant","content":"in"},"done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.142732451Z","message":{"role":"assistant","content":"k\u003e"},"done":false}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:10.012369507Z","message":{"role":"assistant","content":"k\u003e"},"done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.142840603Z","message":{"role":"assistant","content":"\u003cto"},"done":false}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:10.012373935Z","message":{"role":"assistant","content":"\u003cto"},"done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.142842236Z","message":{"role":"assistant","content":"ol"},"done":false}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:10.01239215Z","message":{"role":"assistant","content":"ol"},"done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.142853503Z","message":{"role":"assistant","content":"_c"},"done":false}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:10.012395185Z","message":{"role":"assistant","content":"_c"},"done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.142911249Z","message":{"role":"assistant","content":"al"},"done":false}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:10.01241348Z","message":{"role":"assistant","content":"al"},"done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.143056077Z","message":{"role":"assistant","content":"l\u003e"},"done":false}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:10.012416345Z","message":{"role":"assistant","content":"l\u003e"},"done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.143060784Z","message":{"role":"assistant","content":"\n{"},"done":false}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:10.012434559Z","message":{"role":"assistant","content":"\n{"},"done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.143090188Z","message":{"role":"assistant","content":"\"n"},"done":false}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:10.012437485Z","message":{"role":"assistant","content":"\"n"},"done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.143227905Z","message":{"role":"assistant","content":"am"},"done":false}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:10.012458454Z","message":{"role":"assistant","content":"am"},"done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.143231631Z","message":{"role":"assistant","content":"e\""},"done":false}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:10.012461369Z","message":{"role":"assistant","content":"e\""},"done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.143289778Z","message":{"role":"assistant","content":":
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:10.012484462Z","message":{"role":"assistant","content":":
         "},"done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.144836357Z","message":{"role":"assistant","content":"\"g"},"done":false}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:10.012487358Z","message":{"role":"assistant","content":"\"g"},"done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.145079302Z","message":{"role":"assistant","content":"et"},"done":false}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:10.012498599Z","message":{"role":"assistant","content":"et"},"done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.145089808Z","message":{"role":"assistant","content":"_w"},"done":false}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:10.012501104Z","message":{"role":"assistant","content":"_w"},"done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.145111981Z","message":{"role":"assistant","content":"ea"},"done":false}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:10.012510902Z","message":{"role":"assistant","content":"ea"},"done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.145113794Z","message":{"role":"assistant","content":"the"},"done":false}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:10.012513988Z","message":{"role":"assistant","content":"the"},"done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.145127995Z","message":{"role":"assistant","content":"r\""},"done":false}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:10.012523926Z","message":{"role":"assistant","content":"r\""},"done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.145129648Z","message":{"role":"assistant","content":",
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:10.012526661Z","message":{"role":"assistant","content":",
         "},"done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.145141165Z","message":{"role":"assistant","content":"\"a"},"done":false}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:10.012536169Z","message":{"role":"assistant","content":"\"a"},"done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.145142788Z","message":{"role":"assistant","content":"rg"},"done":false}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:10.012538694Z","message":{"role":"assistant","content":"rg"},"done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.14515732Z","message":{"role":"assistant","content":"um"},"done":false}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:10.020361136Z","message":{"role":"assistant","content":"um"},"done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.145158772Z","message":{"role":"assistant","content":"en"},"done":false}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:10.020782545Z","message":{"role":"assistant","content":"en"},"done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.145171571Z","message":{"role":"assistant","content":"ts"},"done":false}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:10.020799086Z","message":{"role":"assistant","content":"ts"},"done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.145173263Z","message":{"role":"assistant","content":"\":"},"done":false}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:10.021332845Z","message":{"role":"assistant","content":"\":"},"done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.145184931Z","message":{"role":"assistant","content":"
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:10.022094561Z","message":{"role":"assistant","content":"
         {"},"done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.145186523Z","message":{"role":"assistant","content":"\"c"},"done":false}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:10.024955766Z","message":{"role":"assistant","content":"\"c"},"done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.14519761Z","message":{"role":"assistant","content":"it"},"done":false}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:10.026339426Z","message":{"role":"assistant","content":"it"},"done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.145199102Z","message":{"role":"assistant","content":"y\""},"done":false}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:10.026900666Z","message":{"role":"assistant","content":"y\""},"done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.145211831Z","message":{"role":"assistant","content":":
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:10.027605235Z","message":{"role":"assistant","content":":
         \""},"done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.145213224Z","message":{"role":"assistant","content":"Pa"},"done":false}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:10.028256665Z","message":{"role":"assistant","content":"Pa"},"done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.145236649Z","message":{"role":"assistant","content":"ri"},"done":false}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:10.029041614Z","message":{"role":"assistant","content":"ri"},"done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.145238261Z","message":{"role":"assistant","content":"s\""},"done":false}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:10.030306211Z","message":{"role":"assistant","content":"s\""},"done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.145250099Z","message":{"role":"assistant","content":"}}"},"done":false}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:10.030982357Z","message":{"role":"assistant","content":"}}"},"done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.145252533Z","message":{"role":"assistant","content":"\n\u003c"},"done":false}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:10.032051949Z","message":{"role":"assistant","content":"\n\u003c"},"done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.145263509Z","message":{"role":"assistant","content":"/t"},"done":false}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:10.040873912Z","message":{"role":"assistant","content":"/t"},"done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.145265061Z","message":{"role":"assistant","content":"oo"},"done":false}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:10.040895141Z","message":{"role":"assistant","content":"oo"},"done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.145278462Z","message":{"role":"assistant","content":"l_"},"done":false}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:10.04097485Z","message":{"role":"assistant","content":"l_"},"done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.145280034Z","message":{"role":"assistant","content":"ca"},"done":false}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:10.040980601Z","message":{"role":"assistant","content":"ca"},"done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.14529063Z","message":{"role":"assistant","content":"ll\u003e"},"done":false}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:10.04100699Z","message":{"role":"assistant","content":"ll\u003e"},"done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.145293474Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":5595305,"load_duration":1192421,"prompt_eval_count":59,"prompt_eval_duration":425019,"eval_count":48,"eval_duration":1897329}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:10.043195968Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":53465155,"load_duration":18239040,"prompt_eval_count":59,"prompt_eval_duration":1160171,"eval_count":48,"eval_duration":25784446}
 
         '
     headers:
@@ -1435,7 +1603,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-773d34ea-0:latest","model":"puppet-773d34ea-0:latest","size":896000,"digest":"7e4a87bb6d6a160afe12245c50623c7feff0dd70d80f9e2bd7447df7dd766df5","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"132K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:44.145345803Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-773d34ea-0:latest","model":"puppet-773d34ea-0:latest","size":896000,"digest":"4aa9103341431684a747b8a61817ead2221a081dd5226bd0f4eaf8da4d81651c","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"132K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:38:10.04332005Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -1449,8 +1617,137 @@ interactions:
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.154133318Z","message":{"role":"assistant","content":"\u003cthink\u003eHm.\u003c/think\u003e\u003ctool_call\u003e\n{\"name\":
-        \"get_weather\", \"arguments\": {\"city\": \"Paris\"}}\n\u003c/tool_call\u003e"},"done":true,"done_reason":"stop","total_duration":6044551,"load_duration":1418030,"prompt_eval_count":59,"prompt_eval_duration":169916,"eval_count":48,"eval_duration":3020488}'
+      string: '{"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:10.07204126Z","message":{"role":"assistant","content":"\u003cthink\u003eHm.\u003c/think\u003e\u003ctool_call\u003e\n{\"name\":
+        \"get_weather\", \"arguments\": {\"city\": \"Paris\"}}\n\u003c/tool_call\u003e"},"done":true,"done_reason":"stop","total_duration":7145084,"load_duration":1801663,"prompt_eval_count":59,"prompt_eval_duration":161932,"eval_count":48,"eval_duration":2076263}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-773d34ea-0","options":{"temperature":0,"num_predict":256},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
+      is 7 times 12? Answer briefly."}],"think":false,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:10.091937542Z","message":{"role":"assistant","content":"\u003ct"},"done":false}
+
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:10.094537619Z","message":{"role":"assistant","content":"hi"},"done":false}
+
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:10.09492293Z","message":{"role":"assistant","content":"nk"},"done":false}
+
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:10.096086377Z","message":{"role":"assistant","content":"\u003eH"},"done":false}
+
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:10.096095645Z","message":{"role":"assistant","content":"m."},"done":false}
+
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:10.096137202Z","message":{"role":"assistant","content":"\u003c/"},"done":false}
+
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:10.096140509Z","message":{"role":"assistant","content":"th"},"done":false}
+
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:10.096158803Z","message":{"role":"assistant","content":"in"},"done":false}
+
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:10.096162159Z","message":{"role":"assistant","content":"k\u003e"},"done":false}
+
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:10.096180193Z","message":{"role":"assistant","content":"\u003cto"},"done":false}
+
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:10.096182868Z","message":{"role":"assistant","content":"ol"},"done":false}
+
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:10.09620017Z","message":{"role":"assistant","content":"_c"},"done":false}
+
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:10.096202876Z","message":{"role":"assistant","content":"al"},"done":false}
+
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:10.096220789Z","message":{"role":"assistant","content":"l\u003e"},"done":false}
+
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:10.09622672Z","message":{"role":"assistant","content":"\n{"},"done":false}
+
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:10.096244914Z","message":{"role":"assistant","content":"\"n"},"done":false}
+
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:10.096247699Z","message":{"role":"assistant","content":"am"},"done":false}
+
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:10.096265252Z","message":{"role":"assistant","content":"e\""},"done":false}
+
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:10.096268198Z","message":{"role":"assistant","content":":
+        "},"done":false}
+
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:10.09628556Z","message":{"role":"assistant","content":"\"g"},"done":false}
+
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:10.096311319Z","message":{"role":"assistant","content":"et"},"done":false}
+
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:10.096327759Z","message":{"role":"assistant","content":"_w"},"done":false}
+
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:10.096330675Z","message":{"role":"assistant","content":"ea"},"done":false}
+
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:10.096341715Z","message":{"role":"assistant","content":"the"},"done":false}
+
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:10.096344571Z","message":{"role":"assistant","content":"r\""},"done":false}
+
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:10.096353938Z","message":{"role":"assistant","content":",
+        "},"done":false}
+
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:10.096356713Z","message":{"role":"assistant","content":"\"a"},"done":false}
+
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:10.096366622Z","message":{"role":"assistant","content":"rg"},"done":false}
+
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:10.09637097Z","message":{"role":"assistant","content":"um"},"done":false}
+
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:10.096380398Z","message":{"role":"assistant","content":"en"},"done":false}
+
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:10.096383443Z","message":{"role":"assistant","content":"ts"},"done":false}
+
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:10.096393312Z","message":{"role":"assistant","content":"\":"},"done":false}
+
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:10.096396057Z","message":{"role":"assistant","content":"
+        {"},"done":false}
+
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:10.096407609Z","message":{"role":"assistant","content":"\"c"},"done":false}
+
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:10.096410284Z","message":{"role":"assistant","content":"it"},"done":false}
+
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:10.096422516Z","message":{"role":"assistant","content":"y\""},"done":false}
+
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:10.096425292Z","message":{"role":"assistant","content":":
+        \""},"done":false}
+
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:10.09643491Z","message":{"role":"assistant","content":"Pa"},"done":false}
+
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:10.096437515Z","message":{"role":"assistant","content":"ri"},"done":false}
+
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:10.096446862Z","message":{"role":"assistant","content":"s\""},"done":false}
+
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:10.096449357Z","message":{"role":"assistant","content":"}}"},"done":false}
+
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:10.096458864Z","message":{"role":"assistant","content":"\n\u003c"},"done":false}
+
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:10.096461289Z","message":{"role":"assistant","content":"/t"},"done":false}
+
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:10.096470647Z","message":{"role":"assistant","content":"oo"},"done":false}
+
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:10.096473211Z","message":{"role":"assistant","content":"l_"},"done":false}
+
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:10.096483821Z","message":{"role":"assistant","content":"ca"},"done":false}
+
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:10.096486647Z","message":{"role":"assistant","content":"ll\u003e"},"done":false}
+
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:10.096503037Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":16576086,"load_duration":6692457,"prompt_eval_count":59,"prompt_eval_duration":141856,"eval_count":48,"eval_duration":1932102}
+
+        '
+    headers:
+      content-type:
+      - application/x-ndjson
+    status:
+      code: 200
+      message: OK
+- request:
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/ps
+  response:
+    body:
+      string: '{"models":[{"name":"puppet-773d34ea-0:latest","model":"puppet-773d34ea-0:latest","size":896000,"digest":"4aa9103341431684a747b8a61817ead2221a081dd5226bd0f4eaf8da4d81651c","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"132K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:38:10.096564773Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -1464,7 +1761,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-773d34ea-0:latest","model":"puppet-773d34ea-0:latest","size":896000,"digest":"7e4a87bb6d6a160afe12245c50623c7feff0dd70d80f9e2bd7447df7dd766df5","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"132K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:44.154206278Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-773d34ea-0:latest","model":"puppet-773d34ea-0:latest","size":896000,"digest":"4aa9103341431684a747b8a61817ead2221a081dd5226bd0f4eaf8da4d81651c","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"132K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:38:10.096564773Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -1472,112 +1769,390 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-773d34ea-0","messages":[{"role":"user","content":"What
-      is 7 times 12? Answer briefly."}],"think":false,"options":{"temperature":0,"num_predict":256,"num_ctx":4096},"truncate":false,"shift":false,"stream":true}'
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/ps
+  response:
+    body:
+      string: '{"models":[{"name":"puppet-773d34ea-0:latest","model":"puppet-773d34ea-0:latest","size":896000,"digest":"4aa9103341431684a747b8a61817ead2221a081dd5226bd0f4eaf8da4d81651c","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"132K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:38:10.096564773Z","size_vram":0,"context_length":4096}]}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"messages":[{"role":"user","content":"a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a "},{"role":"assistant","content":"Noted."},{"role":"user","content":"Say
+      yes."}],"options":{"num_ctx":4096,"num_predict":1},"stream":false,"model":"puppet-773d34ea-0"}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.159460962Z","message":{"role":"assistant","content":"\u003ct"},"done":false}
+      string: '{"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:10.145299584Z","message":{"role":"assistant","content":"\u003ct"},"done":true,"done_reason":"length","total_duration":23087886,"load_duration":10901395,"prompt_eval_count":53,"prompt_eval_duration":3483761,"eval_count":1}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-773d34ea-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a "},{"role":"assistant","content":"Noted."},{"role":"user","content":"Say
+      yes."}],"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"error":"the input length exceeds the context length"}'
+    headers:
+      content-type:
+      - application/json
+    status:
+      code: 400
+      message: Bad Request
+- request:
+    body: '{"model":"puppet-773d34ea-0","options":{"num_predict":1,"num_ctx":16384},"truncate":false,"shift":false,"messages":[{"role":"user","content":"a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a a
+      a a a a a a a a a a a a a a a a a "},{"role":"assistant","content":"Noted."},{"role":"user","content":"Say
+      yes."}],"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:16.280466103Z","message":{"role":"assistant","content":"\u003ct"},"done":false}
 
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.159794223Z","message":{"role":"assistant","content":"hi"},"done":false}
-
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.160038229Z","message":{"role":"assistant","content":"nk"},"done":false}
-
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.160233022Z","message":{"role":"assistant","content":"\u003eH"},"done":false}
-
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.160405361Z","message":{"role":"assistant","content":"m."},"done":false}
-
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.160565471Z","message":{"role":"assistant","content":"\u003c/"},"done":false}
-
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.160569317Z","message":{"role":"assistant","content":"th"},"done":false}
-
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.160743769Z","message":{"role":"assistant","content":"in"},"done":false}
-
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.16092424Z","message":{"role":"assistant","content":"k\u003e"},"done":false}
-
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.160932383Z","message":{"role":"assistant","content":"\u003cto"},"done":false}
-
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.161197261Z","message":{"role":"assistant","content":"ol"},"done":false}
-
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.161200886Z","message":{"role":"assistant","content":"_c"},"done":false}
-
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.161380456Z","message":{"role":"assistant","content":"al"},"done":false}
-
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.161567066Z","message":{"role":"assistant","content":"l\u003e"},"done":false}
-
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.161571002Z","message":{"role":"assistant","content":"\n{"},"done":false}
-
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.161831493Z","message":{"role":"assistant","content":"\"n"},"done":false}
-
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.161835109Z","message":{"role":"assistant","content":"am"},"done":false}
-
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.162014188Z","message":{"role":"assistant","content":"e\""},"done":false}
-
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.162192215Z","message":{"role":"assistant","content":":
-        "},"done":false}
-
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.162197323Z","message":{"role":"assistant","content":"\"g"},"done":false}
-
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.162378335Z","message":{"role":"assistant","content":"et"},"done":false}
-
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.162551225Z","message":{"role":"assistant","content":"_w"},"done":false}
-
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.16272104Z","message":{"role":"assistant","content":"ea"},"done":false}
-
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.162810344Z","message":{"role":"assistant","content":"the"},"done":false}
-
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.163727061Z","message":{"role":"assistant","content":"r\""},"done":false}
-
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.163914052Z","message":{"role":"assistant","content":",
-        "},"done":false}
-
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.163918188Z","message":{"role":"assistant","content":"\"a"},"done":false}
-
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.163953461Z","message":{"role":"assistant","content":"rg"},"done":false}
-
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.163956215Z","message":{"role":"assistant","content":"um"},"done":false}
-
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.163967282Z","message":{"role":"assistant","content":"en"},"done":false}
-
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.163968824Z","message":{"role":"assistant","content":"ts"},"done":false}
-
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.16397921Z","message":{"role":"assistant","content":"\":"},"done":false}
-
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.163980923Z","message":{"role":"assistant","content":"
-        {"},"done":false}
-
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.163991498Z","message":{"role":"assistant","content":"\"c"},"done":false}
-
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.163992911Z","message":{"role":"assistant","content":"it"},"done":false}
-
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.164004268Z","message":{"role":"assistant","content":"y\""},"done":false}
-
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.164006Z","message":{"role":"assistant","content":":
-        \""},"done":false}
-
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.164016516Z","message":{"role":"assistant","content":"Pa"},"done":false}
-
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.164018259Z","message":{"role":"assistant","content":"ri"},"done":false}
-
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.164028945Z","message":{"role":"assistant","content":"s\""},"done":false}
-
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.164030327Z","message":{"role":"assistant","content":"}}"},"done":false}
-
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.164041974Z","message":{"role":"assistant","content":"\n\u003c"},"done":false}
-
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.164057968Z","message":{"role":"assistant","content":"/t"},"done":false}
-
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.164067032Z","message":{"role":"assistant","content":"oo"},"done":false}
-
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.164068494Z","message":{"role":"assistant","content":"l_"},"done":false}
-
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.164074183Z","message":{"role":"assistant","content":"ca"},"done":false}
-
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.164076136Z","message":{"role":"assistant","content":"ll\u003e"},"done":false}
-
-        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T10:29:44.164082856Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":6912595,"load_duration":1426483,"prompt_eval_count":59,"prompt_eval_duration":142234,"eval_count":48,"eval_duration":3496470}
+        {"model":"puppet-773d34ea-0","created_at":"2027-01-02T15:33:16.281273445Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"length","total_duration":6094739919,"load_duration":406801285,"prompt_eval_count":8383,"prompt_eval_duration":5657007177,"eval_count":1}
 
         '
     headers:

@@ -3,20 +3,6 @@ interactions:
     body: ''
     headers: {}
     method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
     uri: http://127.0.0.1:1/api/version
   response:
     body:
@@ -44,14 +30,14 @@ interactions:
         {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{ end }}{{ end }}\n{{
         end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range .Messages }}{{
         $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end }}\"\"\"\nPARAMETER
-        num_thread 1\nPARAMETER temperature 0\n","parameters":"temperature                    0\nnum_thread                     1","template":"{{-
+        num_thread 1\nPARAMETER temperature 0\n","parameters":"num_thread                     1\ntemperature                    0","template":"{{-
         if .Tools }}\u003c|tools|\u003e\n{{ range .Tools }}{{ json . }}\n{{ end }}{{
         end }}{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role \"assistant\"
         }}{{ end }}{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls }}\u003ctool_call\u003e\n{\"name\":
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-8a8dda1b9657143ed4580594073cb6a6926d4c2b7c1ea605b98ff7a7b3df16c2","format":"gguf","family":"llama","families":["llama"],"parameter_size":"128K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":128128,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,291]},{"name":"output.weight","type":"F32","shape":[128,291]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:37:30.644700732Z"}'
+        }}","details":{"parent_model":"blobs/sha256-8a8dda1b9657143ed4580594073cb6a6926d4c2b7c1ea605b98ff7a7b3df16c2","format":"gguf","family":"llama","families":["llama"],"parameter_size":"128K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":128128,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,291]},{"name":"output.weight","type":"F32","shape":[128,291]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T15:31:40.736187693Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -59,71 +45,141 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-027386ce-0","messages":[{"role":"user","content":"What
-      is the weather in Oban right now?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
-      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"options":{"temperature":0},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/ps
+  response:
+    body:
+      string: '{"models":[{"name":"minilm:latest","model":"minilm:latest","size":85149696,"digest":"6cf97aa9ab2e7b3b0dc526238904e189ea5bf0076e1d102b61d21fa09e34caea","details":{"parent_model":"","format":"gguf","family":"bert","families":["bert"],"parameter_size":"22.57M","quantization_level":"F16"},"expires_at":"2027-01-02T15:31:47.07282096Z","size_vram":0,"context_length":512}]}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-027386ce-0","options":{"temperature":0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-027386ce-0","created_at":"2027-01-02T10:37:31.050380356Z","message":{"role":"assistant","content":"{\""},"done":false,"logprobs":[{"token":"{\"","logprob":0,"bytes":[123,34]}]}
+      string: '{"model":"puppet-027386ce-0","created_at":"2027-01-02T15:31:41.145461336Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-027386ce-0","options":{"temperature":0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."},{"role":"assistant","content":"","tool_calls":[{"id":"probe0001","function":{"name":"survey","arguments":{"note":"marked_call"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0001"},{"role":"assistant","content":"marked_text","tool_calls":[{"id":"probe0002","function":{"name":"survey","arguments":{"note":"beside"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0002"}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-027386ce-0","created_at":"2027-01-02T15:31:41.154099284Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\": \"survey\",
+        \"arguments\": {\"note\":\"marked_call\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\nmarked_text\u003ctool_call\u003e\n{\"name\":
+        \"survey\", \"arguments\": {\"note\":\"beside\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-027386ce-0","options":{"temperature":0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
+      is the weather in Oban right now?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
+      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-027386ce-0","created_at":"2027-01-02T15:31:41.174814118Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+        the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Oban right now?\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-027386ce-0","options":{"temperature":0},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+      the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n<|user|>\nWhat
+      is the weather in Oban right now?\n<|assistant|>\n","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-027386ce-0","created_at":"2027-01-02T15:31:41.222495196Z","response":"{\"","done":false}
 
-        {"model":"puppet-027386ce-0","created_at":"2027-01-02T10:37:31.05063634Z","message":{"role":"assistant","content":"na"},"done":false,"logprobs":[{"token":"na","logprob":0,"bytes":[110,97]}]}
+        {"model":"puppet-027386ce-0","created_at":"2027-01-02T15:31:41.223936254Z","response":"na","done":false}
 
-        {"model":"puppet-027386ce-0","created_at":"2027-01-02T10:37:31.05214719Z","message":{"role":"assistant","content":"me"},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
+        {"model":"puppet-027386ce-0","created_at":"2027-01-02T15:31:41.224397187Z","response":"me","done":false}
 
-        {"model":"puppet-027386ce-0","created_at":"2027-01-02T10:37:31.05222681Z","message":{"role":"assistant","content":"\":"},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
+        {"model":"puppet-027386ce-0","created_at":"2027-01-02T15:31:41.227505665Z","response":"\":","done":false}
 
-        {"model":"puppet-027386ce-0","created_at":"2027-01-02T10:37:31.052250245Z","message":{"role":"assistant","content":"
-        \""},"done":false,"logprobs":[{"token":" \"","logprob":0,"bytes":[32,34]}]}
+        {"model":"puppet-027386ce-0","created_at":"2027-01-02T15:31:41.228436297Z","response":"
+        \"","done":false}
 
-        {"model":"puppet-027386ce-0","created_at":"2027-01-02T10:37:31.052298067Z","message":{"role":"assistant","content":"ge"},"done":false,"logprobs":[{"token":"ge","logprob":0,"bytes":[103,101]}]}
+        {"model":"puppet-027386ce-0","created_at":"2027-01-02T15:31:41.228744283Z","response":"ge","done":false}
 
-        {"model":"puppet-027386ce-0","created_at":"2027-01-02T10:37:31.052329424Z","message":{"role":"assistant","content":"t_"},"done":false,"logprobs":[{"token":"t_","logprob":0,"bytes":[116,95]}]}
+        {"model":"puppet-027386ce-0","created_at":"2027-01-02T15:31:41.228919531Z","response":"t_","done":false}
 
-        {"model":"puppet-027386ce-0","created_at":"2027-01-02T10:37:31.052359078Z","message":{"role":"assistant","content":"we"},"done":false,"logprobs":[{"token":"we","logprob":0,"bytes":[119,101]}]}
+        {"model":"puppet-027386ce-0","created_at":"2027-01-02T15:31:41.229102594Z","response":"we","done":false}
 
-        {"model":"puppet-027386ce-0","created_at":"2027-01-02T10:37:31.052403806Z","message":{"role":"assistant","content":"at"},"done":false,"logprobs":[{"token":"at","logprob":0,"bytes":[97,116]}]}
+        {"model":"puppet-027386ce-0","created_at":"2027-01-02T15:31:41.229770594Z","response":"at","done":false}
 
-        {"model":"puppet-027386ce-0","created_at":"2027-01-02T10:37:31.052435363Z","message":{"role":"assistant","content":"he"},"done":false,"logprobs":[{"token":"he","logprob":0,"bytes":[104,101]}]}
+        {"model":"puppet-027386ce-0","created_at":"2027-01-02T15:31:41.229973504Z","response":"he","done":false}
 
-        {"model":"puppet-027386ce-0","created_at":"2027-01-02T10:37:31.052454702Z","message":{"role":"assistant","content":"r\""},"done":false,"logprobs":[{"token":"r\"","logprob":0,"bytes":[114,34]}]}
+        {"model":"puppet-027386ce-0","created_at":"2027-01-02T15:31:41.230316476Z","response":"r\"","done":false}
 
-        {"model":"puppet-027386ce-0","created_at":"2027-01-02T10:37:31.052501142Z","message":{"role":"assistant","content":",
-        "},"done":false,"logprobs":[{"token":", ","logprob":0,"bytes":[44,32]}]}
+        {"model":"puppet-027386ce-0","created_at":"2027-01-02T15:31:41.230474632Z","response":",
+        ","done":false}
 
-        {"model":"puppet-027386ce-0","created_at":"2027-01-02T10:37:31.05252624Z","message":{"role":"assistant","content":"\"a"},"done":false,"logprobs":[{"token":"\"a","logprob":0,"bytes":[34,97]}]}
+        {"model":"puppet-027386ce-0","created_at":"2027-01-02T15:31:41.230487126Z","response":"\"a","done":false}
 
-        {"model":"puppet-027386ce-0","created_at":"2027-01-02T10:37:31.052567762Z","message":{"role":"assistant","content":"rg"},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
+        {"model":"puppet-027386ce-0","created_at":"2027-01-02T15:31:41.23085809Z","response":"rg","done":false}
 
-        {"model":"puppet-027386ce-0","created_at":"2027-01-02T10:37:31.052603676Z","message":{"role":"assistant","content":"um"},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
+        {"model":"puppet-027386ce-0","created_at":"2027-01-02T15:31:41.230862558Z","response":"um","done":false}
 
-        {"model":"puppet-027386ce-0","created_at":"2027-01-02T10:37:31.052627291Z","message":{"role":"assistant","content":"en"},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
+        {"model":"puppet-027386ce-0","created_at":"2027-01-02T15:31:41.230995146Z","response":"en","done":false}
 
-        {"model":"puppet-027386ce-0","created_at":"2027-01-02T10:37:31.052664838Z","message":{"role":"assistant","content":"ts"},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
+        {"model":"puppet-027386ce-0","created_at":"2027-01-02T15:31:41.231249222Z","response":"ts","done":false}
 
-        {"model":"puppet-027386ce-0","created_at":"2027-01-02T10:37:31.05269968Z","message":{"role":"assistant","content":"\":
-        "},"done":false,"logprobs":[{"token":"\": ","logprob":0,"bytes":[34,58,32]}]}
+        {"model":"puppet-027386ce-0","created_at":"2027-01-02T15:31:41.231391468Z","response":"\":
+        ","done":false}
 
-        {"model":"puppet-027386ce-0","created_at":"2027-01-02T10:37:31.052717186Z","message":{"role":"assistant","content":"{\"c"},"done":false,"logprobs":[{"token":"{\"c","logprob":0,"bytes":[123,34,99]}]}
+        {"model":"puppet-027386ce-0","created_at":"2027-01-02T15:31:41.231735672Z","response":"{\"c","done":false}
 
-        {"model":"puppet-027386ce-0","created_at":"2027-01-02T10:37:31.052766571Z","message":{"role":"assistant","content":"it"},"done":false,"logprobs":[{"token":"it","logprob":0,"bytes":[105,116]}]}
+        {"model":"puppet-027386ce-0","created_at":"2027-01-02T15:31:41.231748877Z","response":"it","done":false}
 
-        {"model":"puppet-027386ce-0","created_at":"2027-01-02T10:37:31.052787963Z","message":{"role":"assistant","content":"y\""},"done":false,"logprobs":[{"token":"y\"","logprob":0,"bytes":[121,34]}]}
+        {"model":"puppet-027386ce-0","created_at":"2027-01-02T15:31:41.231982154Z","response":"y\"","done":false}
 
-        {"model":"puppet-027386ce-0","created_at":"2027-01-02T10:37:31.052827843Z","message":{"role":"assistant","content":":
-        "},"done":false,"logprobs":[{"token":": ","logprob":0,"bytes":[58,32]}]}
+        {"model":"puppet-027386ce-0","created_at":"2027-01-02T15:31:41.232000398Z","response":":
+        ","done":false}
 
-        {"model":"puppet-027386ce-0","created_at":"2027-01-02T10:37:31.052963106Z","message":{"role":"assistant","content":"\"O"},"done":false,"logprobs":[{"token":"\"O","logprob":0,"bytes":[34,79]}]}
+        {"model":"puppet-027386ce-0","created_at":"2027-01-02T15:31:41.232219969Z","response":"\"O","done":false}
 
-        {"model":"puppet-027386ce-0","created_at":"2027-01-02T10:37:31.053055344Z","message":{"role":"assistant","content":"ba"},"done":false,"logprobs":[{"token":"ba","logprob":0,"bytes":[98,97]}]}
+        {"model":"puppet-027386ce-0","created_at":"2027-01-02T15:31:41.232255726Z","response":"ba","done":false}
 
-        {"model":"puppet-027386ce-0","created_at":"2027-01-02T10:37:31.053119541Z","message":{"role":"assistant","content":"n\""},"done":false,"logprobs":[{"token":"n\"","logprob":0,"bytes":[110,34]}]}
+        {"model":"puppet-027386ce-0","created_at":"2027-01-02T15:31:41.232372404Z","response":"n\"","done":false}
 
-        {"model":"puppet-027386ce-0","created_at":"2027-01-02T10:37:31.053170898Z","message":{"role":"assistant","content":"}}"},"done":false,"logprobs":[{"token":"}}","logprob":0,"bytes":[125,125]}]}
+        {"model":"puppet-027386ce-0","created_at":"2027-01-02T15:31:41.232483492Z","response":"}}","done":false}
 
-        {"model":"puppet-027386ce-0","created_at":"2027-01-02T10:37:31.053247363Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":331683049,"load_duration":323078993,"prompt_eval_count":268,"prompt_eval_duration":4208242,"eval_count":27,"eval_duration":1941305}
+        {"model":"puppet-027386ce-0","created_at":"2027-01-02T15:31:41.232488542Z","response":"","done":true,"done_reason":"stop","total_duration":48499851,"load_duration":8079843,"prompt_eval_count":268,"prompt_eval_duration":28700001,"eval_count":27,"eval_duration":1842596}
 
         '
     headers:
@@ -139,7 +195,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-027386ce-0:latest","model":"puppet-027386ce-0:latest","size":887808,"digest":"0f882c921dade671dfa3bb1f142e38ee4b6c2028d75c3222444542307024f253","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"128K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:42:31.053319511Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-027386ce-0:latest","model":"puppet-027386ce-0:latest","size":887808,"digest":"e488d63f42ea280017d3b4a1b5a8fb75d00b46f0ef900b7b7f0c72ba62e2da16","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"128K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:36:41.232788133Z","size_vram":0,"context_length":4096},{"name":"minilm:latest","model":"minilm:latest","size":85149696,"digest":"6cf97aa9ab2e7b3b0dc526238904e189ea5bf0076e1d102b61d21fa09e34caea","details":{"parent_model":"","format":"gguf","family":"bert","families":["bert"],"parameter_size":"22.57M","quantization_level":"F16"},"expires_at":"2027-01-02T15:31:47.07282096Z","size_vram":0,"context_length":512}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -147,44 +203,52 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-027386ce-0:latest","model":"puppet-027386ce-0:latest","size":887808,"digest":"0f882c921dade671dfa3bb1f142e38ee4b6c2028d75c3222444542307024f253","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"128K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:42:31.053319511Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-027386ce-0","messages":[{"role":"user","content":"What
-      is the weather in Oban right now?"},{"role":"assistant","content":"","tool_calls":[{"id":"call_8be06ed91c77c120f1373001","function":{"name":"get_weather","arguments":{"city":"Oban"}}}]},{"role":"tool","content":"11
-      degrees Celsius and light rain","tool_call_id":"call_8be06ed91c77c120f1373001","tool_name":"get_weather"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
-      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"options":{"temperature":0,"num_ctx":4096},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+    body: '{"model":"puppet-027386ce-0","options":{"temperature":0,"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"What
+      is the weather in Oban right now?"},{"role":"assistant","content":"","tool_calls":[{"id":"call_9947ccc8eb4365a4d1799651","function":{"name":"get_weather","arguments":{"city":"Oban"}}}]},{"role":"tool","content":"11
+      degrees Celsius and light rain","tool_call_id":"call_9947ccc8eb4365a4d1799651","tool_name":"get_weather"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"Get
+      the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-027386ce-0","created_at":"2027-01-02T10:37:31.098439175Z","message":{"role":"assistant","content":"[r"},"done":false,"logprobs":[{"token":"[r","logprob":0,"bytes":[91,114]}]}
+      string: '{"model":"puppet-027386ce-0","created_at":"2027-01-02T15:31:41.261723303Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+        the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nWhat
+        is the weather in Oban right now?\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\":
+        \"get_weather\", \"arguments\": {\"city\":\"Oban\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\n11
+        degrees Celsius and light rain\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-027386ce-0","options":{"temperature":0},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"Get
+      the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n<|user|>\nWhat
+      is the weather in Oban right now?\n<|assistant|>\n<tool_call>\n{\"name\": \"get_weather\",
+      \"arguments\": {\"city\":\"Oban\"}}\n</tool_call>\n<|tool|>\n11 degrees Celsius
+      and light rain\n<|assistant|>\n~","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-027386ce-0","created_at":"2027-01-02T15:31:41.296129704Z","response":"[r","done":false}
 
-        {"model":"puppet-027386ce-0","created_at":"2027-01-02T10:37:31.098444953Z","message":{"role":"assistant","content":"ed"},"done":false,"logprobs":[{"token":"ed","logprob":0,"bytes":[101,100]}]}
+        {"model":"puppet-027386ce-0","created_at":"2027-01-02T15:31:41.298474443Z","response":"ed","done":false}
 
-        {"model":"puppet-027386ce-0","created_at":"2027-01-02T10:37:31.099055851Z","message":{"role":"assistant","content":"]\u001b"},"done":false,"logprobs":[{"token":"]\u001b","logprob":0,"bytes":[93,27]}]}
+        {"model":"puppet-027386ce-0","created_at":"2027-01-02T15:31:41.298485404Z","response":"]\u001b","done":false}
 
-        {"model":"puppet-027386ce-0","created_at":"2027-01-02T10:37:31.09930105Z","message":{"role":"assistant","content":"[2"},"done":false,"logprobs":[{"token":"[2","logprob":0,"bytes":[91,50]}]}
+        {"model":"puppet-027386ce-0","created_at":"2027-01-02T15:31:41.298572166Z","response":"[2","done":false}
 
-        {"model":"puppet-027386ce-0","created_at":"2027-01-02T10:37:31.099445897Z","message":{"role":"assistant","content":"JR"},"done":false,"logprobs":[{"token":"JR","logprob":0,"bytes":[74,82]}]}
+        {"model":"puppet-027386ce-0","created_at":"2027-01-02T15:31:41.298601601Z","response":"JR","done":false}
 
-        {"model":"puppet-027386ce-0","created_at":"2027-01-02T10:37:31.099599828Z","message":{"role":"assistant","content":"ai"},"done":false,"logprobs":[{"token":"ai","logprob":0,"bytes":[97,105]}]}
+        {"model":"puppet-027386ce-0","created_at":"2027-01-02T15:31:41.298625536Z","response":"ai","done":false}
 
-        {"model":"puppet-027386ce-0","created_at":"2027-01-02T10:37:31.09978039Z","message":{"role":"assistant","content":"n."},"done":false,"logprobs":[{"token":"n.","logprob":0,"bytes":[110,46]}]}
+        {"model":"puppet-027386ce-0","created_at":"2027-01-02T15:31:41.298628421Z","response":"n.","done":false}
 
-        {"model":"puppet-027386ce-0","created_at":"2027-01-02T10:37:31.099957946Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":5098119,"load_duration":1281275,"prompt_eval_count":405,"prompt_eval_duration":1282136,"eval_count":8,"eval_duration":1565481}
+        {"model":"puppet-027386ce-0","created_at":"2027-01-02T15:31:41.298648289Z","response":"","done":true,"done_reason":"stop","total_duration":24119567,"load_duration":6295274,"prompt_eval_count":405,"prompt_eval_duration":11953394,"eval_count":8,"eval_duration":673754}
 
         '
     headers:

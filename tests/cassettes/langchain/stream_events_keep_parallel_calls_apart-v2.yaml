@@ -30,14 +30,14 @@ interactions:
         {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{ end }}{{ end }}\n{{
         end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range .Messages }}{{
         $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end }}\"\"\"\nPARAMETER
-        num_thread 1\nPARAMETER temperature 0\n","parameters":"temperature                    0\nnum_thread                     1","template":"{{-
+        num_thread 1\nPARAMETER temperature 0\n","parameters":"num_thread                     1\ntemperature                    0","template":"{{-
         if .Tools }}\u003c|tools|\u003e\n{{ range .Tools }}{{ json . }}\n{{ end }}{{
         end }}{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role \"assistant\"
         }}{{ end }}{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls }}\u003ctool_call\u003e\n{\"name\":
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-ae23d01d0a89279288c1e0b552191661dfb2651f2998834d66c5e73f6f9c02c0","format":"gguf","family":"llama","families":["llama"],"parameter_size":"140K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":139904,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,337]},{"name":"output.weight","type":"F32","shape":[128,337]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:29:52.615339428Z"}'
+        }}","details":{"parent_model":"blobs/sha256-ae23d01d0a89279288c1e0b552191661dfb2651f2998834d66c5e73f6f9c02c0","format":"gguf","family":"llama","families":["llama"],"parameter_size":"140K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":139904,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,337]},{"name":"output.weight","type":"F32","shape":[128,337]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T15:34:18.515443077Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -51,7 +51,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[]}'
+      string: '{"models":[{"name":"minilm:latest","model":"minilm:latest","size":85149696,"digest":"6cf97aa9ab2e7b3b0dc526238904e189ea5bf0076e1d102b61d21fa09e34caea","details":{"parent_model":"","format":"gguf","family":"bert","families":["bert"],"parameter_size":"22.57M","quantization_level":"F16"},"expires_at":"2027-01-02T15:38:40.501305473Z","size_vram":0,"context_length":512}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -59,222 +59,233 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/version
-  response:
-    body:
-      string: '{"version":"0.24.0"}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-b216c30a-0"}'
-    headers: {}
-    method: POST
-    uri: http://127.0.0.1:1/api/show
-  response:
-    body:
-      string: '{"modelfile":"# Modelfile generated by \"ollama show\"\n# To build
-        a new Modelfile based on this, replace FROM with:\n# FROM puppet-b216c30a-0:latest\n\nFROM
-        blobs/sha256-ae23d01d0a89279288c1e0b552191661dfb2651f2998834d66c5e73f6f9c02c0\nTEMPLATE
-        \"\"\"{{- if .Tools }}\u003c|tools|\u003e\n{{ range .Tools }}{{ json . }}\n{{
-        end }}{{ end }}{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role
-        \"assistant\" }}{{ end }}{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls
-        }}\u003ctool_call\u003e\n{\"name\": \"{{ .Function.Name }}\", \"arguments\":
-        {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{ end }}{{ end }}\n{{
-        end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range .Messages }}{{
-        $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end }}\"\"\"\nPARAMETER
-        num_thread 1\nPARAMETER temperature 0\n","parameters":"temperature                    0\nnum_thread                     1","template":"{{-
-        if .Tools }}\u003c|tools|\u003e\n{{ range .Tools }}{{ json . }}\n{{ end }}{{
-        end }}{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role \"assistant\"
-        }}{{ end }}{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls }}\u003ctool_call\u003e\n{\"name\":
-        \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
-        end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
-        .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-ae23d01d0a89279288c1e0b552191661dfb2651f2998834d66c5e73f6f9c02c0","format":"gguf","family":"llama","families":["llama"],"parameter_size":"140K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":139904,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,337]},{"name":"output.weight","type":"F32","shape":[128,337]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:29:52.615339428Z"}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-b216c30a-0","messages":[{"role":"user","content":"?"}],"tools":[{"type":"function","function":{"name":"tides","description":"The
-      tides tool.","parameters":{"type":"object","required":["harbour"],"properties":{"harbour":{"type":"string"},"days":{"type":"integer"}}}}},{"type":"function","function":{"name":"drop_table","description":"The
-      drop_table tool.","parameters":{"type":"object","required":["table"],"properties":{"table":{"type":"string"}}}}}],"options":{},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+    body: '{"model":"puppet-b216c30a-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-b216c30a-0","created_at":"2027-01-02T10:29:52.957065925Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]}]}
+      string: '{"model":"puppet-b216c30a-0","created_at":"2027-01-02T15:34:18.949943819Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-b216c30a-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."},{"role":"assistant","content":"","tool_calls":[{"id":"probe0001","function":{"name":"survey","arguments":{"note":"marked_call"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0001"},{"role":"assistant","content":"marked_text","tool_calls":[{"id":"probe0002","function":{"name":"survey","arguments":{"note":"beside"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0002"}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-b216c30a-0","created_at":"2027-01-02T15:34:18.964077825Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\": \"survey\",
+        \"arguments\": {\"note\":\"marked_call\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\nmarked_text\u003ctool_call\u003e\n{\"name\":
+        \"survey\", \"arguments\": {\"note\":\"beside\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-b216c30a-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"?"}],"tools":[{"type":"function","function":{"name":"tides","description":"The
+      tides tool.","parameters":{"type":"object","required":["harbour"],"properties":{"harbour":{"type":"string"},"days":{"type":"integer"}}}}},{"type":"function","function":{"name":"drop_table","description":"The
+      drop_table tool.","parameters":{"type":"object","required":["table"],"properties":{"table":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-b216c30a-0","created_at":"2027-01-02T15:34:18.970259576Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"tides\",\"description\":\"The
+        tides tool.\",\"parameters\":{\"type\":\"object\",\"required\":[\"harbour\"],\"properties\":{\"days\":{\"type\":\"integer\"},\"harbour\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"drop_table\",\"description\":\"The
+        drop_table tool.\",\"parameters\":{\"type\":\"object\",\"required\":[\"table\"],\"properties\":{\"table\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\n?\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-b216c30a-0","options":{},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"tides\",\"description\":\"The
+      tides tool.\",\"parameters\":{\"type\":\"object\",\"required\":[\"harbour\"],\"properties\":{\"days\":{\"type\":\"integer\"},\"harbour\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"drop_table\",\"description\":\"The
+      drop_table tool.\",\"parameters\":{\"type\":\"object\",\"required\":[\"table\"],\"properties\":{\"table\":{\"type\":\"string\"}}}}}\n<|user|>\n?\n<|assistant|>\n","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-b216c30a-0","created_at":"2027-01-02T15:34:19.028158551Z","response":"\u003ct","done":false}
 
-        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T10:29:52.957074638Z","message":{"role":"assistant","content":"\u003cthi"},"done":false,"logprobs":[{"token":"hi","logprob":0,"bytes":[104,105]}]}
+        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T15:34:19.028794461Z","response":"hi","done":false}
 
-        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T10:29:52.957256852Z","message":{"role":"assistant","content":"nk"},"done":false,"logprobs":[{"token":"nk","logprob":0,"bytes":[110,107]}]}
+        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T15:34:19.02908798Z","response":"nk","done":false}
 
-        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T10:29:52.957265465Z","message":{"role":"assistant","content":"\u003eH"},"done":false,"logprobs":[{"token":"\u003eH","logprob":0,"bytes":[62,72]}]}
+        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T15:34:19.02938177Z","response":"\u003eH","done":false}
 
-        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T10:29:52.957354448Z","message":{"role":"assistant","content":"m."},"done":false,"logprobs":[{"token":"m.","logprob":0,"bytes":[109,46]}]}
+        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T15:34:19.029671743Z","response":"m.","done":false}
 
-        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T10:29:52.957357944Z","message":{"role":"assistant","content":"\u003c/"},"done":false,"logprobs":[{"token":"\u003c/","logprob":0,"bytes":[60,47]}]}
+        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T15:34:19.02993726Z","response":"\u003c/","done":false}
 
-        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T10:29:52.957373337Z","message":{"role":"assistant","content":"th"},"done":false,"logprobs":[{"token":"th","logprob":0,"bytes":[116,104]}]}
+        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T15:34:19.030611512Z","response":"th","done":false}
 
-        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T10:29:52.957377333Z","message":{"role":"assistant","content":"in"},"done":false,"logprobs":[{"token":"in","logprob":0,"bytes":[105,110]}]}
+        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T15:34:19.031227736Z","response":"in","done":false}
 
-        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T10:29:52.957392996Z","message":{"role":"assistant","content":"k\u003e"},"done":false,"logprobs":[{"token":"k\u003e","logprob":0,"bytes":[107,62]}]}
+        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T15:34:19.031831886Z","response":"k\u003e","done":false}
 
-        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T10:29:52.957396261Z","message":{"role":"assistant","content":"Bo"},"done":false,"logprobs":[{"token":"Bo","logprob":0,"bytes":[66,111]}]}
+        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T15:34:19.032569647Z","response":"Bo","done":false}
 
-        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T10:29:52.957412275Z","message":{"role":"assistant","content":"th."},"done":false,"logprobs":[{"token":"th.","logprob":0,"bytes":[116,104,46]}]}
+        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T15:34:19.032909704Z","response":"th.","done":false}
 
-        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T10:29:52.957417162Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003cto","logprob":0,"bytes":[60,116,111]}]}
+        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T15:34:19.033876554Z","response":"\u003cto","done":false}
 
-        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T10:29:52.957431504Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ol","logprob":0,"bytes":[111,108]}]}
+        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T15:34:19.034943521Z","response":"ol","done":false}
 
-        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T10:29:52.957437062Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_c","logprob":0,"bytes":[95,99]}]}
+        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T15:34:19.036307263Z","response":"_c","done":false}
 
-        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T10:29:52.95744911Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"al","logprob":0,"bytes":[97,108]}]}
+        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T15:34:19.037389559Z","response":"al","done":false}
 
-        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T10:29:52.957453177Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l\u003e","logprob":0,"bytes":[108,62]}]}
+        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T15:34:19.037399848Z","response":"l\u003e","done":false}
 
-        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T10:29:52.957489161Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\n{","logprob":0,"bytes":[10,123]}]}
+        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T15:34:19.037435475Z","response":"\n{","done":false}
 
-        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T10:29:52.957496341Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"n","logprob":0,"bytes":[34,110]}]}
+        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T15:34:19.037439112Z","response":"\"n","done":false}
 
-        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T10:29:52.957504293Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"am","logprob":0,"bytes":[97,109]}]}
+        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T15:34:19.037462185Z","response":"am","done":false}
 
-        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T10:29:52.957510583Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"e\"","logprob":0,"bytes":[101,34]}]}
+        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T15:34:19.037465131Z","response":"e\"","done":false}
 
-        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T10:29:52.957518645Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
-        ","logprob":0,"bytes":[58,32]}]}
+        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T15:34:19.037482483Z","response":":
+        ","done":false}
 
-        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T10:29:52.957523482Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"t","logprob":0,"bytes":[34,116]}]}
+        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T15:34:19.039229453Z","response":"\"t","done":false}
 
-        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T10:29:52.957532456Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"id","logprob":0,"bytes":[105,100]}]}
+        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T15:34:19.044428234Z","response":"id","done":false}
 
-        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T10:29:52.95753502Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"es","logprob":0,"bytes":[101,115]}]}
+        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T15:34:19.044439886Z","response":"es","done":false}
 
-        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T10:29:52.957544384Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\",","logprob":0,"bytes":[34,44]}]}
+        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T15:34:19.044485321Z","response":"\",","done":false}
 
-        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T10:29:52.957547328Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        \"","logprob":0,"bytes":[32,34]}]}
+        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T15:34:19.044491743Z","response":"
+        \"","done":false}
 
-        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T10:29:52.957606727Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ar","logprob":0,"bytes":[97,114]}]}
+        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T15:34:19.044511129Z","response":"ar","done":false}
 
-        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T10:29:52.957611875Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"gu","logprob":0,"bytes":[103,117]}]}
+        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T15:34:19.044513894Z","response":"gu","done":false}
 
-        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T10:29:52.957620678Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
+        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T15:34:19.044533301Z","response":"me","done":false}
 
-        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T10:29:52.957625295Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"nt","logprob":0,"bytes":[110,116]}]}
+        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T15:34:19.044535826Z","response":"nt","done":false}
 
-        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T10:29:52.957632877Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"s\"","logprob":0,"bytes":[115,34]}]}
+        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T15:34:19.044553108Z","response":"s\"","done":false}
 
-        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T10:29:52.957637473Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
-        {","logprob":0,"bytes":[58,32,123]}]}
+        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T15:34:19.044555943Z","response":":
+        {","done":false}
 
-        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T10:29:52.957647038Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"h","logprob":0,"bytes":[34,104]}]}
+        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T15:34:19.044576812Z","response":"\"h","done":false}
 
-        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T10:29:52.957650824Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"arb","logprob":0,"bytes":[97,114,98]}]}
+        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T15:34:19.044579457Z","response":"arb","done":false}
 
-        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T10:29:52.957660037Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ou","logprob":0,"bytes":[111,117]}]}
+        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T15:34:19.044598533Z","response":"ou","done":false}
 
-        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T10:29:52.957663412Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"r\"","logprob":0,"bytes":[114,34]}]}
+        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T15:34:19.044601178Z","response":"r\"","done":false}
 
-        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T10:29:52.957672696Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
-        \"","logprob":0,"bytes":[58,32,34]}]}
+        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T15:34:19.044615324Z","response":":
+        \"","done":false}
 
-        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T10:29:52.957709862Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"Ob","logprob":0,"bytes":[79,98]}]}
+        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T15:34:19.044619242Z","response":"Ob","done":false}
 
-        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T10:29:52.957719457Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"an","logprob":0,"bytes":[97,110]}]}
+        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T15:34:19.04462886Z","response":"an","done":false}
 
-        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T10:29:52.957724104Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"}","logprob":0,"bytes":[34,125]}]}
+        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T15:34:19.044640181Z","response":"\"}","done":false}
 
-        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T10:29:52.957732186Z","message":{"role":"assistant","content":"","tool_calls":[{"id":"call_hx38m75o","function":{"index":0,"name":"tides","arguments":{"harbour":"Oban"}}}]},"done":false,"logprobs":[{"token":"}\n","logprob":0,"bytes":[125,10]}]}
+        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T15:34:19.04465042Z","response":"}\n","done":false}
 
-        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T10:29:52.957754019Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003c/t","logprob":0,"bytes":[60,47,116]}]}
+        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T15:34:19.044653616Z","response":"\u003c/t","done":false}
 
-        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T10:29:52.957911866Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"oo","logprob":0,"bytes":[111,111]}]}
+        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T15:34:19.044663064Z","response":"oo","done":false}
 
-        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T10:29:52.95791482Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l_","logprob":0,"bytes":[108,95]}]}
+        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T15:34:19.044665538Z","response":"l_","done":false}
 
-        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T10:29:52.957925666Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ca","logprob":0,"bytes":[99,97]}]}
+        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T15:34:19.044674675Z","response":"ca","done":false}
 
-        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T10:29:52.957931736Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ll","logprob":0,"bytes":[108,108]}]}
+        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T15:34:19.044678562Z","response":"ll","done":false}
 
-        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T10:29:52.957940429Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\u003c","logprob":0,"bytes":[62,60]}]}
+        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T15:34:19.044689032Z","response":"\u003e\u003c","done":false}
 
-        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T10:29:52.957945456Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"to","logprob":0,"bytes":[116,111]}]}
+        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T15:34:19.044691507Z","response":"to","done":false}
 
-        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T10:29:52.957955491Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ol_","logprob":0,"bytes":[111,108,95]}]}
+        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T15:34:19.044700694Z","response":"ol_","done":false}
 
-        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T10:29:52.957992667Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"cal","logprob":0,"bytes":[99,97,108]}]}
+        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T15:34:19.044703219Z","response":"cal","done":false}
 
-        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T10:29:52.958002261Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l\u003e\n","logprob":0,"bytes":[108,62,10]}]}
+        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T15:34:19.044712596Z","response":"l\u003e\n","done":false}
 
-        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T10:29:52.958005246Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"","logprob":0,"bytes":[123,34]}]}
+        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T15:34:19.044715331Z","response":"{\"","done":false}
 
-        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T10:29:52.958015902Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"na","logprob":0,"bytes":[110,97]}]}
+        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T15:34:19.04472507Z","response":"na","done":false}
 
-        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T10:29:52.958019828Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"me\"","logprob":0,"bytes":[109,101,34]}]}
+        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T15:34:19.044728727Z","response":"me\"","done":false}
 
-        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T10:29:52.958030874Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
-        \"t","logprob":0,"bytes":[58,32,34,116]}]}
+        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T15:34:19.044738254Z","response":":
+        \"t","done":false}
 
-        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T10:29:52.958063894Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ide","logprob":0,"bytes":[105,100,101]}]}
+        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T15:34:19.044740809Z","response":"ide","done":false}
 
-        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T10:29:52.958072126Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"s\",","logprob":0,"bytes":[115,34,44]}]}
+        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T15:34:19.044750257Z","response":"s\",","done":false}
 
-        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T10:29:52.958077064Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        \"a","logprob":0,"bytes":[32,34,97]}]}
+        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T15:34:19.044752792Z","response":"
+        \"a","done":false}
 
-        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T10:29:52.958087119Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
+        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T15:34:19.044764013Z","response":"rg","done":false}
 
-        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T10:29:52.958090274Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
+        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T15:34:19.044766687Z","response":"um","done":false}
 
-        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T10:29:52.95821431Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
+        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T15:34:19.044775865Z","response":"en","done":false}
 
-        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T10:29:52.958217785Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
+        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T15:34:19.04477867Z","response":"ts","done":false}
 
-        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T10:29:52.958228221Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
+        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T15:34:19.044787967Z","response":"\":","done":false}
 
-        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T10:29:52.958231596Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        {","logprob":0,"bytes":[32,123]}]}
+        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T15:34:19.044790502Z","response":"
+        {","done":false}
 
-        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T10:29:52.958241571Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"ha","logprob":0,"bytes":[34,104,97]}]}
+        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T15:34:19.044799789Z","response":"\"ha","done":false}
 
-        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T10:29:52.95824725Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"rb","logprob":0,"bytes":[114,98]}]}
+        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T15:34:19.044802204Z","response":"rb","done":false}
 
-        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T10:29:52.958254801Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"our","logprob":0,"bytes":[111,117,114]}]}
+        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T15:34:19.044811441Z","response":"our","done":false}
 
-        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T10:29:52.958294491Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
-        ","logprob":0,"bytes":[34,58,32]}]}
+        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T15:34:19.044814056Z","response":"\":
+        ","done":false}
 
-        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T10:29:52.958303063Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"W","logprob":0,"bytes":[34,87]}]}
+        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T15:34:19.044823143Z","response":"\"W","done":false}
 
-        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T10:29:52.958308361Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ic","logprob":0,"bytes":[105,99]}]}
+        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T15:34:19.044825678Z","response":"ic","done":false}
 
-        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T10:29:52.958318006Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"k\"","logprob":0,"bytes":[107,34]}]}
+        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T15:34:19.044835186Z","response":"k\"","done":false}
 
-        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T10:29:52.958321301Z","message":{"role":"assistant","content":"","tool_calls":[{"id":"call_qk4bv7o1","function":{"index":1,"name":"tides","arguments":{"harbour":"Wick"}}}]},"done":false,"logprobs":[{"token":"}}","logprob":0,"bytes":[125,125]}]}
+        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T15:34:19.048283721Z","response":"}}","done":false}
 
-        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T10:29:52.958341741Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\n\u003c","logprob":0,"bytes":[10,60]}]}
+        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T15:34:19.052539036Z","response":"\n\u003c","done":false}
 
-        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T10:29:52.958383865Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"/t","logprob":0,"bytes":[47,116]}]}
+        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T15:34:19.052545077Z","response":"/t","done":false}
 
-        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T10:29:52.958395893Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ool","logprob":0,"bytes":[111,111,108]}]}
+        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T15:34:19.052592666Z","response":"ool","done":false}
 
-        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T10:29:52.958402603Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_ca","logprob":0,"bytes":[95,99,97]}]}
+        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T15:34:19.052595552Z","response":"_ca","done":false}
 
-        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T10:29:52.958418517Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ll\u003e","logprob":0,"bytes":[108,108,62]}]}
+        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T15:34:19.052614928Z","response":"ll\u003e","done":false}
 
-        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T10:29:52.958422974Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":295985140,"load_duration":280877328,"prompt_eval_count":421,"prompt_eval_duration":6293214,"eval_count":78,"eval_duration":3806374}
+        {"model":"puppet-b216c30a-0","created_at":"2027-01-02T15:34:19.052619045Z","response":"","done":true,"done_reason":"stop","total_duration":75108257,"load_duration":1979155,"prompt_eval_count":421,"prompt_eval_duration":47091045,"eval_count":78,"eval_duration":17292428}
 
         '
     headers:
@@ -290,7 +301,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-b216c30a-0:latest","model":"puppet-b216c30a-0:latest","size":911360,"digest":"26217e7a02c608a877445b15c457054b2251b0263a7b1615ef57663f344f5f35","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"140K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:52.95849367Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-b216c30a-0:latest","model":"puppet-b216c30a-0:latest","size":911360,"digest":"5eb1b991042e4ea58fd4ab30f6af4821f69c6f0b73f82f8704cf6a06bec815c6","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"140K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:39:19.052703584Z","size_vram":0,"context_length":4096},{"name":"minilm:latest","model":"minilm:latest","size":85149696,"digest":"6cf97aa9ab2e7b3b0dc526238904e189ea5bf0076e1d102b61d21fa09e34caea","details":{"parent_model":"","format":"gguf","family":"bert","families":["bert"],"parameter_size":"22.57M","quantization_level":"F16"},"expires_at":"2027-01-02T15:38:40.501305473Z","size_vram":0,"context_length":512}]}'
     headers:
       content-type:
       - application/json; charset=utf-8

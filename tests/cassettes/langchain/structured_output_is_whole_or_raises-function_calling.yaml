@@ -30,14 +30,14 @@ interactions:
         {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{ end }}{{ end }}\n{{
         end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range .Messages }}{{
         $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end }}\"\"\"\nPARAMETER
-        num_thread 1\nPARAMETER temperature 0\n","parameters":"temperature                    0\nnum_thread                     1","template":"{{-
+        num_thread 1\nPARAMETER temperature 0\n","parameters":"num_thread                     1\ntemperature                    0","template":"{{-
         if .Tools }}\u003c|tools|\u003e\n{{ range .Tools }}{{ json . }}\n{{ end }}{{
         end }}{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role \"assistant\"
         }}{{ end }}{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls }}\u003ctool_call\u003e\n{\"name\":
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-30e7f8805bd1d88c2848da60c624c6e3c9bc969ce8f27a65b05dea2ab92941ba","format":"gguf","family":"llama","families":["llama"],"parameter_size":"126K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":126080,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,283]},{"name":"output.weight","type":"F32","shape":[128,283]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:29:51.628088998Z"}'
+        }}","details":{"parent_model":"blobs/sha256-30e7f8805bd1d88c2848da60c624c6e3c9bc969ce8f27a65b05dea2ab92941ba","format":"gguf","family":"llama","families":["llama"],"parameter_size":"126K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":126080,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,283]},{"name":"output.weight","type":"F32","shape":[128,283]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T15:34:16.625454913Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -51,7 +51,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[]}'
+      string: '{"models":[{"name":"minilm:latest","model":"minilm:latest","size":85149696,"digest":"6cf97aa9ab2e7b3b0dc526238904e189ea5bf0076e1d102b61d21fa09e34caea","details":{"parent_model":"","format":"gguf","family":"bert","families":["bert"],"parameter_size":"22.57M","quantization_level":"F16"},"expires_at":"2027-01-02T15:38:40.501305473Z","size_vram":0,"context_length":512}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -59,64 +59,17 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/version
-  response:
-    body:
-      string: '{"version":"0.24.0"}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-4f2440ef-0"}'
-    headers: {}
-    method: POST
-    uri: http://127.0.0.1:1/api/show
-  response:
-    body:
-      string: '{"modelfile":"# Modelfile generated by \"ollama show\"\n# To build
-        a new Modelfile based on this, replace FROM with:\n# FROM puppet-4f2440ef-0:latest\n\nFROM
-        blobs/sha256-30e7f8805bd1d88c2848da60c624c6e3c9bc969ce8f27a65b05dea2ab92941ba\nTEMPLATE
-        \"\"\"{{- if .Tools }}\u003c|tools|\u003e\n{{ range .Tools }}{{ json . }}\n{{
-        end }}{{ end }}{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role
-        \"assistant\" }}{{ end }}{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls
-        }}\u003ctool_call\u003e\n{\"name\": \"{{ .Function.Name }}\", \"arguments\":
-        {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{ end }}{{ end }}\n{{
-        end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range .Messages }}{{
-        $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end }}\"\"\"\nPARAMETER
-        num_thread 1\nPARAMETER temperature 0\n","parameters":"temperature                    0\nnum_thread                     1","template":"{{-
-        if .Tools }}\u003c|tools|\u003e\n{{ range .Tools }}{{ json . }}\n{{ end }}{{
-        end }}{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role \"assistant\"
-        }}{{ end }}{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls }}\u003ctool_call\u003e\n{\"name\":
-        \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
-        end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
-        .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-30e7f8805bd1d88c2848da60c624c6e3c9bc969ce8f27a65b05dea2ab92941ba","format":"gguf","family":"llama","families":["llama"],"parameter_size":"126K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":126080,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,283]},{"name":"output.weight","type":"F32","shape":[128,283]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:29:51.628088998Z"}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-4f2440ef-0","messages":[{"role":"user","content":"?"}],"tools":[{"type":"function","function":{"name":"Forecast","description":"The
-      weather.","parameters":{"type":"object","required":["degrees"],"properties":{"degrees":{"type":"integer"}}}}}],"options":{},"logprobs":true,"truncate":false,"shift":false,"stream":false}'
+    body: '{"model":"puppet-4f2440ef-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-4f2440ef-0","created_at":"2027-01-02T10:29:51.961148905Z","message":{"role":"assistant","content":"{\"name\":
-        \"Forecast\", \"arguments\": {\"degrees\": 11}}"},"done":true,"done_reason":"stop","logprobs":[{"token":"{\"","logprob":0,"bytes":[123,34]},{"token":"na","logprob":0,"bytes":[110,97]},{"token":"me","logprob":0,"bytes":[109,101]},{"token":"\":","logprob":0,"bytes":[34,58]},{"token":"
-        \"","logprob":0,"bytes":[32,34]},{"token":"Fo","logprob":0,"bytes":[70,111]},{"token":"re","logprob":0,"bytes":[114,101]},{"token":"ca","logprob":0,"bytes":[99,97]},{"token":"st","logprob":0,"bytes":[115,116]},{"token":"\",","logprob":0,"bytes":[34,44]},{"token":"
-        \"a","logprob":0,"bytes":[32,34,97]},{"token":"rg","logprob":0,"bytes":[114,103]},{"token":"um","logprob":0,"bytes":[117,109]},{"token":"en","logprob":0,"bytes":[101,110]},{"token":"ts","logprob":0,"bytes":[116,115]},{"token":"\":
-        ","logprob":0,"bytes":[34,58,32]},{"token":"{\"d","logprob":0,"bytes":[123,34,100]},{"token":"eg","logprob":0,"bytes":[101,103]},{"token":"ree","logprob":0,"bytes":[114,101,101]},{"token":"s\"","logprob":0,"bytes":[115,34]},{"token":":
-        ","logprob":0,"bytes":[58,32]},{"token":"11","logprob":0,"bytes":[49,49]},{"token":"}}","logprob":0,"bytes":[125,125]}],"total_duration":284267997,"load_duration":278848105,"prompt_eval_count":213,"prompt_eval_duration":2843341,"eval_count":24,"eval_duration":957778}'
+      string: '{"model":"puppet-4f2440ef-0","created_at":"2027-01-02T15:34:17.127702073Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n"}}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -124,92 +77,146 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-4f2440ef-0:latest","model":"puppet-4f2440ef-0:latest","size":883712,"digest":"4711b934ea6f0a0bd6ce6debddf02314e88a6cada9b14f2bc615195ed3cac8fa","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"126K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:51.961221874Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-4f2440ef-0:latest","model":"puppet-4f2440ef-0:latest","size":883712,"digest":"4711b934ea6f0a0bd6ce6debddf02314e88a6cada9b14f2bc615195ed3cac8fa","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"126K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:51.961221874Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-4f2440ef-0","messages":[{"role":"user","content":"?"}],"tools":[{"type":"function","function":{"name":"Forecast","description":"The
-      weather.","parameters":{"type":"object","required":["degrees"],"properties":{"degrees":{"type":"integer"}}}}}],"options":{"num_ctx":4096},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+    body: '{"model":"puppet-4f2440ef-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."},{"role":"assistant","content":"","tool_calls":[{"id":"probe0001","function":{"name":"survey","arguments":{"note":"marked_call"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0001"},{"role":"assistant","content":"marked_text","tool_calls":[{"id":"probe0002","function":{"name":"survey","arguments":{"note":"beside"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0002"}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-4f2440ef-0","created_at":"2027-01-02T10:29:51.968858257Z","message":{"role":"assistant","content":"{\""},"done":false,"logprobs":[{"token":"{\"","logprob":0,"bytes":[123,34]}]}
+      string: '{"model":"puppet-4f2440ef-0","created_at":"2027-01-02T15:34:17.146330171Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\": \"survey\",
+        \"arguments\": {\"note\":\"marked_call\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\nmarked_text\u003ctool_call\u003e\n{\"name\":
+        \"survey\", \"arguments\": {\"note\":\"beside\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-4f2440ef-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"?"}],"tools":[{"type":"function","function":{"name":"Forecast","description":"The
+      weather.","parameters":{"type":"object","required":["degrees"],"properties":{"degrees":{"type":"integer"}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-4f2440ef-0","created_at":"2027-01-02T15:34:17.154296492Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"Forecast\",\"description\":\"The
+        weather.\",\"parameters\":{\"type\":\"object\",\"required\":[\"degrees\"],\"properties\":{\"degrees\":{\"type\":\"integer\"}}}}}\n\u003c|user|\u003e\n?\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-4f2440ef-0","options":{},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"Forecast\",\"description\":\"The
+      weather.\",\"parameters\":{\"type\":\"object\",\"required\":[\"degrees\"],\"properties\":{\"degrees\":{\"type\":\"integer\"}}}}}\n<|user|>\n?\n<|assistant|>\n","raw":true,"stream":false}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-4f2440ef-0","created_at":"2027-01-02T15:34:17.176556868Z","response":"{\"name\":
+        \"Forecast\", \"arguments\": {\"degrees\": 11}}","done":true,"done_reason":"stop","total_duration":16392623,"load_duration":1465943,"prompt_eval_count":213,"prompt_eval_duration":3981462,"eval_count":24,"eval_duration":3263139}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/ps
+  response:
+    body:
+      string: '{"models":[{"name":"puppet-4f2440ef-0:latest","model":"puppet-4f2440ef-0:latest","size":883712,"digest":"447736771e5b52221f26bc1ce4913b9696b521ab2d43c4ab29ac6f5a3d68b927","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"126K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:39:17.176708883Z","size_vram":0,"context_length":4096},{"name":"minilm:latest","model":"minilm:latest","size":85149696,"digest":"6cf97aa9ab2e7b3b0dc526238904e189ea5bf0076e1d102b61d21fa09e34caea","details":{"parent_model":"","format":"gguf","family":"bert","families":["bert"],"parameter_size":"22.57M","quantization_level":"F16"},"expires_at":"2027-01-02T15:38:40.501305473Z","size_vram":0,"context_length":512}]}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-4f2440ef-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"?"}],"tools":[{"type":"function","function":{"name":"Forecast","description":"The
+      weather.","parameters":{"type":"object","required":["degrees"],"properties":{"degrees":{"type":"integer"}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-4f2440ef-0","created_at":"2027-01-02T15:34:17.193713993Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"Forecast\",\"description\":\"The
+        weather.\",\"parameters\":{\"type\":\"object\",\"required\":[\"degrees\"],\"properties\":{\"degrees\":{\"type\":\"integer\"}}}}}\n\u003c|user|\u003e\n?\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-4f2440ef-0","options":{},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"Forecast\",\"description\":\"The
+      weather.\",\"parameters\":{\"type\":\"object\",\"required\":[\"degrees\"],\"properties\":{\"degrees\":{\"type\":\"integer\"}}}}}\n<|user|>\n?\n<|assistant|>\n","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-4f2440ef-0","created_at":"2027-01-02T15:34:17.20015579Z","response":"{\"","done":false}
 
-        {"model":"puppet-4f2440ef-0","created_at":"2027-01-02T10:29:51.968863004Z","message":{"role":"assistant","content":"na"},"done":false,"logprobs":[{"token":"na","logprob":0,"bytes":[110,97]}]}
+        {"model":"puppet-4f2440ef-0","created_at":"2027-01-02T15:34:17.20026263Z","response":"na","done":false}
 
-        {"model":"puppet-4f2440ef-0","created_at":"2027-01-02T10:29:51.968895943Z","message":{"role":"assistant","content":"me"},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
+        {"model":"puppet-4f2440ef-0","created_at":"2027-01-02T15:34:17.200775791Z","response":"me","done":false}
 
-        {"model":"puppet-4f2440ef-0","created_at":"2027-01-02T10:29:51.968899098Z","message":{"role":"assistant","content":"\":"},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
+        {"model":"puppet-4f2440ef-0","created_at":"2027-01-02T15:34:17.20078064Z","response":"\":","done":false}
 
-        {"model":"puppet-4f2440ef-0","created_at":"2027-01-02T10:29:51.968912638Z","message":{"role":"assistant","content":"
-        \""},"done":false,"logprobs":[{"token":" \"","logprob":0,"bytes":[32,34]}]}
+        {"model":"puppet-4f2440ef-0","created_at":"2027-01-02T15:34:17.201067086Z","response":"
+        \"","done":false}
 
-        {"model":"puppet-4f2440ef-0","created_at":"2027-01-02T10:29:51.968915062Z","message":{"role":"assistant","content":"Fo"},"done":false,"logprobs":[{"token":"Fo","logprob":0,"bytes":[70,111]}]}
+        {"model":"puppet-4f2440ef-0","created_at":"2027-01-02T15:34:17.20114379Z","response":"Fo","done":false}
 
-        {"model":"puppet-4f2440ef-0","created_at":"2027-01-02T10:29:51.968927711Z","message":{"role":"assistant","content":"re"},"done":false,"logprobs":[{"token":"re","logprob":0,"bytes":[114,101]}]}
+        {"model":"puppet-4f2440ef-0","created_at":"2027-01-02T15:34:17.201297928Z","response":"re","done":false}
 
-        {"model":"puppet-4f2440ef-0","created_at":"2027-01-02T10:29:51.968930946Z","message":{"role":"assistant","content":"ca"},"done":false,"logprobs":[{"token":"ca","logprob":0,"bytes":[99,97]}]}
+        {"model":"puppet-4f2440ef-0","created_at":"2027-01-02T15:34:17.201393848Z","response":"ca","done":false}
 
-        {"model":"puppet-4f2440ef-0","created_at":"2027-01-02T10:29:51.968943825Z","message":{"role":"assistant","content":"st"},"done":false,"logprobs":[{"token":"st","logprob":0,"bytes":[115,116]}]}
+        {"model":"puppet-4f2440ef-0","created_at":"2027-01-02T15:34:17.201648404Z","response":"st","done":false}
 
-        {"model":"puppet-4f2440ef-0","created_at":"2027-01-02T10:29:51.968946629Z","message":{"role":"assistant","content":"\","},"done":false,"logprobs":[{"token":"\",","logprob":0,"bytes":[34,44]}]}
+        {"model":"puppet-4f2440ef-0","created_at":"2027-01-02T15:34:17.201691325Z","response":"\",","done":false}
 
-        {"model":"puppet-4f2440ef-0","created_at":"2027-01-02T10:29:51.968958858Z","message":{"role":"assistant","content":"
-        \"a"},"done":false,"logprobs":[{"token":" \"a","logprob":0,"bytes":[32,34,97]}]}
+        {"model":"puppet-4f2440ef-0","created_at":"2027-01-02T15:34:17.201695583Z","response":"
+        \"a","done":false}
 
-        {"model":"puppet-4f2440ef-0","created_at":"2027-01-02T10:29:51.968961602Z","message":{"role":"assistant","content":"rg"},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
+        {"model":"puppet-4f2440ef-0","created_at":"2027-01-02T15:34:17.201717544Z","response":"rg","done":false}
 
-        {"model":"puppet-4f2440ef-0","created_at":"2027-01-02T10:29:51.96897372Z","message":{"role":"assistant","content":"um"},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
+        {"model":"puppet-4f2440ef-0","created_at":"2027-01-02T15:34:17.201908231Z","response":"um","done":false}
 
-        {"model":"puppet-4f2440ef-0","created_at":"2027-01-02T10:29:51.968975913Z","message":{"role":"assistant","content":"en"},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
+        {"model":"puppet-4f2440ef-0","created_at":"2027-01-02T15:34:17.201924641Z","response":"en","done":false}
 
-        {"model":"puppet-4f2440ef-0","created_at":"2027-01-02T10:29:51.968987541Z","message":{"role":"assistant","content":"ts"},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
+        {"model":"puppet-4f2440ef-0","created_at":"2027-01-02T15:34:17.20195057Z","response":"ts","done":false}
 
-        {"model":"puppet-4f2440ef-0","created_at":"2027-01-02T10:29:51.968990866Z","message":{"role":"assistant","content":"\":
-        "},"done":false,"logprobs":[{"token":"\": ","logprob":0,"bytes":[34,58,32]}]}
+        {"model":"puppet-4f2440ef-0","created_at":"2027-01-02T15:34:17.201953986Z","response":"\":
+        ","done":false}
 
-        {"model":"puppet-4f2440ef-0","created_at":"2027-01-02T10:29:51.969002784Z","message":{"role":"assistant","content":"{\"d"},"done":false,"logprobs":[{"token":"{\"d","logprob":0,"bytes":[123,34,100]}]}
+        {"model":"puppet-4f2440ef-0","created_at":"2027-01-02T15:34:17.202075374Z","response":"{\"d","done":false}
 
-        {"model":"puppet-4f2440ef-0","created_at":"2027-01-02T10:29:51.969005067Z","message":{"role":"assistant","content":"eg"},"done":false,"logprobs":[{"token":"eg","logprob":0,"bytes":[101,103]}]}
+        {"model":"puppet-4f2440ef-0","created_at":"2027-01-02T15:34:17.202235443Z","response":"eg","done":false}
 
-        {"model":"puppet-4f2440ef-0","created_at":"2027-01-02T10:29:51.969323345Z","message":{"role":"assistant","content":"ree"},"done":false,"logprobs":[{"token":"ree","logprob":0,"bytes":[114,101,101]}]}
+        {"model":"puppet-4f2440ef-0","created_at":"2027-01-02T15:34:17.202494638Z","response":"ree","done":false}
 
-        {"model":"puppet-4f2440ef-0","created_at":"2027-01-02T10:29:51.969327471Z","message":{"role":"assistant","content":"s\""},"done":false,"logprobs":[{"token":"s\"","logprob":0,"bytes":[115,34]}]}
+        {"model":"puppet-4f2440ef-0","created_at":"2027-01-02T15:34:17.202498556Z","response":"s\"","done":false}
 
-        {"model":"puppet-4f2440ef-0","created_at":"2027-01-02T10:29:51.969348293Z","message":{"role":"assistant","content":":
-        "},"done":false,"logprobs":[{"token":": ","logprob":0,"bytes":[58,32]}]}
+        {"model":"puppet-4f2440ef-0","created_at":"2027-01-02T15:34:17.202717025Z","response":":
+        ","done":false}
 
-        {"model":"puppet-4f2440ef-0","created_at":"2027-01-02T10:29:51.969350867Z","message":{"role":"assistant","content":"11"},"done":false,"logprobs":[{"token":"11","logprob":0,"bytes":[49,49]}]}
+        {"model":"puppet-4f2440ef-0","created_at":"2027-01-02T15:34:17.202732183Z","response":"11","done":false}
 
-        {"model":"puppet-4f2440ef-0","created_at":"2027-01-02T10:29:51.969380691Z","message":{"role":"assistant","content":"}}"},"done":false,"logprobs":[{"token":"}}","logprob":0,"bytes":[125,125]}]}
+        {"model":"puppet-4f2440ef-0","created_at":"2027-01-02T15:34:17.20276283Z","response":"}}","done":false}
 
-        {"model":"puppet-4f2440ef-0","created_at":"2027-01-02T10:29:51.969384307Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":3955332,"load_duration":1568877,"prompt_eval_count":213,"prompt_eval_duration":73560,"eval_count":24,"eval_duration":736635}
+        {"model":"puppet-4f2440ef-0","created_at":"2027-01-02T15:34:17.202767309Z","response":"","done":true,"done_reason":"stop","total_duration":7209224,"load_duration":2042052,"prompt_eval_count":213,"prompt_eval_duration":147396,"eval_count":24,"eval_duration":992807}
 
         '
     headers:
@@ -249,14 +256,14 @@ interactions:
         {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{ end }}{{ end }}\n{{
         end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range .Messages }}{{
         $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end }}\"\"\"\nPARAMETER
-        num_thread 1\nPARAMETER temperature 0\n","parameters":"temperature                    0\nnum_thread                     1","template":"{{-
+        num_thread 1\nPARAMETER temperature 0\n","parameters":"num_thread                     1\ntemperature                    0","template":"{{-
         if .Tools }}\u003c|tools|\u003e\n{{ range .Tools }}{{ json . }}\n{{ end }}{{
         end }}{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role \"assistant\"
         }}{{ end }}{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls }}\u003ctool_call\u003e\n{\"name\":
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-30e7f8805bd1d88c2848da60c624c6e3c9bc969ce8f27a65b05dea2ab92941ba","format":"gguf","family":"llama","families":["llama"],"parameter_size":"126K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":126080,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,283]},{"name":"output.weight","type":"F32","shape":[128,283]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:29:51.628088998Z"}'
+        }}","details":{"parent_model":"blobs/sha256-30e7f8805bd1d88c2848da60c624c6e3c9bc969ce8f27a65b05dea2ab92941ba","format":"gguf","family":"llama","families":["llama"],"parameter_size":"126K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":126080,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,283]},{"name":"output.weight","type":"F32","shape":[128,283]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T15:34:16.625454913Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -270,7 +277,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-4f2440ef-0:latest","model":"puppet-4f2440ef-0:latest","size":883712,"digest":"4711b934ea6f0a0bd6ce6debddf02314e88a6cada9b14f2bc615195ed3cac8fa","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"126K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:51.96941983Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-4f2440ef-0:latest","model":"puppet-4f2440ef-0:latest","size":883712,"digest":"447736771e5b52221f26bc1ce4913b9696b521ab2d43c4ab29ac6f5a3d68b927","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"126K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:39:17.203275009Z","size_vram":0,"context_length":4096},{"name":"minilm:latest","model":"minilm:latest","size":85149696,"digest":"6cf97aa9ab2e7b3b0dc526238904e189ea5bf0076e1d102b61d21fa09e34caea","details":{"parent_model":"","format":"gguf","family":"bert","families":["bert"],"parameter_size":"22.57M","quantization_level":"F16"},"expires_at":"2027-01-02T15:38:40.501305473Z","size_vram":0,"context_length":512}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -278,14 +285,15 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-4f2440ef-0","messages":[{"role":"user","content":"?"}],"tools":[{"type":"function","function":{"name":"Forecast","description":"The
-      weather.","parameters":{"type":"object","required":["degrees"],"properties":{"degrees":{"type":"integer"}}}}}],"options":{"num_predict":3,"num_ctx":4096},"logprobs":true,"truncate":false,"shift":false,"stream":false}'
+    body: '{"model":"puppet-4f2440ef-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"?"}],"tools":[{"type":"function","function":{"name":"Forecast","description":"The
+      weather.","parameters":{"type":"object","required":["degrees"],"properties":{"degrees":{"type":"integer"}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-4f2440ef-0","created_at":"2027-01-02T10:29:52.01510289Z","message":{"role":"assistant","content":"{\"name"},"done":true,"done_reason":"length","logprobs":[{"token":"{\"","logprob":0,"bytes":[123,34]},{"token":"na","logprob":0,"bytes":[110,97]},{"token":"me","logprob":0,"bytes":[109,101]}],"total_duration":5454805,"load_duration":3885638,"prompt_eval_count":213,"prompt_eval_duration":112910,"eval_count":3,"eval_duration":62795}'
+      string: '{"model":"puppet-4f2440ef-0","created_at":"2027-01-02T15:34:17.302852737Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"Forecast\",\"description\":\"The
+        weather.\",\"parameters\":{\"type\":\"object\",\"required\":[\"degrees\"],\"properties\":{\"degrees\":{\"type\":\"integer\"}}}}}\n\u003c|user|\u003e\n?\n\u003c|assistant|\u003e\n"}}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -293,17 +301,45 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-4f2440ef-0","messages":[{"role":"system","content":"You
-      have access to the following tools:\n<tools>[{\"type\":\"function\",\"function\":{\"name\":\"Forecast\",\"description\":\"The
-      weather.\",\"parameters\":{\"type\":\"object\",\"properties\":{\"degrees\":{\"type\":\"integer\",\"title\":\"Degrees\"}},\"required\":[\"degrees\"]}}}]</tools>\n\nTo
-      use a tool, write one JSON object for each call, between tags:\n<tool_call>\n{\"name\":
-      <tool name>, \"arguments\": <JSON object>}\n</tool_call>"},{"role":"user","content":"?"}],"format":{"type":"object","properties":{"name":{"const":"Forecast"},"arguments":{"type":"object","required":["degrees"],"properties":{"degrees":{"type":"integer"}}}},"required":["name","arguments"]},"think":false,"options":{"num_predict":3,"num_ctx":4096},"truncate":false,"shift":false,"stream":false}'
+    body: '{"model":"puppet-4f2440ef-0","options":{"num_predict":3},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"Forecast\",\"description\":\"The
+      weather.\",\"parameters\":{\"type\":\"object\",\"required\":[\"degrees\"],\"properties\":{\"degrees\":{\"type\":\"integer\"}}}}}\n<|user|>\n?\n<|assistant|>\n","raw":true,"stream":false}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-4f2440ef-0","created_at":"2027-01-02T15:34:17.307528259Z","response":"{\"name","done":true,"done_reason":"length","total_duration":2627278,"load_duration":1456617,"prompt_eval_count":213,"prompt_eval_duration":129833,"eval_count":3,"eval_duration":86060}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-4f2440ef-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"?"}],"tools":[{"type":"function","function":{"name":"Forecast","description":"The
+      weather.","parameters":{"type":"object","required":["degrees"],"properties":{"degrees":{"type":"integer"}}}}}],"think":false,"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-4f2440ef-0","created_at":"2027-01-02T10:29:52.025304756Z","message":{"role":"assistant","content":"{\"name"},"done":true,"done_reason":"length","total_duration":8800191,"load_duration":917779,"prompt_eval_count":431,"prompt_eval_duration":6688548,"eval_count":3,"eval_duration":417437}'
+      string: '{"model":"puppet-4f2440ef-0","created_at":"2027-01-02T15:34:17.314309873Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"Forecast\",\"description\":\"The
+        weather.\",\"parameters\":{\"type\":\"object\",\"required\":[\"degrees\"],\"properties\":{\"degrees\":{\"type\":\"integer\"}}}}}\n\u003c|user|\u003e\n?\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-4f2440ef-0","options":{"num_predict":3},"truncate":false,"shift":false,"format":{"type":"object","properties":{"name":{"const":"Forecast"},"arguments":{"type":"object","required":["degrees"],"properties":{"degrees":{"type":"integer"}}}},"required":["name","arguments"]},"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"Forecast\",\"description\":\"The
+      weather.\",\"parameters\":{\"type\":\"object\",\"required\":[\"degrees\"],\"properties\":{\"degrees\":{\"type\":\"integer\"}}}}}\n<|user|>\n?\n<|assistant|>\n","raw":true,"stream":false}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-4f2440ef-0","created_at":"2027-01-02T15:34:17.324971749Z","response":"{\"name","done":true,"done_reason":"length","total_duration":8567547,"load_duration":4089354,"prompt_eval_count":213,"prompt_eval_duration":145432,"eval_count":3,"eval_duration":85440}'
     headers:
       content-type:
       - application/json; charset=utf-8

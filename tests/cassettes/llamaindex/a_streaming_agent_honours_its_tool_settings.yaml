@@ -30,14 +30,14 @@ interactions:
         {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{ end }}{{ end }}\n{{
         end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range .Messages }}{{
         $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end }}\"\"\"\nPARAMETER
-        temperature 0\nPARAMETER num_thread 1\n","parameters":"num_thread                     1\ntemperature                    0","template":"{{-
+        num_thread 1\nPARAMETER temperature 0\n","parameters":"temperature                    0\nnum_thread                     1","template":"{{-
         if .Tools }}\u003c|tools|\u003e\n{{ range .Tools }}{{ json . }}\n{{ end }}{{
         end }}{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role \"assistant\"
         }}{{ end }}{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls }}\u003ctool_call\u003e\n{\"name\":
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-c5d396f1279d56373194ac36afa69ae6f7c64122b7a779122053ad6038897313","format":"gguf","family":"llama","families":["llama"],"parameter_size":"138K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":137856,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,329]},{"name":"output.weight","type":"F32","shape":[128,329]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:29:59.411212905Z"}'
+        }}","details":{"parent_model":"blobs/sha256-c5d396f1279d56373194ac36afa69ae6f7c64122b7a779122053ad6038897313","format":"gguf","family":"llama","families":["llama"],"parameter_size":"138K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":137856,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,329]},{"name":"output.weight","type":"F32","shape":[128,329]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T15:34:40.037928886Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -51,7 +51,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[]}'
+      string: '{"models":[{"name":"minilm:latest","model":"minilm:latest","size":85149696,"digest":"6cf97aa9ab2e7b3b0dc526238904e189ea5bf0076e1d102b61d21fa09e34caea","details":{"parent_model":"","format":"gguf","family":"bert","families":["bert"],"parameter_size":"22.57M","quantization_level":"F16"},"expires_at":"2027-01-02T15:38:40.501305473Z","size_vram":0,"context_length":512}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -59,205 +59,214 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/version
-  response:
-    body:
-      string: '{"version":"0.24.0"}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-640ebd6b-0"}'
-    headers: {}
-    method: POST
-    uri: http://127.0.0.1:1/api/show
-  response:
-    body:
-      string: '{"modelfile":"# Modelfile generated by \"ollama show\"\n# To build
-        a new Modelfile based on this, replace FROM with:\n# FROM puppet-640ebd6b-0:latest\n\nFROM
-        blobs/sha256-c5d396f1279d56373194ac36afa69ae6f7c64122b7a779122053ad6038897313\nTEMPLATE
-        \"\"\"{{- if .Tools }}\u003c|tools|\u003e\n{{ range .Tools }}{{ json . }}\n{{
-        end }}{{ end }}{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role
-        \"assistant\" }}{{ end }}{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls
-        }}\u003ctool_call\u003e\n{\"name\": \"{{ .Function.Name }}\", \"arguments\":
-        {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{ end }}{{ end }}\n{{
-        end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range .Messages }}{{
-        $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end }}\"\"\"\nPARAMETER
-        temperature 0\nPARAMETER num_thread 1\n","parameters":"num_thread                     1\ntemperature                    0","template":"{{-
-        if .Tools }}\u003c|tools|\u003e\n{{ range .Tools }}{{ json . }}\n{{ end }}{{
-        end }}{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role \"assistant\"
-        }}{{ end }}{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls }}\u003ctool_call\u003e\n{\"name\":
-        \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
-        end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
-        .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-c5d396f1279d56373194ac36afa69ae6f7c64122b7a779122053ad6038897313","format":"gguf","family":"llama","families":["llama"],"parameter_size":"138K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":137856,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,329]},{"name":"output.weight","type":"F32","shape":[128,329]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:29:59.411212905Z"}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-640ebd6b-0","messages":[{"role":"user","content":"Weather?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"get_weather(city:
-      str) -> str\nGet the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"options":{},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+    body: '{"model":"puppet-640ebd6b-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-640ebd6b-0","created_at":"2027-01-02T10:29:59.712847537Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]}]}
+      string: '{"model":"puppet-640ebd6b-0","created_at":"2027-01-02T15:34:40.468232933Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-640ebd6b-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."},{"role":"assistant","content":"","tool_calls":[{"id":"probe0001","function":{"name":"survey","arguments":{"note":"marked_call"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0001"},{"role":"assistant","content":"marked_text","tool_calls":[{"id":"probe0002","function":{"name":"survey","arguments":{"note":"beside"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0002"}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-640ebd6b-0","created_at":"2027-01-02T15:34:40.481331251Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\": \"survey\",
+        \"arguments\": {\"note\":\"marked_call\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\nmarked_text\u003ctool_call\u003e\n{\"name\":
+        \"survey\", \"arguments\": {\"note\":\"beside\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-640ebd6b-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"Weather?"}],"tools":[{"type":"function","function":{"name":"get_weather","description":"get_weather(city:
+      str) -> str\nGet the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-640ebd6b-0","created_at":"2027-01-02T15:34:40.491212777Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"get_weather(city:
+        str) -\\u003e str\\nGet the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nWeather?\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-640ebd6b-0","options":{},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"get_weather(city:
+      str) -\\u003e str\\nGet the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n<|user|>\nWeather?\n<|assistant|>\n","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-640ebd6b-0","created_at":"2027-01-02T15:34:40.524884343Z","response":"\u003ct","done":false}
 
-        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T10:29:59.713033947Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"oo","logprob":0,"bytes":[111,111]}]}
+        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T15:34:40.524891827Z","response":"oo","done":false}
 
-        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T10:29:59.713205324Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l_","logprob":0,"bytes":[108,95]}]}
+        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T15:34:40.525145131Z","response":"l_","done":false}
 
-        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T10:29:59.713391063Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ca","logprob":0,"bytes":[99,97]}]}
+        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T15:34:40.525158185Z","response":"ca","done":false}
 
-        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T10:29:59.713564053Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ll","logprob":0,"bytes":[108,108]}]}
+        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T15:34:40.52518736Z","response":"ll","done":false}
 
-        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T10:29:59.713703653Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\n","logprob":0,"bytes":[62,10]}]}
+        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T15:34:40.525190937Z","response":"\u003e\n","done":false}
 
-        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T10:29:59.71387502Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"","logprob":0,"bytes":[123,34]}]}
+        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T15:34:40.525210122Z","response":"{\"","done":false}
 
-        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T10:29:59.713979948Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"na","logprob":0,"bytes":[110,97]}]}
+        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T15:34:40.525213339Z","response":"na","done":false}
 
-        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T10:29:59.714136693Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
+        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T15:34:40.525236422Z","response":"me","done":false}
 
-        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T10:29:59.714356393Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
+        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T15:34:40.528223152Z","response":"\":","done":false}
 
-        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T10:29:59.714433169Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        \"","logprob":0,"bytes":[32,34]}]}
+        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T15:34:40.528557308Z","response":"
+        \"","done":false}
 
-        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T10:29:59.714648282Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ge","logprob":0,"bytes":[103,101]}]}
+        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T15:34:40.52873996Z","response":"ge","done":false}
 
-        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T10:29:59.714732538Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"t_","logprob":0,"bytes":[116,95]}]}
+        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T15:34:40.528911631Z","response":"t_","done":false}
 
-        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T10:29:59.714910987Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"we","logprob":0,"bytes":[119,101]}]}
+        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T15:34:40.529170085Z","response":"we","done":false}
 
-        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T10:29:59.715032579Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"at","logprob":0,"bytes":[97,116]}]}
+        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T15:34:40.529388013Z","response":"at","done":false}
 
-        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T10:29:59.715215143Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"he","logprob":0,"bytes":[104,101]}]}
+        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T15:34:40.5297336Z","response":"he","done":false}
 
-        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T10:29:59.71529932Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"r\"","logprob":0,"bytes":[114,34]}]}
+        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T15:34:40.529951678Z","response":"r\"","done":false}
 
-        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T10:29:59.715477948Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":",
-        ","logprob":0,"bytes":[44,32]}]}
+        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T15:34:40.530192539Z","response":",
+        ","done":false}
 
-        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T10:29:59.715555715Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"a","logprob":0,"bytes":[34,97]}]}
+        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T15:34:40.536319287Z","response":"\"a","done":false}
 
-        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T10:29:59.715771089Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
+        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T15:34:40.536344013Z","response":"rg","done":false}
 
-        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T10:29:59.715865571Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
+        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T15:34:40.536476781Z","response":"um","done":false}
 
-        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T10:29:59.716045421Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
+        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T15:34:40.54313281Z","response":"en","done":false}
 
-        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T10:29:59.716163358Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
+        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T15:34:40.543173366Z","response":"ts","done":false}
 
-        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T10:29:59.716274555Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
-        ","logprob":0,"bytes":[34,58,32]}]}
+        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T15:34:40.543312406Z","response":"\":
+        ","done":false}
 
-        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T10:29:59.716403068Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"c","logprob":0,"bytes":[123,34,99]}]}
+        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T15:34:40.543358983Z","response":"{\"c","done":false}
 
-        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T10:29:59.716574496Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"it","logprob":0,"bytes":[105,116]}]}
+        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T15:34:40.543363001Z","response":"it","done":false}
 
-        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T10:29:59.716751872Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"y\"","logprob":0,"bytes":[121,34]}]}
+        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T15:34:40.543488546Z","response":"y\"","done":false}
 
-        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T10:29:59.716848177Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
-        ","logprob":0,"bytes":[58,32]}]}
+        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T15:34:40.543506359Z","response":":
+        ","done":false}
 
-        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T10:29:59.717002809Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"O","logprob":0,"bytes":[34,79]}]}
+        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T15:34:40.543667461Z","response":"\"O","done":false}
 
-        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T10:29:59.717132003Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ba","logprob":0,"bytes":[98,97]}]}
+        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T15:34:40.543776996Z","response":"ba","done":false}
 
-        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T10:29:59.717318293Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"n\"","logprob":0,"bytes":[110,34]}]}
+        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T15:34:40.543807873Z","response":"n\"","done":false}
 
-        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T10:29:59.717445474Z","message":{"role":"assistant","content":"","tool_calls":[{"id":"call_2kqis5dp","function":{"index":0,"name":"get_weather","arguments":{"city":"Oban"}}}]},"done":false,"logprobs":[{"token":"}}","logprob":0,"bytes":[125,125]}]}
+        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T15:34:40.543831688Z","response":"}}","done":false}
 
-        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T10:29:59.717650162Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\n\u003c","logprob":0,"bytes":[10,60]}]}
+        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T15:34:40.543836467Z","response":"\n\u003c","done":false}
 
-        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T10:29:59.71778199Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"/t","logprob":0,"bytes":[47,116]}]}
+        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T15:34:40.54387015Z","response":"/t","done":false}
 
-        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T10:29:59.71790894Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ool","logprob":0,"bytes":[111,111,108]}]}
+        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T15:34:40.543987139Z","response":"ool","done":false}
 
-        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T10:29:59.718038124Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_c","logprob":0,"bytes":[95,99]}]}
+        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T15:34:40.543990215Z","response":"_c","done":false}
 
-        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T10:29:59.718212386Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"al","logprob":0,"bytes":[97,108]}]}
+        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T15:34:40.54400914Z","response":"al","done":false}
 
-        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T10:29:59.71834163Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l\u003e","logprob":0,"bytes":[108,62]}]}
+        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T15:34:40.544012767Z","response":"l\u003e","done":false}
 
-        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T10:29:59.718616924Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003cto","logprob":0,"bytes":[60,116,111]}]}
+        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T15:34:40.544147189Z","response":"\u003cto","done":false}
 
-        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T10:29:59.718739809Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ol","logprob":0,"bytes":[111,108]}]}
+        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T15:34:40.544150365Z","response":"ol","done":false}
 
-        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T10:29:59.718870805Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_ca","logprob":0,"bytes":[95,99,97]}]}
+        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T15:34:40.544274607Z","response":"_ca","done":false}
 
-        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T10:29:59.719074782Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ll\u003e","logprob":0,"bytes":[108,108,62]}]}
+        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T15:34:40.544289866Z","response":"ll\u003e","done":false}
 
-        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T10:29:59.719202333Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\n{","logprob":0,"bytes":[10,123]}]}
+        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T15:34:40.544320132Z","response":"\n{","done":false}
 
-        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T10:29:59.719304747Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"n","logprob":0,"bytes":[34,110]}]}
+        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T15:34:40.544323058Z","response":"\"n","done":false}
 
-        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T10:29:59.719497477Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"am","logprob":0,"bytes":[97,109]}]}
+        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T15:34:40.544352443Z","response":"am","done":false}
 
-        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T10:29:59.719627102Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"e\"","logprob":0,"bytes":[101,34]}]}
+        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T15:34:40.544434286Z","response":"e\"","done":false}
 
-        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T10:29:59.719730677Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
-        \"","logprob":0,"bytes":[58,32,34]}]}
+        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T15:34:40.544591531Z","response":":
+        \"","done":false}
 
-        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T10:29:59.719919761Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"get","logprob":0,"bytes":[103,101,116]}]}
+        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T15:34:40.544606849Z","response":"get","done":false}
 
-        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T10:29:59.720044919Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_w","logprob":0,"bytes":[95,119]}]}
+        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T15:34:40.544623981Z","response":"_w","done":false}
 
-        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T10:29:59.72021195Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ea","logprob":0,"bytes":[101,97]}]}
+        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T15:34:40.54462861Z","response":"ea","done":false}
 
-        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T10:29:59.720390739Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"th","logprob":0,"bytes":[116,104]}]}
+        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T15:34:40.544638078Z","response":"th","done":false}
 
-        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T10:29:59.720518601Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"er","logprob":0,"bytes":[101,114]}]}
+        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T15:34:40.544641123Z","response":"er","done":false}
 
-        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T10:29:59.720620784Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\",","logprob":0,"bytes":[34,44]}]}
+        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T15:34:40.544669065Z","response":"\",","done":false}
 
-        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T10:29:59.720808266Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        \"a","logprob":0,"bytes":[32,34,97]}]}
+        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T15:34:40.544687731Z","response":"
+        \"a","done":false}
 
-        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T10:29:59.720936268Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"rgu","logprob":0,"bytes":[114,103,117]}]}
+        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T15:34:40.544690806Z","response":"rgu","done":false}
 
-        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T10:29:59.721065212Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"men","logprob":0,"bytes":[109,101,110]}]}
+        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T15:34:40.544702378Z","response":"men","done":false}
 
-        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T10:29:59.721241026Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ts\"","logprob":0,"bytes":[116,115,34]}]}
+        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T15:34:40.544705474Z","response":"ts\"","done":false}
 
-        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T10:29:59.72137014Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
-        {","logprob":0,"bytes":[58,32,123]}]}
+        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T15:34:40.544715703Z","response":":
+        {","done":false}
 
-        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T10:29:59.721465513Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"c","logprob":0,"bytes":[34,99]}]}
+        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T15:34:40.544723968Z","response":"\"c","done":false}
 
-        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T10:29:59.721648458Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ity","logprob":0,"bytes":[105,116,121]}]}
+        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T15:34:40.544850716Z","response":"ity","done":false}
 
-        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T10:29:59.721775048Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
-        \"","logprob":0,"bytes":[34,58,32,34]}]}
+        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T15:34:40.544854212Z","response":"\":
+        \"","done":false}
 
-        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T10:29:59.721906666Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"Wi","logprob":0,"bytes":[87,105]}]}
+        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T15:34:40.544864662Z","response":"Wi","done":false}
 
-        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T10:29:59.722032806Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ck","logprob":0,"bytes":[99,107]}]}
+        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T15:34:40.544869471Z","response":"ck","done":false}
 
-        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T10:29:59.722214629Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"}","logprob":0,"bytes":[34,125]}]}
+        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T15:34:40.544981891Z","response":"\"}","done":false}
 
-        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T10:29:59.722340868Z","message":{"role":"assistant","content":"","tool_calls":[{"id":"call_hego9jaq","function":{"index":1,"name":"get_weather","arguments":{"city":"Wick"}}}]},"done":false,"logprobs":[{"token":"}\n","logprob":0,"bytes":[125,10]}]}
+        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T15:34:40.544998232Z","response":"}\n","done":false}
 
-        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T10:29:59.722444745Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003c/","logprob":0,"bytes":[60,47]}]}
+        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T15:34:40.545014502Z","response":"\u003c/","done":false}
 
-        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T10:29:59.72262778Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"to","logprob":0,"bytes":[116,111]}]}
+        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T15:34:40.545017227Z","response":"to","done":false}
 
-        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T10:29:59.722756363Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ol_","logprob":0,"bytes":[111,108,95]}]}
+        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T15:34:40.545027467Z","response":"ol_","done":false}
 
-        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T10:29:59.722920349Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"call\u003e","logprob":0,"bytes":[99,97,108,108,62]}]}
+        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T15:34:40.545031334Z","response":"call\u003e","done":false}
 
-        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T10:29:59.723022262Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":297787447,"load_duration":282363416,"prompt_eval_count":274,"prompt_eval_duration":3818116,"eval_count":70,"eval_duration":8188064}
+        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T15:34:40.545130609Z","response":"","done":true,"done_reason":"stop","total_duration":49255416,"load_duration":4358849,"prompt_eval_count":274,"prompt_eval_duration":21071261,"eval_count":70,"eval_duration":13772170}
 
         '
     headers:
@@ -273,7 +282,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-640ebd6b-0:latest","model":"puppet-640ebd6b-0:latest","size":907264,"digest":"b5e49a1d8c34521f3327d7457bb4d8892c5e776085d64be12e5a9fbc64376743","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"138K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:59.723102282Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-640ebd6b-0:latest","model":"puppet-640ebd6b-0:latest","size":907264,"digest":"c57e5b68912f6e2271a415fe29efcff1ee020904af9164a663da8a4b4cdc10fb","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"138K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:39:40.547824692Z","size_vram":0,"context_length":4096},{"name":"minilm:latest","model":"minilm:latest","size":85149696,"digest":"6cf97aa9ab2e7b3b0dc526238904e189ea5bf0076e1d102b61d21fa09e34caea","details":{"parent_model":"","format":"gguf","family":"bert","families":["bert"],"parameter_size":"22.57M","quantization_level":"F16"},"expires_at":"2027-01-02T15:38:40.501305473Z","size_vram":0,"context_length":512}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -281,33 +290,39 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-640ebd6b-0:latest","model":"puppet-640ebd6b-0:latest","size":907264,"digest":"b5e49a1d8c34521f3327d7457bb4d8892c5e776085d64be12e5a9fbc64376743","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"138K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:59.723102282Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-640ebd6b-0","messages":[{"role":"user","content":"Weather?"},{"role":"assistant","content":"","tool_calls":[{"id":"call_ebeedef15f23c3bd90d73576","function":{"name":"get_weather","arguments":{"city":"Oban"}}}]},{"role":"tool","content":"11
-      degrees and rain","tool_call_id":"call_ebeedef15f23c3bd90d73576","tool_name":"get_weather"}],"tools":[{"type":"function","function":{"name":"other","description":"Other.","parameters":{"type":"object","properties":{}}}},{"type":"function","function":{"name":"get_weather","description":"get_weather(city:
-      str) -> str\nGet the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"options":{"num_ctx":4096},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+    body: '{"model":"puppet-640ebd6b-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"Weather?"},{"role":"assistant","content":"","tool_calls":[{"id":"call_f9c74cbe1ae5e6a16bc71de3","function":{"name":"get_weather","arguments":{"city":"Oban"}}}]},{"role":"tool","content":"11
+      degrees and rain","tool_call_id":"call_f9c74cbe1ae5e6a16bc71de3","tool_name":"get_weather"}],"tools":[{"type":"function","function":{"name":"other","description":"Other.","parameters":{"type":"object","properties":{}}}},{"type":"function","function":{"name":"get_weather","description":"get_weather(city:
+      str) -> str\nGet the current weather in a city.","parameters":{"type":"object","required":["city"],"properties":{"city":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-640ebd6b-0","created_at":"2027-01-02T10:29:59.751319223Z","message":{"role":"assistant","content":"Do"},"done":false,"logprobs":[{"token":"Do","logprob":0,"bytes":[68,111]}]}
+      string: '{"model":"puppet-640ebd6b-0","created_at":"2027-01-02T15:34:40.606317919Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"other\",\"description\":\"Other.\",\"parameters\":{\"type\":\"object\",\"properties\":{}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"get_weather(city:
+        str) -\\u003e str\\nGet the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nWeather?\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\":
+        \"get_weather\", \"arguments\": {\"city\":\"Oban\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\n11
+        degrees and rain\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-640ebd6b-0","options":{},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"other\",\"description\":\"Other.\",\"parameters\":{\"type\":\"object\",\"properties\":{}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"get_weather\",\"description\":\"get_weather(city:
+      str) -\\u003e str\\nGet the current weather in a city.\",\"parameters\":{\"type\":\"object\",\"required\":[\"city\"],\"properties\":{\"city\":{\"type\":\"string\"}}}}}\n<|user|>\nWeather?\n<|assistant|>\n<tool_call>\n{\"name\":
+      \"get_weather\", \"arguments\": {\"city\":\"Oban\"}}\n</tool_call>\n<|tool|>\n11
+      degrees and rain\n<|assistant|>\n~","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-640ebd6b-0","created_at":"2027-01-02T15:34:40.676210663Z","response":"Do","done":false}
 
-        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T10:29:59.751959244Z","message":{"role":"assistant","content":"ne."},"done":false,"logprobs":[{"token":"ne.","logprob":0,"bytes":[110,101,46]}]}
+        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T15:34:40.676410067Z","response":"ne.","done":false}
 
-        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T10:29:59.751964292Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":15536350,"load_duration":4259689,"prompt_eval_count":515,"prompt_eval_duration":9465380,"eval_count":3,"eval_duration":213782}
+        {"model":"puppet-640ebd6b-0","created_at":"2027-01-02T15:34:40.676496518Z","response":"","done":true,"done_reason":"stop","total_duration":60933033,"load_duration":5741857,"prompt_eval_count":515,"prompt_eval_duration":53700937,"eval_count":3,"eval_duration":281647}
 
         '
     headers:

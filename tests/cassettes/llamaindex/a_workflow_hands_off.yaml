@@ -37,7 +37,7 @@ interactions:
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-fcc94c269ff57042391c3aa23d83ced900b6e9930e5e3293b39717f4a618324c","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":129664,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,297]},{"name":"output.weight","type":"F32","shape":[128,297]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:29:58.57347616Z"}'
+        }}","details":{"parent_model":"blobs/sha256-fcc94c269ff57042391c3aa23d83ced900b6e9930e5e3293b39717f4a618324c","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":129664,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,297]},{"name":"output.weight","type":"F32","shape":[128,297]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T15:34:37.774728279Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -82,7 +82,7 @@ interactions:
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-a5a7fcc5ae56fa6c82365e69b5d77b10febc71b939f3c685f149e2cd82710f77","format":"gguf","family":"llama","families":["llama"],"parameter_size":"121K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":120960,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,263]},{"name":"output.weight","type":"F32","shape":[128,263]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:29:58.617347698Z"}'
+        }}","details":{"parent_model":"blobs/sha256-a5a7fcc5ae56fa6c82365e69b5d77b10febc71b939f3c685f149e2cd82710f77","format":"gguf","family":"llama","families":["llama"],"parameter_size":"121K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":120960,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,263]},{"name":"output.weight","type":"F32","shape":[128,263]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T15:34:38.022509242Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -96,7 +96,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[]}'
+      string: '{"models":[{"name":"minilm:latest","model":"minilm:latest","size":85149696,"digest":"6cf97aa9ab2e7b3b0dc526238904e189ea5bf0076e1d102b61d21fa09e34caea","details":{"parent_model":"","format":"gguf","family":"bert","families":["bert"],"parameter_size":"22.57M","quantization_level":"F16"},"expires_at":"2027-01-02T15:38:40.501305473Z","size_vram":0,"context_length":512}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -104,44 +104,17 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/version
-  response:
-    body:
-      string: '{"version":"0.24.0"}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-8fea9fd3-0"}'
+    body: '{"model":"puppet-8fea9fd3-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
-    uri: http://127.0.0.1:1/api/show
+    uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"modelfile":"# Modelfile generated by \"ollama show\"\n# To build
-        a new Modelfile based on this, replace FROM with:\n# FROM puppet-8fea9fd3-0:latest\n\nFROM
-        blobs/sha256-fcc94c269ff57042391c3aa23d83ced900b6e9930e5e3293b39717f4a618324c\nTEMPLATE
-        \"\"\"{{- if .Tools }}\u003c|tools|\u003e\n{{ range .Tools }}{{ json . }}\n{{
-        end }}{{ end }}{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role
-        \"assistant\" }}{{ end }}{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls
-        }}\u003ctool_call\u003e\n{\"name\": \"{{ .Function.Name }}\", \"arguments\":
-        {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{ end }}{{ end }}\n{{
-        end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range .Messages }}{{
-        $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end }}\"\"\"\nPARAMETER
-        num_thread 1\nPARAMETER temperature 0\n","parameters":"num_thread                     1\ntemperature                    0","template":"{{-
-        if .Tools }}\u003c|tools|\u003e\n{{ range .Tools }}{{ json . }}\n{{ end }}{{
-        end }}{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role \"assistant\"
-        }}{{ end }}{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls }}\u003ctool_call\u003e\n{\"name\":
-        \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
-        end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
-        .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-fcc94c269ff57042391c3aa23d83ced900b6e9930e5e3293b39717f4a618324c","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":129664,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,297]},{"name":"output.weight","type":"F32","shape":[128,297]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:29:58.57347616Z"}'
+      string: '{"model":"puppet-8fea9fd3-0","created_at":"2027-01-02T15:34:38.39525917Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n"}}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -149,97 +122,139 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-8fea9fd3-0","messages":[{"role":"user","content":"Weather?"}],"tools":[{"type":"function","function":{"name":"handoff","description":"Useful
+    body: '{"model":"puppet-8fea9fd3-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."},{"role":"assistant","content":"","tool_calls":[{"id":"probe0001","function":{"name":"survey","arguments":{"note":"marked_call"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0001"},{"role":"assistant","content":"marked_text","tool_calls":[{"id":"probe0002","function":{"name":"survey","arguments":{"note":"beside"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0002"}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-8fea9fd3-0","created_at":"2027-01-02T15:34:38.404002125Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\": \"survey\",
+        \"arguments\": {\"note\":\"marked_call\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\nmarked_text\u003ctool_call\u003e\n{\"name\":
+        \"survey\", \"arguments\": {\"note\":\"beside\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-8fea9fd3-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"Weather?"}],"tools":[{"type":"function","function":{"name":"handoff","description":"Useful
       for handing off to another agent.\nIf you are currently not equipped to handle
       the user''s request, or another agent is better suited to handle the request,
       please hand off to the appropriate agent.\n\nCurrently available agents:\n{''forecaster'':
-      ''Forecasts.''}\n","parameters":{"type":"object","required":["to_agent","reason"],"properties":{"to_agent":{"type":"string"},"reason":{"type":"string"}}}}}],"options":{},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+      ''Forecasts.''}\n","parameters":{"type":"object","required":["to_agent","reason"],"properties":{"to_agent":{"type":"string"},"reason":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-8fea9fd3-0","created_at":"2027-01-02T10:29:58.922635473Z","message":{"role":"assistant","content":"{\""},"done":false,"logprobs":[{"token":"{\"","logprob":0,"bytes":[123,34]}]}
+      string: '{"model":"puppet-8fea9fd3-0","created_at":"2027-01-02T15:34:38.413764949Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"handoff\",\"description\":\"Useful
+        for handing off to another agent.\\nIf you are currently not equipped to handle
+        the user''s request, or another agent is better suited to handle the request,
+        please hand off to the appropriate agent.\\n\\nCurrently available agents:\\n{''forecaster'':
+        ''Forecasts.''}\\n\",\"parameters\":{\"type\":\"object\",\"required\":[\"to_agent\",\"reason\"],\"properties\":{\"reason\":{\"type\":\"string\"},\"to_agent\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nWeather?\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-8fea9fd3-0","options":{},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"handoff\",\"description\":\"Useful
+      for handing off to another agent.\\nIf you are currently not equipped to handle
+      the user''s request, or another agent is better suited to handle the request,
+      please hand off to the appropriate agent.\\n\\nCurrently available agents:\\n{''forecaster'':
+      ''Forecasts.''}\\n\",\"parameters\":{\"type\":\"object\",\"required\":[\"to_agent\",\"reason\"],\"properties\":{\"reason\":{\"type\":\"string\"},\"to_agent\":{\"type\":\"string\"}}}}}\n<|user|>\nWeather?\n<|assistant|>\n","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-8fea9fd3-0","created_at":"2027-01-02T15:34:38.458592977Z","response":"{\"","done":false}
 
-        {"model":"puppet-8fea9fd3-0","created_at":"2027-01-02T10:29:58.92624126Z","message":{"role":"assistant","content":"na"},"done":false,"logprobs":[{"token":"na","logprob":0,"bytes":[110,97]}]}
+        {"model":"puppet-8fea9fd3-0","created_at":"2027-01-02T15:34:38.45859988Z","response":"na","done":false}
 
-        {"model":"puppet-8fea9fd3-0","created_at":"2027-01-02T10:29:58.926263934Z","message":{"role":"assistant","content":"me"},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
+        {"model":"puppet-8fea9fd3-0","created_at":"2027-01-02T15:34:38.459450342Z","response":"me","done":false}
 
-        {"model":"puppet-8fea9fd3-0","created_at":"2027-01-02T10:29:58.926295702Z","message":{"role":"assistant","content":"\":"},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
+        {"model":"puppet-8fea9fd3-0","created_at":"2027-01-02T15:34:38.459459579Z","response":"\":","done":false}
 
-        {"model":"puppet-8fea9fd3-0","created_at":"2027-01-02T10:29:58.92631425Z","message":{"role":"assistant","content":"
-        \""},"done":false,"logprobs":[{"token":" \"","logprob":0,"bytes":[32,34]}]}
+        {"model":"puppet-8fea9fd3-0","created_at":"2027-01-02T15:34:38.459733612Z","response":"
+        \"","done":false}
 
-        {"model":"puppet-8fea9fd3-0","created_at":"2027-01-02T10:29:58.926327991Z","message":{"role":"assistant","content":"ha"},"done":false,"logprobs":[{"token":"ha","logprob":0,"bytes":[104,97]}]}
+        {"model":"puppet-8fea9fd3-0","created_at":"2027-01-02T15:34:38.45973796Z","response":"ha","done":false}
 
-        {"model":"puppet-8fea9fd3-0","created_at":"2027-01-02T10:29:58.926330444Z","message":{"role":"assistant","content":"nd"},"done":false,"logprobs":[{"token":"nd","logprob":0,"bytes":[110,100]}]}
+        {"model":"puppet-8fea9fd3-0","created_at":"2027-01-02T15:34:38.45977489Z","response":"nd","done":false}
 
-        {"model":"puppet-8fea9fd3-0","created_at":"2027-01-02T10:29:58.926342753Z","message":{"role":"assistant","content":"of"},"done":false,"logprobs":[{"token":"of","logprob":0,"bytes":[111,102]}]}
+        {"model":"puppet-8fea9fd3-0","created_at":"2027-01-02T15:34:38.459927114Z","response":"of","done":false}
 
-        {"model":"puppet-8fea9fd3-0","created_at":"2027-01-02T10:29:58.926345277Z","message":{"role":"assistant","content":"f\""},"done":false,"logprobs":[{"token":"f\"","logprob":0,"bytes":[102,34]}]}
+        {"model":"puppet-8fea9fd3-0","created_at":"2027-01-02T15:34:38.459931022Z","response":"f\"","done":false}
 
-        {"model":"puppet-8fea9fd3-0","created_at":"2027-01-02T10:29:58.926358096Z","message":{"role":"assistant","content":",
-        "},"done":false,"logprobs":[{"token":", ","logprob":0,"bytes":[44,32]}]}
+        {"model":"puppet-8fea9fd3-0","created_at":"2027-01-02T15:34:38.459955948Z","response":",
+        ","done":false}
 
-        {"model":"puppet-8fea9fd3-0","created_at":"2027-01-02T10:29:58.926360529Z","message":{"role":"assistant","content":"\"a"},"done":false,"logprobs":[{"token":"\"a","logprob":0,"bytes":[34,97]}]}
+        {"model":"puppet-8fea9fd3-0","created_at":"2027-01-02T15:34:38.459958964Z","response":"\"a","done":false}
 
-        {"model":"puppet-8fea9fd3-0","created_at":"2027-01-02T10:29:58.926372357Z","message":{"role":"assistant","content":"rg"},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
+        {"model":"puppet-8fea9fd3-0","created_at":"2027-01-02T15:34:38.459989772Z","response":"rg","done":false}
 
-        {"model":"puppet-8fea9fd3-0","created_at":"2027-01-02T10:29:58.92637448Z","message":{"role":"assistant","content":"um"},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
+        {"model":"puppet-8fea9fd3-0","created_at":"2027-01-02T15:34:38.459992587Z","response":"um","done":false}
 
-        {"model":"puppet-8fea9fd3-0","created_at":"2027-01-02T10:29:58.926386979Z","message":{"role":"assistant","content":"en"},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
+        {"model":"puppet-8fea9fd3-0","created_at":"2027-01-02T15:34:38.460128952Z","response":"en","done":false}
 
-        {"model":"puppet-8fea9fd3-0","created_at":"2027-01-02T10:29:58.926389152Z","message":{"role":"assistant","content":"ts"},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
+        {"model":"puppet-8fea9fd3-0","created_at":"2027-01-02T15:34:38.460132379Z","response":"ts","done":false}
 
-        {"model":"puppet-8fea9fd3-0","created_at":"2027-01-02T10:29:58.926396433Z","message":{"role":"assistant","content":"\":
-        "},"done":false,"logprobs":[{"token":"\": ","logprob":0,"bytes":[34,58,32]}]}
+        {"model":"puppet-8fea9fd3-0","created_at":"2027-01-02T15:34:38.460155152Z","response":"\":
+        ","done":false}
 
-        {"model":"puppet-8fea9fd3-0","created_at":"2027-01-02T10:29:58.926398867Z","message":{"role":"assistant","content":"{\"t"},"done":false,"logprobs":[{"token":"{\"t","logprob":0,"bytes":[123,34,116]}]}
+        {"model":"puppet-8fea9fd3-0","created_at":"2027-01-02T15:34:38.460158798Z","response":"{\"t","done":false}
 
-        {"model":"puppet-8fea9fd3-0","created_at":"2027-01-02T10:29:58.926405377Z","message":{"role":"assistant","content":"o_"},"done":false,"logprobs":[{"token":"o_","logprob":0,"bytes":[111,95]}]}
+        {"model":"puppet-8fea9fd3-0","created_at":"2027-01-02T15:34:38.460188884Z","response":"o_","done":false}
 
-        {"model":"puppet-8fea9fd3-0","created_at":"2027-01-02T10:29:58.92640747Z","message":{"role":"assistant","content":"ag"},"done":false,"logprobs":[{"token":"ag","logprob":0,"bytes":[97,103]}]}
+        {"model":"puppet-8fea9fd3-0","created_at":"2027-01-02T15:34:38.46019163Z","response":"ag","done":false}
 
-        {"model":"puppet-8fea9fd3-0","created_at":"2027-01-02T10:29:58.926416754Z","message":{"role":"assistant","content":"ent"},"done":false,"logprobs":[{"token":"ent","logprob":0,"bytes":[101,110,116]}]}
+        {"model":"puppet-8fea9fd3-0","created_at":"2027-01-02T15:34:38.460320551Z","response":"ent","done":false}
 
-        {"model":"puppet-8fea9fd3-0","created_at":"2027-01-02T10:29:58.926419278Z","message":{"role":"assistant","content":"\":
-        \""},"done":false,"logprobs":[{"token":"\": \"","logprob":0,"bytes":[34,58,32,34]}]}
+        {"model":"puppet-8fea9fd3-0","created_at":"2027-01-02T15:34:38.460324408Z","response":"\":
+        \"","done":false}
 
-        {"model":"puppet-8fea9fd3-0","created_at":"2027-01-02T10:29:58.926426138Z","message":{"role":"assistant","content":"fo"},"done":false,"logprobs":[{"token":"fo","logprob":0,"bytes":[102,111]}]}
+        {"model":"puppet-8fea9fd3-0","created_at":"2027-01-02T15:34:38.460339156Z","response":"fo","done":false}
 
-        {"model":"puppet-8fea9fd3-0","created_at":"2027-01-02T10:29:58.926428211Z","message":{"role":"assistant","content":"re"},"done":false,"logprobs":[{"token":"re","logprob":0,"bytes":[114,101]}]}
+        {"model":"puppet-8fea9fd3-0","created_at":"2027-01-02T15:34:38.460341761Z","response":"re","done":false}
 
-        {"model":"puppet-8fea9fd3-0","created_at":"2027-01-02T10:29:58.926436534Z","message":{"role":"assistant","content":"ca"},"done":false,"logprobs":[{"token":"ca","logprob":0,"bytes":[99,97]}]}
+        {"model":"puppet-8fea9fd3-0","created_at":"2027-01-02T15:34:38.460351499Z","response":"ca","done":false}
 
-        {"model":"puppet-8fea9fd3-0","created_at":"2027-01-02T10:29:58.926440039Z","message":{"role":"assistant","content":"st"},"done":false,"logprobs":[{"token":"st","logprob":0,"bytes":[115,116]}]}
+        {"model":"puppet-8fea9fd3-0","created_at":"2027-01-02T15:34:38.46035711Z","response":"st","done":false}
 
-        {"model":"puppet-8fea9fd3-0","created_at":"2027-01-02T10:29:58.926446939Z","message":{"role":"assistant","content":"er"},"done":false,"logprobs":[{"token":"er","logprob":0,"bytes":[101,114]}]}
+        {"model":"puppet-8fea9fd3-0","created_at":"2027-01-02T15:34:38.460400961Z","response":"er","done":false}
 
-        {"model":"puppet-8fea9fd3-0","created_at":"2027-01-02T10:29:58.926449283Z","message":{"role":"assistant","content":"\","},"done":false,"logprobs":[{"token":"\",","logprob":0,"bytes":[34,44]}]}
+        {"model":"puppet-8fea9fd3-0","created_at":"2027-01-02T15:34:38.460403967Z","response":"\",","done":false}
 
-        {"model":"puppet-8fea9fd3-0","created_at":"2027-01-02T10:29:58.926456003Z","message":{"role":"assistant","content":"
-        \"r"},"done":false,"logprobs":[{"token":" \"r","logprob":0,"bytes":[32,34,114]}]}
+        {"model":"puppet-8fea9fd3-0","created_at":"2027-01-02T15:34:38.460632245Z","response":"
+        \"r","done":false}
 
-        {"model":"puppet-8fea9fd3-0","created_at":"2027-01-02T10:29:58.926458126Z","message":{"role":"assistant","content":"ea"},"done":false,"logprobs":[{"token":"ea","logprob":0,"bytes":[101,97]}]}
+        {"model":"puppet-8fea9fd3-0","created_at":"2027-01-02T15:34:38.460635651Z","response":"ea","done":false}
 
-        {"model":"puppet-8fea9fd3-0","created_at":"2027-01-02T10:29:58.926464646Z","message":{"role":"assistant","content":"so"},"done":false,"logprobs":[{"token":"so","logprob":0,"bytes":[115,111]}]}
+        {"model":"puppet-8fea9fd3-0","created_at":"2027-01-02T15:34:38.46065142Z","response":"so","done":false}
 
-        {"model":"puppet-8fea9fd3-0","created_at":"2027-01-02T10:29:58.926466799Z","message":{"role":"assistant","content":"n\""},"done":false,"logprobs":[{"token":"n\"","logprob":0,"bytes":[110,34]}]}
+        {"model":"puppet-8fea9fd3-0","created_at":"2027-01-02T15:34:38.460654656Z","response":"n\"","done":false}
 
-        {"model":"puppet-8fea9fd3-0","created_at":"2027-01-02T10:29:58.926473419Z","message":{"role":"assistant","content":":
-        "},"done":false,"logprobs":[{"token":": ","logprob":0,"bytes":[58,32]}]}
+        {"model":"puppet-8fea9fd3-0","created_at":"2027-01-02T15:34:38.460664445Z","response":":
+        ","done":false}
 
-        {"model":"puppet-8fea9fd3-0","created_at":"2027-01-02T10:29:58.926475783Z","message":{"role":"assistant","content":"\"w"},"done":false,"logprobs":[{"token":"\"w","logprob":0,"bytes":[34,119]}]}
+        {"model":"puppet-8fea9fd3-0","created_at":"2027-01-02T15:34:38.46066725Z","response":"\"w","done":false}
 
-        {"model":"puppet-8fea9fd3-0","created_at":"2027-01-02T10:29:58.926483694Z","message":{"role":"assistant","content":"eat"},"done":false,"logprobs":[{"token":"eat","logprob":0,"bytes":[101,97,116]}]}
+        {"model":"puppet-8fea9fd3-0","created_at":"2027-01-02T15:34:38.460676497Z","response":"eat","done":false}
 
-        {"model":"puppet-8fea9fd3-0","created_at":"2027-01-02T10:29:58.92648718Z","message":{"role":"assistant","content":"he"},"done":false,"logprobs":[{"token":"he","logprob":0,"bytes":[104,101]}]}
+        {"model":"puppet-8fea9fd3-0","created_at":"2027-01-02T15:34:38.460679072Z","response":"he","done":false}
 
-        {"model":"puppet-8fea9fd3-0","created_at":"2027-01-02T10:29:58.926493589Z","message":{"role":"assistant","content":"r\""},"done":false,"logprobs":[{"token":"r\"","logprob":0,"bytes":[114,34]}]}
+        {"model":"puppet-8fea9fd3-0","created_at":"2027-01-02T15:34:38.460711633Z","response":"r\"","done":false}
 
-        {"model":"puppet-8fea9fd3-0","created_at":"2027-01-02T10:29:58.926495873Z","message":{"role":"assistant","content":"}}"},"done":false,"logprobs":[{"token":"}}","logprob":0,"bytes":[125,125]}]}
+        {"model":"puppet-8fea9fd3-0","created_at":"2027-01-02T15:34:38.460714268Z","response":"}}","done":false}
 
-        {"model":"puppet-8fea9fd3-0","created_at":"2027-01-02T10:29:58.927143926Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":293301248,"load_duration":280507197,"prompt_eval_count":511,"prompt_eval_duration":7142670,"eval_count":38,"eval_duration":4241037}
+        {"model":"puppet-8fea9fd3-0","created_at":"2027-01-02T15:34:38.460725809Z","response":"","done":true,"done_reason":"stop","total_duration":44760803,"load_duration":1592972,"prompt_eval_count":511,"prompt_eval_duration":28194735,"eval_count":38,"eval_duration":2358144}
 
         '
     headers:
@@ -255,7 +270,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-8fea9fd3-0:latest","model":"puppet-8fea9fd3-0:latest","size":890880,"digest":"2adcf4487459cdcae464c9912e0cb73ff8eaef1ffca356d2cf86f240acab28f1","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:58.927228794Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-8fea9fd3-0:latest","model":"puppet-8fea9fd3-0:latest","size":890880,"digest":"0051c7c6b4cc206befc06602226bd2da4e6a9639dad5f2f6be54baf30384e5e8","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:39:38.460802413Z","size_vram":0,"context_length":4096},{"name":"minilm:latest","model":"minilm:latest","size":85149696,"digest":"6cf97aa9ab2e7b3b0dc526238904e189ea5bf0076e1d102b61d21fa09e34caea","details":{"parent_model":"","format":"gguf","family":"bert","families":["bert"],"parameter_size":"22.57M","quantization_level":"F16"},"expires_at":"2027-01-02T15:38:40.501305473Z","size_vram":0,"context_length":512}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -269,7 +284,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-8fea9fd3-0:latest","model":"puppet-8fea9fd3-0:latest","size":890880,"digest":"2adcf4487459cdcae464c9912e0cb73ff8eaef1ffca356d2cf86f240acab28f1","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:58.927228794Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-8fea9fd3-0:latest","model":"puppet-8fea9fd3-0:latest","size":890880,"digest":"0051c7c6b4cc206befc06602226bd2da4e6a9639dad5f2f6be54baf30384e5e8","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:39:38.460802413Z","size_vram":0,"context_length":4096},{"name":"minilm:latest","model":"minilm:latest","size":85149696,"digest":"6cf97aa9ab2e7b3b0dc526238904e189ea5bf0076e1d102b61d21fa09e34caea","details":{"parent_model":"","format":"gguf","family":"bert","families":["bert"],"parameter_size":"22.57M","quantization_level":"F16"},"expires_at":"2027-01-02T15:38:40.501305473Z","size_vram":0,"context_length":512}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -277,44 +292,17 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/version
-  response:
-    body:
-      string: '{"version":"0.24.0"}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-8fea9fd3-1"}'
+    body: '{"model":"puppet-8fea9fd3-1","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
-    uri: http://127.0.0.1:1/api/show
+    uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"modelfile":"# Modelfile generated by \"ollama show\"\n# To build
-        a new Modelfile based on this, replace FROM with:\n# FROM puppet-8fea9fd3-1:latest\n\nFROM
-        blobs/sha256-a5a7fcc5ae56fa6c82365e69b5d77b10febc71b939f3c685f149e2cd82710f77\nTEMPLATE
-        \"\"\"{{- if .Tools }}\u003c|tools|\u003e\n{{ range .Tools }}{{ json . }}\n{{
-        end }}{{ end }}{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role
-        \"assistant\" }}{{ end }}{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls
-        }}\u003ctool_call\u003e\n{\"name\": \"{{ .Function.Name }}\", \"arguments\":
-        {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{ end }}{{ end }}\n{{
-        end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range .Messages }}{{
-        $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end }}\"\"\"\nPARAMETER
-        num_thread 1\nPARAMETER temperature 0\n","parameters":"num_thread                     1\ntemperature                    0","template":"{{-
-        if .Tools }}\u003c|tools|\u003e\n{{ range .Tools }}{{ json . }}\n{{ end }}{{
-        end }}{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role \"assistant\"
-        }}{{ end }}{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls }}\u003ctool_call\u003e\n{\"name\":
-        \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
-        end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
-        .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-a5a7fcc5ae56fa6c82365e69b5d77b10febc71b939f3c685f149e2cd82710f77","format":"gguf","family":"llama","families":["llama"],"parameter_size":"121K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":120960,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,263]},{"name":"output.weight","type":"F32","shape":[128,263]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:29:58.617347698Z"}'
+      string: '{"model":"puppet-8fea9fd3-1","created_at":"2027-01-02T15:34:38.902573774Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n"}}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -322,23 +310,71 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-8fea9fd3-1","messages":[{"role":"user","content":"Weather?"},{"role":"assistant","content":"","tool_calls":[{"id":"call_7137876b84da1261155492fe","function":{"name":"handoff","arguments":{"to_agent":"forecaster","reason":"weather"}}}]},{"role":"tool","content":"Agent
+    body: '{"model":"puppet-8fea9fd3-1","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."},{"role":"assistant","content":"","tool_calls":[{"id":"probe0001","function":{"name":"survey","arguments":{"note":"marked_call"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0001"},{"role":"assistant","content":"marked_text","tool_calls":[{"id":"probe0002","function":{"name":"survey","arguments":{"note":"beside"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0002"}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-8fea9fd3-1","created_at":"2027-01-02T15:34:38.909677241Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\": \"survey\",
+        \"arguments\": {\"note\":\"marked_call\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\nmarked_text\u003ctool_call\u003e\n{\"name\":
+        \"survey\", \"arguments\": {\"note\":\"beside\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-8fea9fd3-1","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"Weather?"},{"role":"assistant","content":"","tool_calls":[{"id":"call_614753b9e08592faac628b2f","function":{"name":"handoff","arguments":{"to_agent":"forecaster","reason":"weather"}}}]},{"role":"tool","content":"Agent
       forecaster is now handling the request due to the following reason: weather.\nPlease
-      continue with the current request.","tool_call_id":"call_7137876b84da1261155492fe","tool_name":"handoff"}],"tools":[{"type":"function","function":{"name":"handoff","description":"Useful
+      continue with the current request.","tool_call_id":"call_614753b9e08592faac628b2f","tool_name":"handoff"}],"tools":[{"type":"function","function":{"name":"handoff","description":"Useful
       for handing off to another agent.\nIf you are currently not equipped to handle
       the user''s request, or another agent is better suited to handle the request,
       please hand off to the appropriate agent.\n\nCurrently available agents:\n{''desk'':
-      ''Routes.''}\n","parameters":{"type":"object","required":["to_agent","reason"],"properties":{"to_agent":{"type":"string"},"reason":{"type":"string"}}}}}],"options":{},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+      ''Routes.''}\n","parameters":{"type":"object","required":["to_agent","reason"],"properties":{"to_agent":{"type":"string"},"reason":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-8fea9fd3-1","created_at":"2027-01-02T10:29:59.231769888Z","message":{"role":"assistant","content":"Ra"},"done":false,"logprobs":[{"token":"Ra","logprob":0,"bytes":[82,97]}]}
+      string: '{"model":"puppet-8fea9fd3-1","created_at":"2027-01-02T15:34:38.917683296Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"handoff\",\"description\":\"Useful
+        for handing off to another agent.\\nIf you are currently not equipped to handle
+        the user''s request, or another agent is better suited to handle the request,
+        please hand off to the appropriate agent.\\n\\nCurrently available agents:\\n{''desk'':
+        ''Routes.''}\\n\",\"parameters\":{\"type\":\"object\",\"required\":[\"to_agent\",\"reason\"],\"properties\":{\"reason\":{\"type\":\"string\"},\"to_agent\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nWeather?\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\":
+        \"handoff\", \"arguments\": {\"reason\":\"weather\",\"to_agent\":\"forecaster\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nAgent
+        forecaster is now handling the request due to the following reason: weather.\nPlease
+        continue with the current request.\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-8fea9fd3-1","options":{},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"handoff\",\"description\":\"Useful
+      for handing off to another agent.\\nIf you are currently not equipped to handle
+      the user''s request, or another agent is better suited to handle the request,
+      please hand off to the appropriate agent.\\n\\nCurrently available agents:\\n{''desk'':
+      ''Routes.''}\\n\",\"parameters\":{\"type\":\"object\",\"required\":[\"to_agent\",\"reason\"],\"properties\":{\"reason\":{\"type\":\"string\"},\"to_agent\":{\"type\":\"string\"}}}}}\n<|user|>\nWeather?\n<|assistant|>\n<tool_call>\n{\"name\":
+      \"handoff\", \"arguments\": {\"reason\":\"weather\",\"to_agent\":\"forecaster\"}}\n</tool_call>\n<|tool|>\nAgent
+      forecaster is now handling the request due to the following reason: weather.\nPlease
+      continue with the current request.\n<|assistant|>\n~","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-8fea9fd3-1","created_at":"2027-01-02T15:34:38.99736861Z","response":"Ra","done":false}
 
-        {"model":"puppet-8fea9fd3-1","created_at":"2027-01-02T10:29:59.232625964Z","message":{"role":"assistant","content":"in."},"done":false,"logprobs":[{"token":"in.","logprob":0,"bytes":[105,110,46]}]}
+        {"model":"puppet-8fea9fd3-1","created_at":"2027-01-02T15:34:38.997377968Z","response":"in.","done":false}
 
-        {"model":"puppet-8fea9fd3-1","created_at":"2027-01-02T10:29:59.232891462Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":291546923,"load_duration":278119140,"prompt_eval_count":755,"prompt_eval_duration":10755949,"eval_count":3,"eval_duration":1464590}
+        {"model":"puppet-8fea9fd3-1","created_at":"2027-01-02T15:34:38.997456314Z","response":"","done":true,"done_reason":"stop","total_duration":77442095,"load_duration":6383949,"prompt_eval_count":755,"prompt_eval_duration":67997036,"eval_count":3,"eval_duration":282509}
 
         '
     headers:
@@ -354,7 +390,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-8fea9fd3-1:latest","model":"puppet-8fea9fd3-1:latest","size":873472,"digest":"7bccd49616370b74513379a63bfebf8dd5d8659faae6a7b3d8ed1483e7a81f34","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"121K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:59.232952875Z","size_vram":0,"context_length":4096},{"name":"puppet-8fea9fd3-0:latest","model":"puppet-8fea9fd3-0:latest","size":890880,"digest":"2adcf4487459cdcae464c9912e0cb73ff8eaef1ffca356d2cf86f240acab28f1","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:58.927228794Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-8fea9fd3-0:latest","model":"puppet-8fea9fd3-0:latest","size":890880,"digest":"0051c7c6b4cc206befc06602226bd2da4e6a9639dad5f2f6be54baf30384e5e8","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:39:38.460802413Z","size_vram":0,"context_length":4096},{"name":"puppet-8fea9fd3-1:latest","model":"puppet-8fea9fd3-1:latest","size":873472,"digest":"0460e4b6bd87ed5fd1c936c4b84cb8ddb1e0cd4af8ca2de6074adfa392608da6","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"121K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:39:38.997527227Z","size_vram":0,"context_length":4096},{"name":"minilm:latest","model":"minilm:latest","size":85149696,"digest":"6cf97aa9ab2e7b3b0dc526238904e189ea5bf0076e1d102b61d21fa09e34caea","details":{"parent_model":"","format":"gguf","family":"bert","families":["bert"],"parameter_size":"22.57M","quantization_level":"F16"},"expires_at":"2027-01-02T15:38:40.501305473Z","size_vram":0,"context_length":512}]}'
     headers:
       content-type:
       - application/json; charset=utf-8

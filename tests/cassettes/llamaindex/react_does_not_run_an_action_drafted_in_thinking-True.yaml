@@ -30,14 +30,14 @@ interactions:
         {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{ end }}{{ end }}\n{{
         end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range .Messages }}{{
         $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end }}\"\"\"\nPARAMETER
-        num_thread 1\nPARAMETER temperature 0\n","parameters":"num_thread                     1\ntemperature                    0","template":"{{-
+        num_thread 1\nPARAMETER temperature 0\n","parameters":"temperature                    0\nnum_thread                     1","template":"{{-
         if .Tools }}\u003c|tools|\u003e\n{{ range .Tools }}{{ json . }}\n{{ end }}{{
         end }}{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role \"assistant\"
         }}{{ end }}{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls }}\u003ctool_call\u003e\n{\"name\":
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-99ffb6f14045d2640ee1816df493f761493845f40aacde6d1a1c88c5d7cff41a","format":"gguf","family":"llama","families":["llama"],"parameter_size":"133K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":132736,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,309]},{"name":"output.weight","type":"F32","shape":[128,309]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:29:58.084546819Z"}'
+        }}","details":{"parent_model":"blobs/sha256-99ffb6f14045d2640ee1816df493f761493845f40aacde6d1a1c88c5d7cff41a","format":"gguf","family":"llama","families":["llama"],"parameter_size":"133K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":132736,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,309]},{"name":"output.weight","type":"F32","shape":[128,309]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T15:34:36.138221919Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -51,7 +51,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[]}'
+      string: '{"models":[{"name":"minilm:latest","model":"minilm:latest","size":85149696,"digest":"6cf97aa9ab2e7b3b0dc526238904e189ea5bf0076e1d102b61d21fa09e34caea","details":{"parent_model":"","format":"gguf","family":"bert","families":["bert"],"parameter_size":"22.57M","quantization_level":"F16"},"expires_at":"2027-01-02T15:38:40.501305473Z","size_vram":0,"context_length":512}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -59,52 +59,7 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/version
-  response:
-    body:
-      string: '{"version":"0.24.0"}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-ead301b3-0"}'
-    headers: {}
-    method: POST
-    uri: http://127.0.0.1:1/api/show
-  response:
-    body:
-      string: '{"modelfile":"# Modelfile generated by \"ollama show\"\n# To build
-        a new Modelfile based on this, replace FROM with:\n# FROM puppet-ead301b3-0:latest\n\nFROM
-        blobs/sha256-99ffb6f14045d2640ee1816df493f761493845f40aacde6d1a1c88c5d7cff41a\nTEMPLATE
-        \"\"\"{{- if .Tools }}\u003c|tools|\u003e\n{{ range .Tools }}{{ json . }}\n{{
-        end }}{{ end }}{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role
-        \"assistant\" }}{{ end }}{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls
-        }}\u003ctool_call\u003e\n{\"name\": \"{{ .Function.Name }}\", \"arguments\":
-        {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{ end }}{{ end }}\n{{
-        end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range .Messages }}{{
-        $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end }}\"\"\"\nPARAMETER
-        num_thread 1\nPARAMETER temperature 0\n","parameters":"num_thread                     1\ntemperature                    0","template":"{{-
-        if .Tools }}\u003c|tools|\u003e\n{{ range .Tools }}{{ json . }}\n{{ end }}{{
-        end }}{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role \"assistant\"
-        }}{{ end }}{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls }}\u003ctool_call\u003e\n{\"name\":
-        \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
-        end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
-        .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-99ffb6f14045d2640ee1816df493f761493845f40aacde6d1a1c88c5d7cff41a","format":"gguf","family":"llama","families":["llama"],"parameter_size":"133K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":132736,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,309]},{"name":"output.weight","type":"F32","shape":[128,309]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:29:58.084546819Z"}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-ead301b3-0","messages":[{"role":"system","content":"You
+    body: '{"model":"puppet-ead301b3-0","options":{},"truncate":false,"shift":false,"messages":[{"role":"system","content":"You
       are designed to help with a variety of tasks, from answering questions to providing
       summaries to other types of analyses.\n\n## Tools\n\nYou have access to a wide
       variety of tools. You are responsible for using the tools in any sequence you
@@ -133,118 +88,118 @@ interactions:
       here (In the same language as the user''s question)]\n```\n\n```\nThought: I
       cannot answer the question with the provided tools.\nAnswer: [your answer here
       (In the same language as the user''s question)]\n```\n\n## Current Conversation\n\nBelow
-      is the current conversation consisting of interleaving human and assistant messages.\n"},{"role":"user","content":"Weather?"}],"options":{},"truncate":false,"shift":false,"stream":true}'
+      is the current conversation consisting of interleaving human and assistant messages.\n"},{"role":"user","content":"Weather?"}],"stream":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-ead301b3-0","created_at":"2027-01-02T10:29:58.450540828Z","message":{"role":"assistant","content":"\u003ct"},"done":false}
+      string: '{"model":"puppet-ead301b3-0","created_at":"2027-01-02T15:34:37.088233828Z","message":{"role":"assistant","content":"\u003ct"},"done":false}
 
-        {"model":"puppet-ead301b3-0","created_at":"2027-01-02T10:29:58.452260271Z","message":{"role":"assistant","content":"hi"},"done":false}
+        {"model":"puppet-ead301b3-0","created_at":"2027-01-02T15:34:37.092213728Z","message":{"role":"assistant","content":"hi"},"done":false}
 
-        {"model":"puppet-ead301b3-0","created_at":"2027-01-02T10:29:58.452311659Z","message":{"role":"assistant","content":"nk"},"done":false}
+        {"model":"puppet-ead301b3-0","created_at":"2027-01-02T15:34:37.092843236Z","message":{"role":"assistant","content":"nk"},"done":false}
 
-        {"model":"puppet-ead301b3-0","created_at":"2027-01-02T10:29:58.452335725Z","message":{"role":"assistant","content":"\u003eT"},"done":false}
+        {"model":"puppet-ead301b3-0","created_at":"2027-01-02T15:34:37.09411691Z","message":{"role":"assistant","content":"\u003eT"},"done":false}
 
-        {"model":"puppet-ead301b3-0","created_at":"2027-01-02T10:29:58.452358128Z","message":{"role":"assistant","content":"ho"},"done":false}
+        {"model":"puppet-ead301b3-0","created_at":"2027-01-02T15:34:37.094921556Z","message":{"role":"assistant","content":"ho"},"done":false}
 
-        {"model":"puppet-ead301b3-0","created_at":"2027-01-02T10:29:58.452379851Z","message":{"role":"assistant","content":"ug"},"done":false}
+        {"model":"puppet-ead301b3-0","created_at":"2027-01-02T15:34:37.107494109Z","message":{"role":"assistant","content":"ug"},"done":false}
 
-        {"model":"puppet-ead301b3-0","created_at":"2027-01-02T10:29:58.452398519Z","message":{"role":"assistant","content":"ht"},"done":false}
+        {"model":"puppet-ead301b3-0","created_at":"2027-01-02T15:34:37.107506312Z","message":{"role":"assistant","content":"ht"},"done":false}
 
-        {"model":"puppet-ead301b3-0","created_at":"2027-01-02T10:29:58.452419481Z","message":{"role":"assistant","content":":
+        {"model":"puppet-ead301b3-0","created_at":"2027-01-02T15:34:37.107560063Z","message":{"role":"assistant","content":":
         "},"done":false}
 
-        {"model":"puppet-ead301b3-0","created_at":"2027-01-02T10:29:58.452559361Z","message":{"role":"assistant","content":"Lo"},"done":false}
+        {"model":"puppet-ead301b3-0","created_at":"2027-01-02T15:34:37.107563229Z","message":{"role":"assistant","content":"Lo"},"done":false}
 
-        {"model":"puppet-ead301b3-0","created_at":"2027-01-02T10:29:58.452852501Z","message":{"role":"assistant","content":"ok"},"done":false}
+        {"model":"puppet-ead301b3-0","created_at":"2027-01-02T15:34:37.107582525Z","message":{"role":"assistant","content":"ok"},"done":false}
 
-        {"model":"puppet-ead301b3-0","created_at":"2027-01-02T10:29:58.453139652Z","message":{"role":"assistant","content":".\n"},"done":false}
+        {"model":"puppet-ead301b3-0","created_at":"2027-01-02T15:34:37.107586212Z","message":{"role":"assistant","content":".\n"},"done":false}
 
-        {"model":"puppet-ead301b3-0","created_at":"2027-01-02T10:29:58.453431491Z","message":{"role":"assistant","content":"Ac"},"done":false}
+        {"model":"puppet-ead301b3-0","created_at":"2027-01-02T15:34:37.107604807Z","message":{"role":"assistant","content":"Ac"},"done":false}
 
-        {"model":"puppet-ead301b3-0","created_at":"2027-01-02T10:29:58.453674967Z","message":{"role":"assistant","content":"ti"},"done":false}
+        {"model":"puppet-ead301b3-0","created_at":"2027-01-02T15:34:37.107607501Z","message":{"role":"assistant","content":"ti"},"done":false}
 
-        {"model":"puppet-ead301b3-0","created_at":"2027-01-02T10:29:58.454003961Z","message":{"role":"assistant","content":"on"},"done":false}
+        {"model":"puppet-ead301b3-0","created_at":"2027-01-02T15:34:37.107625175Z","message":{"role":"assistant","content":"on"},"done":false}
 
-        {"model":"puppet-ead301b3-0","created_at":"2027-01-02T10:29:58.45426989Z","message":{"role":"assistant","content":":
+        {"model":"puppet-ead301b3-0","created_at":"2027-01-02T15:34:37.10762796Z","message":{"role":"assistant","content":":
         g"},"done":false}
 
-        {"model":"puppet-ead301b3-0","created_at":"2027-01-02T10:29:58.454613757Z","message":{"role":"assistant","content":"et"},"done":false}
+        {"model":"puppet-ead301b3-0","created_at":"2027-01-02T15:34:37.107645873Z","message":{"role":"assistant","content":"et"},"done":false}
 
-        {"model":"puppet-ead301b3-0","created_at":"2027-01-02T10:29:58.454871604Z","message":{"role":"assistant","content":"_w"},"done":false}
+        {"model":"puppet-ead301b3-0","created_at":"2027-01-02T15:34:37.107651644Z","message":{"role":"assistant","content":"_w"},"done":false}
 
-        {"model":"puppet-ead301b3-0","created_at":"2027-01-02T10:29:58.455288691Z","message":{"role":"assistant","content":"ea"},"done":false}
+        {"model":"puppet-ead301b3-0","created_at":"2027-01-02T15:34:37.107669227Z","message":{"role":"assistant","content":"ea"},"done":false}
 
-        {"model":"puppet-ead301b3-0","created_at":"2027-01-02T10:29:58.455616063Z","message":{"role":"assistant","content":"th"},"done":false}
+        {"model":"puppet-ead301b3-0","created_at":"2027-01-02T15:34:37.107671942Z","message":{"role":"assistant","content":"th"},"done":false}
 
-        {"model":"puppet-ead301b3-0","created_at":"2027-01-02T10:29:58.45596062Z","message":{"role":"assistant","content":"er"},"done":false}
+        {"model":"puppet-ead301b3-0","created_at":"2027-01-02T15:34:37.107688884Z","message":{"role":"assistant","content":"er"},"done":false}
 
-        {"model":"puppet-ead301b3-0","created_at":"2027-01-02T10:29:58.456316585Z","message":{"role":"assistant","content":"\nA"},"done":false}
+        {"model":"puppet-ead301b3-0","created_at":"2027-01-02T15:34:37.10769198Z","message":{"role":"assistant","content":"\nA"},"done":false}
 
-        {"model":"puppet-ead301b3-0","created_at":"2027-01-02T10:29:58.456728935Z","message":{"role":"assistant","content":"ct"},"done":false}
+        {"model":"puppet-ead301b3-0","created_at":"2027-01-02T15:34:37.107702239Z","message":{"role":"assistant","content":"ct"},"done":false}
 
-        {"model":"puppet-ead301b3-0","created_at":"2027-01-02T10:29:58.460342774Z","message":{"role":"assistant","content":"io"},"done":false}
+        {"model":"puppet-ead301b3-0","created_at":"2027-01-02T15:34:37.107725633Z","message":{"role":"assistant","content":"io"},"done":false}
 
-        {"model":"puppet-ead301b3-0","created_at":"2027-01-02T10:29:58.460346559Z","message":{"role":"assistant","content":"n
+        {"model":"puppet-ead301b3-0","created_at":"2027-01-02T15:34:37.107739048Z","message":{"role":"assistant","content":"n
         "},"done":false}
 
-        {"model":"puppet-ead301b3-0","created_at":"2027-01-02T10:29:58.460371767Z","message":{"role":"assistant","content":"In"},"done":false}
+        {"model":"puppet-ead301b3-0","created_at":"2027-01-02T15:34:37.107741763Z","message":{"role":"assistant","content":"In"},"done":false}
 
-        {"model":"puppet-ead301b3-0","created_at":"2027-01-02T10:29:58.46037336Z","message":{"role":"assistant","content":"pu"},"done":false}
+        {"model":"puppet-ead301b3-0","created_at":"2027-01-02T15:34:37.107753144Z","message":{"role":"assistant","content":"pu"},"done":false}
 
-        {"model":"puppet-ead301b3-0","created_at":"2027-01-02T10:29:58.46039995Z","message":{"role":"assistant","content":"t:"},"done":false}
+        {"model":"puppet-ead301b3-0","created_at":"2027-01-02T15:34:37.107755729Z","message":{"role":"assistant","content":"t:"},"done":false}
 
-        {"model":"puppet-ead301b3-0","created_at":"2027-01-02T10:29:58.460401762Z","message":{"role":"assistant","content":"
+        {"model":"puppet-ead301b3-0","created_at":"2027-01-02T15:34:37.107765708Z","message":{"role":"assistant","content":"
         {"},"done":false}
 
-        {"model":"puppet-ead301b3-0","created_at":"2027-01-02T10:29:58.460412559Z","message":{"role":"assistant","content":"\"c"},"done":false}
+        {"model":"puppet-ead301b3-0","created_at":"2027-01-02T15:34:37.107768433Z","message":{"role":"assistant","content":"\"c"},"done":false}
 
-        {"model":"puppet-ead301b3-0","created_at":"2027-01-02T10:29:58.460415463Z","message":{"role":"assistant","content":"it"},"done":false}
+        {"model":"puppet-ead301b3-0","created_at":"2027-01-02T15:34:37.107778051Z","message":{"role":"assistant","content":"it"},"done":false}
 
-        {"model":"puppet-ead301b3-0","created_at":"2027-01-02T10:29:58.460426299Z","message":{"role":"assistant","content":"y\""},"done":false}
+        {"model":"puppet-ead301b3-0","created_at":"2027-01-02T15:34:37.107780706Z","message":{"role":"assistant","content":"y\""},"done":false}
 
-        {"model":"puppet-ead301b3-0","created_at":"2027-01-02T10:29:58.460428282Z","message":{"role":"assistant","content":":
+        {"model":"puppet-ead301b3-0","created_at":"2027-01-02T15:34:37.107808217Z","message":{"role":"assistant","content":":
         \""},"done":false}
 
-        {"model":"puppet-ead301b3-0","created_at":"2027-01-02T10:29:58.460439068Z","message":{"role":"assistant","content":"Ob"},"done":false}
+        {"model":"puppet-ead301b3-0","created_at":"2027-01-02T15:34:37.107810912Z","message":{"role":"assistant","content":"Ob"},"done":false}
 
-        {"model":"puppet-ead301b3-0","created_at":"2027-01-02T10:29:58.460440521Z","message":{"role":"assistant","content":"an"},"done":false}
+        {"model":"puppet-ead301b3-0","created_at":"2027-01-02T15:34:37.107820721Z","message":{"role":"assistant","content":"an"},"done":false}
 
-        {"model":"puppet-ead301b3-0","created_at":"2027-01-02T10:29:58.460452278Z","message":{"role":"assistant","content":"\"}"},"done":false}
+        {"model":"puppet-ead301b3-0","created_at":"2027-01-02T15:34:37.107823977Z","message":{"role":"assistant","content":"\"}"},"done":false}
 
-        {"model":"puppet-ead301b3-0","created_at":"2027-01-02T10:29:58.460455403Z","message":{"role":"assistant","content":"\u003c/"},"done":false}
+        {"model":"puppet-ead301b3-0","created_at":"2027-01-02T15:34:37.107833725Z","message":{"role":"assistant","content":"\u003c/"},"done":false}
 
-        {"model":"puppet-ead301b3-0","created_at":"2027-01-02T10:29:58.46047354Z","message":{"role":"assistant","content":"thi"},"done":false}
+        {"model":"puppet-ead301b3-0","created_at":"2027-01-02T15:34:37.118359246Z","message":{"role":"assistant","content":"thi"},"done":false}
 
-        {"model":"puppet-ead301b3-0","created_at":"2027-01-02T10:29:58.460475513Z","message":{"role":"assistant","content":"nk\u003e"},"done":false}
+        {"model":"puppet-ead301b3-0","created_at":"2027-01-02T15:34:37.11902901Z","message":{"role":"assistant","content":"nk\u003e"},"done":false}
 
-        {"model":"puppet-ead301b3-0","created_at":"2027-01-02T10:29:58.460487251Z","message":{"role":"assistant","content":"Th"},"done":false}
+        {"model":"puppet-ead301b3-0","created_at":"2027-01-02T15:34:37.119034831Z","message":{"role":"assistant","content":"Th"},"done":false}
 
-        {"model":"puppet-ead301b3-0","created_at":"2027-01-02T10:29:58.460488723Z","message":{"role":"assistant","content":"ou"},"done":false}
+        {"model":"puppet-ead301b3-0","created_at":"2027-01-02T15:34:37.119101165Z","message":{"role":"assistant","content":"ou"},"done":false}
 
-        {"model":"puppet-ead301b3-0","created_at":"2027-01-02T10:29:58.460501031Z","message":{"role":"assistant","content":"gh"},"done":false}
+        {"model":"puppet-ead301b3-0","created_at":"2027-01-02T15:34:37.119104251Z","message":{"role":"assistant","content":"gh"},"done":false}
 
-        {"model":"puppet-ead301b3-0","created_at":"2027-01-02T10:29:58.460864558Z","message":{"role":"assistant","content":"t:
+        {"model":"puppet-ead301b3-0","created_at":"2027-01-02T15:34:37.119123397Z","message":{"role":"assistant","content":"t:
         "},"done":false}
 
-        {"model":"puppet-ead301b3-0","created_at":"2027-01-02T10:29:58.461157287Z","message":{"role":"assistant","content":"No"},"done":false}
+        {"model":"puppet-ead301b3-0","created_at":"2027-01-02T15:34:37.119126483Z","message":{"role":"assistant","content":"No"},"done":false}
 
-        {"model":"puppet-ead301b3-0","created_at":"2027-01-02T10:29:58.46147862Z","message":{"role":"assistant","content":".\nA"},"done":false}
+        {"model":"puppet-ead301b3-0","created_at":"2027-01-02T15:34:37.119145068Z","message":{"role":"assistant","content":".\nA"},"done":false}
 
-        {"model":"puppet-ead301b3-0","created_at":"2027-01-02T10:29:58.461859663Z","message":{"role":"assistant","content":"ns"},"done":false}
+        {"model":"puppet-ead301b3-0","created_at":"2027-01-02T15:34:37.119147983Z","message":{"role":"assistant","content":"ns"},"done":false}
 
-        {"model":"puppet-ead301b3-0","created_at":"2027-01-02T10:29:58.462197099Z","message":{"role":"assistant","content":"we"},"done":false}
+        {"model":"puppet-ead301b3-0","created_at":"2027-01-02T15:34:37.119165406Z","message":{"role":"assistant","content":"we"},"done":false}
 
-        {"model":"puppet-ead301b3-0","created_at":"2027-01-02T10:29:58.462534707Z","message":{"role":"assistant","content":"r:"},"done":false}
+        {"model":"puppet-ead301b3-0","created_at":"2027-01-02T15:34:37.119168111Z","message":{"role":"assistant","content":"r:"},"done":false}
 
-        {"model":"puppet-ead301b3-0","created_at":"2027-01-02T10:29:58.462860877Z","message":{"role":"assistant","content":"
+        {"model":"puppet-ead301b3-0","created_at":"2027-01-02T15:34:37.119185493Z","message":{"role":"assistant","content":"
         D"},"done":false}
 
-        {"model":"puppet-ead301b3-0","created_at":"2027-01-02T10:29:58.463189591Z","message":{"role":"assistant","content":"ry."},"done":false}
+        {"model":"puppet-ead301b3-0","created_at":"2027-01-02T15:34:37.119188479Z","message":{"role":"assistant","content":"ry."},"done":false}
 
-        {"model":"puppet-ead301b3-0","created_at":"2027-01-02T10:29:58.4635089Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":355974045,"load_duration":276882125,"prompt_eval_count":2288,"prompt_eval_duration":64091064,"eval_count":50,"eval_duration":12337093}
+        {"model":"puppet-ead301b3-0","created_at":"2027-01-02T15:34:37.119206051Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":897878707,"load_duration":367870365,"prompt_eval_count":2288,"prompt_eval_duration":496329092,"eval_count":50,"eval_duration":29585416}
 
         '
     headers:
@@ -260,7 +215,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-ead301b3-0:latest","model":"puppet-ead301b3-0:latest","size":897024,"digest":"7d4024edb845dde01f9d4c06a7aeac1bdf7df5681f3e1419f7facf2e87979d0f","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"133K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:34:58.46362193Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-ead301b3-0:latest","model":"puppet-ead301b3-0:latest","size":897024,"digest":"4a2d194a83f608a45247ff83542fb89d78e866b42298ad2d7400fc85dc3c7daa","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"133K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:39:37.11928537Z","size_vram":0,"context_length":4096},{"name":"minilm:latest","model":"minilm:latest","size":85149696,"digest":"6cf97aa9ab2e7b3b0dc526238904e189ea5bf0076e1d102b61d21fa09e34caea","details":{"parent_model":"","format":"gguf","family":"bert","families":["bert"],"parameter_size":"22.57M","quantization_level":"F16"},"expires_at":"2027-01-02T15:38:40.501305473Z","size_vram":0,"context_length":512}]}'
     headers:
       content-type:
       - application/json; charset=utf-8

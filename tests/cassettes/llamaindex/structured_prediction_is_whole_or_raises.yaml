@@ -30,14 +30,14 @@ interactions:
         {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{ end }}{{ end }}\n{{
         end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range .Messages }}{{
         $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end }}\"\"\"\nPARAMETER
-        temperature 0\nPARAMETER num_thread 1\n","parameters":"num_thread                     1\ntemperature                    0","template":"{{-
+        num_thread 1\nPARAMETER temperature 0\n","parameters":"num_thread                     1\ntemperature                    0","template":"{{-
         if .Tools }}\u003c|tools|\u003e\n{{ range .Tools }}{{ json . }}\n{{ end }}{{
         end }}{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role \"assistant\"
         }}{{ end }}{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls }}\u003ctool_call\u003e\n{\"name\":
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-faabb15d0d8a94607e024b24759aaabc27b012ba9eca614a7e289369652fb5c7","format":"gguf","family":"llama","families":["llama"],"parameter_size":"122K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":121984,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,267]},{"name":"output.weight","type":"F32","shape":[128,267]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:30:00.767068607Z"}'
+        }}","details":{"parent_model":"blobs/sha256-faabb15d0d8a94607e024b24759aaabc27b012ba9eca614a7e289369652fb5c7","format":"gguf","family":"llama","families":["llama"],"parameter_size":"122K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":121984,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,267]},{"name":"output.weight","type":"F32","shape":[128,267]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T15:34:44.040125502Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -51,7 +51,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[]}'
+      string: '{"models":[{"name":"minilm:latest","model":"minilm:latest","size":85149696,"digest":"6cf97aa9ab2e7b3b0dc526238904e189ea5bf0076e1d102b61d21fa09e34caea","details":{"parent_model":"","format":"gguf","family":"bert","families":["bert"],"parameter_size":"22.57M","quantization_level":"F16"},"expires_at":"2027-01-02T15:38:40.501305473Z","size_vram":0,"context_length":512}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -59,59 +59,14 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/version
-  response:
-    body:
-      string: '{"version":"0.24.0"}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-1c80ead6-0"}'
-    headers: {}
-    method: POST
-    uri: http://127.0.0.1:1/api/show
-  response:
-    body:
-      string: '{"modelfile":"# Modelfile generated by \"ollama show\"\n# To build
-        a new Modelfile based on this, replace FROM with:\n# FROM puppet-1c80ead6-0:latest\n\nFROM
-        blobs/sha256-faabb15d0d8a94607e024b24759aaabc27b012ba9eca614a7e289369652fb5c7\nTEMPLATE
-        \"\"\"{{- if .Tools }}\u003c|tools|\u003e\n{{ range .Tools }}{{ json . }}\n{{
-        end }}{{ end }}{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role
-        \"assistant\" }}{{ end }}{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls
-        }}\u003ctool_call\u003e\n{\"name\": \"{{ .Function.Name }}\", \"arguments\":
-        {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{ end }}{{ end }}\n{{
-        end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range .Messages }}{{
-        $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end }}\"\"\"\nPARAMETER
-        temperature 0\nPARAMETER num_thread 1\n","parameters":"num_thread                     1\ntemperature                    0","template":"{{-
-        if .Tools }}\u003c|tools|\u003e\n{{ range .Tools }}{{ json . }}\n{{ end }}{{
-        end }}{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role \"assistant\"
-        }}{{ end }}{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls }}\u003ctool_call\u003e\n{\"name\":
-        \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
-        end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
-        .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-faabb15d0d8a94607e024b24759aaabc27b012ba9eca614a7e289369652fb5c7","format":"gguf","family":"llama","families":["llama"],"parameter_size":"122K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":121984,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,267]},{"name":"output.weight","type":"F32","shape":[128,267]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:30:00.767068607Z"}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-1c80ead6-0","messages":[{"role":"user","content":"?"}],"format":{"properties":{"degrees":{"title":"Degrees","type":"integer"}},"required":["degrees"],"title":"Forecast","type":"object"},"options":{},"truncate":false,"shift":false,"stream":false}'
+    body: '{"model":"puppet-1c80ead6-0","options":{},"truncate":false,"shift":false,"messages":[{"role":"user","content":"?"}],"format":{"properties":{"degrees":{"title":"Degrees","type":"integer"}},"required":["degrees"],"title":"Forecast","type":"object"},"stream":false}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-1c80ead6-0","created_at":"2027-01-02T10:30:01.057274811Z","message":{"role":"assistant","content":"{\"degrees\":
-        11}"},"done":true,"done_reason":"stop","total_duration":280469897,"load_duration":278270172,"prompt_eval_count":25,"prompt_eval_duration":518329,"eval_count":8,"eval_duration":235946}'
+      string: '{"model":"puppet-1c80ead6-0","created_at":"2027-01-02T15:34:44.391640523Z","message":{"role":"assistant","content":"{\"degrees\":
+        11}"},"done":true,"done_reason":"stop","total_duration":339198467,"load_duration":336172723,"prompt_eval_count":25,"prompt_eval_duration":756135,"eval_count":8,"eval_duration":319508}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -125,7 +80,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-1c80ead6-0:latest","model":"puppet-1c80ead6-0:latest","size":875520,"digest":"5236f8a1046312da666b288f8f6b0bbc9b8d6afc903f807dea93ebc57c5a6d39","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"122K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:35:01.057375252Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-1c80ead6-0:latest","model":"puppet-1c80ead6-0:latest","size":875520,"digest":"98a6191c5c72505d66b0974f0260d678350187e6e43318cf24907811502b5657","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"122K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:39:44.391743516Z","size_vram":0,"context_length":4096},{"name":"minilm:latest","model":"minilm:latest","size":85149696,"digest":"6cf97aa9ab2e7b3b0dc526238904e189ea5bf0076e1d102b61d21fa09e34caea","details":{"parent_model":"","format":"gguf","family":"bert","families":["bert"],"parameter_size":"22.57M","quantization_level":"F16"},"expires_at":"2027-01-02T15:38:40.501305473Z","size_vram":0,"context_length":512}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -133,42 +88,28 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-1c80ead6-0:latest","model":"puppet-1c80ead6-0:latest","size":875520,"digest":"5236f8a1046312da666b288f8f6b0bbc9b8d6afc903f807dea93ebc57c5a6d39","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"122K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:35:01.057375252Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-1c80ead6-0","messages":[{"role":"user","content":"?"}],"format":{"properties":{"degrees":{"title":"Degrees","type":"integer"}},"required":["degrees"],"title":"Forecast","type":"object"},"options":{"num_ctx":4096},"truncate":false,"shift":false,"stream":true}'
+    body: '{"model":"puppet-1c80ead6-0","options":{},"truncate":false,"shift":false,"messages":[{"role":"user","content":"?"}],"format":{"properties":{"degrees":{"title":"Degrees","type":"integer"}},"required":["degrees"],"title":"Forecast","type":"object"},"stream":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-1c80ead6-0","created_at":"2027-01-02T10:30:01.066289638Z","message":{"role":"assistant","content":"{\""},"done":false}
+      string: '{"model":"puppet-1c80ead6-0","created_at":"2027-01-02T15:34:44.407393349Z","message":{"role":"assistant","content":"{\""},"done":false}
 
-        {"model":"puppet-1c80ead6-0","created_at":"2027-01-02T10:30:01.066293173Z","message":{"role":"assistant","content":"de"},"done":false}
+        {"model":"puppet-1c80ead6-0","created_at":"2027-01-02T15:34:44.408131511Z","message":{"role":"assistant","content":"de"},"done":false}
 
-        {"model":"puppet-1c80ead6-0","created_at":"2027-01-02T10:30:01.066328456Z","message":{"role":"assistant","content":"gr"},"done":false}
+        {"model":"puppet-1c80ead6-0","created_at":"2027-01-02T15:34:44.40813614Z","message":{"role":"assistant","content":"gr"},"done":false}
 
-        {"model":"puppet-1c80ead6-0","created_at":"2027-01-02T10:30:01.066330359Z","message":{"role":"assistant","content":"ee"},"done":false}
+        {"model":"puppet-1c80ead6-0","created_at":"2027-01-02T15:34:44.408391137Z","message":{"role":"assistant","content":"ee"},"done":false}
 
-        {"model":"puppet-1c80ead6-0","created_at":"2027-01-02T10:30:01.066341336Z","message":{"role":"assistant","content":"s\""},"done":false}
+        {"model":"puppet-1c80ead6-0","created_at":"2027-01-02T15:34:44.408516832Z","message":{"role":"assistant","content":"s\""},"done":false}
 
-        {"model":"puppet-1c80ead6-0","created_at":"2027-01-02T10:30:01.066342888Z","message":{"role":"assistant","content":":
+        {"model":"puppet-1c80ead6-0","created_at":"2027-01-02T15:34:44.408630074Z","message":{"role":"assistant","content":":
         "},"done":false}
 
-        {"model":"puppet-1c80ead6-0","created_at":"2027-01-02T10:30:01.066353935Z","message":{"role":"assistant","content":"11}"},"done":false}
+        {"model":"puppet-1c80ead6-0","created_at":"2027-01-02T15:34:44.40866525Z","message":{"role":"assistant","content":"11}"},"done":false}
 
-        {"model":"puppet-1c80ead6-0","created_at":"2027-01-02T10:30:01.066356358Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":2968159,"load_duration":1444060,"prompt_eval_count":25,"prompt_eval_duration":116885,"eval_count":8,"eval_duration":215624}
+        {"model":"puppet-1c80ead6-0","created_at":"2027-01-02T15:34:44.408669778Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":4365882,"load_duration":1459692,"prompt_eval_count":25,"prompt_eval_duration":125084,"eval_count":8,"eval_duration":291376}
 
         '
     headers:
@@ -178,33 +119,19 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-1c80ead6-0:latest","model":"puppet-1c80ead6-0:latest","size":875520,"digest":"5236f8a1046312da666b288f8f6b0bbc9b8d6afc903f807dea93ebc57c5a6d39","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"122K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:35:01.066398802Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-1c80ead6-0","messages":[{"role":"user","content":"?"}],"format":{"properties":{"degrees":{"title":"Degrees","type":"integer"}},"required":["degrees"],"title":"Forecast","type":"object"},"options":{"num_predict":3,"num_ctx":4096},"truncate":false,"shift":false,"stream":true}'
+    body: '{"model":"puppet-1c80ead6-0","options":{"num_predict":3},"truncate":false,"shift":false,"messages":[{"role":"user","content":"?"}],"format":{"properties":{"degrees":{"title":"Degrees","type":"integer"}},"required":["degrees"],"title":"Forecast","type":"object"},"stream":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-1c80ead6-0","created_at":"2027-01-02T10:30:01.075264822Z","message":{"role":"assistant","content":"{\""},"done":false}
+      string: '{"model":"puppet-1c80ead6-0","created_at":"2027-01-02T15:34:44.42918611Z","message":{"role":"assistant","content":"{\""},"done":false}
 
-        {"model":"puppet-1c80ead6-0","created_at":"2027-01-02T10:30:01.07547676Z","message":{"role":"assistant","content":"de"},"done":false}
+        {"model":"puppet-1c80ead6-0","created_at":"2027-01-02T15:34:44.429642745Z","message":{"role":"assistant","content":"de"},"done":false}
 
-        {"model":"puppet-1c80ead6-0","created_at":"2027-01-02T10:30:01.075640256Z","message":{"role":"assistant","content":"gr"},"done":false}
+        {"model":"puppet-1c80ead6-0","created_at":"2027-01-02T15:34:44.429647153Z","message":{"role":"assistant","content":"gr"},"done":false}
 
-        {"model":"puppet-1c80ead6-0","created_at":"2027-01-02T10:30:01.07564324Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"length","total_duration":4754863,"load_duration":3468491,"prompt_eval_count":25,"prompt_eval_duration":94251,"eval_count":3,"eval_duration":62674}
+        {"model":"puppet-1c80ead6-0","created_at":"2027-01-02T15:34:44.42969324Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"length","total_duration":6947183,"load_duration":5124171,"prompt_eval_count":25,"prompt_eval_duration":115386,"eval_count":3,"eval_duration":84759}
 
         '
     headers:

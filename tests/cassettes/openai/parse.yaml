@@ -3,20 +3,6 @@ interactions:
     body: ''
     headers: {}
     method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
     uri: http://127.0.0.1:1/api/version
   response:
     body:
@@ -44,30 +30,14 @@ interactions:
         {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{ end }}{{ end }}\n{{
         end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range .Messages }}{{
         $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end }}\"\"\"\nPARAMETER
-        num_thread 1\nPARAMETER temperature 0\n","parameters":"num_thread                     1\ntemperature                    0","template":"{{-
+        num_thread 1\nPARAMETER temperature 0\n","parameters":"temperature                    0\nnum_thread                     1","template":"{{-
         if .Tools }}\u003c|tools|\u003e\n{{ range .Tools }}{{ json . }}\n{{ end }}{{
         end }}{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role \"assistant\"
         }}{{ end }}{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls }}\u003ctool_call\u003e\n{\"name\":
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-faabb15d0d8a94607e024b24759aaabc27b012ba9eca614a7e289369652fb5c7","format":"gguf","family":"llama","families":["llama"],"parameter_size":"122K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":121984,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,267]},{"name":"output.weight","type":"F32","shape":[128,267]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:30:02.389662081Z"}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-9c3c9f62-0","messages":[{"role":"user","content":"Tides
-      for Oban?"}],"format":{"properties":{"degrees":{"title":"Degrees","type":"integer"}},"required":["degrees"],"title":"Forecast","type":"object","additionalProperties":false},"options":{},"truncate":false,"shift":false,"stream":false}'
-    headers: {}
-    method: POST
-    uri: http://127.0.0.1:1/api/chat
-  response:
-    body:
-      string: '{"model":"puppet-9c3c9f62-0","created_at":"2027-01-02T10:30:02.691265251Z","message":{"role":"assistant","content":"{\"degrees\":
-        11}"},"done":true,"done_reason":"stop","total_duration":294277534,"load_duration":291854795,"prompt_eval_count":39,"prompt_eval_duration":604287,"eval_count":8,"eval_duration":260862}'
+        }}","details":{"parent_model":"blobs/sha256-faabb15d0d8a94607e024b24759aaabc27b012ba9eca614a7e289369652fb5c7","format":"gguf","family":"llama","families":["llama"],"parameter_size":"122K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":121984,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,267]},{"name":"output.weight","type":"F32","shape":[128,267]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T15:34:49.09000145Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -81,7 +51,23 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-9c3c9f62-0:latest","model":"puppet-9c3c9f62-0:latest","size":875520,"digest":"5236f8a1046312da666b288f8f6b0bbc9b8d6afc903f807dea93ebc57c5a6d39","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"122K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:35:02.692793417Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"minilm:latest","model":"minilm:latest","size":85149696,"digest":"6cf97aa9ab2e7b3b0dc526238904e189ea5bf0076e1d102b61d21fa09e34caea","details":{"parent_model":"","format":"gguf","family":"bert","families":["bert"],"parameter_size":"22.57M","quantization_level":"F16"},"expires_at":"2027-01-02T15:38:40.501305473Z","size_vram":0,"context_length":512}]}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-9c3c9f62-0","options":{},"truncate":false,"shift":false,"messages":[{"role":"user","content":"Tides
+      for Oban?"}],"format":{"properties":{"degrees":{"title":"Degrees","type":"integer"}},"required":["degrees"],"title":"Forecast","type":"object","additionalProperties":false},"stream":false}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-9c3c9f62-0","created_at":"2027-01-02T15:34:49.188478899Z","message":{"role":"assistant","content":"{\"degrees\":
+        11}"},"done":true,"done_reason":"stop","total_duration":82774416,"load_duration":78695691,"prompt_eval_count":39,"prompt_eval_duration":1200668,"eval_count":8,"eval_duration":914972}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -95,7 +81,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-9c3c9f62-0:latest","model":"puppet-9c3c9f62-0:latest","size":875520,"digest":"5236f8a1046312da666b288f8f6b0bbc9b8d6afc903f807dea93ebc57c5a6d39","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"122K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:35:02.692793417Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-9c3c9f62-0:latest","model":"puppet-9c3c9f62-0:latest","size":875520,"digest":"98a6191c5c72505d66b0974f0260d678350187e6e43318cf24907811502b5657","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"122K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:39:49.188568566Z","size_vram":0,"context_length":4096},{"name":"minilm:latest","model":"minilm:latest","size":85149696,"digest":"6cf97aa9ab2e7b3b0dc526238904e189ea5bf0076e1d102b61d21fa09e34caea","details":{"parent_model":"","format":"gguf","family":"bert","families":["bert"],"parameter_size":"22.57M","quantization_level":"F16"},"expires_at":"2027-01-02T15:38:40.501305473Z","size_vram":0,"context_length":512}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -103,14 +89,14 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-9c3c9f62-0","messages":[{"role":"user","content":"?"}],"format":{"properties":{"degrees":{"title":"Degrees","type":"integer"}},"required":["degrees"],"title":"Forecast","type":"object","additionalProperties":false},"options":{"num_ctx":4096},"truncate":false,"shift":false,"stream":false}'
+    body: '{"model":"puppet-9c3c9f62-0","options":{},"truncate":false,"shift":false,"messages":[{"role":"user","content":"?"}],"format":{"properties":{"degrees":{"title":"Degrees","type":"integer"}},"required":["degrees"],"title":"Forecast","type":"object","additionalProperties":false},"stream":false}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-9c3c9f62-0","created_at":"2027-01-02T10:30:02.702282512Z","message":{"role":"assistant","content":"{\"degrees\":
-        11}"},"done":true,"done_reason":"stop","total_duration":4632670,"load_duration":1377209,"prompt_eval_count":25,"prompt_eval_duration":328674,"eval_count":8,"eval_duration":1170888}'
+      string: '{"model":"puppet-9c3c9f62-0","created_at":"2027-01-02T15:34:49.204892541Z","message":{"role":"assistant","content":"{\"degrees\":
+        11}"},"done":true,"done_reason":"stop","total_duration":5010368,"load_duration":1700492,"prompt_eval_count":25,"prompt_eval_duration":478426,"eval_count":8,"eval_duration":1214583}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -118,28 +104,14 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-9c3c9f62-0:latest","model":"puppet-9c3c9f62-0:latest","size":875520,"digest":"5236f8a1046312da666b288f8f6b0bbc9b8d6afc903f807dea93ebc57c5a6d39","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"122K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:35:02.702361551Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-9c3c9f62-0","messages":[{"role":"user","content":"Tides
-      for Oban?"}],"format":{"properties":{"degrees":{"title":"Degrees","type":"integer"}},"required":["degrees"],"title":"Forecast","type":"object","additionalProperties":false},"options":{"num_predict":3,"num_ctx":4096},"truncate":false,"shift":false,"stream":false}'
+    body: '{"model":"puppet-9c3c9f62-0","options":{"num_predict":3},"truncate":false,"shift":false,"messages":[{"role":"user","content":"Tides
+      for Oban?"}],"format":{"properties":{"degrees":{"title":"Degrees","type":"integer"}},"required":["degrees"],"title":"Forecast","type":"object","additionalProperties":false},"stream":false}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-9c3c9f62-0","created_at":"2027-01-02T10:30:02.739253985Z","message":{"role":"assistant","content":"{\"degr"},"done":true,"done_reason":"length","total_duration":3526638,"load_duration":1871341,"prompt_eval_count":39,"prompt_eval_duration":382585,"eval_count":3,"eval_duration":109354}'
+      string: '{"model":"puppet-9c3c9f62-0","created_at":"2027-01-02T15:34:49.324177347Z","message":{"role":"assistant","content":"{\"degr"},"done":true,"done_reason":"length","total_duration":8295607,"load_duration":2083520,"prompt_eval_count":39,"prompt_eval_duration":764501,"eval_count":3,"eval_duration":4208688}'
     headers:
       content-type:
       - application/json; charset=utf-8

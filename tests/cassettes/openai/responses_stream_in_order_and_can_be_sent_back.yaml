@@ -3,20 +3,6 @@ interactions:
     body: ''
     headers: {}
     method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
     uri: http://127.0.0.1:1/api/version
   response:
     body:
@@ -44,14 +30,14 @@ interactions:
         {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{ end }}{{ end }}\n{{
         end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range .Messages }}{{
         $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end }}\"\"\"\nPARAMETER
-        num_thread 1\nPARAMETER temperature 0\n","parameters":"num_thread                     1\ntemperature                    0","template":"{{-
+        temperature 0\nPARAMETER num_thread 1\n","parameters":"num_thread                     1\ntemperature                    0","template":"{{-
         if .Tools }}\u003c|tools|\u003e\n{{ range .Tools }}{{ json . }}\n{{ end }}{{
         end }}{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role \"assistant\"
         }}{{ end }}{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls }}\u003ctool_call\u003e\n{\"name\":
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-ae23d01d0a89279288c1e0b552191661dfb2651f2998834d66c5e73f6f9c02c0","format":"gguf","family":"llama","families":["llama"],"parameter_size":"140K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":139904,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,337]},{"name":"output.weight","type":"F32","shape":[128,337]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:30:05.013732393Z"}'
+        }}","details":{"parent_model":"blobs/sha256-ae23d01d0a89279288c1e0b552191661dfb2651f2998834d66c5e73f6f9c02c0","format":"gguf","family":"llama","families":["llama"],"parameter_size":"140K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":139904,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,337]},{"name":"output.weight","type":"F32","shape":[128,337]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T15:34:53.757935975Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -59,176 +45,244 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-446269b7-0","messages":[{"role":"system","content":"RULES"},{"role":"user","content":"?"}],"tools":[{"type":"function","function":{"name":"tides","description":"The
-      tides tool.","parameters":{"type":"object","required":["harbour"],"properties":{"harbour":{"type":"string"},"days":{"type":"integer"}}}}}],"options":{},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/ps
+  response:
+    body:
+      string: '{"models":[{"name":"minilm:latest","model":"minilm:latest","size":85149696,"digest":"6cf97aa9ab2e7b3b0dc526238904e189ea5bf0076e1d102b61d21fa09e34caea","details":{"parent_model":"","format":"gguf","family":"bert","families":["bert"],"parameter_size":"22.57M","quantization_level":"F16"},"expires_at":"2027-01-02T15:38:40.501305473Z","size_vram":0,"context_length":512}]}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-446269b7-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-446269b7-0","created_at":"2027-01-02T10:30:05.316574013Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]}]}
+      string: '{"model":"puppet-446269b7-0","created_at":"2027-01-02T15:34:54.122773011Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-446269b7-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."},{"role":"assistant","content":"","tool_calls":[{"id":"probe0001","function":{"name":"survey","arguments":{"note":"marked_call"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0001"},{"role":"assistant","content":"marked_text","tool_calls":[{"id":"probe0002","function":{"name":"survey","arguments":{"note":"beside"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0002"}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-446269b7-0","created_at":"2027-01-02T15:34:54.132472988Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\": \"survey\",
+        \"arguments\": {\"note\":\"marked_call\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\nmarked_text\u003ctool_call\u003e\n{\"name\":
+        \"survey\", \"arguments\": {\"note\":\"beside\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-446269b7-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"RULES"},{"role":"user","content":"?"}],"tools":[{"type":"function","function":{"name":"tides","description":"The
+      tides tool.","parameters":{"type":"object","required":["harbour"],"properties":{"harbour":{"type":"string"},"days":{"type":"integer"}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-446269b7-0","created_at":"2027-01-02T15:34:54.152358289Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"tides\",\"description\":\"The
+        tides tool.\",\"parameters\":{\"type\":\"object\",\"required\":[\"harbour\"],\"properties\":{\"days\":{\"type\":\"integer\"},\"harbour\":{\"type\":\"string\"}}}}}\n\u003c|system|\u003e\nRULES\n\u003c|user|\u003e\n?\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-446269b7-0","options":{},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"tides\",\"description\":\"The
+      tides tool.\",\"parameters\":{\"type\":\"object\",\"required\":[\"harbour\"],\"properties\":{\"days\":{\"type\":\"integer\"},\"harbour\":{\"type\":\"string\"}}}}}\n<|system|>\nRULES\n<|user|>\n?\n<|assistant|>\n","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-446269b7-0","created_at":"2027-01-02T15:34:54.183396746Z","response":"\u003ct","done":false}
 
-        {"model":"puppet-446269b7-0","created_at":"2027-01-02T10:30:05.316581013Z","message":{"role":"assistant","content":"\u003cthi"},"done":false,"logprobs":[{"token":"hi","logprob":0,"bytes":[104,105]}]}
+        {"model":"puppet-446269b7-0","created_at":"2027-01-02T15:34:54.184235737Z","response":"hi","done":false}
 
-        {"model":"puppet-446269b7-0","created_at":"2027-01-02T10:30:05.316640423Z","message":{"role":"assistant","content":"nk"},"done":false,"logprobs":[{"token":"nk","logprob":0,"bytes":[110,107]}]}
+        {"model":"puppet-446269b7-0","created_at":"2027-01-02T15:34:54.1846434Z","response":"nk","done":false}
 
-        {"model":"puppet-446269b7-0","created_at":"2027-01-02T10:30:05.316643768Z","message":{"role":"assistant","content":"\u003eH"},"done":false,"logprobs":[{"token":"\u003eH","logprob":0,"bytes":[62,72]}]}
+        {"model":"puppet-446269b7-0","created_at":"2027-01-02T15:34:54.186109804Z","response":"\u003eH","done":false}
 
-        {"model":"puppet-446269b7-0","created_at":"2027-01-02T10:30:05.317560996Z","message":{"role":"assistant","content":"m."},"done":false,"logprobs":[{"token":"m.","logprob":0,"bytes":[109,46]}]}
+        {"model":"puppet-446269b7-0","created_at":"2027-01-02T15:34:54.187274184Z","response":"m.","done":false}
 
-        {"model":"puppet-446269b7-0","created_at":"2027-01-02T10:30:05.317569128Z","message":{"role":"assistant","content":"\u003c/"},"done":false,"logprobs":[{"token":"\u003c/","logprob":0,"bytes":[60,47]}]}
+        {"model":"puppet-446269b7-0","created_at":"2027-01-02T15:34:54.196675732Z","response":"\u003c/","done":false}
 
-        {"model":"puppet-446269b7-0","created_at":"2027-01-02T10:30:05.317814957Z","message":{"role":"assistant","content":"th"},"done":false,"logprobs":[{"token":"th","logprob":0,"bytes":[116,104]}]}
+        {"model":"puppet-446269b7-0","created_at":"2027-01-02T15:34:54.207326818Z","response":"th","done":false}
 
-        {"model":"puppet-446269b7-0","created_at":"2027-01-02T10:30:05.318094507Z","message":{"role":"assistant","content":"in"},"done":false,"logprobs":[{"token":"in","logprob":0,"bytes":[105,110]}]}
+        {"model":"puppet-446269b7-0","created_at":"2027-01-02T15:34:54.207650634Z","response":"in","done":false}
 
-        {"model":"puppet-446269b7-0","created_at":"2027-01-02T10:30:05.318698845Z","message":{"role":"assistant","content":"k\u003e"},"done":false,"logprobs":[{"token":"k\u003e","logprob":0,"bytes":[107,62]}]}
+        {"model":"puppet-446269b7-0","created_at":"2027-01-02T15:34:54.208506727Z","response":"k\u003e","done":false}
 
-        {"model":"puppet-446269b7-0","created_at":"2027-01-02T10:30:05.319024514Z","message":{"role":"assistant","content":"Bo"},"done":false,"logprobs":[{"token":"Bo","logprob":0,"bytes":[66,111]}]}
+        {"model":"puppet-446269b7-0","created_at":"2027-01-02T15:34:54.208522707Z","response":"Bo","done":false}
 
-        {"model":"puppet-446269b7-0","created_at":"2027-01-02T10:30:05.319356854Z","message":{"role":"assistant","content":"th."},"done":false,"logprobs":[{"token":"th.","logprob":0,"bytes":[116,104,46]}]}
+        {"model":"puppet-446269b7-0","created_at":"2027-01-02T15:34:54.208581216Z","response":"th.","done":false}
 
-        {"model":"puppet-446269b7-0","created_at":"2027-01-02T10:30:05.320303466Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003cto","logprob":0,"bytes":[60,116,111]}]}
+        {"model":"puppet-446269b7-0","created_at":"2027-01-02T15:34:54.208622914Z","response":"\u003cto","done":false}
 
-        {"model":"puppet-446269b7-0","created_at":"2027-01-02T10:30:05.320310566Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ol","logprob":0,"bytes":[111,108]}]}
+        {"model":"puppet-446269b7-0","created_at":"2027-01-02T15:34:54.20862614Z","response":"ol","done":false}
 
-        {"model":"puppet-446269b7-0","created_at":"2027-01-02T10:30:05.320332099Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_c","logprob":0,"bytes":[95,99]}]}
+        {"model":"puppet-446269b7-0","created_at":"2027-01-02T15:34:54.208644925Z","response":"_c","done":false}
 
-        {"model":"puppet-446269b7-0","created_at":"2027-01-02T10:30:05.320335063Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"al","logprob":0,"bytes":[97,108]}]}
+        {"model":"puppet-446269b7-0","created_at":"2027-01-02T15:34:54.20864746Z","response":"al","done":false}
 
-        {"model":"puppet-446269b7-0","created_at":"2027-01-02T10:30:05.320350136Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l\u003e","logprob":0,"bytes":[108,62]}]}
+        {"model":"puppet-446269b7-0","created_at":"2027-01-02T15:34:54.208779307Z","response":"l\u003e","done":false}
 
-        {"model":"puppet-446269b7-0","created_at":"2027-01-02T10:30:05.320353761Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\n{","logprob":0,"bytes":[10,123]}]}
+        {"model":"puppet-446269b7-0","created_at":"2027-01-02T15:34:54.208783404Z","response":"\n{","done":false}
 
-        {"model":"puppet-446269b7-0","created_at":"2027-01-02T10:30:05.320367031Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"n","logprob":0,"bytes":[34,110]}]}
+        {"model":"puppet-446269b7-0","created_at":"2027-01-02T15:34:54.208802881Z","response":"\"n","done":false}
 
-        {"model":"puppet-446269b7-0","created_at":"2027-01-02T10:30:05.320369585Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"am","logprob":0,"bytes":[97,109]}]}
+        {"model":"puppet-446269b7-0","created_at":"2027-01-02T15:34:54.208805556Z","response":"am","done":false}
 
-        {"model":"puppet-446269b7-0","created_at":"2027-01-02T10:30:05.320382695Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"e\"","logprob":0,"bytes":[101,34]}]}
+        {"model":"puppet-446269b7-0","created_at":"2027-01-02T15:34:54.20888232Z","response":"e\"","done":false}
 
-        {"model":"puppet-446269b7-0","created_at":"2027-01-02T10:30:05.320385499Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
-        ","logprob":0,"bytes":[58,32]}]}
+        {"model":"puppet-446269b7-0","created_at":"2027-01-02T15:34:54.208885386Z","response":":
+        ","done":false}
 
-        {"model":"puppet-446269b7-0","created_at":"2027-01-02T10:30:05.320397837Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"t","logprob":0,"bytes":[34,116]}]}
+        {"model":"puppet-446269b7-0","created_at":"2027-01-02T15:34:54.209020328Z","response":"\"t","done":false}
 
-        {"model":"puppet-446269b7-0","created_at":"2027-01-02T10:30:05.320400011Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"id","logprob":0,"bytes":[105,100]}]}
+        {"model":"puppet-446269b7-0","created_at":"2027-01-02T15:34:54.209191849Z","response":"id","done":false}
 
-        {"model":"puppet-446269b7-0","created_at":"2027-01-02T10:30:05.320415334Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"es","logprob":0,"bytes":[101,115]}]}
+        {"model":"puppet-446269b7-0","created_at":"2027-01-02T15:34:54.20950753Z","response":"es","done":false}
 
-        {"model":"puppet-446269b7-0","created_at":"2027-01-02T10:30:05.320757017Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\",","logprob":0,"bytes":[34,44]}]}
+        {"model":"puppet-446269b7-0","created_at":"2027-01-02T15:34:54.209617877Z","response":"\",","done":false}
 
-        {"model":"puppet-446269b7-0","created_at":"2027-01-02T10:30:05.32093899Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        \"","logprob":0,"bytes":[32,34]}]}
+        {"model":"puppet-446269b7-0","created_at":"2027-01-02T15:34:54.209855752Z","response":"
+        \"","done":false}
 
-        {"model":"puppet-446269b7-0","created_at":"2027-01-02T10:30:05.321099942Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ar","logprob":0,"bytes":[97,114]}]}
+        {"model":"puppet-446269b7-0","created_at":"2027-01-02T15:34:54.210038785Z","response":"ar","done":false}
 
-        {"model":"puppet-446269b7-0","created_at":"2027-01-02T10:30:05.324284206Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"gu","logprob":0,"bytes":[103,117]}]}
+        {"model":"puppet-446269b7-0","created_at":"2027-01-02T15:34:54.210391064Z","response":"gu","done":false}
 
-        {"model":"puppet-446269b7-0","created_at":"2027-01-02T10:30:05.324498197Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
+        {"model":"puppet-446269b7-0","created_at":"2027-01-02T15:34:54.210403367Z","response":"me","done":false}
 
-        {"model":"puppet-446269b7-0","created_at":"2027-01-02T10:30:05.324501322Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"nt","logprob":0,"bytes":[110,116]}]}
+        {"model":"puppet-446269b7-0","created_at":"2027-01-02T15:34:54.210433804Z","response":"nt","done":false}
 
-        {"model":"puppet-446269b7-0","created_at":"2027-01-02T10:30:05.324516635Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"s\"","logprob":0,"bytes":[115,34]}]}
+        {"model":"puppet-446269b7-0","created_at":"2027-01-02T15:34:54.210727604Z","response":"s\"","done":false}
 
-        {"model":"puppet-446269b7-0","created_at":"2027-01-02T10:30:05.324519339Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
-        {","logprob":0,"bytes":[58,32,123]}]}
+        {"model":"puppet-446269b7-0","created_at":"2027-01-02T15:34:54.210744235Z","response":":
+        {","done":false}
 
-        {"model":"puppet-446269b7-0","created_at":"2027-01-02T10:30:05.324536505Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"h","logprob":0,"bytes":[34,104]}]}
+        {"model":"puppet-446269b7-0","created_at":"2027-01-02T15:34:54.211038506Z","response":"\"h","done":false}
 
-        {"model":"puppet-446269b7-0","created_at":"2027-01-02T10:30:05.324564858Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"arb","logprob":0,"bytes":[97,114,98]}]}
+        {"model":"puppet-446269b7-0","created_at":"2027-01-02T15:34:54.21122271Z","response":"arb","done":false}
 
-        {"model":"puppet-446269b7-0","created_at":"2027-01-02T10:30:05.324581112Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ou","logprob":0,"bytes":[111,117]}]}
+        {"model":"puppet-446269b7-0","created_at":"2027-01-02T15:34:54.211370928Z","response":"ou","done":false}
 
-        {"model":"puppet-446269b7-0","created_at":"2027-01-02T10:30:05.324584287Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"r\"","logprob":0,"bytes":[114,34]}]}
+        {"model":"puppet-446269b7-0","created_at":"2027-01-02T15:34:54.211374575Z","response":"r\"","done":false}
 
-        {"model":"puppet-446269b7-0","created_at":"2027-01-02T10:30:05.324598618Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
-        \"","logprob":0,"bytes":[58,32,34]}]}
+        {"model":"puppet-446269b7-0","created_at":"2027-01-02T15:34:54.211620775Z","response":":
+        \"","done":false}
 
-        {"model":"puppet-446269b7-0","created_at":"2027-01-02T10:30:05.324601513Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"Ob","logprob":0,"bytes":[79,98]}]}
+        {"model":"puppet-446269b7-0","created_at":"2027-01-02T15:34:54.211624242Z","response":"Ob","done":false}
 
-        {"model":"puppet-446269b7-0","created_at":"2027-01-02T10:30:05.324614743Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"an","logprob":0,"bytes":[97,110]}]}
+        {"model":"puppet-446269b7-0","created_at":"2027-01-02T15:34:54.212139016Z","response":"an","done":false}
 
-        {"model":"puppet-446269b7-0","created_at":"2027-01-02T10:30:05.324617837Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"}","logprob":0,"bytes":[34,125]}]}
+        {"model":"puppet-446269b7-0","created_at":"2027-01-02T15:34:54.212286802Z","response":"\"}","done":false}
 
-        {"model":"puppet-446269b7-0","created_at":"2027-01-02T10:30:05.324643235Z","message":{"role":"assistant","content":"","tool_calls":[{"id":"call_6vhz3r16","function":{"index":0,"name":"tides","arguments":{"harbour":"Oban"}}}]},"done":false,"logprobs":[{"token":"}\n","logprob":0,"bytes":[125,10]}]}
+        {"model":"puppet-446269b7-0","created_at":"2027-01-02T15:34:54.21229068Z","response":"}\n","done":false}
 
-        {"model":"puppet-446269b7-0","created_at":"2027-01-02T10:30:05.324681473Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003c/t","logprob":0,"bytes":[60,47,116]}]}
+        {"model":"puppet-446269b7-0","created_at":"2027-01-02T15:34:54.212573529Z","response":"\u003c/t","done":false}
 
-        {"model":"puppet-446269b7-0","created_at":"2027-01-02T10:30:05.324718839Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"oo","logprob":0,"bytes":[111,111]}]}
+        {"model":"puppet-446269b7-0","created_at":"2027-01-02T15:34:54.21259028Z","response":"oo","done":false}
 
-        {"model":"puppet-446269b7-0","created_at":"2027-01-02T10:30:05.324721964Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l_","logprob":0,"bytes":[108,95]}]}
+        {"model":"puppet-446269b7-0","created_at":"2027-01-02T15:34:54.212609125Z","response":"l_","done":false}
 
-        {"model":"puppet-446269b7-0","created_at":"2027-01-02T10:30:05.324740732Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ca","logprob":0,"bytes":[99,97]}]}
+        {"model":"puppet-446269b7-0","created_at":"2027-01-02T15:34:54.212611931Z","response":"ca","done":false}
 
-        {"model":"puppet-446269b7-0","created_at":"2027-01-02T10:30:05.324743246Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ll","logprob":0,"bytes":[108,108]}]}
+        {"model":"puppet-446269b7-0","created_at":"2027-01-02T15:34:54.212623763Z","response":"ll","done":false}
 
-        {"model":"puppet-446269b7-0","created_at":"2027-01-02T10:30:05.324751017Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\u003c","logprob":0,"bytes":[62,60]}]}
+        {"model":"puppet-446269b7-0","created_at":"2027-01-02T15:34:54.21262751Z","response":"\u003e\u003c","done":false}
 
-        {"model":"puppet-446269b7-0","created_at":"2027-01-02T10:30:05.324753471Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"to","logprob":0,"bytes":[116,111]}]}
+        {"model":"puppet-446269b7-0","created_at":"2027-01-02T15:34:54.212892326Z","response":"to","done":false}
 
-        {"model":"puppet-446269b7-0","created_at":"2027-01-02T10:30:05.324762234Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ol_","logprob":0,"bytes":[111,108,95]}]}
+        {"model":"puppet-446269b7-0","created_at":"2027-01-02T15:34:54.213064438Z","response":"ol_","done":false}
 
-        {"model":"puppet-446269b7-0","created_at":"2027-01-02T10:30:05.324765299Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"cal","logprob":0,"bytes":[99,97,108]}]}
+        {"model":"puppet-446269b7-0","created_at":"2027-01-02T15:34:54.213196244Z","response":"cal","done":false}
 
-        {"model":"puppet-446269b7-0","created_at":"2027-01-02T10:30:05.32477262Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l\u003e\n","logprob":0,"bytes":[108,62,10]}]}
+        {"model":"puppet-446269b7-0","created_at":"2027-01-02T15:34:54.213200613Z","response":"l\u003e\n","done":false}
 
-        {"model":"puppet-446269b7-0","created_at":"2027-01-02T10:30:05.324775254Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"","logprob":0,"bytes":[123,34]}]}
+        {"model":"puppet-446269b7-0","created_at":"2027-01-02T15:34:54.213211082Z","response":"{\"","done":false}
 
-        {"model":"puppet-446269b7-0","created_at":"2027-01-02T10:30:05.324794563Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"na","logprob":0,"bytes":[110,97]}]}
+        {"model":"puppet-446269b7-0","created_at":"2027-01-02T15:34:54.213213757Z","response":"na","done":false}
 
-        {"model":"puppet-446269b7-0","created_at":"2027-01-02T10:30:05.324797397Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"me\"","logprob":0,"bytes":[109,101,34]}]}
+        {"model":"puppet-446269b7-0","created_at":"2027-01-02T15:34:54.213223746Z","response":"me\"","done":false}
 
-        {"model":"puppet-446269b7-0","created_at":"2027-01-02T10:30:05.324804728Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
-        \"t","logprob":0,"bytes":[58,32,34,116]}]}
+        {"model":"puppet-446269b7-0","created_at":"2027-01-02T15:34:54.213226611Z","response":":
+        \"t","done":false}
 
-        {"model":"puppet-446269b7-0","created_at":"2027-01-02T10:30:05.324807202Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ide","logprob":0,"bytes":[105,100,101]}]}
+        {"model":"puppet-446269b7-0","created_at":"2027-01-02T15:34:54.213247651Z","response":"ide","done":false}
 
-        {"model":"puppet-446269b7-0","created_at":"2027-01-02T10:30:05.324814413Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"s\",","logprob":0,"bytes":[115,34,44]}]}
+        {"model":"puppet-446269b7-0","created_at":"2027-01-02T15:34:54.213420524Z","response":"s\",","done":false}
 
-        {"model":"puppet-446269b7-0","created_at":"2027-01-02T10:30:05.324818318Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        \"a","logprob":0,"bytes":[32,34,97]}]}
+        {"model":"puppet-446269b7-0","created_at":"2027-01-02T15:34:54.213720015Z","response":"
+        \"a","done":false}
 
-        {"model":"puppet-446269b7-0","created_at":"2027-01-02T10:30:05.324825239Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
+        {"model":"puppet-446269b7-0","created_at":"2027-01-02T15:34:54.213723982Z","response":"rg","done":false}
 
-        {"model":"puppet-446269b7-0","created_at":"2027-01-02T10:30:05.324829034Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
+        {"model":"puppet-446269b7-0","created_at":"2027-01-02T15:34:54.213742417Z","response":"um","done":false}
 
-        {"model":"puppet-446269b7-0","created_at":"2027-01-02T10:30:05.324836075Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
+        {"model":"puppet-446269b7-0","created_at":"2027-01-02T15:34:54.214035485Z","response":"en","done":false}
 
-        {"model":"puppet-446269b7-0","created_at":"2027-01-02T10:30:05.324838399Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
+        {"model":"puppet-446269b7-0","created_at":"2027-01-02T15:34:54.214054521Z","response":"ts","done":false}
 
-        {"model":"puppet-446269b7-0","created_at":"2027-01-02T10:30:05.324845499Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
+        {"model":"puppet-446269b7-0","created_at":"2027-01-02T15:34:54.2151008Z","response":"\":","done":false}
 
-        {"model":"puppet-446269b7-0","created_at":"2027-01-02T10:30:05.324848083Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        {","logprob":0,"bytes":[32,123]}]}
+        {"model":"puppet-446269b7-0","created_at":"2027-01-02T15:34:54.215105208Z","response":"
+        {","done":false}
 
-        {"model":"puppet-446269b7-0","created_at":"2027-01-02T10:30:05.324855384Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"ha","logprob":0,"bytes":[34,104,97]}]}
+        {"model":"puppet-446269b7-0","created_at":"2027-01-02T15:34:54.215187842Z","response":"\"ha","done":false}
 
-        {"model":"puppet-446269b7-0","created_at":"2027-01-02T10:30:05.32485944Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"rb","logprob":0,"bytes":[114,98]}]}
+        {"model":"puppet-446269b7-0","created_at":"2027-01-02T15:34:54.215190948Z","response":"rb","done":false}
 
-        {"model":"puppet-446269b7-0","created_at":"2027-01-02T10:30:05.32486631Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"our","logprob":0,"bytes":[111,117,114]}]}
+        {"model":"puppet-446269b7-0","created_at":"2027-01-02T15:34:54.215210455Z","response":"our","done":false}
 
-        {"model":"puppet-446269b7-0","created_at":"2027-01-02T10:30:05.324869585Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
-        ","logprob":0,"bytes":[34,58,32]}]}
+        {"model":"puppet-446269b7-0","created_at":"2027-01-02T15:34:54.21521337Z","response":"\":
+        ","done":false}
 
-        {"model":"puppet-446269b7-0","created_at":"2027-01-02T10:30:05.324877928Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"W","logprob":0,"bytes":[34,87]}]}
+        {"model":"puppet-446269b7-0","created_at":"2027-01-02T15:34:54.215259957Z","response":"\"W","done":false}
 
-        {"model":"puppet-446269b7-0","created_at":"2027-01-02T10:30:05.324880281Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ic","logprob":0,"bytes":[105,99]}]}
+        {"model":"puppet-446269b7-0","created_at":"2027-01-02T15:34:54.215263273Z","response":"ic","done":false}
 
-        {"model":"puppet-446269b7-0","created_at":"2027-01-02T10:30:05.32547835Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"k\"","logprob":0,"bytes":[107,34]}]}
+        {"model":"puppet-446269b7-0","created_at":"2027-01-02T15:34:54.215281197Z","response":"k\"","done":false}
 
-        {"model":"puppet-446269b7-0","created_at":"2027-01-02T10:30:05.325772071Z","message":{"role":"assistant","content":"","tool_calls":[{"id":"call_dn2our66","function":{"index":1,"name":"tides","arguments":{"harbour":"Wick"}}}]},"done":false,"logprobs":[{"token":"}}","logprob":0,"bytes":[125,125]}]}
+        {"model":"puppet-446269b7-0","created_at":"2027-01-02T15:34:54.215283982Z","response":"}}","done":false}
 
-        {"model":"puppet-446269b7-0","created_at":"2027-01-02T10:30:05.326100104Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\n\u003c","logprob":0,"bytes":[10,60]}]}
+        {"model":"puppet-446269b7-0","created_at":"2027-01-02T15:34:54.215333695Z","response":"\n\u003c","done":false}
 
-        {"model":"puppet-446269b7-0","created_at":"2027-01-02T10:30:05.326291582Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"/t","logprob":0,"bytes":[47,116]}]}
+        {"model":"puppet-446269b7-0","created_at":"2027-01-02T15:34:54.215336581Z","response":"/t","done":false}
 
-        {"model":"puppet-446269b7-0","created_at":"2027-01-02T10:30:05.32646351Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ool","logprob":0,"bytes":[111,111,108]}]}
+        {"model":"puppet-446269b7-0","created_at":"2027-01-02T15:34:54.21534679Z","response":"ool","done":false}
 
-        {"model":"puppet-446269b7-0","created_at":"2027-01-02T10:30:05.326640566Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_ca","logprob":0,"bytes":[95,99,97]}]}
+        {"model":"puppet-446269b7-0","created_at":"2027-01-02T15:34:54.215349685Z","response":"_ca","done":false}
 
-        {"model":"puppet-446269b7-0","created_at":"2027-01-02T10:30:05.326878023Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ll\u003e","logprob":0,"bytes":[108,108,62]}]}
+        {"model":"puppet-446269b7-0","created_at":"2027-01-02T15:34:54.215359303Z","response":"ll\u003e","done":false}
 
-        {"model":"puppet-446269b7-0","created_at":"2027-01-02T10:30:05.327028288Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":304932802,"load_duration":290363394,"prompt_eval_count":255,"prompt_eval_duration":2585244,"eval_count":78,"eval_duration":8290957}
+        {"model":"puppet-446269b7-0","created_at":"2027-01-02T15:34:54.215363221Z","response":"","done":true,"done_reason":"stop","total_duration":51479438,"load_duration":1577713,"prompt_eval_count":255,"prompt_eval_duration":14641786,"eval_count":78,"eval_duration":5305110}
 
         '
     headers:
@@ -244,7 +298,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-446269b7-0:latest","model":"puppet-446269b7-0:latest","size":911360,"digest":"26217e7a02c608a877445b15c457054b2251b0263a7b1615ef57663f344f5f35","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"140K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:35:05.327109831Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-446269b7-0:latest","model":"puppet-446269b7-0:latest","size":911360,"digest":"5eb1b991042e4ea58fd4ab30f6af4821f69c6f0b73f82f8704cf6a06bec815c6","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"140K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:39:54.215895968Z","size_vram":0,"context_length":4096},{"name":"minilm:latest","model":"minilm:latest","size":85149696,"digest":"6cf97aa9ab2e7b3b0dc526238904e189ea5bf0076e1d102b61d21fa09e34caea","details":{"parent_model":"","format":"gguf","family":"bert","families":["bert"],"parameter_size":"22.57M","quantization_level":"F16"},"expires_at":"2027-01-02T15:38:40.501305473Z","size_vram":0,"context_length":512}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -252,30 +306,16 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-446269b7-0:latest","model":"puppet-446269b7-0:latest","size":911360,"digest":"26217e7a02c608a877445b15c457054b2251b0263a7b1615ef57663f344f5f35","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"140K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:35:05.327109831Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-446269b7-0","messages":[{"role":"user","content":"Tides
-      for Oban?"},{"role":"assistant","content":"Both.","thinking":"Hm.","tool_calls":[{"id":"call_6ac52a72891f387701fb1bdf","function":{"name":"tides","arguments":{"harbour":"Oban"}}},{"id":"call_8367c01f5d39edca501763a7","function":{"name":"tides","arguments":{"harbour":"Wick"}}}]},{"role":"tool","content":"{\"harbour\":
-      \"Oban\"}","tool_call_id":"call_6ac52a72891f387701fb1bdf","tool_name":"tides"},{"role":"tool","content":"{\"harbour\":
-      \"Wick\"}","tool_call_id":"call_8367c01f5d39edca501763a7","tool_name":"tides"}],"options":{"num_ctx":4096},"truncate":false,"shift":false,"stream":false}'
+    body: '{"model":"puppet-446269b7-0","options":{},"truncate":false,"shift":false,"messages":[{"role":"user","content":"Tides
+      for Oban?"},{"role":"assistant","content":"Both.","thinking":"Hm.","tool_calls":[{"id":"call_baac86b7d3aa0db7a7bd4114","function":{"name":"tides","arguments":{"harbour":"Oban"}}},{"id":"call_16093cc33ccf190680322881","function":{"name":"tides","arguments":{"harbour":"Wick"}}}]},{"role":"tool","content":"{\"harbour\":
+      \"Oban\"}","tool_call_id":"call_baac86b7d3aa0db7a7bd4114","tool_name":"tides"},{"role":"tool","content":"{\"harbour\":
+      \"Wick\"}","tool_call_id":"call_16093cc33ccf190680322881","tool_name":"tides"}],"stream":false}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-446269b7-0","created_at":"2027-01-02T10:30:05.507243516Z","message":{"role":"assistant","content":"Done."},"done":true,"done_reason":"stop","total_duration":8898499,"load_duration":2280617,"prompt_eval_count":268,"prompt_eval_duration":4933501,"eval_count":3,"eval_duration":619491}'
+      string: '{"model":"puppet-446269b7-0","created_at":"2027-01-02T15:34:55.714183992Z","message":{"role":"assistant","content":"Done."},"done":true,"done_reason":"stop","total_duration":17005731,"load_duration":1617207,"prompt_eval_count":268,"prompt_eval_duration":13298321,"eval_count":3,"eval_duration":744743}'
     headers:
       content-type:
       - application/json; charset=utf-8

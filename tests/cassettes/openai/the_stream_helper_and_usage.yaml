@@ -3,20 +3,6 @@ interactions:
     body: ''
     headers: {}
     method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
     uri: http://127.0.0.1:1/api/version
   response:
     body:
@@ -44,14 +30,14 @@ interactions:
         {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{ end }}{{ end }}\n{{
         end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range .Messages }}{{
         $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end }}\"\"\"\nPARAMETER
-        num_thread 1\nPARAMETER temperature 0\n","parameters":"temperature                    0\nnum_thread                     1","template":"{{-
+        num_thread 1\nPARAMETER temperature 0\n","parameters":"num_thread                     1\ntemperature                    0","template":"{{-
         if .Tools }}\u003c|tools|\u003e\n{{ range .Tools }}{{ json . }}\n{{ end }}{{
         end }}{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role \"assistant\"
         }}{{ end }}{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls }}\u003ctool_call\u003e\n{\"name\":
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-ae23d01d0a89279288c1e0b552191661dfb2651f2998834d66c5e73f6f9c02c0","format":"gguf","family":"llama","families":["llama"],"parameter_size":"140K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":139904,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,337]},{"name":"output.weight","type":"F32","shape":[128,337]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:30:01.895954653Z"}'
+        }}","details":{"parent_model":"blobs/sha256-ae23d01d0a89279288c1e0b552191661dfb2651f2998834d66c5e73f6f9c02c0","format":"gguf","family":"llama","families":["llama"],"parameter_size":"140K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":139904,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,337]},{"name":"output.weight","type":"F32","shape":[128,337]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T15:34:47.924431152Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -59,178 +45,250 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-65b6749c-0","messages":[{"role":"user","content":"Tides
-      for Oban?"}],"tools":[{"type":"function","function":{"name":"tides","description":"The
-      tides tool.","parameters":{"type":"object","required":["harbour"],"properties":{"harbour":{"type":"string"},"days":{"type":"integer"}}}}},{"type":"function","function":{"name":"drop_table","description":"The
-      drop_table tool.","parameters":{"type":"object","required":["table"],"properties":{"table":{"type":"string"}}}}}],"options":{},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/ps
+  response:
+    body:
+      string: '{"models":[{"name":"minilm:latest","model":"minilm:latest","size":85149696,"digest":"6cf97aa9ab2e7b3b0dc526238904e189ea5bf0076e1d102b61d21fa09e34caea","details":{"parent_model":"","format":"gguf","family":"bert","families":["bert"],"parameter_size":"22.57M","quantization_level":"F16"},"expires_at":"2027-01-02T15:38:40.501305473Z","size_vram":0,"context_length":512}]}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-65b6749c-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.212374135Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]}]}
+      string: '{"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.331431719Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-65b6749c-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."},{"role":"assistant","content":"","tool_calls":[{"id":"probe0001","function":{"name":"survey","arguments":{"note":"marked_call"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0001"},{"role":"assistant","content":"marked_text","tool_calls":[{"id":"probe0002","function":{"name":"survey","arguments":{"note":"beside"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0002"}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.335518139Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\": \"survey\",
+        \"arguments\": {\"note\":\"marked_call\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\nmarked_text\u003ctool_call\u003e\n{\"name\":
+        \"survey\", \"arguments\": {\"note\":\"beside\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-65b6749c-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"Tides
+      for Oban?"}],"tools":[{"type":"function","function":{"name":"tides","description":"The
+      tides tool.","parameters":{"type":"object","required":["harbour"],"properties":{"harbour":{"type":"string"},"days":{"type":"integer"}}}}},{"type":"function","function":{"name":"drop_table","description":"The
+      drop_table tool.","parameters":{"type":"object","required":["table"],"properties":{"table":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.344023338Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"tides\",\"description\":\"The
+        tides tool.\",\"parameters\":{\"type\":\"object\",\"required\":[\"harbour\"],\"properties\":{\"days\":{\"type\":\"integer\"},\"harbour\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"drop_table\",\"description\":\"The
+        drop_table tool.\",\"parameters\":{\"type\":\"object\",\"required\":[\"table\"],\"properties\":{\"table\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nTides
+        for Oban?\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-65b6749c-0","options":{},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"tides\",\"description\":\"The
+      tides tool.\",\"parameters\":{\"type\":\"object\",\"required\":[\"harbour\"],\"properties\":{\"days\":{\"type\":\"integer\"},\"harbour\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"drop_table\",\"description\":\"The
+      drop_table tool.\",\"parameters\":{\"type\":\"object\",\"required\":[\"table\"],\"properties\":{\"table\":{\"type\":\"string\"}}}}}\n<|user|>\nTides
+      for Oban?\n<|assistant|>\n","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.404540824Z","response":"\u003ct","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.212735759Z","message":{"role":"assistant","content":"\u003cthi"},"done":false,"logprobs":[{"token":"hi","logprob":0,"bytes":[104,105]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.404548138Z","response":"hi","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.212846245Z","message":{"role":"assistant","content":"nk"},"done":false,"logprobs":[{"token":"nk","logprob":0,"bytes":[110,107]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.404621014Z","response":"nk","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.212979545Z","message":{"role":"assistant","content":"\u003eH"},"done":false,"logprobs":[{"token":"\u003eH","logprob":0,"bytes":[62,72]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.404624561Z","response":"\u003eH","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.213150922Z","message":{"role":"assistant","content":"m."},"done":false,"logprobs":[{"token":"m.","logprob":0,"bytes":[109,46]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.404643306Z","response":"m.","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.213283451Z","message":{"role":"assistant","content":"\u003c/"},"done":false,"logprobs":[{"token":"\u003c/","logprob":0,"bytes":[60,47]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.404646272Z","response":"\u003c/","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.213403231Z","message":{"role":"assistant","content":"th"},"done":false,"logprobs":[{"token":"th","logprob":0,"bytes":[116,104]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.404668503Z","response":"th","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.213530412Z","message":{"role":"assistant","content":"in"},"done":false,"logprobs":[{"token":"in","logprob":0,"bytes":[105,110]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.404673953Z","response":"in","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.213651534Z","message":{"role":"assistant","content":"k\u003e"},"done":false,"logprobs":[{"token":"k\u003e","logprob":0,"bytes":[107,62]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.404699982Z","response":"k\u003e","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.213833508Z","message":{"role":"assistant","content":"Bo"},"done":false,"logprobs":[{"token":"Bo","logprob":0,"bytes":[66,111]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.404708228Z","response":"Bo","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.213952787Z","message":{"role":"assistant","content":"th."},"done":false,"logprobs":[{"token":"th.","logprob":0,"bytes":[116,104,46]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.404731842Z","response":"th.","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.214077905Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003cto","logprob":0,"bytes":[60,116,111]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.404735098Z","response":"\u003cto","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.214235281Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ol","logprob":0,"bytes":[111,108]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.404752781Z","response":"ol","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.214420079Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_c","logprob":0,"bytes":[95,99]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.404755766Z","response":"_c","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.214581201Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"al","logprob":0,"bytes":[97,108]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.404772768Z","response":"al","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.214706149Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l\u003e","logprob":0,"bytes":[108,62]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.404775964Z","response":"l\u003e","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.214827201Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\n{","logprob":0,"bytes":[10,123]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.40479536Z","response":"\n{","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.215021863Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"n","logprob":0,"bytes":[34,110]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.404798126Z","response":"\"n","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.215150576Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"am","logprob":0,"bytes":[97,109]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.404817372Z","response":"am","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.215258839Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"e\"","logprob":0,"bytes":[101,34]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.404820207Z","response":"e\"","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.215436095Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
-        ","logprob":0,"bytes":[58,32]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.404830557Z","response":":
+        ","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.215557458Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"t","logprob":0,"bytes":[34,116]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.404833242Z","response":"\"t","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.21567246Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"id","logprob":0,"bytes":[105,100]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.404845194Z","response":"id","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.215773302Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"es","logprob":0,"bytes":[101,115]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.404847799Z","response":"es","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.215943938Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\",","logprob":0,"bytes":[34,44]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.404858669Z","response":"\",","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.216067854Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        \"","logprob":0,"bytes":[32,34]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.404861484Z","response":"
+        \"","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.216214975Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ar","logprob":0,"bytes":[97,114]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.404870862Z","response":"ar","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.216400564Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"gu","logprob":0,"bytes":[103,117]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.404873297Z","response":"gu","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.217111843Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.404882213Z","response":"me","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.217423221Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"nt","logprob":0,"bytes":[110,116]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.404884688Z","response":"nt","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.217428489Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"s\"","logprob":0,"bytes":[115,34]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.404895137Z","response":"s\"","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.217500026Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
-        {","logprob":0,"bytes":[58,32,123]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.404897782Z","response":":
+        {","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.217504002Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"h","logprob":0,"bytes":[34,104]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.404907561Z","response":"\"h","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.217555539Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"arb","logprob":0,"bytes":[97,114,98]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.404910246Z","response":"arb","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.217558604Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ou","logprob":0,"bytes":[111,117]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.404919633Z","response":"ou","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.217603882Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"r\"","logprob":0,"bytes":[114,34]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.404922429Z","response":"r\"","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.217607497Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
-        \"","logprob":0,"bytes":[58,32,34]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.404931906Z","response":":
+        \"","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.217652024Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"Ob","logprob":0,"bytes":[79,98]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.404936344Z","response":"Ob","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.217654839Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"an","logprob":0,"bytes":[97,110]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.404945622Z","response":"an","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.217834939Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"}","logprob":0,"bytes":[34,125]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.404948277Z","response":"\"}","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.218008931Z","message":{"role":"assistant","content":"","tool_calls":[{"id":"call_cgt43ydp","function":{"index":0,"name":"tides","arguments":{"harbour":"Oban"}}}]},"done":false,"logprobs":[{"token":"}\n","logprob":0,"bytes":[125,10]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.404957414Z","response":"}\n","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.218219166Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003c/t","logprob":0,"bytes":[60,47,116]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.404960189Z","response":"\u003c/t","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.218571375Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"oo","logprob":0,"bytes":[111,111]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.404971721Z","response":"oo","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.220339191Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l_","logprob":0,"bytes":[108,95]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.404974335Z","response":"l_","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.22034526Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ca","logprob":0,"bytes":[99,97]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.404983443Z","response":"ca","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.220363578Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ll","logprob":0,"bytes":[108,108]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.404985907Z","response":"ll","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.220367143Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\u003c","logprob":0,"bytes":[62,60]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.404995485Z","response":"\u003e\u003c","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.220380343Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"to","logprob":0,"bytes":[116,111]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.40499802Z","response":"to","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.220383348Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ol_","logprob":0,"bytes":[111,108,95]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.405007247Z","response":"ol_","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.22039815Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"cal","logprob":0,"bytes":[99,97,108]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.405009762Z","response":"cal","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.220402617Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l\u003e\n","logprob":0,"bytes":[108,62,10]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.40501936Z","response":"l\u003e\n","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.220417028Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"","logprob":0,"bytes":[123,34]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.405021995Z","response":"{\"","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.220420043Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"na","logprob":0,"bytes":[110,97]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.409866252Z","response":"na","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.220432542Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"me\"","logprob":0,"bytes":[109,101,34]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.409897971Z","response":"me\"","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.220435756Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
-        \"t","logprob":0,"bytes":[58,32,34,116]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.410081695Z","response":":
+        \"t","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.220448485Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ide","logprob":0,"bytes":[105,100,101]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.410085513Z","response":"ide","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.220450979Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"s\",","logprob":0,"bytes":[115,34,44]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.410133572Z","response":"s\",","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.220458741Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        \"a","logprob":0,"bytes":[32,34,97]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.410165452Z","response":"
+        \"a","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.220461275Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.410170652Z","response":"rg","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.220468255Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.410189367Z","response":"um","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.220471049Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.410192032Z","response":"en","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.220479462Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.410237557Z","response":"ts","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.220482436Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.410240713Z","response":"\":","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.220489217Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        {","logprob":0,"bytes":[32,123]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.410258557Z","response":"
+        {","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.220492231Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"ha","logprob":0,"bytes":[34,104,97]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.410261442Z","response":"\"ha","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.220501044Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"rb","logprob":0,"bytes":[114,98]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.410308129Z","response":"rb","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.220503909Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"our","logprob":0,"bytes":[111,117,114]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.410310985Z","response":"our","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.22051155Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
-        ","logprob":0,"bytes":[34,58,32]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.410328898Z","response":"\":
+        ","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.220514405Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"W","logprob":0,"bytes":[34,87]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.410331754Z","response":"\"W","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.220522647Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ic","logprob":0,"bytes":[105,99]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.410355207Z","response":"ic","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.22084413Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"k\"","logprob":0,"bytes":[107,34]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.410384793Z","response":"k\"","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.221052473Z","message":{"role":"assistant","content":"","tool_calls":[{"id":"call_fgfaokze","function":{"index":1,"name":"tides","arguments":{"harbour":"Wick"}}}]},"done":false,"logprobs":[{"token":"}}","logprob":0,"bytes":[125,125]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.41041019Z","response":"}}","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.221281767Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\n\u003c","logprob":0,"bytes":[10,60]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.410437241Z","response":"\n\u003c","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.221427116Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"/t","logprob":0,"bytes":[47,116]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.410449234Z","response":"/t","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.221585454Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ool","logprob":0,"bytes":[111,111,108]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.410460605Z","response":"ool","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.221737282Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_ca","logprob":0,"bytes":[95,99,97]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.41046334Z","response":"_ca","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.221887357Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ll\u003e","logprob":0,"bytes":[108,108,62]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.410473279Z","response":"ll\u003e","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.222076041Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":297644427,"load_duration":279268451,"prompt_eval_count":435,"prompt_eval_duration":7442591,"eval_count":78,"eval_duration":8628943}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.410477386Z","response":"","done":true,"done_reason":"stop","total_duration":64814749,"load_duration":11245850,"prompt_eval_count":435,"prompt_eval_duration":42576094,"eval_count":78,"eval_duration":8087894}
 
         '
     headers:
@@ -246,7 +304,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-65b6749c-0:latest","model":"puppet-65b6749c-0:latest","size":911360,"digest":"26217e7a02c608a877445b15c457054b2251b0263a7b1615ef57663f344f5f35","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"140K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:35:02.222161799Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-65b6749c-0:latest","model":"puppet-65b6749c-0:latest","size":911360,"digest":"5eb1b991042e4ea58fd4ab30f6af4821f69c6f0b73f82f8704cf6a06bec815c6","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"140K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:39:48.410556264Z","size_vram":0,"context_length":4096},{"name":"minilm:latest","model":"minilm:latest","size":85149696,"digest":"6cf97aa9ab2e7b3b0dc526238904e189ea5bf0076e1d102b61d21fa09e34caea","details":{"parent_model":"","format":"gguf","family":"bert","families":["bert"],"parameter_size":"22.57M","quantization_level":"F16"},"expires_at":"2027-01-02T15:38:40.501305473Z","size_vram":0,"context_length":512}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -254,192 +312,198 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-65b6749c-0:latest","model":"puppet-65b6749c-0:latest","size":911360,"digest":"26217e7a02c608a877445b15c457054b2251b0263a7b1615ef57663f344f5f35","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"140K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:35:02.222161799Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-65b6749c-0","messages":[{"role":"user","content":"Tides
+    body: '{"model":"puppet-65b6749c-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"Tides
       for Oban?"}],"tools":[{"type":"function","function":{"name":"tides","description":"The
       tides tool.","parameters":{"type":"object","required":["harbour"],"properties":{"harbour":{"type":"string"},"days":{"type":"integer"}}}}},{"type":"function","function":{"name":"drop_table","description":"The
-      drop_table tool.","parameters":{"type":"object","required":["table"],"properties":{"table":{"type":"string"}}}}}],"options":{"num_ctx":4096},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+      drop_table tool.","parameters":{"type":"object","required":["table"],"properties":{"table":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.232697677Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]}]}
+      string: '{"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.463860478Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"tides\",\"description\":\"The
+        tides tool.\",\"parameters\":{\"type\":\"object\",\"required\":[\"harbour\"],\"properties\":{\"days\":{\"type\":\"integer\"},\"harbour\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"drop_table\",\"description\":\"The
+        drop_table tool.\",\"parameters\":{\"type\":\"object\",\"required\":[\"table\"],\"properties\":{\"table\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nTides
+        for Oban?\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-65b6749c-0","options":{},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"tides\",\"description\":\"The
+      tides tool.\",\"parameters\":{\"type\":\"object\",\"required\":[\"harbour\"],\"properties\":{\"days\":{\"type\":\"integer\"},\"harbour\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"drop_table\",\"description\":\"The
+      drop_table tool.\",\"parameters\":{\"type\":\"object\",\"required\":[\"table\"],\"properties\":{\"table\":{\"type\":\"string\"}}}}}\n<|user|>\nTides
+      for Oban?\n<|assistant|>\n","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.487926695Z","response":"\u003ct","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.232704648Z","message":{"role":"assistant","content":"\u003cthi"},"done":false,"logprobs":[{"token":"hi","logprob":0,"bytes":[104,105]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.49187788Z","response":"hi","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.232904138Z","message":{"role":"assistant","content":"nk"},"done":false,"logprobs":[{"token":"nk","logprob":0,"bytes":[110,107]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.491883241Z","response":"nk","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.232913031Z","message":{"role":"assistant","content":"\u003eH"},"done":false,"logprobs":[{"token":"\u003eH","logprob":0,"bytes":[62,72]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.491908448Z","response":"\u003eH","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.232929536Z","message":{"role":"assistant","content":"m."},"done":false,"logprobs":[{"token":"m.","logprob":0,"bytes":[109,46]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.491940247Z","response":"m.","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.232932771Z","message":{"role":"assistant","content":"\u003c/"},"done":false,"logprobs":[{"token":"\u003c/","logprob":0,"bytes":[60,47]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.491961387Z","response":"\u003c/","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.232947373Z","message":{"role":"assistant","content":"th"},"done":false,"logprobs":[{"token":"th","logprob":0,"bytes":[116,104]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.491964322Z","response":"th","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.232950187Z","message":{"role":"assistant","content":"in"},"done":false,"logprobs":[{"token":"in","logprob":0,"bytes":[105,110]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.491982897Z","response":"in","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.232965159Z","message":{"role":"assistant","content":"k\u003e"},"done":false,"logprobs":[{"token":"k\u003e","logprob":0,"bytes":[107,62]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.491986183Z","response":"k\u003e","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.232967843Z","message":{"role":"assistant","content":"Bo"},"done":false,"logprobs":[{"token":"Bo","logprob":0,"bytes":[66,111]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.492004588Z","response":"Bo","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.23298558Z","message":{"role":"assistant","content":"th."},"done":false,"logprobs":[{"token":"th.","logprob":0,"bytes":[116,104,46]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.492007433Z","response":"th.","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.232991048Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003cto","logprob":0,"bytes":[60,116,111]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.492024846Z","response":"\u003cto","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.233004358Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ol","logprob":0,"bytes":[111,108]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.492027651Z","response":"ol","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.233009115Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_c","logprob":0,"bytes":[95,99]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.492044873Z","response":"_c","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.233069045Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"al","logprob":0,"bytes":[97,108]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.492047598Z","response":"al","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.23307205Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l\u003e","logprob":0,"bytes":[108,62]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.49206476Z","response":"l\u003e","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.233082576Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\n{","logprob":0,"bytes":[10,123]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.492067826Z","response":"\n{","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.233085771Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"n","logprob":0,"bytes":[34,110]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.492081842Z","response":"\"n","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.233096817Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"am","logprob":0,"bytes":[97,109]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.492084848Z","response":"am","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.233099872Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"e\"","logprob":0,"bytes":[101,34]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.492095628Z","response":"e\"","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.233109716Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
-        ","logprob":0,"bytes":[58,32]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.492098584Z","response":":
+        ","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.244020528Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"t","logprob":0,"bytes":[34,116]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.492107921Z","response":"\"t","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.244036822Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"id","logprob":0,"bytes":[105,100]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.492115485Z","response":"id","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.244638937Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"es","logprob":0,"bytes":[101,115]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.495591211Z","response":"es","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.244946128Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\",","logprob":0,"bytes":[34,44]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.49720394Z","response":"\",","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.245087381Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        \"","logprob":0,"bytes":[32,34]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.497431065Z","response":"
+        \"","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.245753551Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ar","logprob":0,"bytes":[97,114]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.497640757Z","response":"ar","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.245774162Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"gu","logprob":0,"bytes":[103,117]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.497902608Z","response":"gu","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.245776816Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.49807475Z","response":"me","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.245789015Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"nt","logprob":0,"bytes":[110,116]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.498259325Z","response":"nt","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.245791408Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"s\"","logprob":0,"bytes":[115,34]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.498515364Z","response":"s\"","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.246006551Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
-        {","logprob":0,"bytes":[58,32,123]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.498686124Z","response":":
+        {","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.246011098Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"h","logprob":0,"bytes":[34,104]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.498841735Z","response":"\"h","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.24602588Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"arb","logprob":0,"bytes":[97,114,98]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.499044505Z","response":"arb","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.246028805Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ou","logprob":0,"bytes":[111,117]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.499289453Z","response":"ou","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.246089506Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"r\"","logprob":0,"bytes":[114,34]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.49947469Z","response":"r\"","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.246093172Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
-        \"","logprob":0,"bytes":[58,32,34]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.49966707Z","response":":
+        \"","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.246106391Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"Ob","logprob":0,"bytes":[79,98]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.50000381Z","response":"Ob","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.246117588Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"an","logprob":0,"bytes":[97,110]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.5000196Z","response":"an","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.246160302Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"}","logprob":0,"bytes":[34,125]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.500369745Z","response":"\"}","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.246164459Z","message":{"role":"assistant","content":"","tool_calls":[{"id":"call_cfydw421","function":{"index":0,"name":"tides","arguments":{"harbour":"Oban"}}}]},"done":false,"logprobs":[{"token":"}\n","logprob":0,"bytes":[125,10]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.500374294Z","response":"}\n","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.24621182Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003c/t","logprob":0,"bytes":[60,47,116]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.500480733Z","response":"\u003c/t","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.246347624Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"oo","logprob":0,"bytes":[111,111]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.500702869Z","response":"oo","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.246350588Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l_","logprob":0,"bytes":[108,95]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.500706776Z","response":"l_","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.246363468Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ca","logprob":0,"bytes":[99,97]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.501479052Z","response":"ca","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.246366602Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ll","logprob":0,"bytes":[108,108]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.501562728Z","response":"ll","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.24639851Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\u003c","logprob":0,"bytes":[62,60]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.501576785Z","response":"\u003e\u003c","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.246412371Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"to","logprob":0,"bytes":[116,111]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.501601491Z","response":"to","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.246426823Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ol_","logprob":0,"bytes":[111,108,95]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.501604627Z","response":"ol_","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.246430108Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"cal","logprob":0,"bytes":[99,97,108]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.501636957Z","response":"cal","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.246443788Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l\u003e\n","logprob":0,"bytes":[108,62,10]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.501664258Z","response":"l\u003e\n","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.246447043Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"","logprob":0,"bytes":[123,34]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.501667515Z","response":"{\"","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.246475336Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"na","logprob":0,"bytes":[110,97]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.50168623Z","response":"na","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.247620472Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"me\"","logprob":0,"bytes":[109,101,34]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.501689686Z","response":"me\"","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.247661584Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
-        \"t","logprob":0,"bytes":[58,32,34,116]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.501735432Z","response":":
+        \"t","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.247774103Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ide","logprob":0,"bytes":[105,100,101]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.501738197Z","response":"ide","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.247777588Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"s\",","logprob":0,"bytes":[115,34,44]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.501756431Z","response":"s\",","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.247791929Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        \"a","logprob":0,"bytes":[32,34,97]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.501759256Z","response":"
+        \"a","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.247797468Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.502078614Z","response":"rg","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.247828358Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.502082612Z","response":"um","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.24784294Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.502116505Z","response":"en","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.248037478Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.502158233Z","response":"ts","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.248242927Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.5021619Z","response":"\":","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.248289196Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        {","logprob":0,"bytes":[32,123]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.503834811Z","response":"
+        {","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.248313944Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"ha","logprob":0,"bytes":[34,104,97]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.503839249Z","response":"\"ha","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.248317259Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"rb","logprob":0,"bytes":[114,98]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.503873734Z","response":"rb","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.248330559Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"our","logprob":0,"bytes":[111,117,114]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.50387688Z","response":"our","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.248335406Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
-        ","logprob":0,"bytes":[34,58,32]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.503914881Z","response":"\":
+        ","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.248774966Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"W","logprob":0,"bytes":[34,87]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.503917917Z","response":"\"W","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.248952067Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ic","logprob":0,"bytes":[105,99]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.50393552Z","response":"ic","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.249119033Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"k\"","logprob":0,"bytes":[107,34]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.503938626Z","response":"k\"","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.249290034Z","message":{"role":"assistant","content":"","tool_calls":[{"id":"call_kvnvndxq","function":{"index":1,"name":"tides","arguments":{"harbour":"Wick"}}}]},"done":false,"logprobs":[{"token":"}}","logprob":0,"bytes":[125,125]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.503955918Z","response":"}}","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.249521177Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\n\u003c","logprob":0,"bytes":[10,60]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.503961218Z","response":"\n\u003c","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.249696124Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"/t","logprob":0,"bytes":[47,116]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.503978981Z","response":"/t","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.249866766Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ool","logprob":0,"bytes":[111,111,108]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.503981977Z","response":"ool","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.249975244Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_ca","logprob":0,"bytes":[95,99,97]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.503991755Z","response":"_ca","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.250211825Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ll\u003e","logprob":0,"bytes":[108,108,62]}]}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.50399466Z","response":"ll\u003e","done":false}
 
-        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T10:30:02.250436256Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":21616675,"load_duration":1290418,"prompt_eval_count":435,"prompt_eval_duration":144407,"eval_count":78,"eval_duration":17288007}
+        {"model":"puppet-65b6749c-0","created_at":"2027-01-02T15:34:48.504005992Z","response":"","done":true,"done_reason":"stop","total_duration":28848027,"load_duration":9980270,"prompt_eval_count":435,"prompt_eval_duration":137558,"eval_count":78,"eval_duration":8413796}
 
         '
     headers:

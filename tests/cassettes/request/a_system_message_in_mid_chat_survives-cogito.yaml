@@ -3,20 +3,6 @@ interactions:
     body: ''
     headers: {}
     method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
     uri: http://127.0.0.1:1/api/version
   response:
     body:
@@ -44,28 +30,14 @@ interactions:
         {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{ end }}{{ end }}\n{{
         end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range .Messages }}{{
         $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end }}\"\"\"\nRENDERER
-        cogito\nPARSER cogito\nPARAMETER num_thread 1\nPARAMETER temperature 0\n","parameters":"num_thread                     1\ntemperature                    0","template":"{{-
+        cogito\nPARSER cogito\nPARAMETER num_thread 1\nPARAMETER temperature 0\n","parameters":"temperature                    0\nnum_thread                     1","template":"{{-
         if .Tools }}\u003c|tools|\u003e\n{{ range .Tools }}{{ json . }}\n{{ end }}{{
         end }}{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role \"assistant\"
         }}{{ end }}{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls }}\u003ctool_call\u003e\n{\"name\":
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"puppet-8586c2ac-0:latest","format":"gguf","family":"llama","families":["llama"],"parameter_size":"121K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":120960,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,263]},{"name":"output.weight","type":"F32","shape":[128,263]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools","thinking"],"modified_at":"2027-01-02T10:32:51.373237532Z"}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-8586c2ac-0","options":{}}'
-    headers: {}
-    method: POST
-    uri: http://127.0.0.1:1/api/generate
-  response:
-    body:
-      string: '{"model":"puppet-8586c2ac-0","created_at":"2027-01-02T10:32:51.659528068Z","response":"","done":true,"done_reason":"load"}'
+        }}","details":{"parent_model":"puppet-8586c2ac-0:latest","format":"gguf","family":"llama","families":["llama"],"parameter_size":"121K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":120960,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,263]},{"name":"output.weight","type":"F32","shape":[128,263]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools","thinking"],"modified_at":"2027-01-02T15:35:11.854075877Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -79,7 +51,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-8586c2ac-0:latest","model":"puppet-8586c2ac-0:latest","size":873472,"digest":"cea30c5bc9d1e779e23b1d55bf6e687497fde1cc621ec1b2bd34d65f9c201e96","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"121K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:37:51.659645925Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"minilm:latest","model":"minilm:latest","size":85149696,"digest":"6cf97aa9ab2e7b3b0dc526238904e189ea5bf0076e1d102b61d21fa09e34caea","details":{"parent_model":"","format":"gguf","family":"bert","families":["bert"],"parameter_size":"22.57M","quantization_level":"F16"},"expires_at":"2027-01-02T15:38:40.501305473Z","size_vram":0,"context_length":512}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -87,21 +59,49 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-8586c2ac-0","messages":[{"role":"system","content":"S1\n\nS2"},{"role":"user","content":"Tides
-      for Oban?"},{"role":"assistant","content":"A"},{"role":"user","content":"System
-      message: LATE"},{"role":"user","content":"LAST"}],"options":{"num_ctx":8192},"truncate":false,"shift":false,"stream":true}'
+    body: '{"model":"puppet-8586c2ac-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."},{"role":"assistant","content":"marked_answer"},{"role":"system","content":"marked_late"},{"role":"user","content":"And
+      the cape."}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-8586c2ac-0","created_at":"2027-01-02T10:32:51.701635846Z","message":{"role":"assistant","content":"","thinking":"He"},"done":false}
+      string: "{\"model\":\"puppet-8586c2ac-0\",\"created_at\":\"2027-01-02T15:35:12.197010798Z\",\"message\":{\"role\":\"\",\"content\":\"\"},\"done\":false,\"_debug_info\":{\"rendered_template\":\"\\u003c\uFF5Cbegin\u2581of\u2581sentence\uFF5C\\u003eEnable
+        deep thinking subroutine.\\n\\nYou are Cogito, an AI assistant created by
+        Deep Cogito, which is an AI research lab based in San Francisco.\\n\\nmarked_system\\n\\n\\nYou
+        have the following functions available:\\n```json\\n{\\n    \\\"type\\\":
+        \\\"function\\\",\\n    \\\"function\\\": {\\n        \\\"name\\\": \\\"survey\\\",\\n
+        \       \\\"description\\\": \\\"marked_tool\\\",\\n        \\\"parameters\\\":
+        {\\n            \\\"type\\\": \\\"object\\\",\\n            \\\"properties\\\":
+        {\\n                \\\"note\\\": {\\n                    \\\"type\\\": \\\"string\\\",\\n
+        \                   \\\"description\\\": \\\"A note.\\\"\\n                }\\n
+        \           }\\n        }\\n    }\\n}\\n```\\n\\u003c\uFF5CUser\uFF5C\\u003eSurvey
+        the bay.\\u003c\uFF5CAssistant\uFF5C\\u003emarked_answer\\u003c\uFF5Cend\u2581of\u2581sentence\uFF5C\\u003e\\u003c\uFF5CUser\uFF5C\\u003eAnd
+        the cape.\\u003c\uFF5CAssistant\uFF5C\\u003e\\u003cthink\\u003e\\n\"}}"
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-8586c2ac-0","options":{},"truncate":false,"shift":false,"messages":[{"role":"system","content":"S1\n\nS2"},{"role":"user","content":"Tides
+      for Oban?"},{"role":"assistant","content":"A"},{"role":"user","content":"System
+      message: LATE\n\nLAST"}],"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-8586c2ac-0","created_at":"2027-01-02T15:35:12.238595005Z","message":{"role":"assistant","content":"","thinking":"He"},"done":false}
 
-        {"model":"puppet-8586c2ac-0","created_at":"2027-01-02T10:32:51.702200194Z","message":{"role":"assistant","content":"","thinking":"ll"},"done":false}
+        {"model":"puppet-8586c2ac-0","created_at":"2027-01-02T15:35:12.244318739Z","message":{"role":"assistant","content":"","thinking":"ll"},"done":false}
 
-        {"model":"puppet-8586c2ac-0","created_at":"2027-01-02T10:32:51.702407335Z","message":{"role":"assistant","content":"","thinking":"o."},"done":false}
+        {"model":"puppet-8586c2ac-0","created_at":"2027-01-02T15:35:12.244931466Z","message":{"role":"assistant","content":"","thinking":"o."},"done":false}
 
-        {"model":"puppet-8586c2ac-0","created_at":"2027-01-02T10:32:51.702540415Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":40848978,"load_duration":33550083,"prompt_eval_count":342,"prompt_eval_duration":5511670,"eval_count":4,"eval_duration":965971}
+        {"model":"puppet-8586c2ac-0","created_at":"2027-01-02T15:35:12.245365388Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":41439556,"load_duration":4300209,"prompt_eval_count":315,"prompt_eval_duration":26091627,"eval_count":4,"eval_duration":6958494}
 
         '
     headers:
@@ -111,19 +111,60 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-8586c2ac-0","messages":[{"role":"system","content":"S1\n\nS2"},{"role":"user","content":"Tides
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/ps
+  response:
+    body:
+      string: '{"models":[{"name":"puppet-8586c2ac-0:latest","model":"puppet-8586c2ac-0:latest","size":873472,"digest":"cea30c5bc9d1e779e23b1d55bf6e687497fde1cc621ec1b2bd34d65f9c201e96","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"121K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:40:12.245464673Z","size_vram":0,"context_length":4096},{"name":"minilm:latest","model":"minilm:latest","size":85149696,"digest":"6cf97aa9ab2e7b3b0dc526238904e189ea5bf0076e1d102b61d21fa09e34caea","details":{"parent_model":"","format":"gguf","family":"bert","families":["bert"],"parameter_size":"22.57M","quantization_level":"F16"},"expires_at":"2027-01-02T15:38:40.501305473Z","size_vram":0,"context_length":512}]}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-8586c2ac-0","options":{},"truncate":false,"shift":false,"messages":[{"role":"system","content":"S1\n\nS2"},{"role":"user","content":"Tides
       for Oban?"},{"role":"assistant","content":"A"},{"role":"user","content":"System
-      message: LATE"},{"role":"user","content":"LAST"}],"options":{"num_ctx":8192},"truncate":false,"shift":false,"stream":true,"_debug_render_only":true}'
+      message: LATE\n\nLAST"},{"role":"assistant","content":"Hello."},{"role":"user","content":"You
+      gave no answer. Give it now."}],"stream":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: "{\"model\":\"puppet-8586c2ac-0\",\"created_at\":\"2027-01-02T10:32:51.724014396Z\",\"message\":{\"role\":\"\",\"content\":\"\"},\"done\":false,\"_debug_info\":{\"rendered_template\":\"\\u003c\uFF5Cbegin\u2581of\u2581sentence\uFF5C\\u003eEnable
+      string: '{"model":"puppet-8586c2ac-0","created_at":"2027-01-02T15:35:12.267981991Z","message":{"role":"assistant","content":"","thinking":"He"},"done":false}
+
+        {"model":"puppet-8586c2ac-0","created_at":"2027-01-02T15:35:12.268805462Z","message":{"role":"assistant","content":"","thinking":"ll"},"done":false}
+
+        {"model":"puppet-8586c2ac-0","created_at":"2027-01-02T15:35:12.268822494Z","message":{"role":"assistant","content":"","thinking":"o."},"done":false}
+
+        {"model":"puppet-8586c2ac-0","created_at":"2027-01-02T15:35:12.26893249Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":15520451,"load_duration":6925913,"prompt_eval_count":409,"prompt_eval_duration":2003169,"eval_count":4,"eval_duration":274764}
+
+        '
+    headers:
+      content-type:
+      - application/x-ndjson
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-8586c2ac-0","options":{},"truncate":false,"shift":false,"messages":[{"role":"system","content":"S1\n\nS2"},{"role":"user","content":"Tides
+      for Oban?"},{"role":"assistant","content":"A"},{"role":"user","content":"System
+      message: LATE\n\nLAST"},{"role":"assistant","content":"Hello."},{"role":"user","content":"You
+      gave no answer. Give it now."}],"stream":true,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: "{\"model\":\"puppet-8586c2ac-0\",\"created_at\":\"2027-01-02T15:35:12.38133833Z\",\"message\":{\"role\":\"\",\"content\":\"\"},\"done\":false,\"_debug_info\":{\"rendered_template\":\"\\u003c\uFF5Cbegin\u2581of\u2581sentence\uFF5C\\u003eEnable
         deep thinking subroutine.\\n\\nYou are Cogito, an AI assistant created by
         Deep Cogito, which is an AI research lab based in San Francisco.\\n\\nS1\\n\\nS2\\n\\n\\u003c\uFF5CUser\uFF5C\\u003eTides
         for Oban?\\u003c\uFF5CAssistant\uFF5C\\u003eA\\u003c\uFF5Cend\u2581of\u2581sentence\uFF5C\\u003e\\u003c\uFF5CUser\uFF5C\\u003eSystem
-        message: LATE\\u003c\uFF5CAssistant\uFF5C\\u003e\\u003c\uFF5CUser\uFF5C\\u003eLAST\\u003c\uFF5CAssistant\uFF5C\\u003e\\u003cthink\\u003e\\n\"}}"
+        message: LATE\\n\\nLAST\\u003c\uFF5CAssistant\uFF5C\\u003eHello.\\u003c\uFF5Cend\u2581of\u2581sentence\uFF5C\\u003e\\u003c\uFF5CUser\uFF5C\\u003eYou
+        gave no answer. Give it now.\\u003c\uFF5CAssistant\uFF5C\\u003e\\u003cthink\\u003e\\n\"}}"
     headers:
       content-type:
       - application/json; charset=utf-8

@@ -3,20 +3,6 @@ interactions:
     body: ''
     headers: {}
     method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
     uri: http://127.0.0.1:1/api/version
   response:
     body:
@@ -51,21 +37,7 @@ interactions:
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"puppet-5622af2b-0:latest","format":"gguf","family":"llama","families":["llama"],"parameter_size":"121K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":120960,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,263]},{"name":"output.weight","type":"F32","shape":[128,263]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools","thinking"],"modified_at":"2027-01-02T10:32:52.297077621Z"}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-5622af2b-0","options":{}}'
-    headers: {}
-    method: POST
-    uri: http://127.0.0.1:1/api/generate
-  response:
-    body:
-      string: '{"model":"puppet-5622af2b-0","created_at":"2027-01-02T10:32:52.348701906Z","response":"","done":true,"done_reason":"load"}'
+        }}","details":{"parent_model":"puppet-5622af2b-0:latest","format":"gguf","family":"llama","families":["llama"],"parameter_size":"121K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":120960,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,263]},{"name":"output.weight","type":"F32","shape":[128,263]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools","thinking"],"modified_at":"2027-01-02T15:35:14.137739517Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -79,7 +51,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-5622af2b-0:latest","model":"puppet-5622af2b-0:latest","size":873472,"digest":"34c1f26b5103c40b987c35c555a9f34dbd233c1db219dfe0d2d5e9f521f36a11","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"121K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:37:52.348841417Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"minilm:latest","model":"minilm:latest","size":85149696,"digest":"6cf97aa9ab2e7b3b0dc526238904e189ea5bf0076e1d102b61d21fa09e34caea","details":{"parent_model":"","format":"gguf","family":"bert","families":["bert"],"parameter_size":"22.57M","quantization_level":"F16"},"expires_at":"2027-01-02T15:38:40.501305473Z","size_vram":0,"context_length":512}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -87,20 +59,40 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-5622af2b-0","messages":[{"role":"system","content":"S1\n\nS2"},{"role":"user","content":"Tides
-      for Oban?"},{"role":"assistant","content":"A"},{"role":"system","content":"LATE"},{"role":"user","content":"LAST"}],"options":{"num_ctx":8192},"truncate":false,"shift":false,"stream":true}'
+    body: '{"model":"puppet-5622af2b-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."},{"role":"assistant","content":"marked_answer"},{"role":"system","content":"marked_late"},{"role":"user","content":"And
+      the cape."}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-5622af2b-0","created_at":"2027-01-02T10:32:52.385450404Z","message":{"role":"assistant","content":"He"},"done":false}
+      string: '{"model":"puppet-5622af2b-0","created_at":"2027-01-02T15:35:14.512189678Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003cbos\u003e\u003c|turn\u003esystem\n\u003c|think|\u003e\nmarked_system\u003c|tool\u003edeclaration:survey{description:\u003c|\"|\u003emarked_tool\u003c|\"|\u003e,parameters:{properties:{note:{description:\u003c|\"|\u003eA
+        note.\u003c|\"|\u003e,type:\u003c|\"|\u003eSTRING\u003c|\"|\u003e}},type:\u003c|\"|\u003eOBJECT\u003c|\"|\u003e}}\u003ctool|\u003e\u003cturn|\u003e\n\u003c|turn\u003euser\nSurvey
+        the bay.\u003cturn|\u003e\n\u003c|turn\u003emodel\nmarked_answer\u003cturn|\u003e\n\u003c|turn\u003esystem\nmarked_late\u003cturn|\u003e\n\u003c|turn\u003euser\nAnd
+        the cape.\u003cturn|\u003e\n\u003c|turn\u003emodel\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-5622af2b-0","options":{},"truncate":false,"shift":false,"messages":[{"role":"system","content":"S1\n\nS2"},{"role":"user","content":"Tides
+      for Oban?"},{"role":"assistant","content":"A"},{"role":"system","content":"LATE"},{"role":"user","content":"LAST"}],"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-5622af2b-0","created_at":"2027-01-02T15:35:14.523281379Z","message":{"role":"assistant","content":"He"},"done":false}
 
-        {"model":"puppet-5622af2b-0","created_at":"2027-01-02T10:32:52.386145859Z","message":{"role":"assistant","content":"ll"},"done":false}
+        {"model":"puppet-5622af2b-0","created_at":"2027-01-02T15:35:14.524369656Z","message":{"role":"assistant","content":"ll"},"done":false}
 
-        {"model":"puppet-5622af2b-0","created_at":"2027-01-02T10:32:52.386303606Z","message":{"role":"assistant","content":"o."},"done":false}
+        {"model":"puppet-5622af2b-0","created_at":"2027-01-02T15:35:14.524774945Z","message":{"role":"assistant","content":"o."},"done":false}
 
-        {"model":"puppet-5622af2b-0","created_at":"2027-01-02T10:32:52.386309444Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":35042765,"load_duration":31625431,"prompt_eval_count":163,"prompt_eval_duration":1581385,"eval_count":4,"eval_duration":977278}
+        {"model":"puppet-5622af2b-0","created_at":"2027-01-02T15:35:14.525095415Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":10137204,"load_duration":2597051,"prompt_eval_count":163,"prompt_eval_duration":4001661,"eval_count":4,"eval_duration":2052331}
 
         '
     headers:
@@ -110,14 +102,28 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-5622af2b-0","messages":[{"role":"system","content":"S1\n\nS2"},{"role":"user","content":"Tides
-      for Oban?"},{"role":"assistant","content":"A"},{"role":"system","content":"LATE"},{"role":"user","content":"LAST"}],"options":{"num_ctx":8192},"truncate":false,"shift":false,"stream":true,"_debug_render_only":true}'
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/ps
+  response:
+    body:
+      string: '{"models":[{"name":"puppet-5622af2b-0:latest","model":"puppet-5622af2b-0:latest","size":873472,"digest":"34c1f26b5103c40b987c35c555a9f34dbd233c1db219dfe0d2d5e9f521f36a11","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"121K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:40:14.526810966Z","size_vram":0,"context_length":4096},{"name":"minilm:latest","model":"minilm:latest","size":85149696,"digest":"6cf97aa9ab2e7b3b0dc526238904e189ea5bf0076e1d102b61d21fa09e34caea","details":{"parent_model":"","format":"gguf","family":"bert","families":["bert"],"parameter_size":"22.57M","quantization_level":"F16"},"expires_at":"2027-01-02T15:38:40.501305473Z","size_vram":0,"context_length":512}]}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-5622af2b-0","options":{},"truncate":false,"shift":false,"messages":[{"role":"system","content":"S1\n\nS2"},{"role":"user","content":"Tides
+      for Oban?"},{"role":"assistant","content":"A"},{"role":"system","content":"LATE"},{"role":"user","content":"LAST"}],"stream":true,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-5622af2b-0","created_at":"2027-01-02T10:32:52.407671237Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003cbos\u003e\u003c|turn\u003esystem\n\u003c|think|\u003e\nS1\n\nS2\u003cturn|\u003e\n\u003c|turn\u003euser\nTides
+      string: '{"model":"puppet-5622af2b-0","created_at":"2027-01-02T15:35:14.562375325Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003cbos\u003e\u003c|turn\u003esystem\n\u003c|think|\u003e\nS1\n\nS2\u003cturn|\u003e\n\u003c|turn\u003euser\nTides
         for Oban?\u003cturn|\u003e\n\u003c|turn\u003emodel\nA\u003cturn|\u003e\n\u003c|turn\u003esystem\nLATE\u003cturn|\u003e\n\u003c|turn\u003euser\nLAST\u003cturn|\u003e\n\u003c|turn\u003emodel\n"}}'
     headers:
       content-type:

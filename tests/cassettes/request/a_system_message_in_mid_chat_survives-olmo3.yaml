@@ -3,20 +3,6 @@ interactions:
     body: ''
     headers: {}
     method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
     uri: http://127.0.0.1:1/api/version
   response:
     body:
@@ -44,14 +30,14 @@ interactions:
         {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{ end }}{{ end }}\n{{
         end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range .Messages }}{{
         $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end }}\"\"\"\nRENDERER
-        olmo3\nPARSER olmo3\nPARAMETER num_thread 1\nPARAMETER temperature 0\n","parameters":"temperature                    0\nnum_thread                     1","template":"{{-
+        olmo3\nPARSER olmo3\nPARAMETER num_thread 1\nPARAMETER temperature 0\n","parameters":"num_thread                     1\ntemperature                    0","template":"{{-
         if .Tools }}\u003c|tools|\u003e\n{{ range .Tools }}{{ json . }}\n{{ end }}{{
         end }}{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role \"assistant\"
         }}{{ end }}{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls }}\u003ctool_call\u003e\n{\"name\":
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"puppet-c025aa16-0:latest","format":"gguf","family":"llama","families":["llama"],"parameter_size":"121K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":120960,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,263]},{"name":"output.weight","type":"F32","shape":[128,263]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:32:51.853733574Z"}'
+        }}","details":{"parent_model":"puppet-c025aa16-0:latest","format":"gguf","family":"llama","families":["llama"],"parameter_size":"121K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":120960,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,263]},{"name":"output.weight","type":"F32","shape":[128,263]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T15:35:13.091503477Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -59,21 +45,57 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-c025aa16-0","messages":[{"role":"system","content":"S1\n\nS2"},{"role":"user","content":"Tides
-      for Oban?"},{"role":"assistant","content":"A"},{"role":"user","content":"System
-      message: LATE"},{"role":"user","content":"LAST"}],"options":{},"truncate":false,"shift":false,"stream":true}'
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/ps
+  response:
+    body:
+      string: '{"models":[{"name":"minilm:latest","model":"minilm:latest","size":85149696,"digest":"6cf97aa9ab2e7b3b0dc526238904e189ea5bf0076e1d102b61d21fa09e34caea","details":{"parent_model":"","format":"gguf","family":"bert","families":["bert"],"parameter_size":"22.57M","quantization_level":"F16"},"expires_at":"2027-01-02T15:38:40.501305473Z","size_vram":0,"context_length":512}]}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-c025aa16-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."},{"role":"assistant","content":"marked_answer"},{"role":"system","content":"marked_late"},{"role":"user","content":"And
+      the cape."}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-c025aa16-0","created_at":"2027-01-02T10:32:52.142201701Z","message":{"role":"assistant","content":"He"},"done":false}
+      string: '{"model":"puppet-c025aa16-0","created_at":"2027-01-02T15:35:13.539180533Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|im_start|\u003esystem\nmarked_system\u003cfunctions\u003e[{\"type\":
+        \"function\", \"function\": {\"name\": \"survey\", \"description\": \"marked_tool\",
+        \"parameters\": {\"type\": \"object\", \"properties\": {\"note\": {\"type\":
+        \"string\", \"description\": \"A note.\"}}}}}]\u003c/functions\u003e\u003c|im_end|\u003e\n\u003c|im_start|\u003euser\nSurvey
+        the bay.\u003c|im_end|\u003e\n\u003c|im_start|\u003eassistant\nmarked_answer\u003c|im_end|\u003e\n\u003c|im_start|\u003euser\nAnd
+        the cape.\u003c|im_end|\u003e\n\u003c|im_start|\u003eassistant\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-c025aa16-0","options":{},"truncate":false,"shift":false,"messages":[{"role":"system","content":"S1\n\nS2"},{"role":"user","content":"Tides
+      for Oban?"},{"role":"assistant","content":"A"},{"role":"user","content":"System
+      message: LATE\n\nLAST"}],"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-c025aa16-0","created_at":"2027-01-02T15:35:13.552297485Z","message":{"role":"assistant","content":"He"},"done":false}
 
-        {"model":"puppet-c025aa16-0","created_at":"2027-01-02T10:32:52.142315893Z","message":{"role":"assistant","content":"ll"},"done":false}
+        {"model":"puppet-c025aa16-0","created_at":"2027-01-02T15:35:13.554086814Z","message":{"role":"assistant","content":"ll"},"done":false}
 
-        {"model":"puppet-c025aa16-0","created_at":"2027-01-02T10:32:52.142343194Z","message":{"role":"assistant","content":"o."},"done":false}
+        {"model":"puppet-c025aa16-0","created_at":"2027-01-02T15:35:13.554131268Z","message":{"role":"assistant","content":"o."},"done":false}
 
-        {"model":"puppet-c025aa16-0","created_at":"2027-01-02T10:32:52.142405988Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":282783017,"load_duration":279784232,"prompt_eval_count":215,"prompt_eval_duration":1928177,"eval_count":4,"eval_duration":111227}
+        {"model":"puppet-c025aa16-0","created_at":"2027-01-02T15:35:13.554945772Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":13200418,"load_duration":2246996,"prompt_eval_count":189,"prompt_eval_duration":6948566,"eval_count":4,"eval_duration":298779}
 
         '
     headers:
@@ -89,7 +111,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-c025aa16-0:latest","model":"puppet-c025aa16-0:latest","size":873472,"digest":"5fd54896aa55f26c7b6bc4857d65081615a67214125b23fb8d420c3c42359e65","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"121K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:37:52.142476254Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-c025aa16-0:latest","model":"puppet-c025aa16-0:latest","size":873472,"digest":"5fd54896aa55f26c7b6bc4857d65081615a67214125b23fb8d420c3c42359e65","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"121K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:40:13.555082849Z","size_vram":0,"context_length":4096},{"name":"minilm:latest","model":"minilm:latest","size":85149696,"digest":"6cf97aa9ab2e7b3b0dc526238904e189ea5bf0076e1d102b61d21fa09e34caea","details":{"parent_model":"","format":"gguf","family":"bert","families":["bert"],"parameter_size":"22.57M","quantization_level":"F16"},"expires_at":"2027-01-02T15:38:40.501305473Z","size_vram":0,"context_length":512}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -97,17 +119,17 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-c025aa16-0","messages":[{"role":"system","content":"S1\n\nS2"},{"role":"user","content":"Tides
+    body: '{"model":"puppet-c025aa16-0","options":{},"truncate":false,"shift":false,"messages":[{"role":"system","content":"S1\n\nS2"},{"role":"user","content":"Tides
       for Oban?"},{"role":"assistant","content":"A"},{"role":"user","content":"System
-      message: LATE"},{"role":"user","content":"LAST"}],"options":{},"truncate":false,"shift":false,"stream":true,"_debug_render_only":true}'
+      message: LATE\n\nLAST"}],"stream":true,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-c025aa16-0","created_at":"2027-01-02T10:32:52.165736748Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|im_start|\u003esystem\nS1\n\nS2\u003c|im_end|\u003e\n\u003c|im_start|\u003euser\nTides
+      string: '{"model":"puppet-c025aa16-0","created_at":"2027-01-02T15:35:13.636962921Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|im_start|\u003esystem\nS1\n\nS2\u003c|im_end|\u003e\n\u003c|im_start|\u003euser\nTides
         for Oban?\u003c|im_end|\u003e\n\u003c|im_start|\u003eassistant\nA\u003c|im_end|\u003e\n\u003c|im_start|\u003euser\nSystem
-        message: LATE\u003c|im_end|\u003e\n\u003c|im_start|\u003euser\nLAST\u003c|im_end|\u003e\n\u003c|im_start|\u003eassistant\n"}}'
+        message: LATE\n\nLAST\u003c|im_end|\u003e\n\u003c|im_start|\u003eassistant\n"}}'
     headers:
       content-type:
       - application/json; charset=utf-8

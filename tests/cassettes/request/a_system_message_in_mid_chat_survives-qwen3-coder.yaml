@@ -3,20 +3,6 @@ interactions:
     body: ''
     headers: {}
     method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
     uri: http://127.0.0.1:1/api/version
   response:
     body:
@@ -52,7 +38,7 @@ interactions:
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"puppet-bf2a3565-0:latest","format":"gguf","family":"llama","families":["llama"],"parameter_size":"121K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":120960,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,263]},{"name":"output.weight","type":"F32","shape":[128,263]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:32:50.932653421Z"}'
+        }}","details":{"parent_model":"puppet-bf2a3565-0:latest","format":"gguf","family":"llama","families":["llama"],"parameter_size":"121K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":120960,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,263]},{"name":"output.weight","type":"F32","shape":[128,263]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T15:35:10.989033784Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -60,21 +46,65 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-bf2a3565-0","messages":[{"role":"system","content":"S1\n\nS2"},{"role":"user","content":"Tides
-      for Oban?"},{"role":"assistant","content":"A"},{"role":"user","content":"System
-      message: LATE"},{"role":"user","content":"LAST"}],"options":{},"truncate":false,"shift":false,"stream":true}'
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/ps
+  response:
+    body:
+      string: '{"models":[{"name":"minilm:latest","model":"minilm:latest","size":85149696,"digest":"6cf97aa9ab2e7b3b0dc526238904e189ea5bf0076e1d102b61d21fa09e34caea","details":{"parent_model":"","format":"gguf","family":"bert","families":["bert"],"parameter_size":"22.57M","quantization_level":"F16"},"expires_at":"2027-01-02T15:38:40.501305473Z","size_vram":0,"context_length":512}]}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-bf2a3565-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."},{"role":"assistant","content":"marked_answer"},{"role":"system","content":"marked_late"},{"role":"user","content":"And
+      the cape."}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-bf2a3565-0","created_at":"2027-01-02T10:32:51.21746831Z","message":{"role":"assistant","content":"He"},"done":false}
+      string: '{"model":"puppet-bf2a3565-0","created_at":"2027-01-02T15:35:11.136600657Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|im_start|\u003esystem\nmarked_system\n\n#
+        Tools\n\nYou have access to the following functions:\n\n\u003ctools\u003e\n\u003cfunction\u003e\n\u003cname\u003esurvey\u003c/name\u003e\n\u003cdescription\u003emarked_tool\u003c/description\u003e\n\u003cparameters\u003e\n\u003cparameter\u003e\n\u003cname\u003enote\u003c/name\u003e\n\u003ctype\u003estring\u003c/type\u003e\n\u003cdescription\u003eA
+        note.\u003c/description\u003e\n\u003c/parameter\u003e\n\u003c/parameters\u003e\n\u003c/function\u003e\n\u003c/tools\u003e\n\nIf
+        you choose to call a function ONLY reply in the following format with NO suffix:\n\n\u003ctool_call\u003e\n\u003cfunction=example_function_name\u003e\n\u003cparameter=example_parameter_1\u003e\nvalue_1\n\u003c/parameter\u003e\n\u003cparameter=example_parameter_2\u003e\nThis
+        is the value for the second parameter\nthat can span\nmultiple lines\n\u003c/parameter\u003e\n\u003c/function\u003e\n\u003c/tool_call\u003e\n\n\u003cIMPORTANT\u003e\nReminder:\n-
+        Function calls MUST follow the specified format: an inner \u003cfunction=...\u003e\u003c/function\u003e
+        block must be nested within \u003ctool_call\u003e\u003c/tool_call\u003e XML
+        tags\n- Required parameters MUST be specified\n- You may provide optional
+        reasoning for your function call in natural language BEFORE the function call,
+        but NOT after\n- If there is no function call available, answer the question
+        like normal with your current knowledge and do not tell the user about function
+        calls\n\u003c/IMPORTANT\u003e\u003c|im_end|\u003e\n\u003c|im_start|\u003euser\nSurvey
+        the bay.\u003c|im_end|\u003e\n\u003c|im_start|\u003eassistant\nmarked_answer\u003c|im_end|\u003e\n\u003c|im_start|\u003euser\nAnd
+        the cape.\u003c|im_end|\u003e\n\u003c|im_start|\u003eassistant\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-bf2a3565-0","options":{},"truncate":false,"shift":false,"messages":[{"role":"system","content":"S1\n\nS2"},{"role":"user","content":"Tides
+      for Oban?"},{"role":"assistant","content":"A"},{"role":"user","content":"System
+      message: LATE\n\nLAST"}],"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-bf2a3565-0","created_at":"2027-01-02T15:35:11.156826536Z","message":{"role":"assistant","content":"He"},"done":false}
 
-        {"model":"puppet-bf2a3565-0","created_at":"2027-01-02T10:32:51.217637384Z","message":{"role":"assistant","content":"ll"},"done":false}
+        {"model":"puppet-bf2a3565-0","created_at":"2027-01-02T15:35:11.156851072Z","message":{"role":"assistant","content":"ll"},"done":false}
 
-        {"model":"puppet-bf2a3565-0","created_at":"2027-01-02T10:32:51.21780092Z","message":{"role":"assistant","content":"o."},"done":false}
+        {"model":"puppet-bf2a3565-0","created_at":"2027-01-02T15:35:11.156933687Z","message":{"role":"assistant","content":"o."},"done":false}
 
-        {"model":"puppet-bf2a3565-0","created_at":"2027-01-02T10:32:51.217910625Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":280058824,"load_duration":276600629,"prompt_eval_count":215,"prompt_eval_duration":2057501,"eval_count":4,"eval_duration":685650}
+        {"model":"puppet-bf2a3565-0","created_at":"2027-01-02T15:35:11.156947823Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":17953856,"load_duration":6041429,"prompt_eval_count":189,"prompt_eval_duration":9653189,"eval_count":4,"eval_duration":577160}
 
         '
     headers:
@@ -90,7 +120,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-bf2a3565-0:latest","model":"puppet-bf2a3565-0:latest","size":873472,"digest":"4ad06fc7133276f17579a062985a8a5a6ba7393e4a00f0117746a0180a340030","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"121K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:37:51.217967661Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-bf2a3565-0:latest","model":"puppet-bf2a3565-0:latest","size":873472,"digest":"4ad06fc7133276f17579a062985a8a5a6ba7393e4a00f0117746a0180a340030","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"121K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:40:11.157055595Z","size_vram":0,"context_length":4096},{"name":"minilm:latest","model":"minilm:latest","size":85149696,"digest":"6cf97aa9ab2e7b3b0dc526238904e189ea5bf0076e1d102b61d21fa09e34caea","details":{"parent_model":"","format":"gguf","family":"bert","families":["bert"],"parameter_size":"22.57M","quantization_level":"F16"},"expires_at":"2027-01-02T15:38:40.501305473Z","size_vram":0,"context_length":512}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -98,17 +128,17 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-bf2a3565-0","messages":[{"role":"system","content":"S1\n\nS2"},{"role":"user","content":"Tides
+    body: '{"model":"puppet-bf2a3565-0","options":{},"truncate":false,"shift":false,"messages":[{"role":"system","content":"S1\n\nS2"},{"role":"user","content":"Tides
       for Oban?"},{"role":"assistant","content":"A"},{"role":"user","content":"System
-      message: LATE"},{"role":"user","content":"LAST"}],"options":{},"truncate":false,"shift":false,"stream":true,"_debug_render_only":true}'
+      message: LATE\n\nLAST"}],"stream":true,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-bf2a3565-0","created_at":"2027-01-02T10:32:51.242000525Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|im_start|\u003esystem\nS1\n\nS2\u003c|im_end|\u003e\n\u003c|im_start|\u003euser\nTides
+      string: '{"model":"puppet-bf2a3565-0","created_at":"2027-01-02T15:35:11.233527233Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|im_start|\u003esystem\nS1\n\nS2\u003c|im_end|\u003e\n\u003c|im_start|\u003euser\nTides
         for Oban?\u003c|im_end|\u003e\n\u003c|im_start|\u003eassistant\nA\u003c|im_end|\u003e\n\u003c|im_start|\u003euser\nSystem
-        message: LATE\u003c|im_end|\u003e\n\u003c|im_start|\u003euser\nLAST\u003c|im_end|\u003e\n\u003c|im_start|\u003eassistant\n"}}'
+        message: LATE\n\nLAST\u003c|im_end|\u003e\n\u003c|im_start|\u003eassistant\n"}}'
     headers:
       content-type:
       - application/json; charset=utf-8

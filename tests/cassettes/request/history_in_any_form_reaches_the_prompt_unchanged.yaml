@@ -3,20 +3,6 @@ interactions:
     body: ''
     headers: {}
     method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
     uri: http://127.0.0.1:1/api/version
   response:
     body:
@@ -52,21 +38,7 @@ interactions:
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-9ac320a8d3f7efb5aedc2aa6410413bff91d2299ed6ca809471bdbf47727d182","format":"gguf","family":"llama","families":["llama"],"parameter_size":"121K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":120960,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,263]},{"name":"output.weight","type":"F32","shape":[128,263]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools","thinking"],"modified_at":"2027-01-02T10:32:49.756416726Z"}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-894a3a53-0","options":{}}'
-    headers: {}
-    method: POST
-    uri: http://127.0.0.1:1/api/generate
-  response:
-    body:
-      string: '{"model":"puppet-894a3a53-0","created_at":"2027-01-02T10:32:50.051664768Z","response":"","done":true,"done_reason":"load"}'
+        }}","details":{"parent_model":"blobs/sha256-9ac320a8d3f7efb5aedc2aa6410413bff91d2299ed6ca809471bdbf47727d182","format":"gguf","family":"llama","families":["llama"],"parameter_size":"121K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":120960,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,263]},{"name":"output.weight","type":"F32","shape":[128,263]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools","thinking"],"modified_at":"2027-01-02T15:35:09.041049293Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -80,7 +52,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-894a3a53-0:latest","model":"puppet-894a3a53-0:latest","size":873472,"digest":"005b8dc659402b5aa6e83a9f6735c56d9bd22dfb058be4888dc18e2929cb55fc","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"121K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:37:50.051809185Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"minilm:latest","model":"minilm:latest","size":85149696,"digest":"6cf97aa9ab2e7b3b0dc526238904e189ea5bf0076e1d102b61d21fa09e34caea","details":{"parent_model":"","format":"gguf","family":"bert","families":["bert"],"parameter_size":"22.57M","quantization_level":"F16"},"expires_at":"2027-01-02T15:38:40.501305473Z","size_vram":0,"context_length":512}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -88,14 +60,17 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-894a3a53-0","messages":[{"role":"system","content":"RULES"},{"role":"user","content":"ONE\nTWO"},{"role":"assistant","content":"PREAMBLE","thinking":"THOUGHT","tool_calls":[{"id":"c1","function":{"name":"tides","arguments":{"harbour":"Wick"}}},{"id":"c2","function":{"name":"tides","arguments":{"harbour":"Oban"}}}]},{"role":"tool","content":"FIRST","tool_call_id":"c1","tool_name":"tides"},{"role":"tool","content":"SECOND","tool_call_id":"c2","tool_name":"tides"},{"role":"user","content":"ASIDE"},{"role":"assistant","content":"","tool_calls":[{"id":"c3","function":{"name":"tides","arguments":{"malformed_arguments":"{\"harbour\":
-      \"Cut"}}}]},{"role":"tool","content":"{\"error\": \"BAD\"}","tool_call_id":"c3","tool_name":"tides"}],"options":{"num_ctx":8192},"truncate":false,"shift":false,"stream":false}'
+    body: '{"model":"puppet-894a3a53-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-894a3a53-0","created_at":"2027-01-02T10:32:50.344897463Z","message":{"role":"assistant","content":"Done."},"done":true,"done_reason":"stop","total_duration":290923085,"load_duration":281949094,"prompt_eval_count":433,"prompt_eval_duration":7305065,"eval_count":3,"eval_duration":662906}'
+      string: '{"model":"puppet-894a3a53-0","created_at":"2027-01-02T15:35:09.391748046Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n"}}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -103,14 +78,63 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-894a3a53-0","messages":[{"role":"system","content":"RULES"},{"role":"user","content":"ONE\nTWO"},{"role":"assistant","content":"PREAMBLE","thinking":"THOUGHT","tool_calls":[{"id":"c1","function":{"name":"tides","arguments":{"harbour":"Wick"}}},{"id":"c2","function":{"name":"tides","arguments":{"harbour":"Oban"}}}]},{"role":"tool","content":"FIRST","tool_call_id":"c1","tool_name":"tides"},{"role":"tool","content":"SECOND","tool_call_id":"c2","tool_name":"tides"},{"role":"user","content":"ASIDE"},{"role":"assistant","content":"","tool_calls":[{"id":"c3","function":{"name":"tides","arguments":{"malformed_arguments":"{\"harbour\":
-      \"Cut"}}}]},{"role":"tool","content":"{\"error\": \"BAD\"}","tool_call_id":"c3","tool_name":"tides"}],"options":{"num_ctx":8192},"truncate":false,"shift":false,"stream":false,"_debug_render_only":true}'
+    body: '{"model":"puppet-894a3a53-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."},{"role":"assistant","content":"","tool_calls":[{"id":"probe0001","function":{"name":"survey","arguments":{"note":"marked_call"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0001"},{"role":"assistant","content":"marked_text","tool_calls":[{"id":"probe0002","function":{"name":"survey","arguments":{"note":"beside"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0002"}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-894a3a53-0","created_at":"2027-01-02T10:32:50.375930404Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|system|\u003e\nRULES\n\u003c|user|\u003e\nONE\nTWO\n\u003c|assistant|\u003e\n\u003cthink\u003eTHOUGHT\u003c/think\u003ePREAMBLE\u003ctool_call\u003e\n{\"name\":
+      string: '{"model":"puppet-894a3a53-0","created_at":"2027-01-02T15:35:09.396760058Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\": \"survey\",
+        \"arguments\": {\"note\":\"marked_call\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\nmarked_text\u003ctool_call\u003e\n{\"name\":
+        \"survey\", \"arguments\": {\"note\":\"beside\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-894a3a53-0","options":{},"truncate":false,"shift":false,"messages":[{"role":"system","content":"RULES"},{"role":"user","content":"ONE\nTWO"},{"role":"assistant","content":"PREAMBLE","thinking":"THOUGHT","tool_calls":[{"id":"c1","function":{"name":"tides","arguments":{"harbour":"Wick"}}},{"id":"c2","function":{"name":"tides","arguments":{"harbour":"Oban"}}}]},{"role":"tool","content":"FIRST","tool_call_id":"c1","tool_name":"tides"},{"role":"tool","content":"SECOND","tool_call_id":"c2","tool_name":"tides"},{"role":"user","content":"ASIDE"},{"role":"assistant","content":"","tool_calls":[{"id":"c3","function":{"name":"tides","arguments":{"malformed_arguments":"{\"harbour\":
+      \"Cut"}}}]},{"role":"tool","content":"{\"error\": \"BAD\"}","tool_call_id":"c3","tool_name":"tides"}],"stream":false}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-894a3a53-0","created_at":"2027-01-02T15:35:09.418126982Z","message":{"role":"assistant","content":"Done."},"done":true,"done_reason":"stop","total_duration":19118767,"load_duration":1579186,"prompt_eval_count":433,"prompt_eval_duration":14900150,"eval_count":3,"eval_duration":1321493}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/ps
+  response:
+    body:
+      string: '{"models":[{"name":"puppet-894a3a53-0:latest","model":"puppet-894a3a53-0:latest","size":873472,"digest":"5806a79f37f62441b12a2f6c9ab2db0af4c52083dd7686d00ddff24e0290e36a","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"121K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:40:09.419860587Z","size_vram":0,"context_length":4096},{"name":"minilm:latest","model":"minilm:latest","size":85149696,"digest":"6cf97aa9ab2e7b3b0dc526238904e189ea5bf0076e1d102b61d21fa09e34caea","details":{"parent_model":"","format":"gguf","family":"bert","families":["bert"],"parameter_size":"22.57M","quantization_level":"F16"},"expires_at":"2027-01-02T15:38:40.501305473Z","size_vram":0,"context_length":512}]}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-894a3a53-0","options":{},"truncate":false,"shift":false,"messages":[{"role":"system","content":"RULES"},{"role":"user","content":"ONE\nTWO"},{"role":"assistant","content":"PREAMBLE","thinking":"THOUGHT","tool_calls":[{"id":"c1","function":{"name":"tides","arguments":{"harbour":"Wick"}}},{"id":"c2","function":{"name":"tides","arguments":{"harbour":"Oban"}}}]},{"role":"tool","content":"FIRST","tool_call_id":"c1","tool_name":"tides"},{"role":"tool","content":"SECOND","tool_call_id":"c2","tool_name":"tides"},{"role":"user","content":"ASIDE"},{"role":"assistant","content":"","tool_calls":[{"id":"c3","function":{"name":"tides","arguments":{"malformed_arguments":"{\"harbour\":
+      \"Cut"}}}]},{"role":"tool","content":"{\"error\": \"BAD\"}","tool_call_id":"c3","tool_name":"tides"}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-894a3a53-0","created_at":"2027-01-02T15:35:09.453244886Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|system|\u003e\nRULES\n\u003c|user|\u003e\nONE\nTWO\n\u003c|assistant|\u003e\n\u003cthink\u003eTHOUGHT\u003c/think\u003ePREAMBLE\u003ctool_call\u003e\n{\"name\":
         \"tides\", \"arguments\": {\"harbour\":\"Wick\"}}\n\u003c/tool_call\u003e\u003ctool_call\u003e\n{\"name\":
         \"tides\", \"arguments\": {\"harbour\":\"Oban\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nFIRST\n\u003c|tool|\u003e\nSECOND\n\u003c|user|\u003e\nASIDE\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\":
         \"tides\", \"arguments\": {\"malformed_arguments\":\"{\\\"harbour\\\": \\\"Cut\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\n{\"error\":

@@ -3,20 +3,6 @@ interactions:
     body: ''
     headers: {}
     method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
     uri: http://127.0.0.1:1/api/version
   response:
     body:
@@ -51,7 +37,7 @@ interactions:
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-d7fba2a1daa923a6a3be39fa4b0099c8e1c551975441d3a7f8b622b6d07eda51","format":"gguf","family":"llama","families":["llama"],"parameter_size":"122K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":122240,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,268]},{"name":"output.weight","type":"F32","shape":[128,268]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools","thinking"],"modified_at":"2027-01-02T10:33:22.72408758Z"}'
+        }}","details":{"parent_model":"blobs/sha256-d7fba2a1daa923a6a3be39fa4b0099c8e1c551975441d3a7f8b622b6d07eda51","format":"gguf","family":"llama","families":["llama"],"parameter_size":"122K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":122240,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,268]},{"name":"output.weight","type":"F32","shape":[128,268]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools","thinking"],"modified_at":"2027-01-02T15:36:42.753279702Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -59,30 +45,44 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-dfe45316-0","messages":[{"role":"user","content":"Tides
-      for Oban?"}],"format":{"type":"object","properties":{"ok":{"const":true}},"required":["ok"]},"think":false,"options":{},"truncate":false,"shift":false,"stream":true}'
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/ps
+  response:
+    body:
+      string: '{"models":[{"name":"minilm:latest","model":"minilm:latest","size":85149696,"digest":"6cf97aa9ab2e7b3b0dc526238904e189ea5bf0076e1d102b61d21fa09e34caea","details":{"parent_model":"","format":"gguf","family":"bert","families":["bert"],"parameter_size":"22.57M","quantization_level":"F16"},"expires_at":"2027-01-02T15:38:40.501305473Z","size_vram":0,"context_length":512}]}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-dfe45316-0","options":{},"truncate":false,"shift":false,"messages":[{"role":"user","content":"Tides
+      for Oban?"}],"format":{"type":"object","properties":{"ok":{"const":true}},"required":["ok"]},"think":false,"stream":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-dfe45316-0","created_at":"2027-01-02T10:33:23.010256783Z","message":{"role":"assistant","content":"Hm"},"done":false}
+      string: '{"model":"puppet-dfe45316-0","created_at":"2027-01-02T15:36:43.111973139Z","message":{"role":"assistant","content":"Hm"},"done":false}
 
-        {"model":"puppet-dfe45316-0","created_at":"2027-01-02T10:33:23.010265085Z","message":{"role":"assistant","content":"."},"done":false}
+        {"model":"puppet-dfe45316-0","created_at":"2027-01-02T15:36:43.113108755Z","message":{"role":"assistant","content":"."},"done":false}
 
-        {"model":"puppet-dfe45316-0","created_at":"2027-01-02T10:33:23.010303633Z","message":{"role":"assistant","content":"\u003c/t"},"done":false}
+        {"model":"puppet-dfe45316-0","created_at":"2027-01-02T15:36:43.113573495Z","message":{"role":"assistant","content":"\u003c/t"},"done":false}
 
-        {"model":"puppet-dfe45316-0","created_at":"2027-01-02T10:33:23.010305666Z","message":{"role":"assistant","content":"hi"},"done":false}
+        {"model":"puppet-dfe45316-0","created_at":"2027-01-02T15:36:43.113963425Z","message":{"role":"assistant","content":"hi"},"done":false}
 
-        {"model":"puppet-dfe45316-0","created_at":"2027-01-02T10:33:23.010317494Z","message":{"role":"assistant","content":"nk"},"done":false}
+        {"model":"puppet-dfe45316-0","created_at":"2027-01-02T15:36:43.114303121Z","message":{"role":"assistant","content":"nk"},"done":false}
 
-        {"model":"puppet-dfe45316-0","created_at":"2027-01-02T10:33:23.010319687Z","message":{"role":"assistant","content":"\u003eP"},"done":false}
+        {"model":"puppet-dfe45316-0","created_at":"2027-01-02T15:36:43.115890151Z","message":{"role":"assistant","content":"\u003eP"},"done":false}
 
-        {"model":"puppet-dfe45316-0","created_at":"2027-01-02T10:33:23.010330644Z","message":{"role":"assistant","content":"ro"},"done":false}
+        {"model":"puppet-dfe45316-0","created_at":"2027-01-02T15:36:43.115897455Z","message":{"role":"assistant","content":"ro"},"done":false}
 
-        {"model":"puppet-dfe45316-0","created_at":"2027-01-02T10:33:23.010332507Z","message":{"role":"assistant","content":"se."},"done":false}
+        {"model":"puppet-dfe45316-0","created_at":"2027-01-02T15:36:43.116087861Z","message":{"role":"assistant","content":"se."},"done":false}
 
-        {"model":"puppet-dfe45316-0","created_at":"2027-01-02T10:33:23.010344334Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":280211223,"load_duration":278026651,"prompt_eval_count":39,"prompt_eval_duration":563366,"eval_count":9,"eval_duration":252058}
+        {"model":"puppet-dfe45316-0","created_at":"2027-01-02T15:36:43.116200151Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":338649299,"load_duration":330372116,"prompt_eval_count":39,"prompt_eval_duration":2419770,"eval_count":9,"eval_duration":1680063}
 
         '
     headers:
@@ -98,7 +98,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-dfe45316-0:latest","model":"puppet-dfe45316-0:latest","size":876032,"digest":"60bc95128b3c5dd5979ac883578cc52a23c1c0b1d4fe942652e1ae9fde866240","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"122K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:38:23.010384094Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-dfe45316-0:latest","model":"puppet-dfe45316-0:latest","size":876032,"digest":"23e0dab1f12bad1b5b93c30b56249688187daf79c8444512a67524f7fd486bc7","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"122K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:41:43.11804248Z","size_vram":0,"context_length":4096},{"name":"minilm:latest","model":"minilm:latest","size":85149696,"digest":"6cf97aa9ab2e7b3b0dc526238904e189ea5bf0076e1d102b61d21fa09e34caea","details":{"parent_model":"","format":"gguf","family":"bert","families":["bert"],"parameter_size":"22.57M","quantization_level":"F16"},"expires_at":"2027-01-02T15:38:40.501305473Z","size_vram":0,"context_length":512}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -106,43 +106,43 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-dfe45316-0","messages":[{"role":"user","content":"Tides
-      for Oban?"}],"format":{"type":"object","properties":{"ok":{"const":true}},"required":["ok"]},"think":true,"options":{"num_ctx":8192},"truncate":false,"shift":false,"stream":true}'
+    body: '{"model":"puppet-dfe45316-0","options":{},"truncate":false,"shift":false,"messages":[{"role":"user","content":"Tides
+      for Oban?"}],"format":{"type":"object","properties":{"ok":{"const":true}},"required":["ok"]},"think":true,"stream":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-dfe45316-0","created_at":"2027-01-02T10:33:23.296107988Z","message":{"role":"assistant","content":"","thinking":"Hm"},"done":false}
+      string: '{"model":"puppet-dfe45316-0","created_at":"2027-01-02T15:36:43.127693435Z","message":{"role":"assistant","content":"","thinking":"Hm"},"done":false}
 
-        {"model":"puppet-dfe45316-0","created_at":"2027-01-02T10:33:23.296116321Z","message":{"role":"assistant","content":"","thinking":"."},"done":false}
+        {"model":"puppet-dfe45316-0","created_at":"2027-01-02T15:36:43.128240789Z","message":{"role":"assistant","content":"","thinking":"."},"done":false}
 
-        {"model":"puppet-dfe45316-0","created_at":"2027-01-02T10:33:23.298057106Z","message":{"role":"assistant","content":"{"},"done":false}
+        {"model":"puppet-dfe45316-0","created_at":"2027-01-02T15:36:43.134618747Z","message":{"role":"assistant","content":"{"},"done":false}
 
-        {"model":"puppet-dfe45316-0","created_at":"2027-01-02T10:33:23.298061082Z","message":{"role":"assistant","content":"\""},"done":false}
+        {"model":"puppet-dfe45316-0","created_at":"2027-01-02T15:36:43.135195286Z","message":{"role":"assistant","content":"\""},"done":false}
 
-        {"model":"puppet-dfe45316-0","created_at":"2027-01-02T10:33:23.298121193Z","message":{"role":"assistant","content":"o"},"done":false}
+        {"model":"puppet-dfe45316-0","created_at":"2027-01-02T15:36:43.135214522Z","message":{"role":"assistant","content":"o"},"done":false}
 
-        {"model":"puppet-dfe45316-0","created_at":"2027-01-02T10:33:23.298123116Z","message":{"role":"assistant","content":"k"},"done":false}
+        {"model":"puppet-dfe45316-0","created_at":"2027-01-02T15:36:43.135277159Z","message":{"role":"assistant","content":"k"},"done":false}
 
-        {"model":"puppet-dfe45316-0","created_at":"2027-01-02T10:33:23.298134082Z","message":{"role":"assistant","content":"\""},"done":false}
+        {"model":"puppet-dfe45316-0","created_at":"2027-01-02T15:36:43.135307667Z","message":{"role":"assistant","content":"\""},"done":false}
 
-        {"model":"puppet-dfe45316-0","created_at":"2027-01-02T10:33:23.298137567Z","message":{"role":"assistant","content":"
+        {"model":"puppet-dfe45316-0","created_at":"2027-01-02T15:36:43.13531473Z","message":{"role":"assistant","content":"
         :"},"done":false}
 
-        {"model":"puppet-dfe45316-0","created_at":"2027-01-02T10:33:23.298149746Z","message":{"role":"assistant","content":"
+        {"model":"puppet-dfe45316-0","created_at":"2027-01-02T15:36:43.135526977Z","message":{"role":"assistant","content":"
         t"},"done":false}
 
-        {"model":"puppet-dfe45316-0","created_at":"2027-01-02T10:33:23.298151428Z","message":{"role":"assistant","content":"r"},"done":false}
+        {"model":"puppet-dfe45316-0","created_at":"2027-01-02T15:36:43.135531355Z","message":{"role":"assistant","content":"r"},"done":false}
 
-        {"model":"puppet-dfe45316-0","created_at":"2027-01-02T10:33:23.298177638Z","message":{"role":"assistant","content":"u"},"done":false}
+        {"model":"puppet-dfe45316-0","created_at":"2027-01-02T15:36:43.13556042Z","message":{"role":"assistant","content":"u"},"done":false}
 
-        {"model":"puppet-dfe45316-0","created_at":"2027-01-02T10:33:23.29817951Z","message":{"role":"assistant","content":"e"},"done":false}
+        {"model":"puppet-dfe45316-0","created_at":"2027-01-02T15:36:43.135703508Z","message":{"role":"assistant","content":"e"},"done":false}
 
-        {"model":"puppet-dfe45316-0","created_at":"2027-01-02T10:33:23.298191969Z","message":{"role":"assistant","content":"
+        {"model":"puppet-dfe45316-0","created_at":"2027-01-02T15:36:43.135917989Z","message":{"role":"assistant","content":"
         }"},"done":false}
 
-        {"model":"puppet-dfe45316-0","created_at":"2027-01-02T10:33:23.298194713Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":285249401,"load_duration":281201761,"prompt_eval_count":54,"prompt_eval_duration":125018,"eval_count":15,"eval_duration":418761}
+        {"model":"puppet-dfe45316-0","created_at":"2027-01-02T15:36:43.135932506Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":11671577,"load_duration":1547156,"prompt_eval_count":54,"prompt_eval_duration":470701,"eval_count":15,"eval_duration":584306}
 
         '
     headers:

@@ -3,20 +3,6 @@ interactions:
     body: ''
     headers: {}
     method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
     uri: http://127.0.0.1:1/api/version
   response:
     body:
@@ -51,7 +37,7 @@ interactions:
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-d7fba2a1daa923a6a3be39fa4b0099c8e1c551975441d3a7f8b622b6d07eda51","format":"gguf","family":"llama","families":["llama"],"parameter_size":"122K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":122240,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,268]},{"name":"output.weight","type":"F32","shape":[128,268]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools","thinking"],"modified_at":"2027-01-02T10:33:22.041075828Z"}'
+        }}","details":{"parent_model":"blobs/sha256-d7fba2a1daa923a6a3be39fa4b0099c8e1c551975441d3a7f8b622b6d07eda51","format":"gguf","family":"llama","families":["llama"],"parameter_size":"122K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":122240,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,268]},{"name":"output.weight","type":"F32","shape":[128,268]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools","thinking"],"modified_at":"2027-01-02T15:36:41.757688869Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -59,30 +45,44 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-5a40dc27-0","messages":[{"role":"user","content":"Tides
-      for Oban?"}],"format":{"type":"object","properties":{"ok":{"const":true}},"required":["ok"]},"think":false,"options":{},"truncate":false,"shift":false,"stream":true}'
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/ps
+  response:
+    body:
+      string: '{"models":[{"name":"minilm:latest","model":"minilm:latest","size":85149696,"digest":"6cf97aa9ab2e7b3b0dc526238904e189ea5bf0076e1d102b61d21fa09e34caea","details":{"parent_model":"","format":"gguf","family":"bert","families":["bert"],"parameter_size":"22.57M","quantization_level":"F16"},"expires_at":"2027-01-02T15:38:40.501305473Z","size_vram":0,"context_length":512}]}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-5a40dc27-0","options":{},"truncate":false,"shift":false,"messages":[{"role":"user","content":"Tides
+      for Oban?"}],"format":{"type":"object","properties":{"ok":{"const":true}},"required":["ok"]},"think":false,"stream":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-5a40dc27-0","created_at":"2027-01-02T10:33:22.324194549Z","message":{"role":"assistant","content":"Hm"},"done":false}
+      string: '{"model":"puppet-5a40dc27-0","created_at":"2027-01-02T15:36:42.16098847Z","message":{"role":"assistant","content":"Hm"},"done":false}
 
-        {"model":"puppet-5a40dc27-0","created_at":"2027-01-02T10:33:22.324202751Z","message":{"role":"assistant","content":"."},"done":false}
+        {"model":"puppet-5a40dc27-0","created_at":"2027-01-02T15:36:42.164640165Z","message":{"role":"assistant","content":"."},"done":false}
 
-        {"model":"puppet-5a40dc27-0","created_at":"2027-01-02T10:33:22.3242422Z","message":{"role":"assistant","content":"\u003c/t"},"done":false}
+        {"model":"puppet-5a40dc27-0","created_at":"2027-01-02T15:36:42.165137005Z","message":{"role":"assistant","content":"\u003c/t"},"done":false}
 
-        {"model":"puppet-5a40dc27-0","created_at":"2027-01-02T10:33:22.324244314Z","message":{"role":"assistant","content":"hi"},"done":false}
+        {"model":"puppet-5a40dc27-0","created_at":"2027-01-02T15:36:42.165181338Z","message":{"role":"assistant","content":"hi"},"done":false}
 
-        {"model":"puppet-5a40dc27-0","created_at":"2027-01-02T10:33:22.324257433Z","message":{"role":"assistant","content":"nk"},"done":false}
+        {"model":"puppet-5a40dc27-0","created_at":"2027-01-02T15:36:42.165226322Z","message":{"role":"assistant","content":"nk"},"done":false}
 
-        {"model":"puppet-5a40dc27-0","created_at":"2027-01-02T10:33:22.324260528Z","message":{"role":"assistant","content":"\u003eP"},"done":false}
+        {"model":"puppet-5a40dc27-0","created_at":"2027-01-02T15:36:42.165234848Z","message":{"role":"assistant","content":"\u003eP"},"done":false}
 
-        {"model":"puppet-5a40dc27-0","created_at":"2027-01-02T10:33:22.324271795Z","message":{"role":"assistant","content":"ro"},"done":false}
+        {"model":"puppet-5a40dc27-0","created_at":"2027-01-02T15:36:42.165269673Z","message":{"role":"assistant","content":"ro"},"done":false}
 
-        {"model":"puppet-5a40dc27-0","created_at":"2027-01-02T10:33:22.324273878Z","message":{"role":"assistant","content":"se."},"done":false}
+        {"model":"puppet-5a40dc27-0","created_at":"2027-01-02T15:36:42.165274031Z","message":{"role":"assistant","content":"se."},"done":false}
 
-        {"model":"puppet-5a40dc27-0","created_at":"2027-01-02T10:33:22.324286166Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":278029515,"load_duration":276088348,"prompt_eval_count":39,"prompt_eval_duration":570267,"eval_count":9,"eval_duration":284858}
+        {"model":"puppet-5a40dc27-0","created_at":"2027-01-02T15:36:42.16529461Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":386540070,"load_duration":379421225,"prompt_eval_count":39,"prompt_eval_duration":1179097,"eval_count":9,"eval_duration":522960}
 
         '
     headers:
@@ -98,7 +98,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-5a40dc27-0:latest","model":"puppet-5a40dc27-0:latest","size":876032,"digest":"60bc95128b3c5dd5979ac883578cc52a23c1c0b1d4fe942652e1ae9fde866240","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"122K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:38:22.324325105Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-5a40dc27-0:latest","model":"puppet-5a40dc27-0:latest","size":876032,"digest":"23e0dab1f12bad1b5b93c30b56249688187daf79c8444512a67524f7fd486bc7","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"122K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:41:42.165374008Z","size_vram":0,"context_length":4096},{"name":"minilm:latest","model":"minilm:latest","size":85149696,"digest":"6cf97aa9ab2e7b3b0dc526238904e189ea5bf0076e1d102b61d21fa09e34caea","details":{"parent_model":"","format":"gguf","family":"bert","families":["bert"],"parameter_size":"22.57M","quantization_level":"F16"},"expires_at":"2027-01-02T15:38:40.501305473Z","size_vram":0,"context_length":512}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -106,43 +106,43 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-5a40dc27-0","messages":[{"role":"user","content":"Tides
-      for Oban?"}],"format":{"type":"object","properties":{"ok":{"const":true}},"required":["ok"]},"think":true,"options":{"num_ctx":8192},"truncate":false,"shift":false,"stream":true}'
+    body: '{"model":"puppet-5a40dc27-0","options":{},"truncate":false,"shift":false,"messages":[{"role":"user","content":"Tides
+      for Oban?"}],"format":{"type":"object","properties":{"ok":{"const":true}},"required":["ok"]},"think":true,"stream":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-5a40dc27-0","created_at":"2027-01-02T10:33:22.614179885Z","message":{"role":"assistant","content":"","thinking":"Hm"},"done":false}
+      string: '{"model":"puppet-5a40dc27-0","created_at":"2027-01-02T15:36:42.183413013Z","message":{"role":"assistant","content":"","thinking":"Hm"},"done":false}
 
-        {"model":"puppet-5a40dc27-0","created_at":"2027-01-02T10:33:22.614188939Z","message":{"role":"assistant","content":"","thinking":"."},"done":false}
+        {"model":"puppet-5a40dc27-0","created_at":"2027-01-02T15:36:42.201592612Z","message":{"role":"assistant","content":"","thinking":"."},"done":false}
 
-        {"model":"puppet-5a40dc27-0","created_at":"2027-01-02T10:33:22.616171637Z","message":{"role":"assistant","content":"{"},"done":false}
+        {"model":"puppet-5a40dc27-0","created_at":"2027-01-02T15:36:42.219476968Z","message":{"role":"assistant","content":"{"},"done":false}
 
-        {"model":"puppet-5a40dc27-0","created_at":"2027-01-02T10:33:22.616345348Z","message":{"role":"assistant","content":"\""},"done":false}
+        {"model":"puppet-5a40dc27-0","created_at":"2027-01-02T15:36:42.219497556Z","message":{"role":"assistant","content":"\""},"done":false}
 
-        {"model":"puppet-5a40dc27-0","created_at":"2027-01-02T10:33:22.616433541Z","message":{"role":"assistant","content":"o"},"done":false}
+        {"model":"puppet-5a40dc27-0","created_at":"2027-01-02T15:36:42.235969799Z","message":{"role":"assistant","content":"o"},"done":false}
 
-        {"model":"puppet-5a40dc27-0","created_at":"2027-01-02T10:33:22.616477036Z","message":{"role":"assistant","content":"k"},"done":false}
+        {"model":"puppet-5a40dc27-0","created_at":"2027-01-02T15:36:42.236450078Z","message":{"role":"assistant","content":"k"},"done":false}
 
-        {"model":"puppet-5a40dc27-0","created_at":"2027-01-02T10:33:22.616544387Z","message":{"role":"assistant","content":"\""},"done":false}
+        {"model":"puppet-5a40dc27-0","created_at":"2027-01-02T15:36:42.236473972Z","message":{"role":"assistant","content":"\""},"done":false}
 
-        {"model":"puppet-5a40dc27-0","created_at":"2027-01-02T10:33:22.616624367Z","message":{"role":"assistant","content":"
+        {"model":"puppet-5a40dc27-0","created_at":"2027-01-02T15:36:42.236537471Z","message":{"role":"assistant","content":"
         :"},"done":false}
 
-        {"model":"puppet-5a40dc27-0","created_at":"2027-01-02T10:33:22.616697617Z","message":{"role":"assistant","content":"
+        {"model":"puppet-5a40dc27-0","created_at":"2027-01-02T15:36:42.236570693Z","message":{"role":"assistant","content":"
         t"},"done":false}
 
-        {"model":"puppet-5a40dc27-0","created_at":"2027-01-02T10:33:22.616749385Z","message":{"role":"assistant","content":"r"},"done":false}
+        {"model":"puppet-5a40dc27-0","created_at":"2027-01-02T15:36:42.236574701Z","message":{"role":"assistant","content":"r"},"done":false}
 
-        {"model":"puppet-5a40dc27-0","created_at":"2027-01-02T10:33:22.61685214Z","message":{"role":"assistant","content":"u"},"done":false}
+        {"model":"puppet-5a40dc27-0","created_at":"2027-01-02T15:36:42.236630706Z","message":{"role":"assistant","content":"u"},"done":false}
 
-        {"model":"puppet-5a40dc27-0","created_at":"2027-01-02T10:33:22.616854603Z","message":{"role":"assistant","content":"e"},"done":false}
+        {"model":"puppet-5a40dc27-0","created_at":"2027-01-02T15:36:42.236670109Z","message":{"role":"assistant","content":"e"},"done":false}
 
-        {"model":"puppet-5a40dc27-0","created_at":"2027-01-02T10:33:22.61693924Z","message":{"role":"assistant","content":"
+        {"model":"puppet-5a40dc27-0","created_at":"2027-01-02T15:36:42.236677333Z","message":{"role":"assistant","content":"
         }"},"done":false}
 
-        {"model":"puppet-5a40dc27-0","created_at":"2027-01-02T10:33:22.616942295Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":290274571,"load_duration":285472307,"prompt_eval_count":54,"prompt_eval_duration":129154,"eval_count":15,"eval_duration":418450}
+        {"model":"puppet-5a40dc27-0","created_at":"2027-01-02T15:36:42.236721125Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":62233899,"load_duration":7394852,"prompt_eval_count":54,"prompt_eval_duration":493132,"eval_count":15,"eval_duration":652302}
 
         '
     headers:

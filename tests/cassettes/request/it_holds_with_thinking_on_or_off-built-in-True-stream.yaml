@@ -3,20 +3,6 @@ interactions:
     body: ''
     headers: {}
     method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
     uri: http://127.0.0.1:1/api/version
   response:
     body:
@@ -51,21 +37,7 @@ interactions:
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-d7fba2a1daa923a6a3be39fa4b0099c8e1c551975441d3a7f8b622b6d07eda51","format":"gguf","family":"llama","families":["llama"],"parameter_size":"122K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":122240,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,268]},{"name":"output.weight","type":"F32","shape":[128,268]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools","thinking"],"modified_at":"2027-01-02T10:33:21.601230046Z"}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-03fcd357-0","options":{}}'
-    headers: {}
-    method: POST
-    uri: http://127.0.0.1:1/api/generate
-  response:
-    body:
-      string: '{"model":"puppet-03fcd357-0","created_at":"2027-01-02T10:33:21.642966462Z","response":"","done":true,"done_reason":"load"}'
+        }}","details":{"parent_model":"blobs/sha256-d7fba2a1daa923a6a3be39fa4b0099c8e1c551975441d3a7f8b622b6d07eda51","format":"gguf","family":"llama","families":["llama"],"parameter_size":"122K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":122240,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,268]},{"name":"output.weight","type":"F32","shape":[128,268]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools","thinking"],"modified_at":"2027-01-02T15:36:40.761813643Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -79,7 +51,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-03fcd357-0:latest","model":"puppet-03fcd357-0:latest","size":876032,"digest":"60bc95128b3c5dd5979ac883578cc52a23c1c0b1d4fe942652e1ae9fde866240","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"122K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:38:21.643030408Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"minilm:latest","model":"minilm:latest","size":85149696,"digest":"6cf97aa9ab2e7b3b0dc526238904e189ea5bf0076e1d102b61d21fa09e34caea","details":{"parent_model":"","format":"gguf","family":"bert","families":["bert"],"parameter_size":"22.57M","quantization_level":"F16"},"expires_at":"2027-01-02T15:38:40.501305473Z","size_vram":0,"context_length":512}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -87,48 +59,62 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-03fcd357-0","messages":[{"role":"user","content":"Tides
-      for Oban?"}],"format":{"type":"object","properties":{"ok":{"const":true}},"required":["ok"]},"think":true,"options":{"num_ctx":8192},"truncate":false,"shift":false,"stream":true}'
+    body: '{"model":"puppet-03fcd357-0","options":{},"truncate":false,"shift":false,"messages":[{"role":"user","content":"Tides
+      for Oban?"}],"format":{"type":"object","properties":{"ok":{"const":true}},"required":["ok"]},"think":true,"stream":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-03fcd357-0","created_at":"2027-01-02T10:33:21.930748593Z","message":{"role":"assistant","content":"","thinking":"Hm"},"done":false}
+      string: '{"model":"puppet-03fcd357-0","created_at":"2027-01-02T15:36:41.188529394Z","message":{"role":"assistant","content":"","thinking":"Hm"},"done":false}
 
-        {"model":"puppet-03fcd357-0","created_at":"2027-01-02T10:33:21.930778178Z","message":{"role":"assistant","content":"","thinking":"."},"done":false}
+        {"model":"puppet-03fcd357-0","created_at":"2027-01-02T15:36:41.191105055Z","message":{"role":"assistant","content":"","thinking":"."},"done":false}
 
-        {"model":"puppet-03fcd357-0","created_at":"2027-01-02T10:33:21.932223259Z","message":{"role":"assistant","content":"{"},"done":false}
+        {"model":"puppet-03fcd357-0","created_at":"2027-01-02T15:36:41.193886031Z","message":{"role":"assistant","content":"{"},"done":false}
 
-        {"model":"puppet-03fcd357-0","created_at":"2027-01-02T10:33:21.932501897Z","message":{"role":"assistant","content":"\""},"done":false}
+        {"model":"puppet-03fcd357-0","created_at":"2027-01-02T15:36:41.193894927Z","message":{"role":"assistant","content":"\""},"done":false}
 
-        {"model":"puppet-03fcd357-0","created_at":"2027-01-02T10:33:21.933439496Z","message":{"role":"assistant","content":"o"},"done":false}
+        {"model":"puppet-03fcd357-0","created_at":"2027-01-02T15:36:41.193940342Z","message":{"role":"assistant","content":"o"},"done":false}
 
-        {"model":"puppet-03fcd357-0","created_at":"2027-01-02T10:33:21.933442971Z","message":{"role":"assistant","content":"k"},"done":false}
+        {"model":"puppet-03fcd357-0","created_at":"2027-01-02T15:36:41.19394461Z","message":{"role":"assistant","content":"k"},"done":false}
 
-        {"model":"puppet-03fcd357-0","created_at":"2027-01-02T10:33:21.933460027Z","message":{"role":"assistant","content":"\""},"done":false}
+        {"model":"puppet-03fcd357-0","created_at":"2027-01-02T15:36:41.193967964Z","message":{"role":"assistant","content":"\""},"done":false}
 
-        {"model":"puppet-03fcd357-0","created_at":"2027-01-02T10:33:21.933464043Z","message":{"role":"assistant","content":"
+        {"model":"puppet-03fcd357-0","created_at":"2027-01-02T15:36:41.193977712Z","message":{"role":"assistant","content":"
         :"},"done":false}
 
-        {"model":"puppet-03fcd357-0","created_at":"2027-01-02T10:33:21.933509441Z","message":{"role":"assistant","content":"
+        {"model":"puppet-03fcd357-0","created_at":"2027-01-02T15:36:41.194000114Z","message":{"role":"assistant","content":"
         t"},"done":false}
 
-        {"model":"puppet-03fcd357-0","created_at":"2027-01-02T10:33:21.933511384Z","message":{"role":"assistant","content":"r"},"done":false}
+        {"model":"puppet-03fcd357-0","created_at":"2027-01-02T15:36:41.194003441Z","message":{"role":"assistant","content":"r"},"done":false}
 
-        {"model":"puppet-03fcd357-0","created_at":"2027-01-02T10:33:21.933522981Z","message":{"role":"assistant","content":"u"},"done":false}
+        {"model":"puppet-03fcd357-0","created_at":"2027-01-02T15:36:41.194021314Z","message":{"role":"assistant","content":"u"},"done":false}
 
-        {"model":"puppet-03fcd357-0","created_at":"2027-01-02T10:33:21.933525806Z","message":{"role":"assistant","content":"e"},"done":false}
+        {"model":"puppet-03fcd357-0","created_at":"2027-01-02T15:36:41.19402451Z","message":{"role":"assistant","content":"e"},"done":false}
 
-        {"model":"puppet-03fcd357-0","created_at":"2027-01-02T10:33:21.933538084Z","message":{"role":"assistant","content":"
+        {"model":"puppet-03fcd357-0","created_at":"2027-01-02T15:36:41.194048004Z","message":{"role":"assistant","content":"
         }"},"done":false}
 
-        {"model":"puppet-03fcd357-0","created_at":"2027-01-02T10:33:21.933541219Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":286430681,"load_duration":281899213,"prompt_eval_count":54,"prompt_eval_duration":175173,"eval_count":15,"eval_duration":637518}
+        {"model":"puppet-03fcd357-0","created_at":"2027-01-02T15:36:41.194052092Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":400213113,"load_duration":389992251,"prompt_eval_count":54,"prompt_eval_duration":334155,"eval_count":15,"eval_duration":625473}
 
         '
     headers:
       content-type:
       - application/x-ndjson
+    status:
+      code: 200
+      message: OK
+- request:
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/ps
+  response:
+    body:
+      string: '{"models":[{"name":"puppet-03fcd357-0:latest","model":"puppet-03fcd357-0:latest","size":876032,"digest":"23e0dab1f12bad1b5b93c30b56249688187daf79c8444512a67524f7fd486bc7","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"122K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:41:41.194123605Z","size_vram":0,"context_length":4096},{"name":"minilm:latest","model":"minilm:latest","size":85149696,"digest":"6cf97aa9ab2e7b3b0dc526238904e189ea5bf0076e1d102b61d21fa09e34caea","details":{"parent_model":"","format":"gguf","family":"bert","families":["bert"],"parameter_size":"22.57M","quantization_level":"F16"},"expires_at":"2027-01-02T15:38:40.501305473Z","size_vram":0,"context_length":512}]}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
     status:
       code: 200
       message: OK

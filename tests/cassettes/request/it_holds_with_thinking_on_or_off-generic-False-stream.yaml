@@ -3,20 +3,6 @@ interactions:
     body: ''
     headers: {}
     method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
     uri: http://127.0.0.1:1/api/version
   response:
     body:
@@ -52,7 +38,7 @@ interactions:
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-a03f61b65a36ed91055b91dbfa3c6714c8e5f7f7566aa886da9d1ee8ab1dfeed","format":"gguf","family":"llama","families":["llama"],"parameter_size":"123K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":123264,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,272]},{"name":"output.weight","type":"F32","shape":[128,272]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools","thinking"],"modified_at":"2027-01-02T10:33:20.73253329Z"}'
+        }}","details":{"parent_model":"blobs/sha256-a03f61b65a36ed91055b91dbfa3c6714c8e5f7f7566aa886da9d1ee8ab1dfeed","format":"gguf","family":"llama","families":["llama"],"parameter_size":"123K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":123264,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,272]},{"name":"output.weight","type":"F32","shape":[128,272]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools","thinking"],"modified_at":"2027-01-02T15:36:38.317516682Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -60,45 +46,59 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-4fa675db-0","messages":[{"role":"user","content":"Tides
-      for Oban?"}],"format":{"type":"object","properties":{"ok":{"const":true}},"required":["ok"]},"think":false,"options":{},"truncate":false,"shift":false,"stream":true}'
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/ps
+  response:
+    body:
+      string: '{"models":[{"name":"minilm:latest","model":"minilm:latest","size":85149696,"digest":"6cf97aa9ab2e7b3b0dc526238904e189ea5bf0076e1d102b61d21fa09e34caea","details":{"parent_model":"","format":"gguf","family":"bert","families":["bert"],"parameter_size":"22.57M","quantization_level":"F16"},"expires_at":"2027-01-02T15:38:40.501305473Z","size_vram":0,"context_length":512}]}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-4fa675db-0","options":{},"truncate":false,"shift":false,"messages":[{"role":"user","content":"Tides
+      for Oban?"}],"format":{"type":"object","properties":{"ok":{"const":true}},"required":["ok"]},"think":false,"stream":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-4fa675db-0","created_at":"2027-01-02T10:33:20.787172805Z","message":{"role":"assistant","content":"{"},"done":false}
+      string: '{"model":"puppet-4fa675db-0","created_at":"2027-01-02T15:36:38.776864934Z","message":{"role":"assistant","content":"{"},"done":false}
 
-        {"model":"puppet-4fa675db-0","created_at":"2027-01-02T10:33:20.787636932Z","message":{"role":"assistant","content":"\""},"done":false}
+        {"model":"puppet-4fa675db-0","created_at":"2027-01-02T15:36:38.77691092Z","message":{"role":"assistant","content":"\""},"done":false}
 
-        {"model":"puppet-4fa675db-0","created_at":"2027-01-02T10:33:20.787834189Z","message":{"role":"assistant","content":"o"},"done":false}
+        {"model":"puppet-4fa675db-0","created_at":"2027-01-02T15:36:38.777572869Z","message":{"role":"assistant","content":"o"},"done":false}
 
-        {"model":"puppet-4fa675db-0","created_at":"2027-01-02T10:33:20.787871084Z","message":{"role":"assistant","content":"k"},"done":false}
+        {"model":"puppet-4fa675db-0","created_at":"2027-01-02T15:36:38.777725274Z","message":{"role":"assistant","content":"k"},"done":false}
 
-        {"model":"puppet-4fa675db-0","created_at":"2027-01-02T10:33:20.787956332Z","message":{"role":"assistant","content":"\""},"done":false}
+        {"model":"puppet-4fa675db-0","created_at":"2027-01-02T15:36:38.778066403Z","message":{"role":"assistant","content":"\""},"done":false}
 
-        {"model":"puppet-4fa675db-0","created_at":"2027-01-02T10:33:20.787958045Z","message":{"role":"assistant","content":"
+        {"model":"puppet-4fa675db-0","created_at":"2027-01-02T15:36:38.778305451Z","message":{"role":"assistant","content":"
         "},"done":false}
 
-        {"model":"puppet-4fa675db-0","created_at":"2027-01-02T10:33:20.788003453Z","message":{"role":"assistant","content":":"},"done":false}
+        {"model":"puppet-4fa675db-0","created_at":"2027-01-02T15:36:38.778544919Z","message":{"role":"assistant","content":":"},"done":false}
 
-        {"model":"puppet-4fa675db-0","created_at":"2027-01-02T10:33:20.788005145Z","message":{"role":"assistant","content":"
+        {"model":"puppet-4fa675db-0","created_at":"2027-01-02T15:36:38.778756104Z","message":{"role":"assistant","content":"
         "},"done":false}
 
-        {"model":"puppet-4fa675db-0","created_at":"2027-01-02T10:33:20.788055311Z","message":{"role":"assistant","content":"t"},"done":false}
+        {"model":"puppet-4fa675db-0","created_at":"2027-01-02T15:36:38.77898358Z","message":{"role":"assistant","content":"t"},"done":false}
 
-        {"model":"puppet-4fa675db-0","created_at":"2027-01-02T10:33:20.788056933Z","message":{"role":"assistant","content":"r"},"done":false}
+        {"model":"puppet-4fa675db-0","created_at":"2027-01-02T15:36:38.779215263Z","message":{"role":"assistant","content":"r"},"done":false}
 
-        {"model":"puppet-4fa675db-0","created_at":"2027-01-02T10:33:20.78806786Z","message":{"role":"assistant","content":"u"},"done":false}
+        {"model":"puppet-4fa675db-0","created_at":"2027-01-02T15:36:38.783903729Z","message":{"role":"assistant","content":"u"},"done":false}
 
-        {"model":"puppet-4fa675db-0","created_at":"2027-01-02T10:33:20.788069622Z","message":{"role":"assistant","content":"e"},"done":false}
+        {"model":"puppet-4fa675db-0","created_at":"2027-01-02T15:36:38.783993517Z","message":{"role":"assistant","content":"e"},"done":false}
 
-        {"model":"puppet-4fa675db-0","created_at":"2027-01-02T10:33:20.788080218Z","message":{"role":"assistant","content":"
+        {"model":"puppet-4fa675db-0","created_at":"2027-01-02T15:36:38.784082033Z","message":{"role":"assistant","content":"
         "},"done":false}
 
-        {"model":"puppet-4fa675db-0","created_at":"2027-01-02T10:33:20.78808166Z","message":{"role":"assistant","content":"}"},"done":false}
+        {"model":"puppet-4fa675db-0","created_at":"2027-01-02T15:36:38.784132908Z","message":{"role":"assistant","content":"}"},"done":false}
 
-        {"model":"puppet-4fa675db-0","created_at":"2027-01-02T10:33:20.788093198Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":45756120,"load_duration":42770244,"prompt_eval_count":39,"prompt_eval_duration":523105,"eval_count":15,"eval_duration":428293}
+        {"model":"puppet-4fa675db-0","created_at":"2027-01-02T15:36:38.784138088Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":428736343,"load_duration":413163483,"prompt_eval_count":39,"prompt_eval_duration":1079020,"eval_count":15,"eval_duration":670275}
 
         '
     headers:
@@ -114,7 +114,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-4fa675db-0:latest","model":"puppet-4fa675db-0:latest","size":878080,"digest":"206ef8ccf69bd37aecb6067dc6ac0f574f5d2ef2fbeb3534649044e479519907","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"123K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:38:20.788257845Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-4fa675db-0:latest","model":"puppet-4fa675db-0:latest","size":878080,"digest":"9f4686acf4b5f257f28189c2b4a3cf9c6c8a752a071a1e33949a5493dd79413a","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"123K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:41:38.784360685Z","size_vram":0,"context_length":4096},{"name":"minilm:latest","model":"minilm:latest","size":85149696,"digest":"6cf97aa9ab2e7b3b0dc526238904e189ea5bf0076e1d102b61d21fa09e34caea","details":{"parent_model":"","format":"gguf","family":"bert","families":["bert"],"parameter_size":"22.57M","quantization_level":"F16"},"expires_at":"2027-01-02T15:38:40.501305473Z","size_vram":0,"context_length":512}]}'
     headers:
       content-type:
       - application/json; charset=utf-8

@@ -3,20 +3,6 @@ interactions:
     body: ''
     headers: {}
     method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
     uri: http://127.0.0.1:1/api/version
   response:
     body:
@@ -52,21 +38,7 @@ interactions:
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-a03f61b65a36ed91055b91dbfa3c6714c8e5f7f7566aa886da9d1ee8ab1dfeed","format":"gguf","family":"llama","families":["llama"],"parameter_size":"123K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":123264,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,272]},{"name":"output.weight","type":"F32","shape":[128,272]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools","thinking"],"modified_at":"2027-01-02T10:33:19.827768198Z"}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-fec78f58-0","options":{}}'
-    headers: {}
-    method: POST
-    uri: http://127.0.0.1:1/api/generate
-  response:
-    body:
-      string: '{"model":"puppet-fec78f58-0","created_at":"2027-01-02T10:33:20.128357575Z","response":"","done":true,"done_reason":"load"}'
+        }}","details":{"parent_model":"blobs/sha256-a03f61b65a36ed91055b91dbfa3c6714c8e5f7f7566aa886da9d1ee8ab1dfeed","format":"gguf","family":"llama","families":["llama"],"parameter_size":"123K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":123264,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,272]},{"name":"output.weight","type":"F32","shape":[128,272]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools","thinking"],"modified_at":"2027-01-02T15:36:35.841493717Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -80,7 +52,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-fec78f58-0:latest","model":"puppet-fec78f58-0:latest","size":878080,"digest":"206ef8ccf69bd37aecb6067dc6ac0f574f5d2ef2fbeb3534649044e479519907","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"123K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:38:20.128498056Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"minilm:latest","model":"minilm:latest","size":85149696,"digest":"6cf97aa9ab2e7b3b0dc526238904e189ea5bf0076e1d102b61d21fa09e34caea","details":{"parent_model":"","format":"gguf","family":"bert","families":["bert"],"parameter_size":"22.57M","quantization_level":"F16"},"expires_at":"2027-01-02T15:38:40.501305473Z","size_vram":0,"context_length":512}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -88,56 +60,70 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-fec78f58-0","messages":[{"role":"user","content":"Tides
-      for Oban?"}],"format":{"type":"object","properties":{"ok":{"const":true}},"required":["ok"]},"think":true,"options":{"num_ctx":8192},"truncate":false,"shift":false,"stream":true}'
+    body: '{"model":"puppet-fec78f58-0","options":{},"truncate":false,"shift":false,"messages":[{"role":"user","content":"Tides
+      for Oban?"}],"format":{"type":"object","properties":{"ok":{"const":true}},"required":["ok"]},"think":true,"stream":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-fec78f58-0","created_at":"2027-01-02T10:33:20.173208074Z","message":{"role":"assistant","content":"","thinking":"H"},"done":false}
+      string: '{"model":"puppet-fec78f58-0","created_at":"2027-01-02T15:36:36.263233213Z","message":{"role":"assistant","content":"","thinking":"H"},"done":false}
 
-        {"model":"puppet-fec78f58-0","created_at":"2027-01-02T10:33:20.173840354Z","message":{"role":"assistant","content":"","thinking":"m."},"done":false}
+        {"model":"puppet-fec78f58-0","created_at":"2027-01-02T15:36:36.263240657Z","message":{"role":"assistant","content":"","thinking":"m."},"done":false}
 
-        {"model":"puppet-fec78f58-0","created_at":"2027-01-02T10:33:20.174319313Z","message":{"role":"assistant","content":""},"done":false}
+        {"model":"puppet-fec78f58-0","created_at":"2027-01-02T15:36:36.263342488Z","message":{"role":"assistant","content":""},"done":false}
 
-        {"model":"puppet-fec78f58-0","created_at":"2027-01-02T10:33:20.176011706Z","message":{"role":"assistant","content":"{"},"done":false}
+        {"model":"puppet-fec78f58-0","created_at":"2027-01-02T15:36:36.266675777Z","message":{"role":"assistant","content":"{"},"done":false}
 
-        {"model":"puppet-fec78f58-0","created_at":"2027-01-02T10:33:20.176239578Z","message":{"role":"assistant","content":"\""},"done":false}
+        {"model":"puppet-fec78f58-0","created_at":"2027-01-02T15:36:36.268134187Z","message":{"role":"assistant","content":"\""},"done":false}
 
-        {"model":"puppet-fec78f58-0","created_at":"2027-01-02T10:33:20.176477245Z","message":{"role":"assistant","content":"o"},"done":false}
+        {"model":"puppet-fec78f58-0","created_at":"2027-01-02T15:36:36.268332759Z","message":{"role":"assistant","content":"o"},"done":false}
 
-        {"model":"puppet-fec78f58-0","created_at":"2027-01-02T10:33:20.176628352Z","message":{"role":"assistant","content":"k"},"done":false}
+        {"model":"puppet-fec78f58-0","created_at":"2027-01-02T15:36:36.268518326Z","message":{"role":"assistant","content":"k"},"done":false}
 
-        {"model":"puppet-fec78f58-0","created_at":"2027-01-02T10:33:20.176804477Z","message":{"role":"assistant","content":"\""},"done":false}
+        {"model":"puppet-fec78f58-0","created_at":"2027-01-02T15:36:36.268722117Z","message":{"role":"assistant","content":"\""},"done":false}
 
-        {"model":"puppet-fec78f58-0","created_at":"2027-01-02T10:33:20.176959479Z","message":{"role":"assistant","content":"
+        {"model":"puppet-fec78f58-0","created_at":"2027-01-02T15:36:36.269063767Z","message":{"role":"assistant","content":"
         "},"done":false}
 
-        {"model":"puppet-fec78f58-0","created_at":"2027-01-02T10:33:20.177095303Z","message":{"role":"assistant","content":":"},"done":false}
+        {"model":"puppet-fec78f58-0","created_at":"2027-01-02T15:36:36.269254854Z","message":{"role":"assistant","content":":"},"done":false}
 
-        {"model":"puppet-fec78f58-0","created_at":"2027-01-02T10:33:20.177238018Z","message":{"role":"assistant","content":"
+        {"model":"puppet-fec78f58-0","created_at":"2027-01-02T15:36:36.269415696Z","message":{"role":"assistant","content":"
         "},"done":false}
 
-        {"model":"puppet-fec78f58-0","created_at":"2027-01-02T10:33:20.177376155Z","message":{"role":"assistant","content":"t"},"done":false}
+        {"model":"puppet-fec78f58-0","created_at":"2027-01-02T15:36:36.269609679Z","message":{"role":"assistant","content":"t"},"done":false}
 
-        {"model":"puppet-fec78f58-0","created_at":"2027-01-02T10:33:20.177513692Z","message":{"role":"assistant","content":"r"},"done":false}
+        {"model":"puppet-fec78f58-0","created_at":"2027-01-02T15:36:36.269886918Z","message":{"role":"assistant","content":"r"},"done":false}
 
-        {"model":"puppet-fec78f58-0","created_at":"2027-01-02T10:33:20.177610467Z","message":{"role":"assistant","content":"u"},"done":false}
+        {"model":"puppet-fec78f58-0","created_at":"2027-01-02T15:36:36.270077965Z","message":{"role":"assistant","content":"u"},"done":false}
 
-        {"model":"puppet-fec78f58-0","created_at":"2027-01-02T10:33:20.177790478Z","message":{"role":"assistant","content":"e"},"done":false}
+        {"model":"puppet-fec78f58-0","created_at":"2027-01-02T15:36:36.270242533Z","message":{"role":"assistant","content":"e"},"done":false}
 
-        {"model":"puppet-fec78f58-0","created_at":"2027-01-02T10:33:20.177930078Z","message":{"role":"assistant","content":"
+        {"model":"puppet-fec78f58-0","created_at":"2027-01-02T15:36:36.270429403Z","message":{"role":"assistant","content":"
         "},"done":false}
 
-        {"model":"puppet-fec78f58-0","created_at":"2027-01-02T10:33:20.178032702Z","message":{"role":"assistant","content":"}"},"done":false}
+        {"model":"puppet-fec78f58-0","created_at":"2027-01-02T15:36:36.270766073Z","message":{"role":"assistant","content":"}"},"done":false}
 
-        {"model":"puppet-fec78f58-0","created_at":"2027-01-02T10:33:20.178163328Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":47422463,"load_duration":40732343,"prompt_eval_count":72,"prompt_eval_duration":292209,"eval_count":15,"eval_duration":1015768}
+        {"model":"puppet-fec78f58-0","created_at":"2027-01-02T15:36:36.27098865Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":405363443,"load_duration":390924406,"prompt_eval_count":72,"prompt_eval_duration":624629,"eval_count":15,"eval_duration":608921}
 
         '
     headers:
       content-type:
       - application/x-ndjson
+    status:
+      code: 200
+      message: OK
+- request:
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/ps
+  response:
+    body:
+      string: '{"models":[{"name":"puppet-fec78f58-0:latest","model":"puppet-fec78f58-0:latest","size":878080,"digest":"9f4686acf4b5f257f28189c2b4a3cf9c6c8a752a071a1e33949a5493dd79413a","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"123K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:41:36.271078728Z","size_vram":0,"context_length":4096},{"name":"minilm:latest","model":"minilm:latest","size":85149696,"digest":"6cf97aa9ab2e7b3b0dc526238904e189ea5bf0076e1d102b61d21fa09e34caea","details":{"parent_model":"","format":"gguf","family":"bert","families":["bert"],"parameter_size":"22.57M","quantization_level":"F16"},"expires_at":"2027-01-02T15:38:40.501305473Z","size_vram":0,"context_length":512}]}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
     status:
       code: 200
       message: OK

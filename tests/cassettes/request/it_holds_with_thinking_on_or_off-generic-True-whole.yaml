@@ -3,20 +3,6 @@ interactions:
     body: ''
     headers: {}
     method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
     uri: http://127.0.0.1:1/api/version
   response:
     body:
@@ -52,21 +38,7 @@ interactions:
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-a03f61b65a36ed91055b91dbfa3c6714c8e5f7f7566aa886da9d1ee8ab1dfeed","format":"gguf","family":"llama","families":["llama"],"parameter_size":"123K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":123264,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,272]},{"name":"output.weight","type":"F32","shape":[128,272]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools","thinking"],"modified_at":"2027-01-02T10:33:19.120971555Z"}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-cd682713-0","options":{}}'
-    headers: {}
-    method: POST
-    uri: http://127.0.0.1:1/api/generate
-  response:
-    body:
-      string: '{"model":"puppet-cd682713-0","created_at":"2027-01-02T10:33:19.405631911Z","response":"","done":true,"done_reason":"load"}'
+        }}","details":{"parent_model":"blobs/sha256-a03f61b65a36ed91055b91dbfa3c6714c8e5f7f7566aa886da9d1ee8ab1dfeed","format":"gguf","family":"llama","families":["llama"],"parameter_size":"123K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":123264,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,272]},{"name":"output.weight","type":"F32","shape":[128,272]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools","thinking"],"modified_at":"2027-01-02T15:36:34.875030455Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -80,7 +52,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-cd682713-0:latest","model":"puppet-cd682713-0:latest","size":878080,"digest":"206ef8ccf69bd37aecb6067dc6ac0f574f5d2ef2fbeb3534649044e479519907","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"123K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:38:19.40569815Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"minilm:latest","model":"minilm:latest","size":85149696,"digest":"6cf97aa9ab2e7b3b0dc526238904e189ea5bf0076e1d102b61d21fa09e34caea","details":{"parent_model":"","format":"gguf","family":"bert","families":["bert"],"parameter_size":"22.57M","quantization_level":"F16"},"expires_at":"2027-01-02T15:38:40.501305473Z","size_vram":0,"context_length":512}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -88,15 +60,29 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-cd682713-0","messages":[{"role":"user","content":"Tides
-      for Oban?"}],"format":{"type":"object","properties":{"ok":{"const":true}},"required":["ok"]},"think":true,"options":{"num_ctx":8192},"truncate":false,"shift":false,"stream":false}'
+    body: '{"model":"puppet-cd682713-0","options":{},"truncate":false,"shift":false,"messages":[{"role":"user","content":"Tides
+      for Oban?"}],"format":{"type":"object","properties":{"ok":{"const":true}},"required":["ok"]},"think":true,"stream":false}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-cd682713-0","created_at":"2027-01-02T10:33:19.695920312Z","message":{"role":"assistant","content":"{\"ok\"
-        : true }","thinking":"Hm."},"done":true,"done_reason":"stop","total_duration":287926944,"load_duration":283675386,"prompt_eval_count":72,"prompt_eval_duration":281032,"eval_count":15,"eval_duration":430243}'
+      string: '{"model":"puppet-cd682713-0","created_at":"2027-01-02T15:36:35.234066924Z","message":{"role":"assistant","content":"{\"ok\"
+        : true }","thinking":"Hm."},"done":true,"done_reason":"stop","total_duration":322075216,"load_duration":314195447,"prompt_eval_count":72,"prompt_eval_duration":983451,"eval_count":15,"eval_duration":1323529}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/ps
+  response:
+    body:
+      string: '{"models":[{"name":"puppet-cd682713-0:latest","model":"puppet-cd682713-0:latest","size":878080,"digest":"9f4686acf4b5f257f28189c2b4a3cf9c6c8a752a071a1e33949a5493dd79413a","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"123K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:41:35.234183582Z","size_vram":0,"context_length":4096},{"name":"minilm:latest","model":"minilm:latest","size":85149696,"digest":"6cf97aa9ab2e7b3b0dc526238904e189ea5bf0076e1d102b61d21fa09e34caea","details":{"parent_model":"","format":"gguf","family":"bert","families":["bert"],"parameter_size":"22.57M","quantization_level":"F16"},"expires_at":"2027-01-02T15:38:40.501305473Z","size_vram":0,"context_length":512}]}'
     headers:
       content-type:
       - application/json; charset=utf-8

@@ -3,20 +3,6 @@ interactions:
     body: ''
     headers: {}
     method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
     uri: http://127.0.0.1:1/api/version
   response:
     body:
@@ -52,7 +38,7 @@ interactions:
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-152666c4715ecbeb0958746e99ec1097f9475f089f7e1f1f0760b505388cf724","format":"gguf","family":"llama","families":["llama"],"parameter_size":"121K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":120960,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,263]},{"name":"output.weight","type":"F32","shape":[128,263]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools","thinking"],"modified_at":"2027-01-02T10:33:24.681117488Z"}'
+        }}","details":{"parent_model":"blobs/sha256-152666c4715ecbeb0958746e99ec1097f9475f089f7e1f1f0760b505388cf724","format":"gguf","family":"llama","families":["llama"],"parameter_size":"121K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":120960,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,263]},{"name":"output.weight","type":"F32","shape":[128,263]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools","thinking"],"modified_at":"2027-01-02T15:36:47.205821919Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -60,45 +46,59 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-38d1a77f-0","messages":[{"role":"user","content":"Tides
-      for Oban?"}],"format":{"type":"object","properties":{"ok":{"const":true}},"required":["ok"]},"think":false,"options":{},"truncate":false,"shift":false,"stream":true}'
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/ps
+  response:
+    body:
+      string: '{"models":[{"name":"minilm:latest","model":"minilm:latest","size":85149696,"digest":"6cf97aa9ab2e7b3b0dc526238904e189ea5bf0076e1d102b61d21fa09e34caea","details":{"parent_model":"","format":"gguf","family":"bert","families":["bert"],"parameter_size":"22.57M","quantization_level":"F16"},"expires_at":"2027-01-02T15:38:40.501305473Z","size_vram":0,"context_length":512}]}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-38d1a77f-0","options":{},"truncate":false,"shift":false,"messages":[{"role":"user","content":"Tides
+      for Oban?"}],"format":{"type":"object","properties":{"ok":{"const":true}},"required":["ok"]},"think":false,"stream":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-38d1a77f-0","created_at":"2027-01-02T10:33:24.974359567Z","message":{"role":"assistant","content":"{"},"done":false}
+      string: '{"model":"puppet-38d1a77f-0","created_at":"2027-01-02T15:36:47.646750603Z","message":{"role":"assistant","content":"{"},"done":false}
 
-        {"model":"puppet-38d1a77f-0","created_at":"2027-01-02T10:33:24.97486114Z","message":{"role":"assistant","content":"\""},"done":false}
+        {"model":"puppet-38d1a77f-0","created_at":"2027-01-02T15:36:47.652151713Z","message":{"role":"assistant","content":"\""},"done":false}
 
-        {"model":"puppet-38d1a77f-0","created_at":"2027-01-02T10:33:24.97495416Z","message":{"role":"assistant","content":"o"},"done":false}
+        {"model":"puppet-38d1a77f-0","created_at":"2027-01-02T15:36:47.652159357Z","message":{"role":"assistant","content":"o"},"done":false}
 
-        {"model":"puppet-38d1a77f-0","created_at":"2027-01-02T10:33:24.975036684Z","message":{"role":"assistant","content":"k"},"done":false}
+        {"model":"puppet-38d1a77f-0","created_at":"2027-01-02T15:36:47.652214861Z","message":{"role":"assistant","content":"k"},"done":false}
 
-        {"model":"puppet-38d1a77f-0","created_at":"2027-01-02T10:33:24.975043635Z","message":{"role":"assistant","content":"\""},"done":false}
+        {"model":"puppet-38d1a77f-0","created_at":"2027-01-02T15:36:47.652222234Z","message":{"role":"assistant","content":"\""},"done":false}
 
-        {"model":"puppet-38d1a77f-0","created_at":"2027-01-02T10:33:24.975056614Z","message":{"role":"assistant","content":"
+        {"model":"puppet-38d1a77f-0","created_at":"2027-01-02T15:36:47.65224119Z","message":{"role":"assistant","content":"
         "},"done":false}
 
-        {"model":"puppet-38d1a77f-0","created_at":"2027-01-02T10:33:24.975058176Z","message":{"role":"assistant","content":":"},"done":false}
+        {"model":"puppet-38d1a77f-0","created_at":"2027-01-02T15:36:47.652244486Z","message":{"role":"assistant","content":":"},"done":false}
 
-        {"model":"puppet-38d1a77f-0","created_at":"2027-01-02T10:33:24.975245838Z","message":{"role":"assistant","content":"
+        {"model":"puppet-38d1a77f-0","created_at":"2027-01-02T15:36:47.652262269Z","message":{"role":"assistant","content":"
         "},"done":false}
 
-        {"model":"puppet-38d1a77f-0","created_at":"2027-01-02T10:33:24.975247841Z","message":{"role":"assistant","content":"t"},"done":false}
+        {"model":"puppet-38d1a77f-0","created_at":"2027-01-02T15:36:47.652265415Z","message":{"role":"assistant","content":"t"},"done":false}
 
-        {"model":"puppet-38d1a77f-0","created_at":"2027-01-02T10:33:24.975260981Z","message":{"role":"assistant","content":"r"},"done":false}
+        {"model":"puppet-38d1a77f-0","created_at":"2027-01-02T15:36:47.652282718Z","message":{"role":"assistant","content":"r"},"done":false}
 
-        {"model":"puppet-38d1a77f-0","created_at":"2027-01-02T10:33:24.975264296Z","message":{"role":"assistant","content":"u"},"done":false}
+        {"model":"puppet-38d1a77f-0","created_at":"2027-01-02T15:36:47.652285483Z","message":{"role":"assistant","content":"u"},"done":false}
 
-        {"model":"puppet-38d1a77f-0","created_at":"2027-01-02T10:33:24.975275122Z","message":{"role":"assistant","content":"e"},"done":false}
+        {"model":"puppet-38d1a77f-0","created_at":"2027-01-02T15:36:47.652302655Z","message":{"role":"assistant","content":"e"},"done":false}
 
-        {"model":"puppet-38d1a77f-0","created_at":"2027-01-02T10:33:24.975276514Z","message":{"role":"assistant","content":"
+        {"model":"puppet-38d1a77f-0","created_at":"2027-01-02T15:36:47.65230559Z","message":{"role":"assistant","content":"
         "},"done":false}
 
-        {"model":"puppet-38d1a77f-0","created_at":"2027-01-02T10:33:24.975302373Z","message":{"role":"assistant","content":"}"},"done":false}
+        {"model":"puppet-38d1a77f-0","created_at":"2027-01-02T15:36:47.652323554Z","message":{"role":"assistant","content":"}"},"done":false}
 
-        {"model":"puppet-38d1a77f-0","created_at":"2027-01-02T10:33:24.975305077Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":286211157,"load_duration":282962075,"prompt_eval_count":39,"prompt_eval_duration":542685,"eval_count":15,"eval_duration":457607}
+        {"model":"puppet-38d1a77f-0","created_at":"2027-01-02T15:36:47.652327451Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":418951217,"load_duration":410053622,"prompt_eval_count":39,"prompt_eval_duration":1045747,"eval_count":15,"eval_duration":612468}
 
         '
     headers:
@@ -114,7 +114,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-38d1a77f-0:latest","model":"puppet-38d1a77f-0:latest","size":873472,"digest":"7875edd779f53d91391db74c250f360d33eedf9d9086a427f00738fd696bad35","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"121K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:38:24.975349584Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-38d1a77f-0:latest","model":"puppet-38d1a77f-0:latest","size":873472,"digest":"d81b4545a31990b6904363f2498c069d854c1cccb8d85c4c70c3e5bbdb454d2a","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"121K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:41:47.652407201Z","size_vram":0,"context_length":4096},{"name":"minilm:latest","model":"minilm:latest","size":85149696,"digest":"6cf97aa9ab2e7b3b0dc526238904e189ea5bf0076e1d102b61d21fa09e34caea","details":{"parent_model":"","format":"gguf","family":"bert","families":["bert"],"parameter_size":"22.57M","quantization_level":"F16"},"expires_at":"2027-01-02T15:38:40.501305473Z","size_vram":0,"context_length":512}]}'
     headers:
       content-type:
       - application/json; charset=utf-8

@@ -3,20 +3,6 @@ interactions:
     body: ''
     headers: {}
     method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
     uri: http://127.0.0.1:1/api/version
   response:
     body:
@@ -52,21 +38,7 @@ interactions:
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-152666c4715ecbeb0958746e99ec1097f9475f089f7e1f1f0760b505388cf724","format":"gguf","family":"llama","families":["llama"],"parameter_size":"121K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":120960,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,263]},{"name":"output.weight","type":"F32","shape":[128,263]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools","thinking"],"modified_at":"2027-01-02T10:33:23.851570136Z"}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-8e25bd59-0","options":{}}'
-    headers: {}
-    method: POST
-    uri: http://127.0.0.1:1/api/generate
-  response:
-    body:
-      string: '{"model":"puppet-8e25bd59-0","created_at":"2027-01-02T10:33:24.140122008Z","response":"","done":true,"done_reason":"load"}'
+        }}","details":{"parent_model":"blobs/sha256-152666c4715ecbeb0958746e99ec1097f9475f089f7e1f1f0760b505388cf724","format":"gguf","family":"llama","families":["llama"],"parameter_size":"121K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":120960,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,263]},{"name":"output.weight","type":"F32","shape":[128,263]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools","thinking"],"modified_at":"2027-01-02T15:36:44.809349485Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -80,7 +52,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-8e25bd59-0:latest","model":"puppet-8e25bd59-0:latest","size":873472,"digest":"7875edd779f53d91391db74c250f360d33eedf9d9086a427f00738fd696bad35","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"121K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:38:24.141476964Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"minilm:latest","model":"minilm:latest","size":85149696,"digest":"6cf97aa9ab2e7b3b0dc526238904e189ea5bf0076e1d102b61d21fa09e34caea","details":{"parent_model":"","format":"gguf","family":"bert","families":["bert"],"parameter_size":"22.57M","quantization_level":"F16"},"expires_at":"2027-01-02T15:38:40.501305473Z","size_vram":0,"context_length":512}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -88,20 +60,20 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-8e25bd59-0","messages":[{"role":"user","content":"Tides
-      for Oban?"}],"format":{"type":"object","properties":{"ok":{"const":true}},"required":["ok"]},"think":true,"options":{"num_ctx":8192},"truncate":false,"shift":false,"stream":true}'
+    body: '{"model":"puppet-8e25bd59-0","options":{},"truncate":false,"shift":false,"messages":[{"role":"user","content":"Tides
+      for Oban?"}],"format":{"type":"object","properties":{"ok":{"const":true}},"required":["ok"]},"think":true,"stream":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-8e25bd59-0","created_at":"2027-01-02T10:33:24.425616508Z","message":{"role":"assistant","content":"Pr"},"done":false}
+      string: '{"model":"puppet-8e25bd59-0","created_at":"2027-01-02T15:36:45.229417723Z","message":{"role":"assistant","content":"Pr"},"done":false}
 
-        {"model":"puppet-8e25bd59-0","created_at":"2027-01-02T10:33:24.425621375Z","message":{"role":"assistant","content":"os"},"done":false}
+        {"model":"puppet-8e25bd59-0","created_at":"2027-01-02T15:36:45.229424756Z","message":{"role":"assistant","content":"os"},"done":false}
 
-        {"model":"puppet-8e25bd59-0","created_at":"2027-01-02T10:33:24.425660164Z","message":{"role":"assistant","content":"e."},"done":false}
+        {"model":"puppet-8e25bd59-0","created_at":"2027-01-02T15:36:45.229490298Z","message":{"role":"assistant","content":"e."},"done":false}
 
-        {"model":"puppet-8e25bd59-0","created_at":"2027-01-02T10:33:24.425663008Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":283313763,"load_duration":281659898,"prompt_eval_count":39,"prompt_eval_duration":558569,"eval_count":4,"eval_duration":114222}
+        {"model":"puppet-8e25bd59-0","created_at":"2027-01-02T15:36:45.229494867Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":384976995,"load_duration":382342664,"prompt_eval_count":39,"prompt_eval_duration":1073590,"eval_count":4,"eval_duration":166482}
 
         '
     headers:
@@ -111,45 +83,59 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-8e25bd59-0","messages":[{"role":"user","content":"Tides
-      for Oban?"}],"format":{"type":"object","properties":{"ok":{"const":true}},"required":["ok"]},"think":false,"options":{"num_ctx":8192},"truncate":false,"shift":false,"stream":true}'
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/ps
+  response:
+    body:
+      string: '{"models":[{"name":"puppet-8e25bd59-0:latest","model":"puppet-8e25bd59-0:latest","size":873472,"digest":"d81b4545a31990b6904363f2498c069d854c1cccb8d85c4c70c3e5bbdb454d2a","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"121K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:41:45.229563475Z","size_vram":0,"context_length":4096},{"name":"minilm:latest","model":"minilm:latest","size":85149696,"digest":"6cf97aa9ab2e7b3b0dc526238904e189ea5bf0076e1d102b61d21fa09e34caea","details":{"parent_model":"","format":"gguf","family":"bert","families":["bert"],"parameter_size":"22.57M","quantization_level":"F16"},"expires_at":"2027-01-02T15:38:40.501305473Z","size_vram":0,"context_length":512}]}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-8e25bd59-0","options":{},"truncate":false,"shift":false,"messages":[{"role":"user","content":"Tides
+      for Oban?"}],"format":{"type":"object","properties":{"ok":{"const":true}},"required":["ok"]},"think":false,"stream":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-8e25bd59-0","created_at":"2027-01-02T10:33:24.429969417Z","message":{"role":"assistant","content":"{"},"done":false}
+      string: '{"model":"puppet-8e25bd59-0","created_at":"2027-01-02T15:36:45.248752103Z","message":{"role":"assistant","content":"{"},"done":false}
 
-        {"model":"puppet-8e25bd59-0","created_at":"2027-01-02T10:33:24.429972282Z","message":{"role":"assistant","content":"\""},"done":false}
+        {"model":"puppet-8e25bd59-0","created_at":"2027-01-02T15:36:45.249891746Z","message":{"role":"assistant","content":"\""},"done":false}
 
-        {"model":"puppet-8e25bd59-0","created_at":"2027-01-02T10:33:24.429996849Z","message":{"role":"assistant","content":"o"},"done":false}
+        {"model":"puppet-8e25bd59-0","created_at":"2027-01-02T15:36:45.250651678Z","message":{"role":"assistant","content":"o"},"done":false}
 
-        {"model":"puppet-8e25bd59-0","created_at":"2027-01-02T10:33:24.429998531Z","message":{"role":"assistant","content":"k"},"done":false}
+        {"model":"puppet-8e25bd59-0","created_at":"2027-01-02T15:36:45.251697506Z","message":{"role":"assistant","content":"k"},"done":false}
 
-        {"model":"puppet-8e25bd59-0","created_at":"2027-01-02T10:33:24.430009828Z","message":{"role":"assistant","content":"\""},"done":false}
+        {"model":"puppet-8e25bd59-0","created_at":"2027-01-02T15:36:45.253650621Z","message":{"role":"assistant","content":"\""},"done":false}
 
-        {"model":"puppet-8e25bd59-0","created_at":"2027-01-02T10:33:24.43001116Z","message":{"role":"assistant","content":"
+        {"model":"puppet-8e25bd59-0","created_at":"2027-01-02T15:36:45.256242824Z","message":{"role":"assistant","content":"
         "},"done":false}
 
-        {"model":"puppet-8e25bd59-0","created_at":"2027-01-02T10:33:24.430022127Z","message":{"role":"assistant","content":":"},"done":false}
+        {"model":"puppet-8e25bd59-0","created_at":"2027-01-02T15:36:45.256247933Z","message":{"role":"assistant","content":":"},"done":false}
 
-        {"model":"puppet-8e25bd59-0","created_at":"2027-01-02T10:33:24.430025832Z","message":{"role":"assistant","content":"
+        {"model":"puppet-8e25bd59-0","created_at":"2027-01-02T15:36:45.256315279Z","message":{"role":"assistant","content":"
         "},"done":false}
 
-        {"model":"puppet-8e25bd59-0","created_at":"2027-01-02T10:33:24.430036719Z","message":{"role":"assistant","content":"t"},"done":false}
+        {"model":"puppet-8e25bd59-0","created_at":"2027-01-02T15:36:45.256318605Z","message":{"role":"assistant","content":"t"},"done":false}
 
-        {"model":"puppet-8e25bd59-0","created_at":"2027-01-02T10:33:24.430039012Z","message":{"role":"assistant","content":"r"},"done":false}
+        {"model":"puppet-8e25bd59-0","created_at":"2027-01-02T15:36:45.25636363Z","message":{"role":"assistant","content":"r"},"done":false}
 
-        {"model":"puppet-8e25bd59-0","created_at":"2027-01-02T10:33:24.430050079Z","message":{"role":"assistant","content":"u"},"done":false}
+        {"model":"puppet-8e25bd59-0","created_at":"2027-01-02T15:36:45.256553695Z","message":{"role":"assistant","content":"u"},"done":false}
 
-        {"model":"puppet-8e25bd59-0","created_at":"2027-01-02T10:33:24.430051711Z","message":{"role":"assistant","content":"e"},"done":false}
+        {"model":"puppet-8e25bd59-0","created_at":"2027-01-02T15:36:45.256557573Z","message":{"role":"assistant","content":"e"},"done":false}
 
-        {"model":"puppet-8e25bd59-0","created_at":"2027-01-02T10:33:24.430062107Z","message":{"role":"assistant","content":"
+        {"model":"puppet-8e25bd59-0","created_at":"2027-01-02T15:36:45.256580957Z","message":{"role":"assistant","content":"
         "},"done":false}
 
-        {"model":"puppet-8e25bd59-0","created_at":"2027-01-02T10:33:24.430063479Z","message":{"role":"assistant","content":"}"},"done":false}
+        {"model":"puppet-8e25bd59-0","created_at":"2027-01-02T15:36:45.256762286Z","message":{"role":"assistant","content":"}"},"done":false}
 
-        {"model":"puppet-8e25bd59-0","created_at":"2027-01-02T10:33:24.430074936Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":2742530,"load_duration":1030819,"prompt_eval_count":39,"prompt_eval_duration":57967,"eval_count":15,"eval_duration":408755}
+        {"model":"puppet-8e25bd59-0","created_at":"2027-01-02T15:36:45.256771723Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":16046906,"load_duration":4868723,"prompt_eval_count":39,"prompt_eval_duration":561190,"eval_count":15,"eval_duration":2784580}
 
         '
     headers:

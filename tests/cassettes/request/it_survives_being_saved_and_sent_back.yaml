@@ -3,20 +3,6 @@ interactions:
     body: ''
     headers: {}
     method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
     uri: http://127.0.0.1:1/api/version
   response:
     body:
@@ -52,21 +38,7 @@ interactions:
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-98aff02f23e9d44d2571dd75fb026fe937a7bf755ef753f933a130c96405427f","format":"gguf","family":"llama","families":["llama"],"parameter_size":"123K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":122752,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,270]},{"name":"output.weight","type":"F32","shape":[128,270]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools","thinking"],"modified_at":"2027-01-02T10:33:29.35576827Z"}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-7b79cf92-0","options":{}}'
-    headers: {}
-    method: POST
-    uri: http://127.0.0.1:1/api/generate
-  response:
-    body:
-      string: '{"model":"puppet-7b79cf92-0","created_at":"2027-01-02T10:33:29.641767508Z","response":"","done":true,"done_reason":"load"}'
+        }}","details":{"parent_model":"blobs/sha256-98aff02f23e9d44d2571dd75fb026fe937a7bf755ef753f933a130c96405427f","format":"gguf","family":"llama","families":["llama"],"parameter_size":"123K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":122752,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,270]},{"name":"output.weight","type":"F32","shape":[128,270]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools","thinking"],"modified_at":"2027-01-02T15:36:56.51342995Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -80,7 +52,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-7b79cf92-0:latest","model":"puppet-7b79cf92-0:latest","size":877056,"digest":"9f470c08b13c2c3588200d0f1a6ada7deaae0806a381b3741c69ff5679dc2502","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"123K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:38:29.643135543Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"minilm:latest","model":"minilm:latest","size":85149696,"digest":"6cf97aa9ab2e7b3b0dc526238904e189ea5bf0076e1d102b61d21fa09e34caea","details":{"parent_model":"","format":"gguf","family":"bert","families":["bert"],"parameter_size":"22.57M","quantization_level":"F16"},"expires_at":"2027-01-02T15:38:40.501305473Z","size_vram":0,"context_length":512}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -88,14 +60,14 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-7b79cf92-0","messages":[{"role":"user","content":"Tides
-      for Oban?"}],"options":{"num_ctx":8192},"truncate":false,"shift":false,"stream":false}'
+    body: '{"model":"puppet-7b79cf92-0","options":{},"truncate":false,"shift":false,"messages":[{"role":"user","content":"Tides
+      for Oban?"}],"stream":false}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-7b79cf92-0","created_at":"2027-01-02T10:33:29.683996879Z","message":{"role":"assistant","content":"Hi.","thinking":"Hm."},"done":true,"done_reason":"stop","total_duration":40018810,"load_duration":38473529,"prompt_eval_count":39,"prompt_eval_duration":466080,"eval_count":11,"eval_duration":315794}'
+      string: '{"model":"puppet-7b79cf92-0","created_at":"2027-01-02T15:36:56.689038141Z","message":{"role":"assistant","content":"Hi.","thinking":"Hm."},"done":true,"done_reason":"stop","total_duration":142848592,"load_duration":139567060,"prompt_eval_count":39,"prompt_eval_duration":1040949,"eval_count":11,"eval_duration":460683}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -109,7 +81,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-7b79cf92-0:latest","model":"puppet-7b79cf92-0:latest","size":1401344,"digest":"9f470c08b13c2c3588200d0f1a6ada7deaae0806a381b3741c69ff5679dc2502","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"123K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:38:29.684077771Z","size_vram":0,"context_length":8192}]}'
+      string: '{"models":[{"name":"puppet-7b79cf92-0:latest","model":"puppet-7b79cf92-0:latest","size":877056,"digest":"6c3fdb3d95f198f578d989c6bd31c769386fad987c2164cf3b6140c81f6bd816","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"123K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:41:56.689227425Z","size_vram":0,"context_length":4096},{"name":"minilm:latest","model":"minilm:latest","size":85149696,"digest":"6cf97aa9ab2e7b3b0dc526238904e189ea5bf0076e1d102b61d21fa09e34caea","details":{"parent_model":"","format":"gguf","family":"bert","families":["bert"],"parameter_size":"22.57M","quantization_level":"F16"},"expires_at":"2027-01-02T15:38:40.501305473Z","size_vram":0,"context_length":512}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -117,15 +89,15 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-7b79cf92-0","messages":[{"role":"user","content":"Tides
+    body: '{"model":"puppet-7b79cf92-0","options":{},"truncate":false,"shift":false,"messages":[{"role":"user","content":"Tides
       for Oban?"},{"role":"assistant","content":"Hi.","thinking":"Hm."},{"role":"user","content":"Tides
-      for Oban?"}],"options":{"num_ctx":8192},"truncate":false,"shift":false,"stream":false}'
+      for Oban?"}],"stream":false}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-7b79cf92-0","created_at":"2027-01-02T10:33:29.694144043Z","message":{"role":"assistant","content":"Hi.","thinking":"Hm."},"done":true,"done_reason":"stop","total_duration":7401238,"load_duration":5687434,"prompt_eval_count":100,"prompt_eval_duration":513922,"eval_count":11,"eval_duration":314284}'
+      string: '{"model":"puppet-7b79cf92-0","created_at":"2027-01-02T15:36:56.714449165Z","message":{"role":"assistant","content":"Hi.","thinking":"Hm."},"done":true,"done_reason":"stop","total_duration":11429784,"load_duration":1861484,"prompt_eval_count":100,"prompt_eval_duration":1185750,"eval_count":11,"eval_duration":460992}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -133,15 +105,15 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-7b79cf92-0","messages":[{"role":"user","content":"Tides
+    body: '{"model":"puppet-7b79cf92-0","options":{},"truncate":false,"shift":false,"messages":[{"role":"user","content":"Tides
       for Oban?"},{"role":"assistant","content":"Hi.","thinking":"Hm."},{"role":"user","content":"Tides
-      for Oban?"}],"options":{"num_ctx":8192},"truncate":false,"shift":false,"stream":false,"_debug_render_only":true}'
+      for Oban?"}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-7b79cf92-0","created_at":"2027-01-02T10:33:29.717843918Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|user|\u003e\nTides
+      string: '{"model":"puppet-7b79cf92-0","created_at":"2027-01-02T15:36:56.780567163Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|user|\u003e\nTides
         for Oban?\n\u003c|assistant|\u003e\n\u003cthink\u003eHm.\u003c/think\u003eHi.\n\u003c|user|\u003e\nTides
         for Oban?\n\u003c|assistant|\u003e\n"}}'
     headers:

@@ -3,20 +3,6 @@ interactions:
     body: ''
     headers: {}
     method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
     uri: http://127.0.0.1:1/api/version
   response:
     body:
@@ -51,7 +37,7 @@ interactions:
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-6da333e98ca5cad2a38d1f8658d58f735cd0758ea25343f8c8152c6ffe410f7f","format":"gguf","family":"llama","families":["llama"],"parameter_size":"137K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":137088,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,326]},{"name":"output.weight","type":"F32","shape":[128,326]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:33:14.775008486Z"}'
+        }}","details":{"parent_model":"blobs/sha256-6da333e98ca5cad2a38d1f8658d58f735cd0758ea25343f8c8152c6ffe410f7f","format":"gguf","family":"llama","families":["llama"],"parameter_size":"137K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":137088,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,326]},{"name":"output.weight","type":"F32","shape":[128,326]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T15:36:22.704431327Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -59,156 +45,228 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-7c624b9e-0","messages":[{"role":"user","content":"Tides
-      for Oban?"}],"tools":[{"type":"function","function":{"name":"tides","description":"The
-      tides tool.","parameters":{"type":"object","required":["harbour"],"properties":{"harbour":{"type":"string"},"days":{"type":"integer"}}}}},{"type":"function","function":{"name":"drop_table","description":"The
-      drop_table tool.","parameters":{"type":"object","required":["table"],"properties":{"table":{"type":"string"}}}}}],"options":{},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/ps
+  response:
+    body:
+      string: '{"models":[{"name":"minilm:latest","model":"minilm:latest","size":85149696,"digest":"6cf97aa9ab2e7b3b0dc526238904e189ea5bf0076e1d102b61d21fa09e34caea","details":{"parent_model":"","format":"gguf","family":"bert","families":["bert"],"parameter_size":"22.57M","quantization_level":"F16"},"expires_at":"2027-01-02T15:38:40.501305473Z","size_vram":0,"context_length":512}]}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-7c624b9e-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-7c624b9e-0","created_at":"2027-01-02T10:33:15.065885973Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]}]}
+      string: '{"model":"puppet-7c624b9e-0","created_at":"2027-01-02T15:36:23.07567195Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-7c624b9e-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."},{"role":"assistant","content":"","tool_calls":[{"id":"probe0001","function":{"name":"survey","arguments":{"note":"marked_call"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0001"},{"role":"assistant","content":"marked_text","tool_calls":[{"id":"probe0002","function":{"name":"survey","arguments":{"note":"beside"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0002"}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-7c624b9e-0","created_at":"2027-01-02T15:36:23.092994774Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\": \"survey\",
+        \"arguments\": {\"note\":\"marked_call\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\nmarked_text\u003ctool_call\u003e\n{\"name\":
+        \"survey\", \"arguments\": {\"note\":\"beside\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-7c624b9e-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"Tides
+      for Oban?"}],"tools":[{"type":"function","function":{"name":"tides","description":"The
+      tides tool.","parameters":{"type":"object","required":["harbour"],"properties":{"harbour":{"type":"string"},"days":{"type":"integer"}}}}},{"type":"function","function":{"name":"drop_table","description":"The
+      drop_table tool.","parameters":{"type":"object","required":["table"],"properties":{"table":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-7c624b9e-0","created_at":"2027-01-02T15:36:23.102420067Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"tides\",\"description\":\"The
+        tides tool.\",\"parameters\":{\"type\":\"object\",\"required\":[\"harbour\"],\"properties\":{\"days\":{\"type\":\"integer\"},\"harbour\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"drop_table\",\"description\":\"The
+        drop_table tool.\",\"parameters\":{\"type\":\"object\",\"required\":[\"table\"],\"properties\":{\"table\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nTides
+        for Oban?\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-7c624b9e-0","options":{},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"tides\",\"description\":\"The
+      tides tool.\",\"parameters\":{\"type\":\"object\",\"required\":[\"harbour\"],\"properties\":{\"days\":{\"type\":\"integer\"},\"harbour\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"drop_table\",\"description\":\"The
+      drop_table tool.\",\"parameters\":{\"type\":\"object\",\"required\":[\"table\"],\"properties\":{\"table\":{\"type\":\"string\"}}}}}\n<|user|>\nTides
+      for Oban?\n<|assistant|>\n","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-7c624b9e-0","created_at":"2027-01-02T15:36:23.169066635Z","response":"\u003ct","done":false}
 
-        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T10:33:15.065892663Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"oo","logprob":0,"bytes":[111,111]}]}
+        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T15:36:23.169074049Z","response":"oo","done":false}
 
-        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T10:33:15.065949879Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l_","logprob":0,"bytes":[108,95]}]}
+        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T15:36:23.169150812Z","response":"l_","done":false}
 
-        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T10:33:15.065952594Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ca","logprob":0,"bytes":[99,97]}]}
+        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T15:36:23.169156803Z","response":"ca","done":false}
 
-        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T10:33:15.065965573Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ll","logprob":0,"bytes":[108,108]}]}
+        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T15:36:23.169178584Z","response":"ll","done":false}
 
-        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T10:33:15.065968918Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\n","logprob":0,"bytes":[62,10]}]}
+        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T15:36:23.169182241Z","response":"\u003e\n","done":false}
 
-        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T10:33:15.065982048Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"","logprob":0,"bytes":[123,34]}]}
+        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T15:36:23.169204593Z","response":"{\"","done":false}
 
-        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T10:33:15.065984692Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"na","logprob":0,"bytes":[110,97]}]}
+        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T15:36:23.169207659Z","response":"na","done":false}
 
-        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T10:33:15.065999384Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
+        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T15:36:23.169225512Z","response":"me","done":false}
 
-        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T10:33:15.066002358Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
+        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T15:36:23.169228377Z","response":"\":","done":false}
 
-        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T10:33:15.066015047Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        \"","logprob":0,"bytes":[32,34]}]}
+        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T15:36:23.169246702Z","response":"
+        \"","done":false}
 
-        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T10:33:15.066152053Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ti","logprob":0,"bytes":[116,105]}]}
+        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T15:36:23.169249597Z","response":"ti","done":false}
 
-        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T10:33:15.066354648Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"de","logprob":0,"bytes":[100,101]}]}
+        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T15:36:23.169266789Z","response":"de","done":false}
 
-        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T10:33:15.066459305Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"s\"","logprob":0,"bytes":[115,34]}]}
+        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T15:36:23.169269504Z","response":"s\"","done":false}
 
-        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T10:33:15.066631383Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":",
-        ","logprob":0,"bytes":[44,32]}]}
+        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T15:36:23.169290133Z","response":",
+        ","done":false}
 
-        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T10:33:15.066733727Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"a","logprob":0,"bytes":[34,97]}]}
+        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T15:36:23.169293048Z","response":"\"a","done":false}
 
-        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T10:33:15.066899716Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
+        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T15:36:23.16931004Z","response":"rg","done":false}
 
-        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T10:33:15.067018415Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
+        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T15:36:23.169314408Z","response":"um","done":false}
 
-        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T10:33:15.067144174Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
+        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T15:36:23.169333925Z","response":"en","done":false}
 
-        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T10:33:15.067239287Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
+        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T15:36:23.16933682Z","response":"ts","done":false}
 
-        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T10:33:15.067355782Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
-        ","logprob":0,"bytes":[34,58,32]}]}
+        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T15:36:23.169346739Z","response":"\":
+        ","done":false}
 
-        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T10:33:15.067526107Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"h","logprob":0,"bytes":[123,34,104]}]}
+        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T15:36:23.169349494Z","response":"{\"h","done":false}
 
-        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T10:33:15.067642612Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ar","logprob":0,"bytes":[97,114]}]}
+        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T15:36:23.169359062Z","response":"ar","done":false}
 
-        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T10:33:15.067821601Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"bo","logprob":0,"bytes":[98,111]}]}
+        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T15:36:23.169361657Z","response":"bo","done":false}
 
-        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T10:33:15.067939428Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ur","logprob":0,"bytes":[117,114]}]}
+        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T15:36:23.169370774Z","response":"ur","done":false}
 
-        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T10:33:15.068025197Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
-        \"","logprob":0,"bytes":[34,58,32,34]}]}
+        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T15:36:23.169375082Z","response":"\":
+        \"","done":false}
 
-        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T10:33:15.068210506Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"Ob","logprob":0,"bytes":[79,98]}]}
+        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T15:36:23.169384439Z","response":"Ob","done":false}
 
-        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T10:33:15.06832671Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"an","logprob":0,"bytes":[97,110]}]}
+        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T15:36:23.169387104Z","response":"an","done":false}
 
-        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T10:33:15.068695114Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"}","logprob":0,"bytes":[34,125]}]}
+        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T15:36:23.169396753Z","response":"\"}","done":false}
 
-        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T10:33:15.068899491Z","message":{"role":"assistant","content":"","tool_calls":[{"id":"call_nudic9bn","function":{"index":0,"name":"tides","arguments":{"harbour":"Oban"}}}]},"done":false,"logprobs":[{"token":"}\n","logprob":0,"bytes":[125,10]}]}
+        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T15:36:23.169399538Z","response":"}\n","done":false}
 
-        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T10:33:15.069080733Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003c/","logprob":0,"bytes":[60,47]}]}
+        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T15:36:23.169409306Z","response":"\u003c/","done":false}
 
-        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T10:33:15.06923167Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"to","logprob":0,"bytes":[116,111]}]}
+        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T15:36:23.169412422Z","response":"to","done":false}
 
-        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T10:33:15.069679743Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ol","logprob":0,"bytes":[111,108]}]}
+        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T15:36:23.169424875Z","response":"ol","done":false}
 
-        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T10:33:15.06968461Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_c","logprob":0,"bytes":[95,99]}]}
+        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T15:36:23.169427731Z","response":"_c","done":false}
 
-        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T10:33:15.069733544Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"al","logprob":0,"bytes":[97,108]}]}
+        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T15:36:23.169437238Z","response":"al","done":false}
 
-        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T10:33:15.069738251Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l\u003e","logprob":0,"bytes":[108,62]}]}
+        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T15:36:23.169440043Z","response":"l\u003e","done":false}
 
-        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T10:33:15.0697512Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003cto","logprob":0,"bytes":[60,116,111]}]}
+        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T15:36:23.169449862Z","response":"\u003cto","done":false}
 
-        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T10:33:15.069754305Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ol_","logprob":0,"bytes":[111,108,95]}]}
+        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T15:36:23.169452527Z","response":"ol_","done":false}
 
-        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T10:33:15.069967565Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"cal","logprob":0,"bytes":[99,97,108]}]}
+        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T15:36:23.169461654Z","response":"cal","done":false}
 
-        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T10:33:15.070128267Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l\u003e\n","logprob":0,"bytes":[108,62,10]}]}
+        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T15:36:23.169464439Z","response":"l\u003e\n","done":false}
 
-        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T10:33:15.070271211Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"n","logprob":0,"bytes":[123,34,110]}]}
+        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T15:36:23.169473947Z","response":"{\"n","done":false}
 
-        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T10:33:15.070454006Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"am","logprob":0,"bytes":[97,109]}]}
+        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T15:36:23.169476402Z","response":"am","done":false}
 
-        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T10:33:15.070595979Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"e\"","logprob":0,"bytes":[101,34]}]}
+        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T15:36:23.169485859Z","response":"e\"","done":false}
 
-        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T10:33:15.070737943Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
-        ","logprob":0,"bytes":[58,32]}]}
+        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T15:36:23.169488324Z","response":":
+        ","done":false}
 
-        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T10:33:15.070876581Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"t","logprob":0,"bytes":[34,116]}]}
+        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T15:36:23.169498723Z","response":"\"t","done":false}
 
-        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T10:33:15.071089841Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"id","logprob":0,"bytes":[105,100]}]}
+        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T15:36:23.169501388Z","response":"id","done":false}
 
-        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T10:33:15.071227388Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"es","logprob":0,"bytes":[101,115]}]}
+        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T15:36:23.169536604Z","response":"es","done":false}
 
-        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T10:33:15.071369942Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\",","logprob":0,"bytes":[34,44]}]}
+        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T15:36:23.16953953Z","response":"\",","done":false}
 
-        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T10:33:15.071506687Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        \"a","logprob":0,"bytes":[32,34,97]}]}
+        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T15:36:23.16955006Z","response":"
+        \"a","done":false}
 
-        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T10:33:15.071646137Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"rgu","logprob":0,"bytes":[114,103,117]}]}
+        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T15:36:23.169552845Z","response":"rgu","done":false}
 
-        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T10:33:15.071791365Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"men","logprob":0,"bytes":[109,101,110]}]}
+        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T15:36:23.169563054Z","response":"men","done":false}
 
-        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T10:33:15.072004045Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ts\"","logprob":0,"bytes":[116,115,34]}]}
+        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T15:36:23.169565909Z","response":"ts\"","done":false}
 
-        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T10:33:15.072144586Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
-        {","logprob":0,"bytes":[58,32,123]}]}
+        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T15:36:23.169575247Z","response":":
+        {","done":false}
 
-        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T10:33:15.072303845Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"h","logprob":0,"bytes":[34,104]}]}
+        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T15:36:23.169577832Z","response":"\"h","done":false}
 
-        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T10:33:15.072444086Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"arb","logprob":0,"bytes":[97,114,98]}]}
+        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T15:36:23.169590215Z","response":"arb","done":false}
 
-        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T10:33:15.07258692Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ou","logprob":0,"bytes":[111,117]}]}
+        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T15:36:23.169592709Z","response":"ou","done":false}
 
-        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T10:33:15.072729695Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"r\"","logprob":0,"bytes":[114,34]}]}
+        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T15:36:23.176267814Z","response":"r\"","done":false}
 
-        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T10:33:15.07286648Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
-        \"","logprob":0,"bytes":[58,32,34]}]}
+        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T15:36:23.176722114Z","response":":
+        \"","done":false}
 
-        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T10:33:15.073006871Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"Wi","logprob":0,"bytes":[87,105]}]}
+        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T15:36:23.1770616Z","response":"Wi","done":false}
 
-        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T10:33:15.073210447Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ck","logprob":0,"bytes":[99,107]}]}
+        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T15:36:23.177316937Z","response":"ck","done":false}
 
-        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T10:33:15.07338582Z","message":{"role":"assistant","content":"","tool_calls":[{"id":"call_ymrwyxuk","function":{"index":1,"name":"tides","arguments":{"harbour":"Wick"}}}]},"done":false,"logprobs":[{"token":"\"}}","logprob":0,"bytes":[34,125,125]}]}
+        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T15:36:23.177759556Z","response":"\"}}","done":false}
 
-        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T10:33:15.073540212Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\n\u003c","logprob":0,"bytes":[10,60]}]}
+        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T15:36:23.178332809Z","response":"\n\u003c","done":false}
 
-        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T10:33:15.073697549Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"/t","logprob":0,"bytes":[47,116]}]}
+        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T15:36:23.17903885Z","response":"/t","done":false}
 
-        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T10:33:15.073879552Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ool","logprob":0,"bytes":[111,111,108]}]}
+        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T15:36:23.17956747Z","response":"ool","done":false}
 
-        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T10:33:15.074052993Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_ca","logprob":0,"bytes":[95,99,97]}]}
+        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T15:36:23.180186108Z","response":"_ca","done":false}
 
-        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T10:33:15.074234335Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ll\u003e","logprob":0,"bytes":[108,108,62]}]}
+        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T15:36:23.181871432Z","response":"ll\u003e","done":false}
 
-        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T10:33:15.074360555Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":293515450,"load_duration":276421460,"prompt_eval_count":435,"prompt_eval_duration":7055920,"eval_count":67,"eval_duration":7899351}
+        {"model":"puppet-7c624b9e-0","created_at":"2027-01-02T15:36:23.182229573Z","response":"","done":true,"done_reason":"stop","total_duration":74309471,"load_duration":5026328,"prompt_eval_count":435,"prompt_eval_duration":43717811,"eval_count":67,"eval_duration":19435655}
 
         '
     headers:
@@ -224,7 +282,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-7c624b9e-0:latest","model":"puppet-7c624b9e-0:latest","size":905728,"digest":"07e8d1df91bf8f8525c386afc063065c8cf647311151f9eac2b4b4d5eb65b357","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"137K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:38:15.075993508Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-7c624b9e-0:latest","model":"puppet-7c624b9e-0:latest","size":905728,"digest":"a9fbc18a7e5c2155f6b0268c9c7ae7c446eeaa61b0f2f1a20f88c6ccb04dd8e5","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"137K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:41:23.182318139Z","size_vram":0,"context_length":4096},{"name":"minilm:latest","model":"minilm:latest","size":85149696,"digest":"6cf97aa9ab2e7b3b0dc526238904e189ea5bf0076e1d102b61d21fa09e34caea","details":{"parent_model":"","format":"gguf","family":"bert","families":["bert"],"parameter_size":"22.57M","quantization_level":"F16"},"expires_at":"2027-01-02T15:38:40.501305473Z","size_vram":0,"context_length":512}]}'
     headers:
       content-type:
       - application/json; charset=utf-8

@@ -3,20 +3,6 @@ interactions:
     body: ''
     headers: {}
     method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
     uri: http://127.0.0.1:1/api/version
   response:
     body:
@@ -44,14 +30,14 @@ interactions:
         {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{ end }}{{ end }}\n{{
         end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range .Messages }}{{
         $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end }}\"\"\"\nPARAMETER
-        temperature 0\nPARAMETER num_thread 1\n","parameters":"num_thread                     1\ntemperature                    0","template":"{{-
+        num_thread 1\nPARAMETER temperature 0\n","parameters":"num_thread                     1\ntemperature                    0","template":"{{-
         if .Tools }}\u003c|tools|\u003e\n{{ range .Tools }}{{ json . }}\n{{ end }}{{
         end }}{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role \"assistant\"
         }}{{ end }}{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls }}\u003ctool_call\u003e\n{\"name\":
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-21601d5306804805378e9d365d4c324110a26ebb4db56a0b65214669f1d95cab","format":"gguf","family":"llama","families":["llama"],"parameter_size":"129K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":129408,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,296]},{"name":"output.weight","type":"F32","shape":[128,296]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:32:58.470728026Z"}'
+        }}","details":{"parent_model":"blobs/sha256-21601d5306804805378e9d365d4c324110a26ebb4db56a0b65214669f1d95cab","format":"gguf","family":"llama","families":["llama"],"parameter_size":"129K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":129408,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,296]},{"name":"output.weight","type":"F32","shape":[128,296]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T15:35:33.077677439Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -59,90 +45,104 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-47978928-0","messages":[{"role":"user","content":"Tides
-      for Oban?"}],"options":{},"truncate":false,"shift":false,"stream":true}'
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/ps
+  response:
+    body:
+      string: '{"models":[{"name":"minilm:latest","model":"minilm:latest","size":85149696,"digest":"6cf97aa9ab2e7b3b0dc526238904e189ea5bf0076e1d102b61d21fa09e34caea","details":{"parent_model":"","format":"gguf","family":"bert","families":["bert"],"parameter_size":"22.57M","quantization_level":"F16"},"expires_at":"2027-01-02T15:38:40.501305473Z","size_vram":0,"context_length":512}]}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-47978928-0","options":{},"truncate":false,"shift":false,"messages":[{"role":"user","content":"Tides
+      for Oban?"}],"stream":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-47978928-0","created_at":"2027-01-02T10:32:58.75963308Z","message":{"role":"assistant","content":"\u003ct"},"done":false}
+      string: '{"model":"puppet-47978928-0","created_at":"2027-01-02T15:35:33.484393235Z","message":{"role":"assistant","content":"\u003ct"},"done":false}
 
-        {"model":"puppet-47978928-0","created_at":"2027-01-02T10:32:58.760129976Z","message":{"role":"assistant","content":"oo"},"done":false}
+        {"model":"puppet-47978928-0","created_at":"2027-01-02T15:35:33.484400849Z","message":{"role":"assistant","content":"oo"},"done":false}
 
-        {"model":"puppet-47978928-0","created_at":"2027-01-02T10:32:58.76024598Z","message":{"role":"assistant","content":"l_"},"done":false}
+        {"model":"puppet-47978928-0","created_at":"2027-01-02T15:35:33.484486449Z","message":{"role":"assistant","content":"l_"},"done":false}
 
-        {"model":"puppet-47978928-0","created_at":"2027-01-02T10:32:58.760398329Z","message":{"role":"assistant","content":"ca"},"done":false}
+        {"model":"puppet-47978928-0","created_at":"2027-01-02T15:35:33.484489464Z","message":{"role":"assistant","content":"ca"},"done":false}
 
-        {"model":"puppet-47978928-0","created_at":"2027-01-02T10:32:58.760403217Z","message":{"role":"assistant","content":"ll"},"done":false}
+        {"model":"puppet-47978928-0","created_at":"2027-01-02T15:35:33.4845087Z","message":{"role":"assistant","content":"ll"},"done":false}
 
-        {"model":"puppet-47978928-0","created_at":"2027-01-02T10:32:58.760416757Z","message":{"role":"assistant","content":"\u003e\n"},"done":false}
+        {"model":"puppet-47978928-0","created_at":"2027-01-02T15:35:33.484511997Z","message":{"role":"assistant","content":"\u003e\n"},"done":false}
 
-        {"model":"puppet-47978928-0","created_at":"2027-01-02T10:32:58.76041856Z","message":{"role":"assistant","content":"{\""},"done":false}
+        {"model":"puppet-47978928-0","created_at":"2027-01-02T15:35:33.484530411Z","message":{"role":"assistant","content":"{\""},"done":false}
 
-        {"model":"puppet-47978928-0","created_at":"2027-01-02T10:32:58.760429676Z","message":{"role":"assistant","content":"na"},"done":false}
+        {"model":"puppet-47978928-0","created_at":"2027-01-02T15:35:33.484533437Z","message":{"role":"assistant","content":"na"},"done":false}
 
-        {"model":"puppet-47978928-0","created_at":"2027-01-02T10:32:58.76043217Z","message":{"role":"assistant","content":"me"},"done":false}
+        {"model":"puppet-47978928-0","created_at":"2027-01-02T15:35:33.48455107Z","message":{"role":"assistant","content":"me"},"done":false}
 
-        {"model":"puppet-47978928-0","created_at":"2027-01-02T10:32:58.760442646Z","message":{"role":"assistant","content":"\":"},"done":false}
+        {"model":"puppet-47978928-0","created_at":"2027-01-02T15:35:33.484557362Z","message":{"role":"assistant","content":"\":"},"done":false}
 
-        {"model":"puppet-47978928-0","created_at":"2027-01-02T10:32:58.760444448Z","message":{"role":"assistant","content":"
+        {"model":"puppet-47978928-0","created_at":"2027-01-02T15:35:33.484576307Z","message":{"role":"assistant","content":"
         \""},"done":false}
 
-        {"model":"puppet-47978928-0","created_at":"2027-01-02T10:32:58.760569006Z","message":{"role":"assistant","content":"ti"},"done":false}
+        {"model":"puppet-47978928-0","created_at":"2027-01-02T15:35:33.484579363Z","message":{"role":"assistant","content":"ti"},"done":false}
 
-        {"model":"puppet-47978928-0","created_at":"2027-01-02T10:32:58.760570488Z","message":{"role":"assistant","content":"de"},"done":false}
+        {"model":"puppet-47978928-0","created_at":"2027-01-02T15:35:33.484597156Z","message":{"role":"assistant","content":"de"},"done":false}
 
-        {"model":"puppet-47978928-0","created_at":"2027-01-02T10:32:58.760581184Z","message":{"role":"assistant","content":"s\""},"done":false}
+        {"model":"puppet-47978928-0","created_at":"2027-01-02T15:35:33.484600122Z","message":{"role":"assistant","content":"s\""},"done":false}
 
-        {"model":"puppet-47978928-0","created_at":"2027-01-02T10:32:58.760583918Z","message":{"role":"assistant","content":",
+        {"model":"puppet-47978928-0","created_at":"2027-01-02T15:35:33.484614919Z","message":{"role":"assistant","content":",
         "},"done":false}
 
-        {"model":"puppet-47978928-0","created_at":"2027-01-02T10:32:58.760594915Z","message":{"role":"assistant","content":"\"a"},"done":false}
+        {"model":"puppet-47978928-0","created_at":"2027-01-02T15:35:33.484617664Z","message":{"role":"assistant","content":"\"a"},"done":false}
 
-        {"model":"puppet-47978928-0","created_at":"2027-01-02T10:32:58.760648575Z","message":{"role":"assistant","content":"rg"},"done":false}
+        {"model":"puppet-47978928-0","created_at":"2027-01-02T15:35:33.484633063Z","message":{"role":"assistant","content":"rg"},"done":false}
 
-        {"model":"puppet-47978928-0","created_at":"2027-01-02T10:32:58.760650157Z","message":{"role":"assistant","content":"um"},"done":false}
+        {"model":"puppet-47978928-0","created_at":"2027-01-02T15:35:33.484635608Z","message":{"role":"assistant","content":"um"},"done":false}
 
-        {"model":"puppet-47978928-0","created_at":"2027-01-02T10:32:58.760660874Z","message":{"role":"assistant","content":"en"},"done":false}
+        {"model":"puppet-47978928-0","created_at":"2027-01-02T15:35:33.484645256Z","message":{"role":"assistant","content":"en"},"done":false}
 
-        {"model":"puppet-47978928-0","created_at":"2027-01-02T10:32:58.760662546Z","message":{"role":"assistant","content":"ts"},"done":false}
+        {"model":"puppet-47978928-0","created_at":"2027-01-02T15:35:33.484649865Z","message":{"role":"assistant","content":"ts"},"done":false}
 
-        {"model":"puppet-47978928-0","created_at":"2027-01-02T10:32:58.7607315Z","message":{"role":"assistant","content":"\":
+        {"model":"puppet-47978928-0","created_at":"2027-01-02T15:35:33.484660435Z","message":{"role":"assistant","content":"\":
         "},"done":false}
 
-        {"model":"puppet-47978928-0","created_at":"2027-01-02T10:32:58.760733102Z","message":{"role":"assistant","content":"{\"h"},"done":false}
+        {"model":"puppet-47978928-0","created_at":"2027-01-02T15:35:33.48466335Z","message":{"role":"assistant","content":"{\"h"},"done":false}
 
-        {"model":"puppet-47978928-0","created_at":"2027-01-02T10:32:58.760745701Z","message":{"role":"assistant","content":"ar"},"done":false}
+        {"model":"puppet-47978928-0","created_at":"2027-01-02T15:35:33.486914133Z","message":{"role":"assistant","content":"ar"},"done":false}
 
-        {"model":"puppet-47978928-0","created_at":"2027-01-02T10:32:58.760747474Z","message":{"role":"assistant","content":"bo"},"done":false}
+        {"model":"puppet-47978928-0","created_at":"2027-01-02T15:35:33.48788482Z","message":{"role":"assistant","content":"bo"},"done":false}
 
-        {"model":"puppet-47978928-0","created_at":"2027-01-02T10:32:58.76075826Z","message":{"role":"assistant","content":"ur"},"done":false}
+        {"model":"puppet-47978928-0","created_at":"2027-01-02T15:35:33.490949556Z","message":{"role":"assistant","content":"ur"},"done":false}
 
-        {"model":"puppet-47978928-0","created_at":"2027-01-02T10:32:58.760760593Z","message":{"role":"assistant","content":"\":
+        {"model":"puppet-47978928-0","created_at":"2027-01-02T15:35:33.491511709Z","message":{"role":"assistant","content":"\":
         \""},"done":false}
 
-        {"model":"puppet-47978928-0","created_at":"2027-01-02T10:32:58.760769467Z","message":{"role":"assistant","content":"Ob"},"done":false}
+        {"model":"puppet-47978928-0","created_at":"2027-01-02T15:35:33.491817271Z","message":{"role":"assistant","content":"Ob"},"done":false}
 
-        {"model":"puppet-47978928-0","created_at":"2027-01-02T10:32:58.760810278Z","message":{"role":"assistant","content":"an"},"done":false}
+        {"model":"puppet-47978928-0","created_at":"2027-01-02T15:35:33.492033004Z","message":{"role":"assistant","content":"an"},"done":false}
 
-        {"model":"puppet-47978928-0","created_at":"2027-01-02T10:32:58.76081183Z","message":{"role":"assistant","content":"\"}"},"done":false}
+        {"model":"puppet-47978928-0","created_at":"2027-01-02T15:35:33.492688892Z","message":{"role":"assistant","content":"\"}"},"done":false}
 
-        {"model":"puppet-47978928-0","created_at":"2027-01-02T10:32:58.760889337Z","message":{"role":"assistant","content":"}\n"},"done":false}
+        {"model":"puppet-47978928-0","created_at":"2027-01-02T15:35:33.492697709Z","message":{"role":"assistant","content":"}\n"},"done":false}
 
-        {"model":"puppet-47978928-0","created_at":"2027-01-02T10:32:58.76089129Z","message":{"role":"assistant","content":"\u003c/"},"done":false}
+        {"model":"puppet-47978928-0","created_at":"2027-01-02T15:35:33.493785234Z","message":{"role":"assistant","content":"\u003c/"},"done":false}
 
-        {"model":"puppet-47978928-0","created_at":"2027-01-02T10:32:58.760897008Z","message":{"role":"assistant","content":"to"},"done":false}
+        {"model":"puppet-47978928-0","created_at":"2027-01-02T15:35:33.493792107Z","message":{"role":"assistant","content":"to"},"done":false}
 
-        {"model":"puppet-47978928-0","created_at":"2027-01-02T10:32:58.76089843Z","message":{"role":"assistant","content":"ol"},"done":false}
+        {"model":"puppet-47978928-0","created_at":"2027-01-02T15:35:33.493861507Z","message":{"role":"assistant","content":"ol"},"done":false}
 
-        {"model":"puppet-47978928-0","created_at":"2027-01-02T10:32:58.760903859Z","message":{"role":"assistant","content":"_c"},"done":false}
+        {"model":"puppet-47978928-0","created_at":"2027-01-02T15:35:33.493864783Z","message":{"role":"assistant","content":"_c"},"done":false}
 
-        {"model":"puppet-47978928-0","created_at":"2027-01-02T10:32:58.760905191Z","message":{"role":"assistant","content":"al"},"done":false}
+        {"model":"puppet-47978928-0","created_at":"2027-01-02T15:35:33.493890572Z","message":{"role":"assistant","content":"al"},"done":false}
 
-        {"model":"puppet-47978928-0","created_at":"2027-01-02T10:32:58.760910589Z","message":{"role":"assistant","content":"l\u003e"},"done":false}
+        {"model":"puppet-47978928-0","created_at":"2027-01-02T15:35:33.493894829Z","message":{"role":"assistant","content":"l\u003e"},"done":false}
 
-        {"model":"puppet-47978928-0","created_at":"2027-01-02T10:32:58.760913123Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":281452097,"load_duration":277577476,"prompt_eval_count":39,"prompt_eval_duration":558038,"eval_count":37,"eval_duration":1067733}
+        {"model":"puppet-47978928-0","created_at":"2027-01-02T15:35:33.493918023Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":388146257,"load_duration":374773416,"prompt_eval_count":39,"prompt_eval_duration":1128131,"eval_count":37,"eval_duration":6215534}
 
         '
     headers:
@@ -158,7 +158,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-47978928-0:latest","model":"puppet-47978928-0:latest","size":890368,"digest":"7d3f446afb6e410a8bea794b7c43d4f5e35a5e55be891cd17d7aa65a8ba045c1","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"129K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:37:58.76095163Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-47978928-0:latest","model":"puppet-47978928-0:latest","size":890368,"digest":"f0f0f91f6b936fb27eec1228e0b7d6f1154bb81503e420d0ddc76db7490f115a","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"129K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:40:33.494005767Z","size_vram":0,"context_length":4096},{"name":"minilm:latest","model":"minilm:latest","size":85149696,"digest":"6cf97aa9ab2e7b3b0dc526238904e189ea5bf0076e1d102b61d21fa09e34caea","details":{"parent_model":"","format":"gguf","family":"bert","families":["bert"],"parameter_size":"22.57M","quantization_level":"F16"},"expires_at":"2027-01-02T15:38:40.501305473Z","size_vram":0,"context_length":512}]}'
     headers:
       content-type:
       - application/json; charset=utf-8

@@ -3,20 +3,6 @@ interactions:
     body: ''
     headers: {}
     method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
     uri: http://127.0.0.1:1/api/version
   response:
     body:
@@ -44,14 +30,14 @@ interactions:
         {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{ end }}{{ end }}\n{{
         end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range .Messages }}{{
         $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end }}\"\"\"\nPARAMETER
-        num_thread 1\nPARAMETER temperature 0\n","parameters":"num_thread                     1\ntemperature                    0","template":"{{-
+        temperature 0\nPARAMETER num_thread 1\n","parameters":"num_thread                     1\ntemperature                    0","template":"{{-
         if .Tools }}\u003c|tools|\u003e\n{{ range .Tools }}{{ json . }}\n{{ end }}{{
         end }}{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role \"assistant\"
         }}{{ end }}{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls }}\u003ctool_call\u003e\n{\"name\":
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-9ac320a8d3f7efb5aedc2aa6410413bff91d2299ed6ca809471bdbf47727d182","format":"gguf","family":"llama","families":["llama"],"parameter_size":"121K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":120960,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,263]},{"name":"output.weight","type":"F32","shape":[128,263]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:32:47.325326349Z"}'
+        }}","details":{"parent_model":"blobs/sha256-9ac320a8d3f7efb5aedc2aa6410413bff91d2299ed6ca809471bdbf47727d182","format":"gguf","family":"llama","families":["llama"],"parameter_size":"121K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":120960,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,263]},{"name":"output.weight","type":"F32","shape":[128,263]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T15:35:04.110076968Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -59,26 +45,40 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-fb7c186c-0","messages":[{"role":"user","content":"Tides
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/ps
+  response:
+    body:
+      string: '{"models":[]}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-fb7c186c-0","options":{"num_ctx":4096,"num_predict":4096},"messages":[{"role":"user","content":"Tides
       for Oban?"}],"tools":[{"type":"function","function":{"name":"awkward_x","description":"","parameters":{"type":"object","required":["count_x"],"properties":{"tree_x":{"type":"object","description":"(properties:
       {\"label_x\": {}, \"next_x\": {\"type\": \"object\", \"properties\": {\"label_x\":
       {}, \"next_x\": {\"type\": \"object\", \"description\": \"Recursive: the same
       shape as Node above.\"}}, \"required\": [\"label_x\"]}}, required: [\"label_x\"])"},"shape_x":{"type":"integer","description":"(anyOf:
       [{\"const\": \"circle_x\"}, {\"type\": \"integer\", \"enum\": [4242]}])"},"when_x":{"type":["string","null"],"description":"(format:
       \"date-time\", default: \"never_x\")"},"count_x":{"type":"integer","description":"5
-      (minimum: 7351)"},"rows_x":{"type":"array","items":{"properties":{"cell_x":{"enum":["only_x"]}}}},"type":{"type":"string","enum":["hidden_x"]},"free_x":{}}}}}],"options":{"num_ctx":4096},"stream":true}'
+      (minimum: 7351)"},"rows_x":{"type":"array","items":{"properties":{"cell_x":{"enum":["only_x"]}}}},"type":{"type":"string","enum":["hidden_x"]},"free_x":{}}}}}],"stream":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-fb7c186c-0","created_at":"2027-01-02T10:32:47.631555579Z","message":{"role":"assistant","content":"He"},"done":false}
+      string: '{"model":"puppet-fb7c186c-0","created_at":"2027-01-02T15:35:04.489097684Z","message":{"role":"assistant","content":"He"},"done":false}
 
-        {"model":"puppet-fb7c186c-0","created_at":"2027-01-02T10:32:47.631797763Z","message":{"role":"assistant","content":"ll"},"done":false}
+        {"model":"puppet-fb7c186c-0","created_at":"2027-01-02T15:35:04.489104827Z","message":{"role":"assistant","content":"ll"},"done":false}
 
-        {"model":"puppet-fb7c186c-0","created_at":"2027-01-02T10:32:47.631803241Z","message":{"role":"assistant","content":"o."},"done":false}
+        {"model":"puppet-fb7c186c-0","created_at":"2027-01-02T15:35:04.489207299Z","message":{"role":"assistant","content":"o."},"done":false}
 
-        {"model":"puppet-fb7c186c-0","created_at":"2027-01-02T10:32:47.631830031Z","message":{"role":"assistant","content":""},"done_reason":"stop","done":true,"total_duration":298949863,"load_duration":260093629,"prompt_eval_count":971,"prompt_eval_duration":34071886,"eval_count":4,"eval_duration":2988069}
+        {"model":"puppet-fb7c186c-0","created_at":"2027-01-02T15:35:04.489212218Z","message":{"role":"assistant","content":""},"done_reason":"stop","done":true,"total_duration":360633750,"load_duration":263337031,"prompt_eval_count":971,"prompt_eval_duration":95239057,"eval_count":4,"eval_duration":949547}
 
         '
     headers:

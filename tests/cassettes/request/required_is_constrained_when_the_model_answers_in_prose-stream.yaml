@@ -3,20 +3,6 @@ interactions:
     body: ''
     headers: {}
     method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
     uri: http://127.0.0.1:1/api/version
   response:
     body:
@@ -51,7 +37,7 @@ interactions:
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-1379496a051d4696da93fa5c6f809372a4c163cff822b416a9ebdd1df7627c66","format":"gguf","family":"llama","families":["llama"],"parameter_size":"120K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":120448,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,261]},{"name":"output.weight","type":"F32","shape":[128,261]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:33:05.114963157Z"}'
+        }}","details":{"parent_model":"blobs/sha256-1379496a051d4696da93fa5c6f809372a4c163cff822b416a9ebdd1df7627c66","format":"gguf","family":"llama","families":["llama"],"parameter_size":"120K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":120448,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,261]},{"name":"output.weight","type":"F32","shape":[128,261]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T15:35:51.981307671Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -59,17 +45,87 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-25988c20-0","messages":[{"role":"user","content":"Tides
-      for Oban?"}],"tools":[{"type":"function","function":{"name":"pick","description":"The
-      pick tool.","parameters":{"type":"object","required":["n"],"properties":{"n":{"enum":[1]}}}}}],"options":{},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/ps
+  response:
+    body:
+      string: '{"models":[{"name":"minilm:latest","model":"minilm:latest","size":85149696,"digest":"6cf97aa9ab2e7b3b0dc526238904e189ea5bf0076e1d102b61d21fa09e34caea","details":{"parent_model":"","format":"gguf","family":"bert","families":["bert"],"parameter_size":"22.57M","quantization_level":"F16"},"expires_at":"2027-01-02T15:38:40.501305473Z","size_vram":0,"context_length":512}]}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-25988c20-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-25988c20-0","created_at":"2027-01-02T10:33:05.158995957Z","message":{"role":"assistant","content":"No."},"done":false,"logprobs":[{"token":"No.","logprob":0,"bytes":[78,111,46]}]}
+      string: '{"model":"puppet-25988c20-0","created_at":"2027-01-02T15:35:52.439936477Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-25988c20-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."},{"role":"assistant","content":"","tool_calls":[{"id":"probe0001","function":{"name":"survey","arguments":{"note":"marked_call"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0001"},{"role":"assistant","content":"marked_text","tool_calls":[{"id":"probe0002","function":{"name":"survey","arguments":{"note":"beside"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0002"}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-25988c20-0","created_at":"2027-01-02T15:35:52.443508863Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\": \"survey\",
+        \"arguments\": {\"note\":\"marked_call\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\nmarked_text\u003ctool_call\u003e\n{\"name\":
+        \"survey\", \"arguments\": {\"note\":\"beside\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-25988c20-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"Tides
+      for Oban?"}],"tools":[{"type":"function","function":{"name":"pick","description":"The
+      pick tool.","parameters":{"type":"object","required":["n"],"properties":{"n":{"enum":[1]}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-25988c20-0","created_at":"2027-01-02T15:35:52.462902624Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"pick\",\"description\":\"The
+        pick tool.\",\"parameters\":{\"type\":\"object\",\"required\":[\"n\"],\"properties\":{\"n\":{\"enum\":[1]}}}}}\n\u003c|user|\u003e\nTides
+        for Oban?\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-25988c20-0","options":{},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"pick\",\"description\":\"The
+      pick tool.\",\"parameters\":{\"type\":\"object\",\"required\":[\"n\"],\"properties\":{\"n\":{\"enum\":[1]}}}}}\n<|user|>\nTides
+      for Oban?\n<|assistant|>\n","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-25988c20-0","created_at":"2027-01-02T15:35:52.486005878Z","response":"No.","done":false}
 
-        {"model":"puppet-25988c20-0","created_at":"2027-01-02T10:33:05.159066223Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":32900987,"load_duration":28220025,"prompt_eval_count":207,"prompt_eval_duration":2077921,"eval_count":2,"eval_duration":234752}
+        {"model":"puppet-25988c20-0","created_at":"2027-01-02T15:35:52.490792648Z","response":"","done":true,"done_reason":"stop","total_duration":25568188,"load_duration":8571283,"prompt_eval_count":207,"prompt_eval_duration":10837366,"eval_count":2,"eval_duration":224610}
 
         '
     headers:
@@ -85,7 +141,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-25988c20-0:latest","model":"puppet-25988c20-0:latest","size":872448,"digest":"03342bd34e5ebc6db1f9cb1314d275957fba164a22ca3f48d93591851167309e","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"120K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:38:05.159105933Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-25988c20-0:latest","model":"puppet-25988c20-0:latest","size":872448,"digest":"b8b93c1733ff73b0f006940333bed0fe601e9ef25c5e87925468c84dd119682d","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"120K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:40:52.490904157Z","size_vram":0,"context_length":4096},{"name":"minilm:latest","model":"minilm:latest","size":85149696,"digest":"6cf97aa9ab2e7b3b0dc526238904e189ea5bf0076e1d102b61d21fa09e34caea","details":{"parent_model":"","format":"gguf","family":"bert","families":["bert"],"parameter_size":"22.57M","quantization_level":"F16"},"expires_at":"2027-01-02T15:38:40.501305473Z","size_vram":0,"context_length":512}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -93,112 +149,127 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-25988c20-0","messages":[{"role":"system","content":"You
-      have access to the following tools:\n<tools>[{\"type\":\"function\",\"function\":{\"name\":\"pick\",\"description\":\"The
-      pick tool.\",\"parameters\":{\"type\":\"object\",\"properties\":{\"n\":{\"const\":1}},\"required\":[\"n\"]}}}]</tools>\n\nTo
-      use a tool, write one JSON object for each call, between tags:\n<tool_call>\n{\"name\":
-      <tool name>, \"arguments\": <JSON object>}\n</tool_call>"},{"role":"user","content":"Tides
-      for Oban?"}],"format":{"type":"object","properties":{"name":{"const":"pick"},"arguments":{"type":"object","required":["n"],"properties":{"n":{"const":1}}}},"required":["name","arguments"]},"think":false,"options":{"num_ctx":4096},"truncate":false,"shift":false,"stream":true}'
+    body: '{"model":"puppet-25988c20-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"Tides
+      for Oban?"}],"tools":[{"type":"function","function":{"name":"pick","description":"The
+      pick tool.","parameters":{"type":"object","required":["n"],"properties":{"n":{"enum":[1]}}}}}],"think":false,"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-25988c20-0","created_at":"2027-01-02T10:33:05.169969223Z","message":{"role":"assistant","content":"{"},"done":false}
+      string: '{"model":"puppet-25988c20-0","created_at":"2027-01-02T15:35:52.502866979Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"pick\",\"description\":\"The
+        pick tool.\",\"parameters\":{\"type\":\"object\",\"required\":[\"n\"],\"properties\":{\"n\":{\"enum\":[1]}}}}}\n\u003c|user|\u003e\nTides
+        for Oban?\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-25988c20-0","options":{},"truncate":false,"shift":false,"format":{"type":"object","properties":{"name":{"const":"pick"},"arguments":{"type":"object","required":["n"],"properties":{"n":{"const":1}}}},"required":["name","arguments"]},"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"pick\",\"description\":\"The
+      pick tool.\",\"parameters\":{\"type\":\"object\",\"required\":[\"n\"],\"properties\":{\"n\":{\"enum\":[1]}}}}}\n<|user|>\nTides
+      for Oban?\n<|assistant|>\n","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-25988c20-0","created_at":"2027-01-02T15:35:52.515338924Z","response":"{","done":false}
 
-        {"model":"puppet-25988c20-0","created_at":"2027-01-02T10:33:05.170161977Z","message":{"role":"assistant","content":"\""},"done":false}
+        {"model":"puppet-25988c20-0","created_at":"2027-01-02T15:35:52.516079881Z","response":"\"","done":false}
 
-        {"model":"puppet-25988c20-0","created_at":"2027-01-02T10:33:05.170288657Z","message":{"role":"assistant","content":"n"},"done":false}
+        {"model":"puppet-25988c20-0","created_at":"2027-01-02T15:35:52.51635189Z","response":"n","done":false}
 
-        {"model":"puppet-25988c20-0","created_at":"2027-01-02T10:33:05.170418703Z","message":{"role":"assistant","content":"a"},"done":false}
+        {"model":"puppet-25988c20-0","created_at":"2027-01-02T15:35:52.516369663Z","response":"a","done":false}
 
-        {"model":"puppet-25988c20-0","created_at":"2027-01-02T10:33:05.172219273Z","message":{"role":"assistant","content":"m"},"done":false}
+        {"model":"puppet-25988c20-0","created_at":"2027-01-02T15:35:52.517395032Z","response":"m","done":false}
 
-        {"model":"puppet-25988c20-0","created_at":"2027-01-02T10:33:05.17222412Z","message":{"role":"assistant","content":"e"},"done":false}
+        {"model":"puppet-25988c20-0","created_at":"2027-01-02T15:35:52.517664246Z","response":"e","done":false}
 
-        {"model":"puppet-25988c20-0","created_at":"2027-01-02T10:33:05.172242037Z","message":{"role":"assistant","content":"\""},"done":false}
+        {"model":"puppet-25988c20-0","created_at":"2027-01-02T15:35:52.517822031Z","response":"\"","done":false}
 
-        {"model":"puppet-25988c20-0","created_at":"2027-01-02T10:33:05.17224371Z","message":{"role":"assistant","content":"
-        "},"done":false}
+        {"model":"puppet-25988c20-0","created_at":"2027-01-02T15:35:52.517912291Z","response":"
+        ","done":false}
 
-        {"model":"puppet-25988c20-0","created_at":"2027-01-02T10:33:05.172254556Z","message":{"role":"assistant","content":":"},"done":false}
+        {"model":"puppet-25988c20-0","created_at":"2027-01-02T15:35:52.51816859Z","response":":","done":false}
 
-        {"model":"puppet-25988c20-0","created_at":"2027-01-02T10:33:05.172256148Z","message":{"role":"assistant","content":"\""},"done":false}
+        {"model":"puppet-25988c20-0","created_at":"2027-01-02T15:35:52.518246807Z","response":"\"","done":false}
 
-        {"model":"puppet-25988c20-0","created_at":"2027-01-02T10:33:05.172267706Z","message":{"role":"assistant","content":"p"},"done":false}
+        {"model":"puppet-25988c20-0","created_at":"2027-01-02T15:35:52.518454485Z","response":"p","done":false}
 
-        {"model":"puppet-25988c20-0","created_at":"2027-01-02T10:33:05.172268998Z","message":{"role":"assistant","content":"i"},"done":false}
+        {"model":"puppet-25988c20-0","created_at":"2027-01-02T15:35:52.518738206Z","response":"i","done":false}
 
-        {"model":"puppet-25988c20-0","created_at":"2027-01-02T10:33:05.172279563Z","message":{"role":"assistant","content":"c"},"done":false}
+        {"model":"puppet-25988c20-0","created_at":"2027-01-02T15:35:52.518956305Z","response":"c","done":false}
 
-        {"model":"puppet-25988c20-0","created_at":"2027-01-02T10:33:05.172280966Z","message":{"role":"assistant","content":"k"},"done":false}
+        {"model":"puppet-25988c20-0","created_at":"2027-01-02T15:35:52.519101807Z","response":"k","done":false}
 
-        {"model":"puppet-25988c20-0","created_at":"2027-01-02T10:33:05.172291752Z","message":{"role":"assistant","content":"\""},"done":false}
+        {"model":"puppet-25988c20-0","created_at":"2027-01-02T15:35:52.519188379Z","response":"\"","done":false}
 
-        {"model":"puppet-25988c20-0","created_at":"2027-01-02T10:33:05.172293124Z","message":{"role":"assistant","content":"
-        "},"done":false}
+        {"model":"puppet-25988c20-0","created_at":"2027-01-02T15:35:52.51945583Z","response":"
+        ","done":false}
 
-        {"model":"puppet-25988c20-0","created_at":"2027-01-02T10:33:05.172303529Z","message":{"role":"assistant","content":","},"done":false}
+        {"model":"puppet-25988c20-0","created_at":"2027-01-02T15:35:52.519621871Z","response":",","done":false}
 
-        {"model":"puppet-25988c20-0","created_at":"2027-01-02T10:33:05.172304932Z","message":{"role":"assistant","content":"\""},"done":false}
+        {"model":"puppet-25988c20-0","created_at":"2027-01-02T15:35:52.519817627Z","response":"\"","done":false}
 
-        {"model":"puppet-25988c20-0","created_at":"2027-01-02T10:33:05.172315067Z","message":{"role":"assistant","content":"a"},"done":false}
+        {"model":"puppet-25988c20-0","created_at":"2027-01-02T15:35:52.519930959Z","response":"a","done":false}
 
-        {"model":"puppet-25988c20-0","created_at":"2027-01-02T10:33:05.172316399Z","message":{"role":"assistant","content":"r"},"done":false}
+        {"model":"puppet-25988c20-0","created_at":"2027-01-02T15:35:52.519936229Z","response":"r","done":false}
 
-        {"model":"puppet-25988c20-0","created_at":"2027-01-02T10:33:05.172327606Z","message":{"role":"assistant","content":"g"},"done":false}
+        {"model":"puppet-25988c20-0","created_at":"2027-01-02T15:35:52.520164576Z","response":"g","done":false}
 
-        {"model":"puppet-25988c20-0","created_at":"2027-01-02T10:33:05.172334326Z","message":{"role":"assistant","content":"u"},"done":false}
+        {"model":"puppet-25988c20-0","created_at":"2027-01-02T15:35:52.520168063Z","response":"u","done":false}
 
-        {"model":"puppet-25988c20-0","created_at":"2027-01-02T10:33:05.172342979Z","message":{"role":"assistant","content":"m"},"done":false}
+        {"model":"puppet-25988c20-0","created_at":"2027-01-02T15:35:52.520373968Z","response":"m","done":false}
 
-        {"model":"puppet-25988c20-0","created_at":"2027-01-02T10:33:05.17251044Z","message":{"role":"assistant","content":"e"},"done":false}
+        {"model":"puppet-25988c20-0","created_at":"2027-01-02T15:35:52.52039649Z","response":"e","done":false}
 
-        {"model":"puppet-25988c20-0","created_at":"2027-01-02T10:33:05.172576159Z","message":{"role":"assistant","content":"n"},"done":false}
+        {"model":"puppet-25988c20-0","created_at":"2027-01-02T15:35:52.520424733Z","response":"n","done":false}
 
-        {"model":"puppet-25988c20-0","created_at":"2027-01-02T10:33:05.172674642Z","message":{"role":"assistant","content":"t"},"done":false}
+        {"model":"puppet-25988c20-0","created_at":"2027-01-02T15:35:52.520544197Z","response":"t","done":false}
 
-        {"model":"puppet-25988c20-0","created_at":"2027-01-02T10:33:05.172821468Z","message":{"role":"assistant","content":"s"},"done":false}
+        {"model":"puppet-25988c20-0","created_at":"2027-01-02T15:35:52.520558413Z","response":"s","done":false}
 
-        {"model":"puppet-25988c20-0","created_at":"2027-01-02T10:33:05.172921833Z","message":{"role":"assistant","content":"\""},"done":false}
+        {"model":"puppet-25988c20-0","created_at":"2027-01-02T15:35:52.520580855Z","response":"\"","done":false}
 
-        {"model":"puppet-25988c20-0","created_at":"2027-01-02T10:33:05.173058273Z","message":{"role":"assistant","content":"
-        "},"done":false}
+        {"model":"puppet-25988c20-0","created_at":"2027-01-02T15:35:52.52102689Z","response":"
+        ","done":false}
 
-        {"model":"puppet-25988c20-0","created_at":"2027-01-02T10:33:05.173157828Z","message":{"role":"assistant","content":":"},"done":false}
+        {"model":"puppet-25988c20-0","created_at":"2027-01-02T15:35:52.521030918Z","response":":","done":false}
 
-        {"model":"puppet-25988c20-0","created_at":"2027-01-02T10:33:05.173298264Z","message":{"role":"assistant","content":"
-        "},"done":false}
+        {"model":"puppet-25988c20-0","created_at":"2027-01-02T15:35:52.521089387Z","response":"
+        ","done":false}
 
-        {"model":"puppet-25988c20-0","created_at":"2027-01-02T10:33:05.173394654Z","message":{"role":"assistant","content":"{"},"done":false}
+        {"model":"puppet-25988c20-0","created_at":"2027-01-02T15:35:52.521092553Z","response":"{","done":false}
 
-        {"model":"puppet-25988c20-0","created_at":"2027-01-02T10:33:05.174616499Z","message":{"role":"assistant","content":"\""},"done":false}
+        {"model":"puppet-25988c20-0","created_at":"2027-01-02T15:35:52.521110066Z","response":"\"","done":false}
 
-        {"model":"puppet-25988c20-0","created_at":"2027-01-02T10:33:05.174618783Z","message":{"role":"assistant","content":"n"},"done":false}
+        {"model":"puppet-25988c20-0","created_at":"2027-01-02T15:35:52.521113793Z","response":"n","done":false}
 
-        {"model":"puppet-25988c20-0","created_at":"2027-01-02T10:33:05.174640726Z","message":{"role":"assistant","content":"\""},"done":false}
+        {"model":"puppet-25988c20-0","created_at":"2027-01-02T15:35:52.521413734Z","response":"\"","done":false}
 
-        {"model":"puppet-25988c20-0","created_at":"2027-01-02T10:33:05.174642378Z","message":{"role":"assistant","content":"
-        "},"done":false}
+        {"model":"puppet-25988c20-0","created_at":"2027-01-02T15:35:52.521515255Z","response":"
+        ","done":false}
 
-        {"model":"puppet-25988c20-0","created_at":"2027-01-02T10:33:05.174653505Z","message":{"role":"assistant","content":":"},"done":false}
+        {"model":"puppet-25988c20-0","created_at":"2027-01-02T15:35:52.521529331Z","response":":","done":false}
 
-        {"model":"puppet-25988c20-0","created_at":"2027-01-02T10:33:05.174654957Z","message":{"role":"assistant","content":"
-        "},"done":false}
+        {"model":"puppet-25988c20-0","created_at":"2027-01-02T15:35:52.521549859Z","response":"
+        ","done":false}
 
-        {"model":"puppet-25988c20-0","created_at":"2027-01-02T10:33:05.174667055Z","message":{"role":"assistant","content":"1"},"done":false}
+        {"model":"puppet-25988c20-0","created_at":"2027-01-02T15:35:52.521552614Z","response":"1","done":false}
 
-        {"model":"puppet-25988c20-0","created_at":"2027-01-02T10:33:05.174668587Z","message":{"role":"assistant","content":"
-        "},"done":false}
+        {"model":"puppet-25988c20-0","created_at":"2027-01-02T15:35:52.522069672Z","response":"
+        ","done":false}
 
-        {"model":"puppet-25988c20-0","created_at":"2027-01-02T10:33:05.174679053Z","message":{"role":"assistant","content":"}"},"done":false}
+        {"model":"puppet-25988c20-0","created_at":"2027-01-02T15:35:52.522087936Z","response":"}","done":false}
 
-        {"model":"puppet-25988c20-0","created_at":"2027-01-02T10:33:05.174680596Z","message":{"role":"assistant","content":"
-        "},"done":false}
+        {"model":"puppet-25988c20-0","created_at":"2027-01-02T15:35:52.522144212Z","response":"
+        ","done":false}
 
-        {"model":"puppet-25988c20-0","created_at":"2027-01-02T10:33:05.174691211Z","message":{"role":"assistant","content":"}"},"done":false}
+        {"model":"puppet-25988c20-0","created_at":"2027-01-02T15:35:52.522168908Z","response":"}","done":false}
 
-        {"model":"puppet-25988c20-0","created_at":"2027-01-02T10:33:05.174693715Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":13011948,"load_duration":1004059,"prompt_eval_count":406,"prompt_eval_duration":6412453,"eval_count":44,"eval_duration":3546737}
+        {"model":"puppet-25988c20-0","created_at":"2027-01-02T15:35:52.522192151Z","response":"","done":true,"done_reason":"stop","total_duration":12668282,"load_duration":1684232,"prompt_eval_count":207,"prompt_eval_duration":143478,"eval_count":44,"eval_duration":1627986}
 
         '
     headers:

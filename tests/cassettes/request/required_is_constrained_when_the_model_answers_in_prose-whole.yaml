@@ -3,20 +3,6 @@ interactions:
     body: ''
     headers: {}
     method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
     uri: http://127.0.0.1:1/api/version
   response:
     body:
@@ -44,30 +30,14 @@ interactions:
         {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{ end }}{{ end }}\n{{
         end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range .Messages }}{{
         $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end }}\"\"\"\nPARAMETER
-        temperature 0\nPARAMETER num_thread 1\n","parameters":"num_thread                     1\ntemperature                    0","template":"{{-
+        num_thread 1\nPARAMETER temperature 0\n","parameters":"num_thread                     1\ntemperature                    0","template":"{{-
         if .Tools }}\u003c|tools|\u003e\n{{ range .Tools }}{{ json . }}\n{{ end }}{{
         end }}{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role \"assistant\"
         }}{{ end }}{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls }}\u003ctool_call\u003e\n{\"name\":
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-1379496a051d4696da93fa5c6f809372a4c163cff822b416a9ebdd1df7627c66","format":"gguf","family":"llama","families":["llama"],"parameter_size":"120K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":120448,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,261]},{"name":"output.weight","type":"F32","shape":[128,261]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:33:01.718906588Z"}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-29a28939-0","messages":[{"role":"user","content":"Tides
-      for Oban?"}],"tools":[{"type":"function","function":{"name":"pick","description":"The
-      pick tool.","parameters":{"type":"object","required":["n"],"properties":{"n":{"enum":[1]}}}}}],"options":{},"logprobs":true,"truncate":false,"shift":false,"stream":false}'
-    headers: {}
-    method: POST
-    uri: http://127.0.0.1:1/api/chat
-  response:
-    body:
-      string: '{"model":"puppet-29a28939-0","created_at":"2027-01-02T10:33:02.021662459Z","message":{"role":"assistant","content":"No."},"done":true,"done_reason":"stop","logprobs":[{"token":"No.","logprob":0,"bytes":[78,111,46]}],"total_duration":293921359,"load_duration":290538197,"prompt_eval_count":207,"prompt_eval_duration":2170501,"eval_count":2,"eval_duration":315764}'
+        }}","details":{"parent_model":"blobs/sha256-1379496a051d4696da93fa5c6f809372a4c163cff822b416a9ebdd1df7627c66","format":"gguf","family":"llama","families":["llama"],"parameter_size":"120K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":120448,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,261]},{"name":"output.weight","type":"F32","shape":[128,261]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T15:35:41.624999127Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -81,7 +51,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-29a28939-0:latest","model":"puppet-29a28939-0:latest","size":872448,"digest":"03342bd34e5ebc6db1f9cb1314d275957fba164a22ca3f48d93591851167309e","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"120K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:38:02.021774738Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"minilm:latest","model":"minilm:latest","size":85149696,"digest":"6cf97aa9ab2e7b3b0dc526238904e189ea5bf0076e1d102b61d21fa09e34caea","details":{"parent_model":"","format":"gguf","family":"bert","families":["bert"],"parameter_size":"22.57M","quantization_level":"F16"},"expires_at":"2027-01-02T15:38:40.501305473Z","size_vram":0,"context_length":512}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -89,19 +59,120 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-29a28939-0","messages":[{"role":"system","content":"You
-      have access to the following tools:\n<tools>[{\"type\":\"function\",\"function\":{\"name\":\"pick\",\"description\":\"The
-      pick tool.\",\"parameters\":{\"type\":\"object\",\"properties\":{\"n\":{\"const\":1}},\"required\":[\"n\"]}}}]</tools>\n\nTo
-      use a tool, write one JSON object for each call, between tags:\n<tool_call>\n{\"name\":
-      <tool name>, \"arguments\": <JSON object>}\n</tool_call>"},{"role":"user","content":"Tides
-      for Oban?"}],"format":{"type":"object","properties":{"name":{"const":"pick"},"arguments":{"type":"object","required":["n"],"properties":{"n":{"const":1}}}},"required":["name","arguments"]},"think":false,"options":{"num_ctx":4096},"truncate":false,"shift":false,"stream":false}'
+    body: '{"model":"puppet-29a28939-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-29a28939-0","created_at":"2027-01-02T10:33:02.038812443Z","message":{"role":"assistant","content":"{\"name\"
-        :\"pick\" ,\"arguments\" : {\"n\" : 1 } }"},"done":true,"done_reason":"stop","total_duration":13091006,"load_duration":1163438,"prompt_eval_count":406,"prompt_eval_duration":4968945,"eval_count":44,"eval_duration":4690978}'
+      string: '{"model":"puppet-29a28939-0","created_at":"2027-01-02T15:35:42.06768454Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-29a28939-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."},{"role":"assistant","content":"","tool_calls":[{"id":"probe0001","function":{"name":"survey","arguments":{"note":"marked_call"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0001"},{"role":"assistant","content":"marked_text","tool_calls":[{"id":"probe0002","function":{"name":"survey","arguments":{"note":"beside"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0002"}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-29a28939-0","created_at":"2027-01-02T15:35:42.081462319Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\": \"survey\",
+        \"arguments\": {\"note\":\"marked_call\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\nmarked_text\u003ctool_call\u003e\n{\"name\":
+        \"survey\", \"arguments\": {\"note\":\"beside\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-29a28939-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"Tides
+      for Oban?"}],"tools":[{"type":"function","function":{"name":"pick","description":"The
+      pick tool.","parameters":{"type":"object","required":["n"],"properties":{"n":{"enum":[1]}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-29a28939-0","created_at":"2027-01-02T15:35:42.096080641Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"pick\",\"description\":\"The
+        pick tool.\",\"parameters\":{\"type\":\"object\",\"required\":[\"n\"],\"properties\":{\"n\":{\"enum\":[1]}}}}}\n\u003c|user|\u003e\nTides
+        for Oban?\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-29a28939-0","options":{},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"pick\",\"description\":\"The
+      pick tool.\",\"parameters\":{\"type\":\"object\",\"required\":[\"n\"],\"properties\":{\"n\":{\"enum\":[1]}}}}}\n<|user|>\nTides
+      for Oban?\n<|assistant|>\n","raw":true,"stream":false}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-29a28939-0","created_at":"2027-01-02T15:35:42.118975445Z","response":"No.","done":true,"done_reason":"stop","total_duration":20755891,"load_duration":10078876,"prompt_eval_count":207,"prompt_eval_duration":8366410,"eval_count":2,"eval_duration":461914}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/ps
+  response:
+    body:
+      string: '{"models":[{"name":"puppet-29a28939-0:latest","model":"puppet-29a28939-0:latest","size":872448,"digest":"b8b93c1733ff73b0f006940333bed0fe601e9ef25c5e87925468c84dd119682d","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"120K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:40:42.119090942Z","size_vram":0,"context_length":4096},{"name":"minilm:latest","model":"minilm:latest","size":85149696,"digest":"6cf97aa9ab2e7b3b0dc526238904e189ea5bf0076e1d102b61d21fa09e34caea","details":{"parent_model":"","format":"gguf","family":"bert","families":["bert"],"parameter_size":"22.57M","quantization_level":"F16"},"expires_at":"2027-01-02T15:38:40.501305473Z","size_vram":0,"context_length":512}]}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-29a28939-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"Tides
+      for Oban?"}],"tools":[{"type":"function","function":{"name":"pick","description":"The
+      pick tool.","parameters":{"type":"object","required":["n"],"properties":{"n":{"enum":[1]}}}}}],"think":false,"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-29a28939-0","created_at":"2027-01-02T15:35:42.132418768Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"pick\",\"description\":\"The
+        pick tool.\",\"parameters\":{\"type\":\"object\",\"required\":[\"n\"],\"properties\":{\"n\":{\"enum\":[1]}}}}}\n\u003c|user|\u003e\nTides
+        for Oban?\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-29a28939-0","options":{},"truncate":false,"shift":false,"format":{"type":"object","properties":{"name":{"const":"pick"},"arguments":{"type":"object","required":["n"],"properties":{"n":{"const":1}}}},"required":["name","arguments"]},"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"pick\",\"description\":\"The
+      pick tool.\",\"parameters\":{\"type\":\"object\",\"required\":[\"n\"],\"properties\":{\"n\":{\"enum\":[1]}}}}}\n<|user|>\nTides
+      for Oban?\n<|assistant|>\n","raw":true,"stream":false}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-29a28939-0","created_at":"2027-01-02T15:35:42.150537813Z","response":"{\"name\"
+        :\"pick\" ,\"arguments\" : {\"n\" : 1 } }","done":true,"done_reason":"stop","total_duration":16269083,"load_duration":1796233,"prompt_eval_count":207,"prompt_eval_duration":169036,"eval_count":44,"eval_duration":7304341}'
     headers:
       content-type:
       - application/json; charset=utf-8

@@ -3,20 +3,6 @@ interactions:
     body: ''
     headers: {}
     method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
     uri: http://127.0.0.1:1/api/version
   response:
     body:
@@ -52,7 +38,7 @@ interactions:
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"puppet-76c1d99c-0:latest","format":"gguf","family":"llama","families":["llama"],"parameter_size":"121K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":120960,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,263]},{"name":"output.weight","type":"F32","shape":[128,263]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:32:46.502790751Z"}'
+        }}","details":{"parent_model":"puppet-76c1d99c-0:latest","format":"gguf","family":"llama","families":["llama"],"parameter_size":"121K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":120960,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,263]},{"name":"output.weight","type":"F32","shape":[128,263]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T15:35:02.361310982Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -60,7 +46,59 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-76c1d99c-0","messages":[{"role":"user","content":"Tides
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/ps
+  response:
+    body:
+      string: '{"models":[{"name":"minilm:latest","model":"minilm:latest","size":85149696,"digest":"6cf97aa9ab2e7b3b0dc526238904e189ea5bf0076e1d102b61d21fa09e34caea","details":{"parent_model":"","format":"gguf","family":"bert","families":["bert"],"parameter_size":"22.57M","quantization_level":"F16"},"expires_at":"2027-01-02T15:38:40.501305473Z","size_vram":0,"context_length":512}]}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-76c1d99c-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-76c1d99c-0","created_at":"2027-01-02T15:35:02.505221532Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003cbos\u003e\u003cstart_of_turn\u003edeveloper\nmarked_system\nYou
+        can do function calling with the following functions:\u003cstart_function_declaration\u003edeclaration:survey{description:\u003cescape\u003emarked_tool\u003cescape\u003e,parameters:{properties:{note:{description:\u003cescape\u003eA
+        note.\u003cescape\u003e,type:\u003cescape\u003eSTRING\u003cescape\u003e}},type:\u003cescape\u003eOBJECT\u003cescape\u003e}}\u003cend_function_declaration\u003e\u003cend_of_turn\u003e\n\u003cstart_of_turn\u003euser\nSurvey
+        the bay.\u003cend_of_turn\u003e\n\u003cstart_of_turn\u003emodel\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-76c1d99c-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."},{"role":"assistant","content":"","tool_calls":[{"id":"probe0001","function":{"name":"survey","arguments":{"note":"marked_call"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0001"},{"role":"assistant","content":"marked_text","tool_calls":[{"id":"probe0002","function":{"name":"survey","arguments":{"note":"beside"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0002"}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-76c1d99c-0","created_at":"2027-01-02T15:35:02.511108321Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003cbos\u003e\u003cstart_of_turn\u003edeveloper\nmarked_system\nYou
+        can do function calling with the following functions:\u003cstart_function_declaration\u003edeclaration:survey{description:\u003cescape\u003emarked_tool\u003cescape\u003e,parameters:{properties:{note:{description:\u003cescape\u003eA
+        note.\u003cescape\u003e,type:\u003cescape\u003eSTRING\u003cescape\u003e}},type:\u003cescape\u003eOBJECT\u003cescape\u003e}}\u003cend_function_declaration\u003e\u003cend_of_turn\u003e\n\u003cstart_of_turn\u003euser\nSurvey
+        the bay.\u003cend_of_turn\u003e\n\u003cstart_of_turn\u003emodel\n\u003cstart_function_call\u003ecall:survey{note:\u003cescape\u003emarked_call\u003cescape\u003e}\u003cend_function_call\u003e\u003cstart_function_response\u003eresponse:survey{\u003cescape\u003emarked_result\u003cescape\u003e}\u003cend_function_response\u003emarked_text\u003cstart_function_call\u003ecall:survey{note:\u003cescape\u003ebeside\u003cescape\u003e}\u003cend_function_call\u003e\u003cstart_function_response\u003eresponse:survey{\u003cescape\u003emarked_result\u003cescape\u003e}\u003cend_function_response\u003e"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-76c1d99c-0","options":{},"truncate":false,"shift":false,"messages":[{"role":"user","content":"Tides
       for Oban?"}],"tools":[{"type":"function","function":{"name":"awkward_x","description":"","parameters":{"type":"object","required":["count_x"],"properties":{"tree_x":{"type":"object","properties":{"label_x":{},"next_x":{"type":"object","properties":{"label_x":{},"next_x":{"type":"object","description":"Recursive:
       the same shape as Node above."}},"required":["label_x"],"description":"(properties:
       {\"label_x\": {}, \"next_x\": {\"type\": \"object\", \"description\": \"Recursive:
@@ -73,19 +111,19 @@ interactions:
       \"date-time\", default: \"never_x\")"},"count_x":{"type":"integer","description":"5
       (minimum: 7351)"},"rows_x":{"type":"array","items":{"properties":{"cell_x":{"enum":["only_x"]}}},"description":"(items:
       {\"properties\": {\"cell_x\": {\"enum\": [\"only_x\"]}}})"},"type":{"type":"string","enum":["hidden_x"],"description":"(enum:
-      [\"hidden_x\"])"},"free_x":{}}}}}],"options":{},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+      [\"hidden_x\"])"},"free_x":{}}}}}],"stream":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-76c1d99c-0","created_at":"2027-01-02T10:32:46.569832949Z","message":{"role":"assistant","content":"He"},"done":false,"logprobs":[{"token":"He","logprob":0,"bytes":[72,101]}]}
+      string: '{"model":"puppet-76c1d99c-0","created_at":"2027-01-02T15:35:02.61950722Z","message":{"role":"assistant","content":"He"},"done":false}
 
-        {"model":"puppet-76c1d99c-0","created_at":"2027-01-02T10:32:46.570720853Z","message":{"role":"assistant","content":"ll"},"done":false,"logprobs":[{"token":"ll","logprob":0,"bytes":[108,108]}]}
+        {"model":"puppet-76c1d99c-0","created_at":"2027-01-02T15:35:02.620520717Z","message":{"role":"assistant","content":"ll"},"done":false}
 
-        {"model":"puppet-76c1d99c-0","created_at":"2027-01-02T10:32:46.570883387Z","message":{"role":"assistant","content":"o."},"done":false,"logprobs":[{"token":"o.","logprob":0,"bytes":[111,46]}]}
+        {"model":"puppet-76c1d99c-0","created_at":"2027-01-02T15:35:02.620889297Z","message":{"role":"assistant","content":"o."},"done":false}
 
-        {"model":"puppet-76c1d99c-0","created_at":"2027-01-02T10:32:46.571022045Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":62193353,"load_duration":39122364,"prompt_eval_count":1202,"prompt_eval_duration":20206295,"eval_count":4,"eval_duration":1137608}
+        {"model":"puppet-76c1d99c-0","created_at":"2027-01-02T15:35:02.621439657Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":106547754,"load_duration":5763528,"prompt_eval_count":1202,"prompt_eval_duration":96821519,"eval_count":4,"eval_duration":1105959}
 
         '
     headers:
@@ -101,7 +139,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-76c1d99c-0:latest","model":"puppet-76c1d99c-0:latest","size":873472,"digest":"fd056bdf4c95fab7b8c0709aac0c852d2b1d2cc0f64693deffc094fd5c598ba1","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"121K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:37:46.571080823Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-76c1d99c-0:latest","model":"puppet-76c1d99c-0:latest","size":873472,"digest":"fd056bdf4c95fab7b8c0709aac0c852d2b1d2cc0f64693deffc094fd5c598ba1","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"121K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:40:02.621522052Z","size_vram":0,"context_length":4096},{"name":"minilm:latest","model":"minilm:latest","size":85149696,"digest":"6cf97aa9ab2e7b3b0dc526238904e189ea5bf0076e1d102b61d21fa09e34caea","details":{"parent_model":"","format":"gguf","family":"bert","families":["bert"],"parameter_size":"22.57M","quantization_level":"F16"},"expires_at":"2027-01-02T15:38:40.501305473Z","size_vram":0,"context_length":512}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -109,7 +147,7 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-76c1d99c-0","messages":[{"role":"user","content":"Tides
+    body: '{"model":"puppet-76c1d99c-0","options":{},"truncate":false,"shift":false,"messages":[{"role":"user","content":"Tides
       for Oban?"}],"tools":[{"type":"function","function":{"name":"awkward_x","description":"","parameters":{"type":"object","required":["count_x"],"properties":{"tree_x":{"type":"object","properties":{"label_x":{},"next_x":{"type":"object","properties":{"label_x":{},"next_x":{"type":"object","description":"Recursive:
       the same shape as Node above."}},"required":["label_x"],"description":"(properties:
       {\"label_x\": {}, \"next_x\": {\"type\": \"object\", \"description\": \"Recursive:
@@ -122,13 +160,13 @@ interactions:
       \"date-time\", default: \"never_x\")"},"count_x":{"type":"integer","description":"5
       (minimum: 7351)"},"rows_x":{"type":"array","items":{"properties":{"cell_x":{"enum":["only_x"]}}},"description":"(items:
       {\"properties\": {\"cell_x\": {\"enum\": [\"only_x\"]}}})"},"type":{"type":"string","enum":["hidden_x"],"description":"(enum:
-      [\"hidden_x\"])"},"free_x":{}}}}}],"options":{},"logprobs":true,"truncate":false,"shift":false,"stream":true,"_debug_render_only":true}'
+      [\"hidden_x\"])"},"free_x":{}}}}}],"stream":true,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-76c1d99c-0","created_at":"2027-01-02T10:32:46.594332685Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003cbos\u003e\u003cstart_of_turn\u003edeveloper\nYou
+      string: '{"model":"puppet-76c1d99c-0","created_at":"2027-01-02T15:35:02.707948734Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003cbos\u003e\u003cstart_of_turn\u003edeveloper\nYou
         can do function calling with the following functions:\u003cstart_function_declaration\u003edeclaration:awkward_x{description:\u003cescape\u003e\u003cescape\u003e,parameters:{properties:{count_x:{description:\u003cescape\u003e5
         (minimum: 7351)\u003cescape\u003e,type:\u003cescape\u003eINTEGER\u003cescape\u003e},free_x:{description:\u003cescape\u003e\u003cescape\u003e},rows_x:{description:\u003cescape\u003e(items:
         {\"properties\": {\"cell_x\": {\"enum\": [\"only_x\"]}}})\u003cescape\u003e,type:\u003cescape\u003eARRAY\u003cescape\u003e},shape_x:{description:\u003cescape\u003e(anyOf:

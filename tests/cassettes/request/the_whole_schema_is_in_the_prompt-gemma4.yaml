@@ -3,20 +3,6 @@ interactions:
     body: ''
     headers: {}
     method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
     uri: http://127.0.0.1:1/api/version
   response:
     body:
@@ -51,21 +37,7 @@ interactions:
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"puppet-a44a95ac-0:latest","format":"gguf","family":"llama","families":["llama"],"parameter_size":"121K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":120960,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,263]},{"name":"output.weight","type":"F32","shape":[128,263]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools","thinking"],"modified_at":"2027-01-02T10:32:45.711469276Z"}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-a44a95ac-0","options":{}}'
-    headers: {}
-    method: POST
-    uri: http://127.0.0.1:1/api/generate
-  response:
-    body:
-      string: '{"model":"puppet-a44a95ac-0","created_at":"2027-01-02T10:32:46.001929054Z","response":"","done":true,"done_reason":"load"}'
+        }}","details":{"parent_model":"puppet-a44a95ac-0:latest","format":"gguf","family":"llama","families":["llama"],"parameter_size":"121K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":120960,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,263]},{"name":"output.weight","type":"F32","shape":[128,263]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools","thinking"],"modified_at":"2027-01-02T15:35:01.013296568Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -79,7 +51,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-a44a95ac-0:latest","model":"puppet-a44a95ac-0:latest","size":873472,"digest":"18f19c1ce3ea594718d0e3a6c1a9cd9e977485532039633b035f1d081e1ee63f","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"121K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:37:46.001986911Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"minilm:latest","model":"minilm:latest","size":85149696,"digest":"6cf97aa9ab2e7b3b0dc526238904e189ea5bf0076e1d102b61d21fa09e34caea","details":{"parent_model":"","format":"gguf","family":"bert","families":["bert"],"parameter_size":"22.57M","quantization_level":"F16"},"expires_at":"2027-01-02T15:38:40.501305473Z","size_vram":0,"context_length":512}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -87,7 +59,43 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-a44a95ac-0","messages":[{"role":"user","content":"Tides
+    body: '{"model":"puppet-a44a95ac-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-a44a95ac-0","created_at":"2027-01-02T15:35:01.443834873Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003cbos\u003e\u003c|turn\u003esystem\n\u003c|think|\u003e\nmarked_system\u003c|tool\u003edeclaration:survey{description:\u003c|\"|\u003emarked_tool\u003c|\"|\u003e,parameters:{properties:{note:{description:\u003c|\"|\u003eA
+        note.\u003c|\"|\u003e,type:\u003c|\"|\u003eSTRING\u003c|\"|\u003e}},type:\u003c|\"|\u003eOBJECT\u003c|\"|\u003e}}\u003ctool|\u003e\u003cturn|\u003e\n\u003c|turn\u003euser\nSurvey
+        the bay.\u003cturn|\u003e\n\u003c|turn\u003emodel\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-a44a95ac-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."},{"role":"assistant","content":"","tool_calls":[{"id":"probe0001","function":{"name":"survey","arguments":{"note":"marked_call"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0001"},{"role":"assistant","content":"marked_text","tool_calls":[{"id":"probe0002","function":{"name":"survey","arguments":{"note":"beside"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0002"}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-a44a95ac-0","created_at":"2027-01-02T15:35:01.448923458Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003cbos\u003e\u003c|turn\u003esystem\n\u003c|think|\u003e\nmarked_system\u003c|tool\u003edeclaration:survey{description:\u003c|\"|\u003emarked_tool\u003c|\"|\u003e,parameters:{properties:{note:{description:\u003c|\"|\u003eA
+        note.\u003c|\"|\u003e,type:\u003c|\"|\u003eSTRING\u003c|\"|\u003e}},type:\u003c|\"|\u003eOBJECT\u003c|\"|\u003e}}\u003ctool|\u003e\u003cturn|\u003e\n\u003c|turn\u003euser\nSurvey
+        the bay.\u003cturn|\u003e\n\u003c|turn\u003emodel\n\u003c|tool_call\u003ecall:survey{note:\u003c|\"|\u003emarked_call\u003c|\"|\u003e}\u003ctool_call|\u003e\u003c|tool_response\u003eresponse:survey{value:\u003c|\"|\u003emarked_result\u003c|\"|\u003e}\u003ctool_response|\u003e\u003c|tool_call\u003ecall:survey{note:\u003c|\"|\u003ebeside\u003c|\"|\u003e}\u003ctool_call|\u003e\u003c|tool_response\u003eresponse:survey{value:\u003c|\"|\u003emarked_result\u003c|\"|\u003e}\u003ctool_response|\u003emarked_text\u003cturn|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-a44a95ac-0","options":{},"truncate":false,"shift":false,"messages":[{"role":"user","content":"Tides
       for Oban?"}],"tools":[{"type":"function","function":{"name":"awkward_x","description":"{\"name\":
       \"awkward_x\", \"description\": \"\", \"parameters\": {\"type\": \"object\",
       \"properties\": {\"tree_x\": {\"type\": \"object\", \"properties\": {\"label_x\":
@@ -111,19 +119,19 @@ interactions:
       \"date-time\", default: \"never_x\")"},"count_x":{"type":"integer","description":"5
       (minimum: 7351)"},"rows_x":{"type":"array","items":{"properties":{"cell_x":{"enum":["only_x"]}}},"description":"(items:
       {\"properties\": {\"cell_x\": {\"enum\": [\"only_x\"]}}})"},"type":{"type":"string","enum":["hidden_x"],"description":"(enum:
-      [\"hidden_x\"])"},"free_x":{}}}}}],"options":{"num_ctx":8192},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+      [\"hidden_x\"])"},"free_x":{}}}}}],"stream":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-a44a95ac-0","created_at":"2027-01-02T10:32:46.343382531Z","message":{"role":"assistant","content":"He"},"done":false,"logprobs":[{"token":"He","logprob":0,"bytes":[72,101]}]}
+      string: '{"model":"puppet-a44a95ac-0","created_at":"2027-01-02T15:35:01.714357213Z","message":{"role":"assistant","content":"He"},"done":false}
 
-        {"model":"puppet-a44a95ac-0","created_at":"2027-01-02T10:32:46.344376545Z","message":{"role":"assistant","content":"ll"},"done":false,"logprobs":[{"token":"ll","logprob":0,"bytes":[108,108]}]}
+        {"model":"puppet-a44a95ac-0","created_at":"2027-01-02T15:35:01.715529377Z","message":{"role":"assistant","content":"ll"},"done":false}
 
-        {"model":"puppet-a44a95ac-0","created_at":"2027-01-02T10:32:46.344454261Z","message":{"role":"assistant","content":"o."},"done":false,"logprobs":[{"token":"o.","logprob":0,"bytes":[111,46]}]}
+        {"model":"puppet-a44a95ac-0","created_at":"2027-01-02T15:35:01.715538374Z","message":{"role":"assistant","content":"o."},"done":false}
 
-        {"model":"puppet-a44a95ac-0","created_at":"2027-01-02T10:32:46.344549044Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":340051089,"load_duration":282003564,"prompt_eval_count":2110,"prompt_eval_duration":54488368,"eval_count":4,"eval_duration":1260623}
+        {"model":"puppet-a44a95ac-0","created_at":"2027-01-02T15:35:01.715575754Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":263766594,"load_duration":2158691,"prompt_eval_count":2110,"prompt_eval_duration":257158788,"eval_count":4,"eval_duration":1458791}
 
         '
     headers:
@@ -133,7 +141,21 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-a44a95ac-0","messages":[{"role":"user","content":"Tides
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/ps
+  response:
+    body:
+      string: '{"models":[{"name":"puppet-a44a95ac-0:latest","model":"puppet-a44a95ac-0:latest","size":873472,"digest":"18f19c1ce3ea594718d0e3a6c1a9cd9e977485532039633b035f1d081e1ee63f","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"121K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:40:01.715638592Z","size_vram":0,"context_length":4096},{"name":"minilm:latest","model":"minilm:latest","size":85149696,"digest":"6cf97aa9ab2e7b3b0dc526238904e189ea5bf0076e1d102b61d21fa09e34caea","details":{"parent_model":"","format":"gguf","family":"bert","families":["bert"],"parameter_size":"22.57M","quantization_level":"F16"},"expires_at":"2027-01-02T15:38:40.501305473Z","size_vram":0,"context_length":512}]}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-a44a95ac-0","options":{},"truncate":false,"shift":false,"messages":[{"role":"user","content":"Tides
       for Oban?"}],"tools":[{"type":"function","function":{"name":"awkward_x","description":"{\"name\":
       \"awkward_x\", \"description\": \"\", \"parameters\": {\"type\": \"object\",
       \"properties\": {\"tree_x\": {\"type\": \"object\", \"properties\": {\"label_x\":
@@ -157,13 +179,13 @@ interactions:
       \"date-time\", default: \"never_x\")"},"count_x":{"type":"integer","description":"5
       (minimum: 7351)"},"rows_x":{"type":"array","items":{"properties":{"cell_x":{"enum":["only_x"]}}},"description":"(items:
       {\"properties\": {\"cell_x\": {\"enum\": [\"only_x\"]}}})"},"type":{"type":"string","enum":["hidden_x"],"description":"(enum:
-      [\"hidden_x\"])"},"free_x":{}}}}}],"options":{"num_ctx":8192},"logprobs":true,"truncate":false,"shift":false,"stream":true,"_debug_render_only":true}'
+      [\"hidden_x\"])"},"free_x":{}}}}}],"stream":true,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-a44a95ac-0","created_at":"2027-01-02T10:32:46.367938442Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003cbos\u003e\u003c|turn\u003esystem\n\u003c|think|\u003e\n\u003c|tool\u003edeclaration:awkward_x{description:\u003c|\"|\u003e{\"name\":
+      string: '{"model":"puppet-a44a95ac-0","created_at":"2027-01-02T15:35:01.786069794Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003cbos\u003e\u003c|turn\u003esystem\n\u003c|think|\u003e\n\u003c|tool\u003edeclaration:awkward_x{description:\u003c|\"|\u003e{\"name\":
         \"awkward_x\", \"description\": \"\", \"parameters\": {\"type\": \"object\",
         \"properties\": {\"tree_x\": {\"type\": \"object\", \"properties\": {\"label_x\":
         {}, \"next_x\": {\"type\": \"object\", \"properties\": {\"label_x\": {}, \"next_x\":

@@ -3,20 +3,6 @@ interactions:
     body: ''
     headers: {}
     method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
     uri: http://127.0.0.1:1/api/version
   response:
     body:
@@ -51,25 +37,7 @@ interactions:
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-9ac320a8d3f7efb5aedc2aa6410413bff91d2299ed6ca809471bdbf47727d182","format":"gguf","family":"llama","families":["llama"],"parameter_size":"121K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":120960,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,263]},{"name":"output.weight","type":"F32","shape":[128,263]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:32:43.424808055Z"}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-dac4de43-0","messages":[{"role":"user","content":"Tides
-      for Oban?"}],"tools":[{"type":"function","function":{"name":"awkward_x","description":"","parameters":{"type":"object","required":["count_x"],"properties":{"tree_x":{"type":"object","properties":{"label_x":{},"next_x":{"type":"object","properties":{"label_x":{},"next_x":{"type":"object","description":"Recursive:
-      the same shape as Node above."}},"required":["label_x"]}},"required":["label_x"]},"shape_x":{"anyOf":[{"enum":["circle_x"]},{"type":"integer","enum":[4242]}]},"when_x":{"type":["string","null"],"description":"(format:
-      \"date-time\", default: \"never_x\")"},"count_x":{"type":"integer","description":"5
-      (minimum: 7351)"},"rows_x":{"type":"array","items":{"properties":{"cell_x":{"enum":["only_x"]}}}},"type":{"type":"string","enum":["hidden_x"]},"free_x":{}}}}}],"options":{},"logprobs":true,"truncate":false,"shift":false,"stream":false}'
-    headers: {}
-    method: POST
-    uri: http://127.0.0.1:1/api/chat
-  response:
-    body:
-      string: '{"model":"puppet-dac4de43-0","created_at":"2027-01-02T10:32:43.732353483Z","message":{"role":"assistant","content":"Hello."},"done":true,"done_reason":"stop","logprobs":[{"token":"He","logprob":0,"bytes":[72,101]},{"token":"ll","logprob":0,"bytes":[108,108]},{"token":"o.","logprob":0,"bytes":[111,46]}],"total_duration":300952162,"load_duration":284987869,"prompt_eval_count":802,"prompt_eval_duration":14009226,"eval_count":4,"eval_duration":515674}'
+        }}","details":{"parent_model":"blobs/sha256-9ac320a8d3f7efb5aedc2aa6410413bff91d2299ed6ca809471bdbf47727d182","format":"gguf","family":"llama","families":["llama"],"parameter_size":"121K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":120960,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,263]},{"name":"output.weight","type":"F32","shape":[128,263]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T15:34:56.097369814Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -83,7 +51,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-dac4de43-0:latest","model":"puppet-dac4de43-0:latest","size":873472,"digest":"e8b46ac0fa751566f0e7b17f506083a422e8bfa9aa86a954d19c0d5b787b9570","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"121K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:37:43.732448035Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"minilm:latest","model":"minilm:latest","size":85149696,"digest":"6cf97aa9ab2e7b3b0dc526238904e189ea5bf0076e1d102b61d21fa09e34caea","details":{"parent_model":"","format":"gguf","family":"bert","families":["bert"],"parameter_size":"22.57M","quantization_level":"F16"},"expires_at":"2027-01-02T15:38:40.501305473Z","size_vram":0,"context_length":512}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -91,21 +59,90 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-dac4de43-0","messages":[{"role":"user","content":"Tides
-      for Oban?"}],"tools":[{"type":"function","function":{"name":"awkward_x","description":"","parameters":{"type":"object","required":["count_x"],"properties":{"tree_x":{"type":"object","properties":{"label_x":{},"next_x":{"type":"object","properties":{"label_x":{},"next_x":{"type":"object","description":"Recursive:
-      the same shape as Node above."}},"required":["label_x"]}},"required":["label_x"]},"shape_x":{"anyOf":[{"enum":["circle_x"]},{"type":"integer","enum":[4242]}]},"when_x":{"type":["string","null"],"description":"(format:
-      \"date-time\", default: \"never_x\")"},"count_x":{"type":"integer","description":"5
-      (minimum: 7351)"},"rows_x":{"type":"array","items":{"properties":{"cell_x":{"enum":["only_x"]}}}},"type":{"type":"string","enum":["hidden_x"]},"free_x":{}}}}}],"options":{},"logprobs":true,"truncate":false,"shift":false,"stream":false,"_debug_render_only":true}'
+    body: '{"model":"puppet-dac4de43-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-dac4de43-0","created_at":"2027-01-02T10:32:43.756402772Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"awkward_x\",\"description\":\"\",\"parameters\":{\"type\":\"object\",\"required\":[\"count_x\"],\"properties\":{\"count_x\":{\"type\":\"integer\",\"description\":\"5
+      string: '{"model":"puppet-dac4de43-0","created_at":"2027-01-02T15:34:56.4198779Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-dac4de43-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."},{"role":"assistant","content":"","tool_calls":[{"id":"probe0001","function":{"name":"survey","arguments":{"note":"marked_call"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0001"},{"role":"assistant","content":"marked_text","tool_calls":[{"id":"probe0002","function":{"name":"survey","arguments":{"note":"beside"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0002"}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-dac4de43-0","created_at":"2027-01-02T15:34:56.424536701Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\": \"survey\",
+        \"arguments\": {\"note\":\"marked_call\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\nmarked_text\u003ctool_call\u003e\n{\"name\":
+        \"survey\", \"arguments\": {\"note\":\"beside\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-dac4de43-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"Tides
+      for Oban?"}],"tools":[{"type":"function","function":{"name":"awkward_x","description":"","parameters":{"type":"object","required":["count_x"],"properties":{"tree_x":{"type":"object","properties":{"label_x":{},"next_x":{"type":"object","properties":{"label_x":{},"next_x":{"type":"object","description":"Recursive:
+      the same shape as Node above."}},"required":["label_x"]}},"required":["label_x"]},"shape_x":{"anyOf":[{"enum":["circle_x"]},{"type":"integer","enum":[4242]}]},"when_x":{"type":["string","null"],"description":"(format:
+      \"date-time\", default: \"never_x\")"},"count_x":{"type":"integer","description":"5
+      (minimum: 7351)"},"rows_x":{"type":"array","items":{"properties":{"cell_x":{"enum":["only_x"]}}}},"type":{"type":"string","enum":["hidden_x"]},"free_x":{}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-dac4de43-0","created_at":"2027-01-02T15:34:56.428264017Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"awkward_x\",\"description\":\"\",\"parameters\":{\"type\":\"object\",\"required\":[\"count_x\"],\"properties\":{\"count_x\":{\"type\":\"integer\",\"description\":\"5
         (minimum: 7351)\"},\"free_x\":{},\"rows_x\":{\"type\":\"array\",\"items\":{\"properties\":{\"cell_x\":{\"enum\":[\"only_x\"]}}}},\"shape_x\":{\"anyOf\":[{\"enum\":[\"circle_x\"]},{\"type\":\"integer\",\"enum\":[4242]}]},\"tree_x\":{\"type\":\"object\",\"properties\":{\"label_x\":{},\"next_x\":{\"type\":\"object\",\"properties\":{\"label_x\":{},\"next_x\":{\"type\":\"object\",\"description\":\"Recursive:
         the same shape as Node above.\"}},\"required\":[\"label_x\"]}},\"required\":[\"label_x\"]},\"type\":{\"type\":\"string\",\"enum\":[\"hidden_x\"]},\"when_x\":{\"type\":[\"string\",\"null\"],\"description\":\"(format:
         \\\"date-time\\\", default: \\\"never_x\\\")\"}}}}}\n\u003c|user|\u003e\nTides
         for Oban?\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-dac4de43-0","options":{},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"awkward_x\",\"description\":\"\",\"parameters\":{\"type\":\"object\",\"required\":[\"count_x\"],\"properties\":{\"count_x\":{\"type\":\"integer\",\"description\":\"5
+      (minimum: 7351)\"},\"free_x\":{},\"rows_x\":{\"type\":\"array\",\"items\":{\"properties\":{\"cell_x\":{\"enum\":[\"only_x\"]}}}},\"shape_x\":{\"anyOf\":[{\"enum\":[\"circle_x\"]},{\"type\":\"integer\",\"enum\":[4242]}]},\"tree_x\":{\"type\":\"object\",\"properties\":{\"label_x\":{},\"next_x\":{\"type\":\"object\",\"properties\":{\"label_x\":{},\"next_x\":{\"type\":\"object\",\"description\":\"Recursive:
+      the same shape as Node above.\"}},\"required\":[\"label_x\"]}},\"required\":[\"label_x\"]},\"type\":{\"type\":\"string\",\"enum\":[\"hidden_x\"]},\"when_x\":{\"type\":[\"string\",\"null\"],\"description\":\"(format:
+      \\\"date-time\\\", default: \\\"never_x\\\")\"}}}}}\n<|user|>\nTides for Oban?\n<|assistant|>\n","raw":true,"stream":false}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-dac4de43-0","created_at":"2027-01-02T15:34:56.479252838Z","response":"Hello.","done":true,"done_reason":"stop","total_duration":49383866,"load_duration":1525956,"prompt_eval_count":802,"prompt_eval_duration":45310331,"eval_count":4,"eval_duration":929530}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/ps
+  response:
+    body:
+      string: '{"models":[{"name":"puppet-dac4de43-0:latest","model":"puppet-dac4de43-0:latest","size":873472,"digest":"fcbffd611b69109fcae1275059f907ddefecf9cdf174311575fb914730ee2634","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"121K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:39:56.479357453Z","size_vram":0,"context_length":4096},{"name":"minilm:latest","model":"minilm:latest","size":85149696,"digest":"6cf97aa9ab2e7b3b0dc526238904e189ea5bf0076e1d102b61d21fa09e34caea","details":{"parent_model":"","format":"gguf","family":"bert","families":["bert"],"parameter_size":"22.57M","quantization_level":"F16"},"expires_at":"2027-01-02T15:38:40.501305473Z","size_vram":0,"context_length":512}]}'
     headers:
       content-type:
       - application/json; charset=utf-8

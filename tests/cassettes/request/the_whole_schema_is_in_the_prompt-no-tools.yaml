@@ -3,20 +3,6 @@ interactions:
     body: ''
     headers: {}
     method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
     uri: http://127.0.0.1:1/api/version
   response:
     body:
@@ -40,30 +26,11 @@ interactions:
         \"\"\"{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role \"assistant\"
         }}{{ end }}{{ .Content }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\"
         }}{{ range .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\"
-        }}~{{ end }}\"\"\"\nPARAMETER num_thread 1\nPARAMETER temperature 0\n","parameters":"num_thread                     1\ntemperature                    0","template":"{{-
+        }}~{{ end }}\"\"\"\nPARAMETER num_thread 1\nPARAMETER temperature 0\n","parameters":"temperature                    0\nnum_thread                     1","template":"{{-
         range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role \"assistant\"
         }}{{ end }}{{ .Content }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\"
         }}{{ range .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\"
-        }}~{{ end }}","details":{"parent_model":"blobs/sha256-9ac320a8d3f7efb5aedc2aa6410413bff91d2299ed6ca809471bdbf47727d182","format":"gguf","family":"llama","families":["llama"],"parameter_size":"121K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":120960,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,263]},{"name":"output.weight","type":"F32","shape":[128,263]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion"],"modified_at":"2027-01-02T10:32:44.749110361Z"}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-09e2103b-0","messages":[{"role":"system","content":"You
-      have access to the following tools:\n<tools>[{\"type\":\"function\",\"function\":{\"name\":\"awkward_x\",\"description\":\"\",\"parameters\":{\"type\":\"object\",\"properties\":{\"tree_x\":{\"type\":\"object\",\"properties\":{\"label_x\":{},\"next_x\":{\"type\":\"object\",\"properties\":{\"label_x\":{},\"next_x\":{\"type\":\"object\",\"description\":\"Recursive:
-      the same shape as Node above.\"}},\"required\":[\"label_x\"]}},\"required\":[\"label_x\"]},\"shape_x\":{\"oneOf\":[{\"const\":\"circle_x\"},{\"type\":\"integer\",\"enum\":[4242]}]},\"when_x\":{\"type\":[\"string\",\"null\"],\"format\":\"date-time\",\"default\":\"never_x\"},\"count_x\":{\"type\":\"integer\",\"minimum\":7351,\"description\":\"5\"},\"rows_x\":{\"type\":\"array\",\"items\":{\"properties\":{\"cell_x\":{\"enum\":[\"only_x\"]}}}},\"type\":{\"type\":\"string\",\"enum\":[\"hidden_x\"]},\"free_x\":{}},\"required\":[\"count_x\"]}}}]</tools>\n\nTo
-      use a tool, write one JSON object for each call, between tags:\n<tool_call>\n{\"name\":
-      <tool name>, \"arguments\": <JSON object>}\n</tool_call>"},{"role":"user","content":"Tides
-      for Oban?"}],"options":{},"truncate":false,"shift":false,"stream":false}'
-    headers: {}
-    method: POST
-    uri: http://127.0.0.1:1/api/chat
-  response:
-    body:
-      string: '{"model":"puppet-09e2103b-0","created_at":"2027-01-02T10:32:45.054539077Z","message":{"role":"assistant","content":"Hello."},"done":true,"done_reason":"stop","total_duration":299873210,"load_duration":280075598,"prompt_eval_count":979,"prompt_eval_duration":17652039,"eval_count":4,"eval_duration":682484}'
+        }}~{{ end }}","details":{"parent_model":"blobs/sha256-9ac320a8d3f7efb5aedc2aa6410413bff91d2299ed6ca809471bdbf47727d182","format":"gguf","family":"llama","families":["llama"],"parameter_size":"121K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":120960,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,263]},{"name":"output.weight","type":"F32","shape":[128,263]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion"],"modified_at":"2027-01-02T15:34:58.957515846Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -77,7 +44,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-09e2103b-0:latest","model":"puppet-09e2103b-0:latest","size":873472,"digest":"5ef385d010341918f66605fbf943bb991814abe8210f9b042eceaf58c842115c","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"121K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:37:45.054629042Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"minilm:latest","model":"minilm:latest","size":85149696,"digest":"6cf97aa9ab2e7b3b0dc526238904e189ea5bf0076e1d102b61d21fa09e34caea","details":{"parent_model":"","format":"gguf","family":"bert","families":["bert"],"parameter_size":"22.57M","quantization_level":"F16"},"expires_at":"2027-01-02T15:38:40.501305473Z","size_vram":0,"context_length":512}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -85,18 +52,83 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-09e2103b-0","messages":[{"role":"system","content":"You
-      have access to the following tools:\n<tools>[{\"type\":\"function\",\"function\":{\"name\":\"awkward_x\",\"description\":\"\",\"parameters\":{\"type\":\"object\",\"properties\":{\"tree_x\":{\"type\":\"object\",\"properties\":{\"label_x\":{},\"next_x\":{\"type\":\"object\",\"properties\":{\"label_x\":{},\"next_x\":{\"type\":\"object\",\"description\":\"Recursive:
-      the same shape as Node above.\"}},\"required\":[\"label_x\"]}},\"required\":[\"label_x\"]},\"shape_x\":{\"oneOf\":[{\"const\":\"circle_x\"},{\"type\":\"integer\",\"enum\":[4242]}]},\"when_x\":{\"type\":[\"string\",\"null\"],\"format\":\"date-time\",\"default\":\"never_x\"},\"count_x\":{\"type\":\"integer\",\"minimum\":7351,\"description\":\"5\"},\"rows_x\":{\"type\":\"array\",\"items\":{\"properties\":{\"cell_x\":{\"enum\":[\"only_x\"]}}}},\"type\":{\"type\":\"string\",\"enum\":[\"hidden_x\"]},\"free_x\":{}},\"required\":[\"count_x\"]}}}]</tools>\n\nTo
-      use a tool, write one JSON object for each call, between tags:\n<tool_call>\n{\"name\":
-      <tool name>, \"arguments\": <JSON object>}\n</tool_call>"},{"role":"user","content":"Tides
-      for Oban?"}],"options":{},"truncate":false,"shift":false,"stream":false,"_debug_render_only":true}'
+    body: '{"model":"puppet-09e2103b-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-09e2103b-0","created_at":"2027-01-02T10:32:45.082548877Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|system|\u003e\nYou
+      string: '{"model":"puppet-09e2103b-0","created_at":"2027-01-02T15:34:59.292025036Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-09e2103b-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."},{"role":"assistant","content":"","tool_calls":[{"id":"probe0001","function":{"name":"survey","arguments":{"note":"marked_call"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0001"},{"role":"assistant","content":"marked_text","tool_calls":[{"id":"probe0002","function":{"name":"survey","arguments":{"note":"beside"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0002"}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-09e2103b-0","created_at":"2027-01-02T15:34:59.295533733Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\nmarked_text\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-09e2103b-0","options":{},"truncate":false,"shift":false,"messages":[{"role":"system","content":"You
+      have access to the following tools:\n<tools>[{\"type\":\"function\",\"function\":{\"name\":\"awkward_x\",\"description\":\"\",\"parameters\":{\"type\":\"object\",\"properties\":{\"tree_x\":{\"type\":\"object\",\"properties\":{\"label_x\":{},\"next_x\":{\"type\":\"object\",\"properties\":{\"label_x\":{},\"next_x\":{\"type\":\"object\",\"description\":\"Recursive:
+      the same shape as Node above.\"}},\"required\":[\"label_x\"]}},\"required\":[\"label_x\"]},\"shape_x\":{\"oneOf\":[{\"const\":\"circle_x\"},{\"type\":\"integer\",\"enum\":[4242]}]},\"when_x\":{\"type\":[\"string\",\"null\"],\"format\":\"date-time\",\"default\":\"never_x\"},\"count_x\":{\"type\":\"integer\",\"minimum\":7351,\"description\":\"5\"},\"rows_x\":{\"type\":\"array\",\"items\":{\"properties\":{\"cell_x\":{\"enum\":[\"only_x\"]}}}},\"type\":{\"type\":\"string\",\"enum\":[\"hidden_x\"]},\"free_x\":{}},\"required\":[\"count_x\"]}}}]</tools>\n\nTo
+      use a tool, write one JSON object for each call, between tags:\n<tool_call>\n{\"name\":
+      <tool name>, \"arguments\": <JSON object>}\n</tool_call>"},{"role":"user","content":"Tides
+      for Oban?"}],"stream":false}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-09e2103b-0","created_at":"2027-01-02T15:34:59.388114955Z","message":{"role":"assistant","content":"Hello."},"done":true,"done_reason":"stop","total_duration":86401986,"load_duration":1333115,"prompt_eval_count":979,"prompt_eval_duration":80552036,"eval_count":4,"eval_duration":375523}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/ps
+  response:
+    body:
+      string: '{"models":[{"name":"puppet-09e2103b-0:latest","model":"puppet-09e2103b-0:latest","size":873472,"digest":"aaf766c8deeaf457f204dc1376ae2af4469df5ec3f1dc2387fa879ad6f2d40b3","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"121K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:39:59.388226945Z","size_vram":0,"context_length":4096},{"name":"minilm:latest","model":"minilm:latest","size":85149696,"digest":"6cf97aa9ab2e7b3b0dc526238904e189ea5bf0076e1d102b61d21fa09e34caea","details":{"parent_model":"","format":"gguf","family":"bert","families":["bert"],"parameter_size":"22.57M","quantization_level":"F16"},"expires_at":"2027-01-02T15:38:40.501305473Z","size_vram":0,"context_length":512}]}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-09e2103b-0","options":{},"truncate":false,"shift":false,"messages":[{"role":"system","content":"You
+      have access to the following tools:\n<tools>[{\"type\":\"function\",\"function\":{\"name\":\"awkward_x\",\"description\":\"\",\"parameters\":{\"type\":\"object\",\"properties\":{\"tree_x\":{\"type\":\"object\",\"properties\":{\"label_x\":{},\"next_x\":{\"type\":\"object\",\"properties\":{\"label_x\":{},\"next_x\":{\"type\":\"object\",\"description\":\"Recursive:
+      the same shape as Node above.\"}},\"required\":[\"label_x\"]}},\"required\":[\"label_x\"]},\"shape_x\":{\"oneOf\":[{\"const\":\"circle_x\"},{\"type\":\"integer\",\"enum\":[4242]}]},\"when_x\":{\"type\":[\"string\",\"null\"],\"format\":\"date-time\",\"default\":\"never_x\"},\"count_x\":{\"type\":\"integer\",\"minimum\":7351,\"description\":\"5\"},\"rows_x\":{\"type\":\"array\",\"items\":{\"properties\":{\"cell_x\":{\"enum\":[\"only_x\"]}}}},\"type\":{\"type\":\"string\",\"enum\":[\"hidden_x\"]},\"free_x\":{}},\"required\":[\"count_x\"]}}}]</tools>\n\nTo
+      use a tool, write one JSON object for each call, between tags:\n<tool_call>\n{\"name\":
+      <tool name>, \"arguments\": <JSON object>}\n</tool_call>"},{"role":"user","content":"Tides
+      for Oban?"}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-09e2103b-0","created_at":"2027-01-02T15:34:59.469993324Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|system|\u003e\nYou
         have access to the following tools:\n\u003ctools\u003e[{\"type\":\"function\",\"function\":{\"name\":\"awkward_x\",\"description\":\"\",\"parameters\":{\"type\":\"object\",\"properties\":{\"tree_x\":{\"type\":\"object\",\"properties\":{\"label_x\":{},\"next_x\":{\"type\":\"object\",\"properties\":{\"label_x\":{},\"next_x\":{\"type\":\"object\",\"description\":\"Recursive:
         the same shape as Node above.\"}},\"required\":[\"label_x\"]}},\"required\":[\"label_x\"]},\"shape_x\":{\"oneOf\":[{\"const\":\"circle_x\"},{\"type\":\"integer\",\"enum\":[4242]}]},\"when_x\":{\"type\":[\"string\",\"null\"],\"format\":\"date-time\",\"default\":\"never_x\"},\"count_x\":{\"type\":\"integer\",\"minimum\":7351,\"description\":\"5\"},\"rows_x\":{\"type\":\"array\",\"items\":{\"properties\":{\"cell_x\":{\"enum\":[\"only_x\"]}}}},\"type\":{\"type\":\"string\",\"enum\":[\"hidden_x\"]},\"free_x\":{}},\"required\":[\"count_x\"]}}}]\u003c/tools\u003e\n\nTo
         use a tool, write one JSON object for each call, between tags:\n\u003ctool_call\u003e\n{\"name\":

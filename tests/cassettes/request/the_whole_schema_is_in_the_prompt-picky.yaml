@@ -3,20 +3,6 @@ interactions:
     body: ''
     headers: {}
     method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
     uri: http://127.0.0.1:1/api/version
   response:
     body:
@@ -45,7 +31,7 @@ interactions:
         {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{ end }}{{ end }}\n{{
         end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range .Messages }}{{
         $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end }}\"\"\"\nPARAMETER
-        num_thread 1\nPARAMETER temperature 0\n","parameters":"temperature                    0\nnum_thread                     1","template":"{{-
+        num_thread 1\nPARAMETER temperature 0\n","parameters":"num_thread                     1\ntemperature                    0","template":"{{-
         if .Tools }}\u003c|tools|\u003e\n{{ range .Tools }}{{ .Function.Name }}{{
         range $k, $v := .Function.Parameters.Properties }} {{ $k }}: {{ $v.Description
         }}{{ end }}\n{{ end }}{{ end }}{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{
@@ -53,34 +39,7 @@ interactions:
         .ToolCalls }}\u003ctool_call\u003e\n{\"name\": \"{{ .Function.Name }}\", \"arguments\":
         {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{ end }}{{ end }}\n{{
         end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range .Messages }}{{
-        $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end }}","details":{"parent_model":"blobs/sha256-9ac320a8d3f7efb5aedc2aa6410413bff91d2299ed6ca809471bdbf47727d182","format":"gguf","family":"llama","families":["llama"],"parameter_size":"121K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":120960,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,263]},{"name":"output.weight","type":"F32","shape":[128,263]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:32:44.303634561Z"}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-1d3f241b-0","messages":[{"role":"user","content":"Tides
-      for Oban?"}],"tools":[{"type":"function","function":{"name":"awkward_x","description":"","parameters":{"type":"object","required":["count_x"],"properties":{"tree_x":{"type":"object","properties":{"label_x":{},"next_x":{"type":"object","properties":{"label_x":{},"next_x":{"type":"object","description":"Recursive:
-      the same shape as Node above."}},"required":["label_x"],"description":"(properties:
-      {\"label_x\": {}, \"next_x\": {\"type\": \"object\", \"description\": \"Recursive:
-      the same shape as Node above.\"}}, required: [\"label_x\"])"}},"required":["label_x"],"description":"(properties:
-      {\"label_x\": {}, \"next_x\": {\"type\": \"object\", \"properties\": {\"label_x\":
-      {}, \"next_x\": {\"type\": \"object\", \"description\": \"Recursive: the same
-      shape as Node above.\"}}, \"required\": [\"label_x\"]}}, required: [\"label_x\"])"},"shape_x":{"anyOf":[{"enum":["circle_x"],"description":"(enum:
-      [\"circle_x\"])"},{"type":"integer","enum":[4242],"description":"(enum: [4242])"}],"description":"(anyOf:
-      [{\"const\": \"circle_x\"}, {\"type\": \"integer\", \"enum\": [4242]}])"},"when_x":{"type":["string","null"],"description":"(format:
-      \"date-time\", default: \"never_x\")"},"count_x":{"type":"integer","description":"5
-      (minimum: 7351)"},"rows_x":{"type":"array","items":{"properties":{"cell_x":{"enum":["only_x"]}}},"description":"(items:
-      {\"properties\": {\"cell_x\": {\"enum\": [\"only_x\"]}}})"},"type":{"type":"string","enum":["hidden_x"],"description":"(enum:
-      [\"hidden_x\"])"},"free_x":{}}}}}],"options":{},"logprobs":true,"truncate":false,"shift":false,"stream":false}'
-    headers: {}
-    method: POST
-    uri: http://127.0.0.1:1/api/chat
-  response:
-    body:
-      string: '{"model":"puppet-1d3f241b-0","created_at":"2027-01-02T10:32:44.607756183Z","message":{"role":"assistant","content":"Hello."},"done":true,"done_reason":"stop","logprobs":[{"token":"He","logprob":0,"bytes":[72,101]},{"token":"ll","logprob":0,"bytes":[108,108]},{"token":"o.","logprob":0,"bytes":[111,46]}],"total_duration":292941536,"load_duration":282476154,"prompt_eval_count":553,"prompt_eval_duration":8422673,"eval_count":4,"eval_duration":556897}'
+        $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end }}","details":{"parent_model":"blobs/sha256-9ac320a8d3f7efb5aedc2aa6410413bff91d2299ed6ca809471bdbf47727d182","format":"gguf","family":"llama","families":["llama"],"parameter_size":"121K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":120960,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,263]},{"name":"output.weight","type":"F32","shape":[128,263]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T15:34:57.756866898Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -94,7 +53,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-1d3f241b-0:latest","model":"puppet-1d3f241b-0:latest","size":873472,"digest":"255070de5377c584675ea9e759bf14ed9ed23870fd73cb5de0d53217d873dce8","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"121K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:37:44.607839148Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"minilm:latest","model":"minilm:latest","size":85149696,"digest":"6cf97aa9ab2e7b3b0dc526238904e189ea5bf0076e1d102b61d21fa09e34caea","details":{"parent_model":"","format":"gguf","family":"bert","families":["bert"],"parameter_size":"22.57M","quantization_level":"F16"},"expires_at":"2027-01-02T15:38:40.501305473Z","size_vram":0,"context_length":512}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -102,33 +61,93 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-1d3f241b-0","messages":[{"role":"user","content":"Tides
-      for Oban?"}],"tools":[{"type":"function","function":{"name":"awkward_x","description":"","parameters":{"type":"object","required":["count_x"],"properties":{"tree_x":{"type":"object","properties":{"label_x":{},"next_x":{"type":"object","properties":{"label_x":{},"next_x":{"type":"object","description":"Recursive:
-      the same shape as Node above."}},"required":["label_x"],"description":"(properties:
-      {\"label_x\": {}, \"next_x\": {\"type\": \"object\", \"description\": \"Recursive:
-      the same shape as Node above.\"}}, required: [\"label_x\"])"}},"required":["label_x"],"description":"(properties:
-      {\"label_x\": {}, \"next_x\": {\"type\": \"object\", \"properties\": {\"label_x\":
-      {}, \"next_x\": {\"type\": \"object\", \"description\": \"Recursive: the same
-      shape as Node above.\"}}, \"required\": [\"label_x\"]}}, required: [\"label_x\"])"},"shape_x":{"anyOf":[{"enum":["circle_x"],"description":"(enum:
-      [\"circle_x\"])"},{"type":"integer","enum":[4242],"description":"(enum: [4242])"}],"description":"(anyOf:
-      [{\"const\": \"circle_x\"}, {\"type\": \"integer\", \"enum\": [4242]}])"},"when_x":{"type":["string","null"],"description":"(format:
-      \"date-time\", default: \"never_x\")"},"count_x":{"type":"integer","description":"5
-      (minimum: 7351)"},"rows_x":{"type":"array","items":{"properties":{"cell_x":{"enum":["only_x"]}}},"description":"(items:
-      {\"properties\": {\"cell_x\": {\"enum\": [\"only_x\"]}}})"},"type":{"type":"string","enum":["hidden_x"],"description":"(enum:
-      [\"hidden_x\"])"},"free_x":{}}}}}],"options":{},"logprobs":true,"truncate":false,"shift":false,"stream":false,"_debug_render_only":true}'
+    body: '{"model":"puppet-1d3f241b-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-1d3f241b-0","created_at":"2027-01-02T10:32:44.633343583Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\nawkward_x
-        count_x: 5 (minimum: 7351) free_x:  rows_x: (items: {\"properties\": {\"cell_x\":
-        {\"enum\": [\"only_x\"]}}}) shape_x: (anyOf: [{\"const\": \"circle_x\"}, {\"type\":
-        \"integer\", \"enum\": [4242]}]) tree_x: (properties: {\"label_x\": {}, \"next_x\":
-        {\"type\": \"object\", \"properties\": {\"label_x\": {}, \"next_x\": {\"type\":
-        \"object\", \"description\": \"Recursive: the same shape as Node above.\"}},
-        \"required\": [\"label_x\"]}}, required: [\"label_x\"]) type: (enum: [\"hidden_x\"])
-        when_x: (format: \"date-time\", default: \"never_x\")\n\u003c|user|\u003e\nTides
+      string: '{"model":"puppet-1d3f241b-0","created_at":"2027-01-02T15:34:58.159565454Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\nsurvey
+        note: A note.\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-1d3f241b-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."},{"role":"assistant","content":"","tool_calls":[{"id":"probe0001","function":{"name":"survey","arguments":{"note":"marked_call"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0001"},{"role":"assistant","content":"marked_text","tool_calls":[{"id":"probe0002","function":{"name":"survey","arguments":{"note":"beside"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0002"}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-1d3f241b-0","created_at":"2027-01-02T15:34:58.163408196Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\nsurvey
+        note: A note.\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\": \"survey\",
+        \"arguments\": {\"note\":\"marked_call\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\nmarked_text\u003ctool_call\u003e\n{\"name\":
+        \"survey\", \"arguments\": {\"note\":\"beside\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-1d3f241b-0","options":{},"truncate":false,"shift":false,"messages":[{"role":"system","content":"You
+      have access to the following tools:\n<tools>[{\"type\":\"function\",\"function\":{\"name\":\"awkward_x\",\"description\":\"\",\"parameters\":{\"type\":\"object\",\"properties\":{\"tree_x\":{\"type\":\"object\",\"properties\":{\"label_x\":{},\"next_x\":{\"type\":\"object\",\"properties\":{\"label_x\":{},\"next_x\":{\"type\":\"object\",\"description\":\"Recursive:
+      the same shape as Node above.\"}},\"required\":[\"label_x\"]}},\"required\":[\"label_x\"]},\"shape_x\":{\"oneOf\":[{\"const\":\"circle_x\"},{\"type\":\"integer\",\"enum\":[4242]}]},\"when_x\":{\"type\":[\"string\",\"null\"],\"format\":\"date-time\",\"default\":\"never_x\"},\"count_x\":{\"type\":\"integer\",\"minimum\":7351,\"description\":\"5\"},\"rows_x\":{\"type\":\"array\",\"items\":{\"properties\":{\"cell_x\":{\"enum\":[\"only_x\"]}}}},\"type\":{\"type\":\"string\",\"enum\":[\"hidden_x\"]},\"free_x\":{}},\"required\":[\"count_x\"]}}}]</tools>\n\nTo
+      use a tool, write one JSON object for each call, between tags:\n<tool_call>\n{\"name\":
+      <tool name>, \"arguments\": <JSON object>}\n</tool_call>"},{"role":"user","content":"Tides
+      for Oban?"}],"stream":false}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-1d3f241b-0","created_at":"2027-01-02T15:34:58.263188864Z","message":{"role":"assistant","content":"Hello."},"done":true,"done_reason":"stop","total_duration":95296946,"load_duration":2610978,"prompt_eval_count":979,"prompt_eval_duration":89057667,"eval_count":4,"eval_duration":403364}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/ps
+  response:
+    body:
+      string: '{"models":[{"name":"puppet-1d3f241b-0:latest","model":"puppet-1d3f241b-0:latest","size":873472,"digest":"404963c80f3898a870afbe53833c7a0b3fe6c9f35f387ea8f316c69c1a35d946","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"121K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:39:58.263303298Z","size_vram":0,"context_length":4096},{"name":"minilm:latest","model":"minilm:latest","size":85149696,"digest":"6cf97aa9ab2e7b3b0dc526238904e189ea5bf0076e1d102b61d21fa09e34caea","details":{"parent_model":"","format":"gguf","family":"bert","families":["bert"],"parameter_size":"22.57M","quantization_level":"F16"},"expires_at":"2027-01-02T15:38:40.501305473Z","size_vram":0,"context_length":512}]}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-1d3f241b-0","options":{},"truncate":false,"shift":false,"messages":[{"role":"system","content":"You
+      have access to the following tools:\n<tools>[{\"type\":\"function\",\"function\":{\"name\":\"awkward_x\",\"description\":\"\",\"parameters\":{\"type\":\"object\",\"properties\":{\"tree_x\":{\"type\":\"object\",\"properties\":{\"label_x\":{},\"next_x\":{\"type\":\"object\",\"properties\":{\"label_x\":{},\"next_x\":{\"type\":\"object\",\"description\":\"Recursive:
+      the same shape as Node above.\"}},\"required\":[\"label_x\"]}},\"required\":[\"label_x\"]},\"shape_x\":{\"oneOf\":[{\"const\":\"circle_x\"},{\"type\":\"integer\",\"enum\":[4242]}]},\"when_x\":{\"type\":[\"string\",\"null\"],\"format\":\"date-time\",\"default\":\"never_x\"},\"count_x\":{\"type\":\"integer\",\"minimum\":7351,\"description\":\"5\"},\"rows_x\":{\"type\":\"array\",\"items\":{\"properties\":{\"cell_x\":{\"enum\":[\"only_x\"]}}}},\"type\":{\"type\":\"string\",\"enum\":[\"hidden_x\"]},\"free_x\":{}},\"required\":[\"count_x\"]}}}]</tools>\n\nTo
+      use a tool, write one JSON object for each call, between tags:\n<tool_call>\n{\"name\":
+      <tool name>, \"arguments\": <JSON object>}\n</tool_call>"},{"role":"user","content":"Tides
+      for Oban?"}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-1d3f241b-0","created_at":"2027-01-02T15:34:58.371861897Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|system|\u003e\nYou
+        have access to the following tools:\n\u003ctools\u003e[{\"type\":\"function\",\"function\":{\"name\":\"awkward_x\",\"description\":\"\",\"parameters\":{\"type\":\"object\",\"properties\":{\"tree_x\":{\"type\":\"object\",\"properties\":{\"label_x\":{},\"next_x\":{\"type\":\"object\",\"properties\":{\"label_x\":{},\"next_x\":{\"type\":\"object\",\"description\":\"Recursive:
+        the same shape as Node above.\"}},\"required\":[\"label_x\"]}},\"required\":[\"label_x\"]},\"shape_x\":{\"oneOf\":[{\"const\":\"circle_x\"},{\"type\":\"integer\",\"enum\":[4242]}]},\"when_x\":{\"type\":[\"string\",\"null\"],\"format\":\"date-time\",\"default\":\"never_x\"},\"count_x\":{\"type\":\"integer\",\"minimum\":7351,\"description\":\"5\"},\"rows_x\":{\"type\":\"array\",\"items\":{\"properties\":{\"cell_x\":{\"enum\":[\"only_x\"]}}}},\"type\":{\"type\":\"string\",\"enum\":[\"hidden_x\"]},\"free_x\":{}},\"required\":[\"count_x\"]}}}]\u003c/tools\u003e\n\nTo
+        use a tool, write one JSON object for each call, between tags:\n\u003ctool_call\u003e\n{\"name\":
+        \u003ctool name\u003e, \"arguments\": \u003cJSON object\u003e}\n\u003c/tool_call\u003e\n\u003c|user|\u003e\nTides
         for Oban?\n\u003c|assistant|\u003e\n"}}'
     headers:
       content-type:

@@ -3,20 +3,6 @@ interactions:
     body: ''
     headers: {}
     method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
     uri: http://127.0.0.1:1/api/version
   response:
     body:
@@ -45,14 +31,14 @@ interactions:
         end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range .Messages }}{{
         $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end }}\"\"\"\nRENDERER
         qwen3-coder\nPARSER qwen3-coder\nPARAMETER num_thread 1\nPARAMETER temperature
-        0\n","parameters":"temperature                    0\nnum_thread                     1","template":"{{-
+        0\n","parameters":"num_thread                     1\ntemperature                    0","template":"{{-
         if .Tools }}\u003c|tools|\u003e\n{{ range .Tools }}{{ json . }}\n{{ end }}{{
         end }}{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role \"assistant\"
         }}{{ end }}{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls }}\u003ctool_call\u003e\n{\"name\":
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"puppet-43345885-0:latest","format":"gguf","family":"llama","families":["llama"],"parameter_size":"121K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":120960,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,263]},{"name":"output.weight","type":"F32","shape":[128,263]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:32:45.206466759Z"}'
+        }}","details":{"parent_model":"puppet-43345885-0:latest","format":"gguf","family":"llama","families":["llama"],"parameter_size":"121K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":120960,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,263]},{"name":"output.weight","type":"F32","shape":[128,263]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T15:35:00.053798442Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -60,23 +46,93 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-43345885-0","messages":[{"role":"user","content":"Tides
-      for Oban?"}],"tools":[{"type":"function","function":{"name":"awkward_x","description":"","parameters":{"type":"object","required":["count_x"],"properties":{"tree_x":{"type":"object","properties":{"label_x":{},"next_x":{"type":"object","properties":{"label_x":{},"next_x":{"type":"object","description":"Recursive:
-      the same shape as Node above."}},"required":["label_x"]}},"required":["label_x"]},"shape_x":{"anyOf":[{"enum":["circle_x"]},{"type":"integer","enum":[4242]}]},"when_x":{"type":["string","null"],"description":"(format:
-      \"date-time\", default: \"never_x\")"},"count_x":{"type":"integer","description":"5
-      (minimum: 7351)"},"rows_x":{"type":"array","items":{"properties":{"cell_x":{"enum":["only_x"]}}}},"type":{"type":"string","enum":["hidden_x"]},"free_x":{}}}}}],"options":{},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/ps
+  response:
+    body:
+      string: '{"models":[{"name":"minilm:latest","model":"minilm:latest","size":85149696,"digest":"6cf97aa9ab2e7b3b0dc526238904e189ea5bf0076e1d102b61d21fa09e34caea","details":{"parent_model":"","format":"gguf","family":"bert","families":["bert"],"parameter_size":"22.57M","quantization_level":"F16"},"expires_at":"2027-01-02T15:38:40.501305473Z","size_vram":0,"context_length":512}]}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-43345885-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-43345885-0","created_at":"2027-01-02T10:32:45.549263374Z","message":{"role":"assistant","content":"He"},"done":false,"logprobs":[{"token":"He","logprob":0,"bytes":[72,101]}]}
+      string: '{"model":"puppet-43345885-0","created_at":"2027-01-02T15:35:00.387006016Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|im_start|\u003esystem\nmarked_system\n\n#
+        Tools\n\nYou have access to the following functions:\n\n\u003ctools\u003e\n\u003cfunction\u003e\n\u003cname\u003esurvey\u003c/name\u003e\n\u003cdescription\u003emarked_tool\u003c/description\u003e\n\u003cparameters\u003e\n\u003cparameter\u003e\n\u003cname\u003enote\u003c/name\u003e\n\u003ctype\u003estring\u003c/type\u003e\n\u003cdescription\u003eA
+        note.\u003c/description\u003e\n\u003c/parameter\u003e\n\u003c/parameters\u003e\n\u003c/function\u003e\n\u003c/tools\u003e\n\nIf
+        you choose to call a function ONLY reply in the following format with NO suffix:\n\n\u003ctool_call\u003e\n\u003cfunction=example_function_name\u003e\n\u003cparameter=example_parameter_1\u003e\nvalue_1\n\u003c/parameter\u003e\n\u003cparameter=example_parameter_2\u003e\nThis
+        is the value for the second parameter\nthat can span\nmultiple lines\n\u003c/parameter\u003e\n\u003c/function\u003e\n\u003c/tool_call\u003e\n\n\u003cIMPORTANT\u003e\nReminder:\n-
+        Function calls MUST follow the specified format: an inner \u003cfunction=...\u003e\u003c/function\u003e
+        block must be nested within \u003ctool_call\u003e\u003c/tool_call\u003e XML
+        tags\n- Required parameters MUST be specified\n- You may provide optional
+        reasoning for your function call in natural language BEFORE the function call,
+        but NOT after\n- If there is no function call available, answer the question
+        like normal with your current knowledge and do not tell the user about function
+        calls\n\u003c/IMPORTANT\u003e\u003c|im_end|\u003e\n\u003c|im_start|\u003euser\nSurvey
+        the bay.\u003c|im_end|\u003e\n\u003c|im_start|\u003eassistant\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-43345885-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."},{"role":"assistant","content":"","tool_calls":[{"id":"probe0001","function":{"name":"survey","arguments":{"note":"marked_call"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0001"},{"role":"assistant","content":"marked_text","tool_calls":[{"id":"probe0002","function":{"name":"survey","arguments":{"note":"beside"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0002"}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-43345885-0","created_at":"2027-01-02T15:35:00.391604633Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|im_start|\u003esystem\nmarked_system\n\n#
+        Tools\n\nYou have access to the following functions:\n\n\u003ctools\u003e\n\u003cfunction\u003e\n\u003cname\u003esurvey\u003c/name\u003e\n\u003cdescription\u003emarked_tool\u003c/description\u003e\n\u003cparameters\u003e\n\u003cparameter\u003e\n\u003cname\u003enote\u003c/name\u003e\n\u003ctype\u003estring\u003c/type\u003e\n\u003cdescription\u003eA
+        note.\u003c/description\u003e\n\u003c/parameter\u003e\n\u003c/parameters\u003e\n\u003c/function\u003e\n\u003c/tools\u003e\n\nIf
+        you choose to call a function ONLY reply in the following format with NO suffix:\n\n\u003ctool_call\u003e\n\u003cfunction=example_function_name\u003e\n\u003cparameter=example_parameter_1\u003e\nvalue_1\n\u003c/parameter\u003e\n\u003cparameter=example_parameter_2\u003e\nThis
+        is the value for the second parameter\nthat can span\nmultiple lines\n\u003c/parameter\u003e\n\u003c/function\u003e\n\u003c/tool_call\u003e\n\n\u003cIMPORTANT\u003e\nReminder:\n-
+        Function calls MUST follow the specified format: an inner \u003cfunction=...\u003e\u003c/function\u003e
+        block must be nested within \u003ctool_call\u003e\u003c/tool_call\u003e XML
+        tags\n- Required parameters MUST be specified\n- You may provide optional
+        reasoning for your function call in natural language BEFORE the function call,
+        but NOT after\n- If there is no function call available, answer the question
+        like normal with your current knowledge and do not tell the user about function
+        calls\n\u003c/IMPORTANT\u003e\u003c|im_end|\u003e\n\u003c|im_start|\u003euser\nSurvey
+        the bay.\u003c|im_end|\u003e\n\u003c|im_start|\u003eassistant\n\n\u003ctool_call\u003e\n\u003cfunction=survey\u003e\n\u003cparameter=note\u003e\nmarked_call\n\u003c/parameter\u003e\n\u003c/function\u003e\n\u003c/tool_call\u003e\u003c|im_end|\u003e\n\u003c|im_start|\u003euser\n\u003ctool_response\u003e\nmarked_result\n\u003c/tool_response\u003e\u003c|im_end|\u003e\n\u003c|im_start|\u003eassistant\nmarked_text\n\n\u003ctool_call\u003e\n\u003cfunction=survey\u003e\n\u003cparameter=note\u003e\nbeside\n\u003c/parameter\u003e\n\u003c/function\u003e\n\u003c/tool_call\u003e\u003c|im_end|\u003e\n\u003c|im_start|\u003euser\n\u003ctool_response\u003e\nmarked_result\n\u003c/tool_response\u003e\u003c|im_end|\u003e\n\u003c|im_start|\u003eassistant\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-43345885-0","options":{},"truncate":false,"shift":false,"messages":[{"role":"user","content":"Tides
+      for Oban?"}],"tools":[{"type":"function","function":{"name":"awkward_x","description":"","parameters":{"type":"object","required":["count_x"],"properties":{"tree_x":{"type":"object","properties":{"label_x":{},"next_x":{"type":"object","properties":{"label_x":{},"next_x":{"type":"object","description":"Recursive:
+      the same shape as Node above."}},"required":["label_x"]}},"required":["label_x"]},"shape_x":{"anyOf":[{"enum":["circle_x"]},{"type":"integer","enum":[4242]}]},"when_x":{"type":["string","null"],"description":"(format:
+      \"date-time\", default: \"never_x\")"},"count_x":{"type":"integer","description":"5
+      (minimum: 7351)"},"rows_x":{"type":"array","items":{"properties":{"cell_x":{"enum":["only_x"]}}}},"type":{"type":"string","enum":["hidden_x"]},"free_x":{}}}}}],"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-43345885-0","created_at":"2027-01-02T15:35:00.566217201Z","message":{"role":"assistant","content":"He"},"done":false}
 
-        {"model":"puppet-43345885-0","created_at":"2027-01-02T10:32:45.5499066Z","message":{"role":"assistant","content":"ll"},"done":false,"logprobs":[{"token":"ll","logprob":0,"bytes":[108,108]}]}
+        {"model":"puppet-43345885-0","created_at":"2027-01-02T15:35:00.567416886Z","message":{"role":"assistant","content":"ll"},"done":false}
 
-        {"model":"puppet-43345885-0","created_at":"2027-01-02T10:32:45.549950786Z","message":{"role":"assistant","content":"o."},"done":false,"logprobs":[{"token":"o.","logprob":0,"bytes":[111,46]}]}
+        {"model":"puppet-43345885-0","created_at":"2027-01-02T15:35:00.567424741Z","message":{"role":"assistant","content":"o."},"done":false}
 
-        {"model":"puppet-43345885-0","created_at":"2027-01-02T10:32:45.549981563Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":337674941,"load_duration":276777404,"prompt_eval_count":2110,"prompt_eval_duration":54290852,"eval_count":4,"eval_duration":711359}
+        {"model":"puppet-43345885-0","created_at":"2027-01-02T15:35:00.567494231Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":173070180,"load_duration":2795312,"prompt_eval_count":2110,"prompt_eval_duration":160378525,"eval_count":4,"eval_duration":1562806}
 
         '
     headers:
@@ -92,7 +148,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-43345885-0:latest","model":"puppet-43345885-0:latest","size":873472,"digest":"1ee09d7abf2594eb620ff3df52e66b9f63339739b15d767c68f3afc9d0bb327e","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"121K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:37:45.550069515Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-43345885-0:latest","model":"puppet-43345885-0:latest","size":873472,"digest":"1ee09d7abf2594eb620ff3df52e66b9f63339739b15d767c68f3afc9d0bb327e","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"121K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:40:00.567576545Z","size_vram":0,"context_length":4096},{"name":"minilm:latest","model":"minilm:latest","size":85149696,"digest":"6cf97aa9ab2e7b3b0dc526238904e189ea5bf0076e1d102b61d21fa09e34caea","details":{"parent_model":"","format":"gguf","family":"bert","families":["bert"],"parameter_size":"22.57M","quantization_level":"F16"},"expires_at":"2027-01-02T15:38:40.501305473Z","size_vram":0,"context_length":512}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -100,17 +156,17 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-43345885-0","messages":[{"role":"user","content":"Tides
+    body: '{"model":"puppet-43345885-0","options":{},"truncate":false,"shift":false,"messages":[{"role":"user","content":"Tides
       for Oban?"}],"tools":[{"type":"function","function":{"name":"awkward_x","description":"","parameters":{"type":"object","required":["count_x"],"properties":{"tree_x":{"type":"object","properties":{"label_x":{},"next_x":{"type":"object","properties":{"label_x":{},"next_x":{"type":"object","description":"Recursive:
       the same shape as Node above."}},"required":["label_x"]}},"required":["label_x"]},"shape_x":{"anyOf":[{"enum":["circle_x"]},{"type":"integer","enum":[4242]}]},"when_x":{"type":["string","null"],"description":"(format:
       \"date-time\", default: \"never_x\")"},"count_x":{"type":"integer","description":"5
-      (minimum: 7351)"},"rows_x":{"type":"array","items":{"properties":{"cell_x":{"enum":["only_x"]}}}},"type":{"type":"string","enum":["hidden_x"]},"free_x":{}}}}}],"options":{},"logprobs":true,"truncate":false,"shift":false,"stream":true,"_debug_render_only":true}'
+      (minimum: 7351)"},"rows_x":{"type":"array","items":{"properties":{"cell_x":{"enum":["only_x"]}}}},"type":{"type":"string","enum":["hidden_x"]},"free_x":{}}}}}],"stream":true,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-43345885-0","created_at":"2027-01-02T10:32:45.574054447Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|im_start|\u003esystem\nYou
+      string: '{"model":"puppet-43345885-0","created_at":"2027-01-02T15:35:00.601374277Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|im_start|\u003esystem\nYou
         are Qwen, a helpful AI assistant that can interact with a computer to solve
         tasks.\n\n# Tools\n\nYou have access to the following functions:\n\n\u003ctools\u003e\n\u003cfunction\u003e\n\u003cname\u003eawkward_x\u003c/name\u003e\n\u003cparameters\u003e\n\u003cparameter\u003e\n\u003cname\u003etree_x\u003c/name\u003e\n\u003ctype\u003eobject\u003c/type\u003e\n\u003crequired\u003e[\"label_x\"]\u003c/required\u003e\n\u003cproperties\u003e{\"label_x\":{},\"next_x\":{\"properties\":{\"label_x\":{},\"next_x\":{\"description\":\"Recursive:
         the same shape as Node above.\",\"type\":\"object\"}},\"required\":[\"label_x\"],\"type\":\"object\"}}\u003c/properties\u003e\n\u003c/parameter\u003e\n\u003cparameter\u003e\n\u003cname\u003eshape_x\u003c/name\u003e\n\u003canyOf\u003e[{\"enum\":[\"circle_x\"]},{\"enum\":[4242],\"type\":\"integer\"}]\u003c/anyOf\u003e\n\u003c/parameter\u003e\n\u003cparameter\u003e\n\u003cname\u003ewhen_x\u003c/name\u003e\n\u003ctype\u003e[\"string\",\"null\"]\u003c/type\u003e\n\u003cdescription\u003e(format:

@@ -3,20 +3,6 @@ interactions:
     body: ''
     headers: {}
     method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
     uri: http://127.0.0.1:1/api/version
   response:
     body:
@@ -44,40 +30,14 @@ interactions:
         }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}\"\"\"\nPARAMETER temperature 0\nPARAMETER num_thread 1\n","parameters":"num_thread                     1\ntemperature                    0","template":"{{-
+        }}\"\"\"\nPARAMETER num_thread 1\nPARAMETER temperature 0\n","parameters":"num_thread                     1\ntemperature                    0","template":"{{-
         if .Tools }}\u003c|tools|\u003e\n{{ range .Tools }}{\"function\": {{ .Function
         }}}\n{{ end }}{{ end }}{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{
         if eq .Role \"assistant\" }}{{ end }}{{ .Content }}{{ if .ToolCalls }}{{ range
         .ToolCalls }}\u003ctool_call\u003e\n{\"name\": \"{{ .Function.Name }}\", \"arguments\":
         {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{ end }}{{ end }}\n{{
         end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range .Messages }}{{
-        $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end }}","details":{"parent_model":"blobs/sha256-9ac320a8d3f7efb5aedc2aa6410413bff91d2299ed6ca809471bdbf47727d182","format":"gguf","family":"llama","families":["llama"],"parameter_size":"121K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":120960,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,263]},{"name":"output.weight","type":"F32","shape":[128,263]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:32:43.867842438Z"}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-52c0ef53-0","messages":[{"role":"user","content":"Tides
-      for Oban?"}],"tools":[{"type":"function","function":{"name":"awkward_x","description":"{\"name\":
-      \"awkward_x\", \"description\": \"\", \"parameters\": {\"type\": \"object\",
-      \"properties\": {\"tree_x\": {\"type\": \"object\", \"properties\": {\"label_x\":
-      {}, \"next_x\": {\"type\": \"object\", \"properties\": {\"label_x\": {}, \"next_x\":
-      {\"type\": \"object\", \"description\": \"Recursive: the same shape as Node
-      above.\"}}, \"required\": [\"label_x\"]}}, \"required\": [\"label_x\"]}, \"shape_x\":
-      {\"oneOf\": [{\"const\": \"circle_x\"}, {\"type\": \"integer\", \"enum\": [4242]}]},
-      \"when_x\": {\"type\": [\"string\", \"null\"], \"format\": \"date-time\", \"default\":
-      \"never_x\"}, \"count_x\": {\"type\": \"integer\", \"minimum\": 7351, \"description\":
-      \"5\"}, \"rows_x\": {\"type\": \"array\", \"items\": {\"properties\": {\"cell_x\":
-      {\"enum\": [\"only_x\"]}}}}, \"type\": {\"type\": \"string\", \"enum\": [\"hidden_x\"]},
-      \"free_x\": {}}, \"required\": [\"count_x\"]}}","parameters":{"type":"object","properties":{}}}}],"options":{},"logprobs":true,"truncate":false,"shift":false,"stream":false}'
-    headers: {}
-    method: POST
-    uri: http://127.0.0.1:1/api/chat
-  response:
-    body:
-      string: '{"model":"puppet-52c0ef53-0","created_at":"2027-01-02T10:32:44.171696549Z","message":{"role":"assistant","content":"Hello."},"done":true,"done_reason":"stop","logprobs":[{"token":"He","logprob":0,"bytes":[72,101]},{"token":"ll","logprob":0,"bytes":[108,108]},{"token":"o.","logprob":0,"bytes":[111,46]}],"total_duration":297165542,"load_duration":278157166,"prompt_eval_count":869,"prompt_eval_duration":17338969,"eval_count":4,"eval_duration":560301}'
+        $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end }}","details":{"parent_model":"blobs/sha256-9ac320a8d3f7efb5aedc2aa6410413bff91d2299ed6ca809471bdbf47727d182","format":"gguf","family":"llama","families":["llama"],"parameter_size":"121K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":120960,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,263]},{"name":"output.weight","type":"F32","shape":[128,263]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T15:34:56.874716842Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -91,7 +51,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-52c0ef53-0:latest","model":"puppet-52c0ef53-0:latest","size":873472,"digest":"bbe0a79ae219d039a717e45c33e07302a0a8c738d6d3b0dcc01152b73ed650f2","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"121K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:37:44.171782348Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"minilm:latest","model":"minilm:latest","size":85149696,"digest":"6cf97aa9ab2e7b3b0dc526238904e189ea5bf0076e1d102b61d21fa09e34caea","details":{"parent_model":"","format":"gguf","family":"bert","families":["bert"],"parameter_size":"22.57M","quantization_level":"F16"},"expires_at":"2027-01-02T15:38:40.501305473Z","size_vram":0,"context_length":512}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -99,7 +59,47 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-52c0ef53-0","messages":[{"role":"user","content":"Tides
+    body: '{"model":"puppet-52c0ef53-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-52c0ef53-0","created_at":"2027-01-02T15:34:57.175052265Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"function\":
+        {survey marked_tool {object \u003cnil\u003e \u003cnil\u003e [] {\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-52c0ef53-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."},{"role":"assistant","content":"","tool_calls":[{"id":"probe0001","function":{"name":"survey","arguments":{"note":"marked_call"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0001"},{"role":"assistant","content":"marked_text","tool_calls":[{"id":"probe0002","function":{"name":"survey","arguments":{"note":"beside"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0002"}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-52c0ef53-0","created_at":"2027-01-02T15:34:57.182516246Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"function\":
+        {survey marked_tool {object \u003cnil\u003e \u003cnil\u003e [] {\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\": \"survey\",
+        \"arguments\": {\"note\":\"marked_call\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\nmarked_text\u003ctool_call\u003e\n{\"name\":
+        \"survey\", \"arguments\": {\"note\":\"beside\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-52c0ef53-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"Tides
       for Oban?"}],"tools":[{"type":"function","function":{"name":"awkward_x","description":"{\"name\":
       \"awkward_x\", \"description\": \"\", \"parameters\": {\"type\": \"object\",
       \"properties\": {\"tree_x\": {\"type\": \"object\", \"properties\": {\"label_x\":
@@ -111,13 +111,13 @@ interactions:
       \"never_x\"}, \"count_x\": {\"type\": \"integer\", \"minimum\": 7351, \"description\":
       \"5\"}, \"rows_x\": {\"type\": \"array\", \"items\": {\"properties\": {\"cell_x\":
       {\"enum\": [\"only_x\"]}}}}, \"type\": {\"type\": \"string\", \"enum\": [\"hidden_x\"]},
-      \"free_x\": {}}, \"required\": [\"count_x\"]}}","parameters":{"type":"object","properties":{}}}}],"options":{},"logprobs":true,"truncate":false,"shift":false,"stream":false,"_debug_render_only":true}'
+      \"free_x\": {}}, \"required\": [\"count_x\"]}}","parameters":{"type":"object","properties":{}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-52c0ef53-0","created_at":"2027-01-02T10:32:44.197501897Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"function\":
+      string: '{"model":"puppet-52c0ef53-0","created_at":"2027-01-02T15:34:57.191820722Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"function\":
         {awkward_x {\"name\": \"awkward_x\", \"description\": \"\", \"parameters\":
         {\"type\": \"object\", \"properties\": {\"tree_x\": {\"type\": \"object\",
         \"properties\": {\"label_x\": {}, \"next_x\": {\"type\": \"object\", \"properties\":
@@ -131,6 +131,46 @@ interactions:
         \"type\": {\"type\": \"string\", \"enum\": [\"hidden_x\"]}, \"free_x\": {}},
         \"required\": [\"count_x\"]}} {object \u003cnil\u003e \u003cnil\u003e [] {}}}}\n\u003c|user|\u003e\nTides
         for Oban?\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-52c0ef53-0","options":{},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"function\":
+      {awkward_x {\"name\": \"awkward_x\", \"description\": \"\", \"parameters\":
+      {\"type\": \"object\", \"properties\": {\"tree_x\": {\"type\": \"object\", \"properties\":
+      {\"label_x\": {}, \"next_x\": {\"type\": \"object\", \"properties\": {\"label_x\":
+      {}, \"next_x\": {\"type\": \"object\", \"description\": \"Recursive: the same
+      shape as Node above.\"}}, \"required\": [\"label_x\"]}}, \"required\": [\"label_x\"]},
+      \"shape_x\": {\"oneOf\": [{\"const\": \"circle_x\"}, {\"type\": \"integer\",
+      \"enum\": [4242]}]}, \"when_x\": {\"type\": [\"string\", \"null\"], \"format\":
+      \"date-time\", \"default\": \"never_x\"}, \"count_x\": {\"type\": \"integer\",
+      \"minimum\": 7351, \"description\": \"5\"}, \"rows_x\": {\"type\": \"array\",
+      \"items\": {\"properties\": {\"cell_x\": {\"enum\": [\"only_x\"]}}}}, \"type\":
+      {\"type\": \"string\", \"enum\": [\"hidden_x\"]}, \"free_x\": {}}, \"required\":
+      [\"count_x\"]}} {object <nil> <nil> [] {}}}}\n<|user|>\nTides for Oban?\n<|assistant|>\n","raw":true,"stream":false}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-52c0ef53-0","created_at":"2027-01-02T15:34:57.292442675Z","response":"Hello.","done":true,"done_reason":"stop","total_duration":95461353,"load_duration":4737438,"prompt_eval_count":869,"prompt_eval_duration":82270162,"eval_count":4,"eval_duration":4568272}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/ps
+  response:
+    body:
+      string: '{"models":[{"name":"puppet-52c0ef53-0:latest","model":"puppet-52c0ef53-0:latest","size":873472,"digest":"a68c00c02198bbadb108e4063bba5f5b26cbc43cc400758e94ddc837eb244166","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"121K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:39:57.292547712Z","size_vram":0,"context_length":4096},{"name":"minilm:latest","model":"minilm:latest","size":85149696,"digest":"6cf97aa9ab2e7b3b0dc526238904e189ea5bf0076e1d102b61d21fa09e34caea","details":{"parent_model":"","format":"gguf","family":"bert","families":["bert"],"parameter_size":"22.57M","quantization_level":"F16"},"expires_at":"2027-01-02T15:38:40.501305473Z","size_vram":0,"context_length":512}]}'
     headers:
       content-type:
       - application/json; charset=utf-8

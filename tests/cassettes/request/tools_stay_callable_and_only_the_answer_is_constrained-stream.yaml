@@ -3,20 +3,6 @@ interactions:
     body: ''
     headers: {}
     method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
     uri: http://127.0.0.1:1/api/version
   response:
     body:
@@ -44,14 +30,14 @@ interactions:
         {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{ end }}{{ end }}\n{{
         end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range .Messages }}{{
         $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end }}\"\"\"\nPARAMETER
-        num_thread 1\nPARAMETER temperature 0\n","parameters":"temperature                    0\nnum_thread                     1","template":"{{-
+        num_thread 1\nPARAMETER temperature 0\n","parameters":"num_thread                     1\ntemperature                    0","template":"{{-
         if .Tools }}\u003c|tools|\u003e\n{{ range .Tools }}{{ json . }}\n{{ end }}{{
         end }}{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role \"assistant\"
         }}{{ end }}{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls }}\u003ctool_call\u003e\n{\"name\":
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-11fdba7570e8221c24c30794644e75d272a463821a24a2c6876ceca928cb8b4e","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":129664,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,297]},{"name":"output.weight","type":"F32","shape":[128,297]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:33:18.909523325Z"}'
+        }}","details":{"parent_model":"blobs/sha256-11fdba7570e8221c24c30794644e75d272a463821a24a2c6876ceca928cb8b4e","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":129664,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,297]},{"name":"output.weight","type":"F32","shape":[128,297]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T15:36:33.545534823Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -59,92 +45,164 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-de1d827a-0","messages":[{"role":"user","content":"Tides
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/ps
+  response:
+    body:
+      string: '{"models":[{"name":"minilm:latest","model":"minilm:latest","size":85149696,"digest":"6cf97aa9ab2e7b3b0dc526238904e189ea5bf0076e1d102b61d21fa09e34caea","details":{"parent_model":"","format":"gguf","family":"bert","families":["bert"],"parameter_size":"22.57M","quantization_level":"F16"},"expires_at":"2027-01-02T15:38:40.501305473Z","size_vram":0,"context_length":512}]}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-de1d827a-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-de1d827a-0","created_at":"2027-01-02T15:36:33.944068313Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-de1d827a-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."},{"role":"assistant","content":"","tool_calls":[{"id":"probe0001","function":{"name":"survey","arguments":{"note":"marked_call"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0001"},{"role":"assistant","content":"marked_text","tool_calls":[{"id":"probe0002","function":{"name":"survey","arguments":{"note":"beside"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0002"}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-de1d827a-0","created_at":"2027-01-02T15:36:33.956304236Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\": \"survey\",
+        \"arguments\": {\"note\":\"marked_call\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\nmarked_text\u003ctool_call\u003e\n{\"name\":
+        \"survey\", \"arguments\": {\"note\":\"beside\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-de1d827a-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"Tides
       for Oban?"}],"tools":[{"type":"function","function":{"name":"tides","description":"The
       tides tool.","parameters":{"type":"object","required":["harbour"],"properties":{"harbour":{"type":"string"},"days":{"type":"integer"}}}}},{"type":"function","function":{"name":"drop_table","description":"The
-      drop_table tool.","parameters":{"type":"object","required":["table"],"properties":{"table":{"type":"string"}}}}}],"options":{},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+      drop_table tool.","parameters":{"type":"object","required":["table"],"properties":{"table":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-de1d827a-0","created_at":"2027-01-02T10:33:18.958656057Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]}]}
+      string: '{"model":"puppet-de1d827a-0","created_at":"2027-01-02T15:36:33.967995429Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"tides\",\"description\":\"The
+        tides tool.\",\"parameters\":{\"type\":\"object\",\"required\":[\"harbour\"],\"properties\":{\"days\":{\"type\":\"integer\"},\"harbour\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"drop_table\",\"description\":\"The
+        drop_table tool.\",\"parameters\":{\"type\":\"object\",\"required\":[\"table\"],\"properties\":{\"table\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nTides
+        for Oban?\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-de1d827a-0","options":{},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"tides\",\"description\":\"The
+      tides tool.\",\"parameters\":{\"type\":\"object\",\"required\":[\"harbour\"],\"properties\":{\"days\":{\"type\":\"integer\"},\"harbour\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"drop_table\",\"description\":\"The
+      drop_table tool.\",\"parameters\":{\"type\":\"object\",\"required\":[\"table\"],\"properties\":{\"table\":{\"type\":\"string\"}}}}}\n<|user|>\nTides
+      for Oban?\n<|assistant|>\n","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-de1d827a-0","created_at":"2027-01-02T15:36:34.024516825Z","response":"\u003ct","done":false}
 
-        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T10:33:18.958863839Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"oo","logprob":0,"bytes":[111,111]}]}
+        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T15:36:34.02619666Z","response":"oo","done":false}
 
-        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T10:33:18.959185963Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l_","logprob":0,"bytes":[108,95]}]}
+        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T15:36:34.026219623Z","response":"l_","done":false}
 
-        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T10:33:18.963014595Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ca","logprob":0,"bytes":[99,97]}]}
+        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T15:36:34.026272772Z","response":"ca","done":false}
 
-        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T10:33:18.96303122Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ll","logprob":0,"bytes":[108,108]}]}
+        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T15:36:34.026275918Z","response":"ll","done":false}
 
-        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T10:33:18.963073584Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\n","logprob":0,"bytes":[62,10]}]}
+        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T15:36:34.027235694Z","response":"\u003e\n","done":false}
 
-        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T10:33:18.963078651Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"","logprob":0,"bytes":[123,34]}]}
+        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T15:36:34.027357492Z","response":"{\"","done":false}
 
-        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T10:33:18.963092883Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"na","logprob":0,"bytes":[110,97]}]}
+        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T15:36:34.027419118Z","response":"na","done":false}
 
-        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T10:33:18.963095827Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
+        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T15:36:34.028058725Z","response":"me","done":false}
 
-        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T10:33:18.963111421Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
+        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T15:36:34.036585595Z","response":"\":","done":false}
 
-        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T10:33:18.963114756Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        \"","logprob":0,"bytes":[32,34]}]}
+        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T15:36:34.036601184Z","response":"
+        \"","done":false}
 
-        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T10:33:18.963127745Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ti","logprob":0,"bytes":[116,105]}]}
+        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T15:36:34.036663491Z","response":"ti","done":false}
 
-        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T10:33:18.963130199Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"de","logprob":0,"bytes":[100,101]}]}
+        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T15:36:34.036666547Z","response":"de","done":false}
 
-        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T10:33:18.963143839Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"s\"","logprob":0,"bytes":[115,34]}]}
+        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T15:36:34.036686675Z","response":"s\"","done":false}
 
-        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T10:33:18.963149398Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":",
-        ","logprob":0,"bytes":[44,32]}]}
+        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T15:36:34.03668952Z","response":",
+        ","done":false}
 
-        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T10:33:18.963163208Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"a","logprob":0,"bytes":[34,97]}]}
+        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T15:36:34.036712804Z","response":"\"a","done":false}
 
-        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T10:33:18.963165862Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
+        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T15:36:34.036715599Z","response":"rg","done":false}
 
-        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T10:33:18.963178411Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
+        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T15:36:34.036734324Z","response":"um","done":false}
 
-        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T10:33:18.963182648Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
+        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T15:36:34.036739934Z","response":"en","done":false}
 
-        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T10:33:18.963214586Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
+        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T15:36:34.036758158Z","response":"ts","done":false}
 
-        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T10:33:18.96321767Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
-        ","logprob":0,"bytes":[34,58,32]}]}
+        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T15:36:34.036764109Z","response":"\":
+        ","done":false}
 
-        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T10:33:18.963226744Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"h","logprob":0,"bytes":[123,34,104]}]}
+        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T15:36:34.036783666Z","response":"{\"h","done":false}
 
-        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T10:33:18.963229558Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ar","logprob":0,"bytes":[97,114]}]}
+        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T15:36:34.036786551Z","response":"ar","done":false}
 
-        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T10:33:18.963236769Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"bo","logprob":0,"bytes":[98,111]}]}
+        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T15:36:34.036804505Z","response":"bo","done":false}
 
-        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T10:33:18.963239243Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ur","logprob":0,"bytes":[117,114]}]}
+        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T15:36:34.03680731Z","response":"ur","done":false}
 
-        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T10:33:18.963246203Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
-        \"","logprob":0,"bytes":[34,58,32,34]}]}
+        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T15:36:34.036824823Z","response":"\":
+        \"","done":false}
 
-        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T10:33:18.963249067Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"Ob","logprob":0,"bytes":[79,98]}]}
+        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T15:36:34.036835794Z","response":"Ob","done":false}
 
-        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T10:33:18.963256258Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"an","logprob":0,"bytes":[97,110]}]}
+        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T15:36:34.036847145Z","response":"an","done":false}
 
-        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T10:33:18.963258732Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"}","logprob":0,"bytes":[34,125]}]}
+        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T15:36:34.03685006Z","response":"\"}","done":false}
 
-        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T10:33:18.963265412Z","message":{"role":"assistant","content":"","tool_calls":[{"id":"call_i93oyv12","function":{"index":0,"name":"tides","arguments":{"harbour":"Oban"}}}]},"done":false,"logprobs":[{"token":"}\n","logprob":0,"bytes":[125,10]}]}
+        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T15:36:34.03686062Z","response":"}\n","done":false}
 
-        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T10:33:18.963284601Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003c/","logprob":0,"bytes":[60,47]}]}
+        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T15:36:34.036864347Z","response":"\u003c/","done":false}
 
-        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T10:33:18.963307936Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"to","logprob":0,"bytes":[116,111]}]}
+        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T15:36:34.036875638Z","response":"to","done":false}
 
-        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T10:33:18.963310249Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ol","logprob":0,"bytes":[111,108]}]}
+        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T15:36:34.036878864Z","response":"ol","done":false}
 
-        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T10:33:18.96331739Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_c","logprob":0,"bytes":[95,99]}]}
+        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T15:36:34.036888903Z","response":"_c","done":false}
 
-        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T10:33:18.963319644Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"al","logprob":0,"bytes":[97,108]}]}
+        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T15:36:34.036891768Z","response":"al","done":false}
 
-        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T10:33:18.963326824Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l\u003e","logprob":0,"bytes":[108,62]}]}
+        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T15:36:34.039931649Z","response":"l\u003e","done":false}
 
-        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T10:33:18.963330269Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":45287215,"load_duration":32654036,"prompt_eval_count":435,"prompt_eval_duration":6644602,"eval_count":37,"eval_duration":3565849}
+        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T15:36:34.039939373Z","response":"","done":true,"done_reason":"stop","total_duration":69611077,"load_duration":3597434,"prompt_eval_count":435,"prompt_eval_duration":49043689,"eval_count":37,"eval_duration":6762927}
 
         '
     headers:
@@ -160,21 +218,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-de1d827a-0:latest","model":"puppet-de1d827a-0:latest","size":890880,"digest":"fc7cd9579972842be1eb687730dda6f372ae5e563cc8a05ebf9ca6a42b31e5ca","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:38:18.963386344Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-de1d827a-0:latest","model":"puppet-de1d827a-0:latest","size":890880,"digest":"fc7cd9579972842be1eb687730dda6f372ae5e563cc8a05ebf9ca6a42b31e5ca","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:38:18.963386344Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-de1d827a-0:latest","model":"puppet-de1d827a-0:latest","size":890880,"digest":"c6b75c5eecccf6461e9f290cb89253b8207b96124f6bcfd9a2fb7712e38ea3f6","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:41:34.040056663Z","size_vram":0,"context_length":4096},{"name":"minilm:latest","model":"minilm:latest","size":85149696,"digest":"6cf97aa9ab2e7b3b0dc526238904e189ea5bf0076e1d102b61d21fa09e34caea","details":{"parent_model":"","format":"gguf","family":"bert","families":["bert"],"parameter_size":"22.57M","quantization_level":"F16"},"expires_at":"2027-01-02T15:38:40.501305473Z","size_vram":0,"context_length":512}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -212,14 +256,14 @@ interactions:
         {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{ end }}{{ end }}\n{{
         end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range .Messages }}{{
         $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end }}\"\"\"\nPARAMETER
-        num_thread 1\nPARAMETER temperature 0\n","parameters":"temperature                    0\nnum_thread                     1","template":"{{-
+        num_thread 1\nPARAMETER temperature 0\n","parameters":"num_thread                     1\ntemperature                    0","template":"{{-
         if .Tools }}\u003c|tools|\u003e\n{{ range .Tools }}{{ json . }}\n{{ end }}{{
         end }}{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role \"assistant\"
         }}{{ end }}{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls }}\u003ctool_call\u003e\n{\"name\":
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-11fdba7570e8221c24c30794644e75d272a463821a24a2c6876ceca928cb8b4e","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":129664,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,297]},{"name":"output.weight","type":"F32","shape":[128,297]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:33:18.909523325Z"}'
+        }}","details":{"parent_model":"blobs/sha256-11fdba7570e8221c24c30794644e75d272a463821a24a2c6876ceca928cb8b4e","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":129664,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,297]},{"name":"output.weight","type":"F32","shape":[128,297]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T15:36:33.545534823Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -227,22 +271,58 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-de1d827a-0","messages":[{"role":"user","content":"Tides
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/ps
+  response:
+    body:
+      string: '{"models":[{"name":"puppet-de1d827a-0:latest","model":"puppet-de1d827a-0:latest","size":890880,"digest":"c6b75c5eecccf6461e9f290cb89253b8207b96124f6bcfd9a2fb7712e38ea3f6","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:41:34.040056663Z","size_vram":0,"context_length":4096},{"name":"minilm:latest","model":"minilm:latest","size":85149696,"digest":"6cf97aa9ab2e7b3b0dc526238904e189ea5bf0076e1d102b61d21fa09e34caea","details":{"parent_model":"","format":"gguf","family":"bert","families":["bert"],"parameter_size":"22.57M","quantization_level":"F16"},"expires_at":"2027-01-02T15:38:40.501305473Z","size_vram":0,"context_length":512}]}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-de1d827a-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"Tides
       for Oban?"},{"role":"assistant","content":"","tool_calls":[{"id":"c1","function":{"name":"tides","arguments":{"harbour":"Oban"}}}]},{"role":"tool","content":"R","tool_call_id":"c1","tool_name":"tides"}],"tools":[{"type":"function","function":{"name":"tides","description":"The
       tides tool.","parameters":{"type":"object","required":["harbour"],"properties":{"harbour":{"type":"string"},"days":{"type":"integer"}}}}},{"type":"function","function":{"name":"drop_table","description":"The
-      drop_table tool.","parameters":{"type":"object","required":["table"],"properties":{"table":{"type":"string"}}}}}],"options":{"num_ctx":4096},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+      drop_table tool.","parameters":{"type":"object","required":["table"],"properties":{"table":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-de1d827a-0","created_at":"2027-01-02T10:33:18.975476447Z","message":{"role":"assistant","content":"Pr"},"done":false,"logprobs":[{"token":"Pr","logprob":0,"bytes":[80,114]}]}
+      string: '{"model":"puppet-de1d827a-0","created_at":"2027-01-02T15:36:34.094528682Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"tides\",\"description\":\"The
+        tides tool.\",\"parameters\":{\"type\":\"object\",\"required\":[\"harbour\"],\"properties\":{\"days\":{\"type\":\"integer\"},\"harbour\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"drop_table\",\"description\":\"The
+        drop_table tool.\",\"parameters\":{\"type\":\"object\",\"required\":[\"table\"],\"properties\":{\"table\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nTides
+        for Oban?\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\": \"tides\",
+        \"arguments\": {\"harbour\":\"Oban\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nR\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-de1d827a-0","options":{},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"tides\",\"description\":\"The
+      tides tool.\",\"parameters\":{\"type\":\"object\",\"required\":[\"harbour\"],\"properties\":{\"days\":{\"type\":\"integer\"},\"harbour\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"drop_table\",\"description\":\"The
+      drop_table tool.\",\"parameters\":{\"type\":\"object\",\"required\":[\"table\"],\"properties\":{\"table\":{\"type\":\"string\"}}}}}\n<|user|>\nTides
+      for Oban?\n<|assistant|>\n<tool_call>\n{\"name\": \"tides\", \"arguments\":
+      {\"harbour\":\"Oban\"}}\n</tool_call>\n<|tool|>\nR\n<|assistant|>\n~","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-de1d827a-0","created_at":"2027-01-02T15:36:34.13261424Z","response":"Pr","done":false}
 
-        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T10:33:18.976123558Z","message":{"role":"assistant","content":"os"},"done":false,"logprobs":[{"token":"os","logprob":0,"bytes":[111,115]}]}
+        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T15:36:34.133389742Z","response":"os","done":false}
 
-        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T10:33:18.976227614Z","message":{"role":"assistant","content":"e."},"done":false,"logprobs":[{"token":"e.","logprob":0,"bytes":[101,46]}]}
+        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T15:36:34.133400432Z","response":"e.","done":false}
 
-        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T10:33:18.976305552Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":5577719,"load_duration":1284900,"prompt_eval_count":537,"prompt_eval_duration":2095929,"eval_count":4,"eval_duration":1002096}
+        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T15:36:34.133474821Z","response":"","done":true,"done_reason":"stop","total_duration":32556910,"load_duration":11884546,"prompt_eval_count":537,"prompt_eval_duration":9919808,"eval_count":4,"eval_duration":416860}
 
         '
     headers:
@@ -252,48 +332,48 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-de1d827a-0","messages":[{"role":"user","content":"Tides
-      for Oban?"},{"role":"assistant","content":"","tool_calls":[{"id":"c1","function":{"name":"tides","arguments":{"harbour":"Oban"}}}]},{"role":"tool","content":"R","tool_call_id":"c1","tool_name":"tides"}],"format":{"type":"object","properties":{"ok":{"const":true}},"required":["ok"]},"options":{"num_ctx":4096},"truncate":false,"shift":false,"stream":true}'
+    body: '{"model":"puppet-de1d827a-0","options":{},"truncate":false,"shift":false,"messages":[{"role":"user","content":"Tides
+      for Oban?"},{"role":"assistant","content":"","tool_calls":[{"id":"c1","function":{"name":"tides","arguments":{"harbour":"Oban"}}}]},{"role":"tool","content":"R","tool_call_id":"c1","tool_name":"tides"}],"format":{"type":"object","properties":{"ok":{"const":true}},"required":["ok"]},"stream":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-de1d827a-0","created_at":"2027-01-02T10:33:18.981553065Z","message":{"role":"assistant","content":"{"},"done":false}
+      string: '{"model":"puppet-de1d827a-0","created_at":"2027-01-02T15:36:34.150378582Z","message":{"role":"assistant","content":"{"},"done":false}
 
-        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T10:33:18.981879986Z","message":{"role":"assistant","content":"\""},"done":false}
+        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T15:36:34.156314342Z","message":{"role":"assistant","content":"\""},"done":false}
 
-        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T10:33:18.982040277Z","message":{"role":"assistant","content":"o"},"done":false}
+        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T15:36:34.160776374Z","message":{"role":"assistant","content":"o"},"done":false}
 
-        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T10:33:18.982206527Z","message":{"role":"assistant","content":"k"},"done":false}
+        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T15:36:34.160800779Z","message":{"role":"assistant","content":"k"},"done":false}
 
-        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T10:33:18.982935702Z","message":{"role":"assistant","content":"\""},"done":false}
+        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T15:36:34.161165853Z","message":{"role":"assistant","content":"\""},"done":false}
 
-        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T10:33:18.982938717Z","message":{"role":"assistant","content":"
+        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T15:36:34.161179769Z","message":{"role":"assistant","content":"
         "},"done":false}
 
-        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T10:33:18.982952057Z","message":{"role":"assistant","content":":"},"done":false}
+        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T15:36:34.161205036Z","message":{"role":"assistant","content":":"},"done":false}
 
-        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T10:33:18.982953699Z","message":{"role":"assistant","content":"
+        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T15:36:34.161208382Z","message":{"role":"assistant","content":"
         "},"done":false}
 
-        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T10:33:18.982964515Z","message":{"role":"assistant","content":"t"},"done":false}
+        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T15:36:34.161242286Z","message":{"role":"assistant","content":"t"},"done":false}
 
-        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T10:33:18.982965887Z","message":{"role":"assistant","content":"r"},"done":false}
+        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T15:36:34.161493025Z","message":{"role":"assistant","content":"r"},"done":false}
 
-        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T10:33:18.982976664Z","message":{"role":"assistant","content":"u"},"done":false}
+        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T15:36:34.16157542Z","message":{"role":"assistant","content":"u"},"done":false}
 
-        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T10:33:18.982978106Z","message":{"role":"assistant","content":"e"},"done":false}
+        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T15:36:34.161780373Z","message":{"role":"assistant","content":"e"},"done":false}
 
-        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T10:33:18.982989022Z","message":{"role":"assistant","content":"
+        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T15:36:34.162107115Z","message":{"role":"assistant","content":"
         "},"done":false}
 
-        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T10:33:18.982990935Z","message":{"role":"assistant","content":"}\n"},"done":false}
+        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T15:36:34.162111593Z","message":{"role":"assistant","content":"}\n"},"done":false}
 
-        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T10:33:18.983002132Z","message":{"role":"assistant","content":"
+        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T15:36:34.162157529Z","message":{"role":"assistant","content":"
         "},"done":false}
 
-        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T10:33:18.983005236Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":5219602,"load_duration":1363989,"prompt_eval_count":141,"prompt_eval_duration":1183458,"eval_count":16,"eval_duration":959370}
+        {"model":"puppet-de1d827a-0","created_at":"2027-01-02T15:36:34.162362362Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":21387002,"load_duration":4821184,"prompt_eval_count":141,"prompt_eval_duration":1942926,"eval_count":16,"eval_duration":739593}
 
         '
     headers:

@@ -3,20 +3,6 @@ interactions:
     body: ''
     headers: {}
     method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
     uri: http://127.0.0.1:1/api/version
   response:
     body:
@@ -51,7 +37,7 @@ interactions:
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-3fac3987e9138cec82fcae65f694f62854bc87d87ff327e67e9acfb46d111a63","format":"gguf","family":"llama","families":["llama"],"parameter_size":"129K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":129152,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,295]},{"name":"output.weight","type":"F32","shape":[128,295]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:49:25.393867476Z"}'
+        }}","details":{"parent_model":"blobs/sha256-3fac3987e9138cec82fcae65f694f62854bc87d87ff327e67e9acfb46d111a63","format":"gguf","family":"llama","families":["llama"],"parameter_size":"129K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":129152,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,295]},{"name":"output.weight","type":"F32","shape":[128,295]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T15:27:27.981713205Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -59,90 +45,162 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-2916423e-0","messages":[{"role":"user","content":"Tides
-      for Oban?"}],"tools":[{"type":"function","function":{"name":"tides","description":"The
-      tides tool.","parameters":{"type":"object","required":["harbour"],"properties":{"harbour":{"type":"string"},"days":{"type":"integer"}}}}},{"type":"function","function":{"name":"drop_table","description":"The
-      drop_table tool.","parameters":{"type":"object","required":["table"],"properties":{"table":{"type":"string"}}}}}],"options":{},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/ps
+  response:
+    body:
+      string: '{"models":[]}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-2916423e-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.73201702Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]}]}
+      string: '{"model":"puppet-2916423e-0","created_at":"2027-01-02T15:27:28.464312799Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-2916423e-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."},{"role":"assistant","content":"","tool_calls":[{"id":"probe0001","function":{"name":"survey","arguments":{"note":"marked_call"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0001"},{"role":"assistant","content":"marked_text","tool_calls":[{"id":"probe0002","function":{"name":"survey","arguments":{"note":"beside"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0002"}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-2916423e-0","created_at":"2027-01-02T15:27:28.478167351Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\": \"survey\",
+        \"arguments\": {\"note\":\"marked_call\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\nmarked_text\u003ctool_call\u003e\n{\"name\":
+        \"survey\", \"arguments\": {\"note\":\"beside\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-2916423e-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"Tides
+      for Oban?"}],"tools":[{"type":"function","function":{"name":"tides","description":"The
+      tides tool.","parameters":{"type":"object","required":["harbour"],"properties":{"harbour":{"type":"string"},"days":{"type":"integer"}}}}},{"type":"function","function":{"name":"drop_table","description":"The
+      drop_table tool.","parameters":{"type":"object","required":["table"],"properties":{"table":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-2916423e-0","created_at":"2027-01-02T15:27:28.487396616Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"tides\",\"description\":\"The
+        tides tool.\",\"parameters\":{\"type\":\"object\",\"required\":[\"harbour\"],\"properties\":{\"days\":{\"type\":\"integer\"},\"harbour\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"drop_table\",\"description\":\"The
+        drop_table tool.\",\"parameters\":{\"type\":\"object\",\"required\":[\"table\"],\"properties\":{\"table\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nTides
+        for Oban?\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-2916423e-0","options":{},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"tides\",\"description\":\"The
+      tides tool.\",\"parameters\":{\"type\":\"object\",\"required\":[\"harbour\"],\"properties\":{\"days\":{\"type\":\"integer\"},\"harbour\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"drop_table\",\"description\":\"The
+      drop_table tool.\",\"parameters\":{\"type\":\"object\",\"required\":[\"table\"],\"properties\":{\"table\":{\"type\":\"string\"}}}}}\n<|user|>\nTides
+      for Oban?\n<|assistant|>\n","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-2916423e-0","created_at":"2027-01-02T15:27:28.558708307Z","response":"\u003ct","done":false}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.732780827Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"oo","logprob":0,"bytes":[111,111]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T15:27:28.559429406Z","response":"oo","done":false}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.738191967Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l_","logprob":0,"bytes":[108,95]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T15:27:28.563981767Z","response":"l_","done":false}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.738495703Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ca","logprob":0,"bytes":[99,97]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T15:27:28.568049471Z","response":"ca","done":false}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.738515723Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ll","logprob":0,"bytes":[108,108]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T15:27:28.570982862Z","response":"ll","done":false}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.738593139Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\n","logprob":0,"bytes":[62,10]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T15:27:28.571008059Z","response":"\u003e\n","done":false}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.738599499Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"","logprob":0,"bytes":[123,34]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T15:27:28.571051511Z","response":"{\"","done":false}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.738613149Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"na","logprob":0,"bytes":[110,97]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T15:27:28.571054957Z","response":"na","done":false}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.738615943Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T15:27:28.571092006Z","response":"me","done":false}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.738628572Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T15:27:28.571095633Z","response":"\":","done":false}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.73863372Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        \"","logprob":0,"bytes":[32,34]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T15:27:28.571113847Z","response":"
+        \"","done":false}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.7386466Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"no","logprob":0,"bytes":[110,111]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T15:27:28.571116522Z","response":"no","done":false}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.738650115Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"pe","logprob":0,"bytes":[112,101]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T15:27:28.571134225Z","response":"pe","done":false}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.738662103Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\",","logprob":0,"bytes":[34,44]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T15:27:28.57113694Z","response":"\",","done":false}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.738664787Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        \"a","logprob":0,"bytes":[32,34,97]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T15:27:28.571154834Z","response":"
+        \"a","done":false}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.738677236Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T15:27:28.571157659Z","response":"rg","done":false}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.7386802Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T15:27:28.571177176Z","response":"um","done":false}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.738691667Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T15:27:28.571180091Z","response":"en","done":false}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.73869383Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T15:27:28.571198185Z","response":"ts","done":false}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.738705768Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
-        ","logprob":0,"bytes":[34,58,32]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T15:27:28.571201051Z","response":"\":
+        ","done":false}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.738772318Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"h","logprob":0,"bytes":[123,34,104]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T15:27:28.571252667Z","response":"{\"h","done":false}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.738788753Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ar","logprob":0,"bytes":[97,114]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T15:27:28.571255522Z","response":"ar","done":false}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.738792248Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"bo","logprob":0,"bytes":[98,111]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T15:27:28.571266823Z","response":"bo","done":false}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.738800901Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ur","logprob":0,"bytes":[117,114]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T15:27:28.571269348Z","response":"ur","done":false}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.738808933Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
-        \"","logprob":0,"bytes":[34,58,32,34]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T15:27:28.571279207Z","response":"\":
+        \"","done":false}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.738817967Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"Ob","logprob":0,"bytes":[79,98]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T15:27:28.571281802Z","response":"Ob","done":false}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.738820981Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"an","logprob":0,"bytes":[97,110]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T15:27:28.5712913Z","response":"an","done":false}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.738829244Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"}","logprob":0,"bytes":[34,125]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T15:27:28.571294105Z","response":"\"}","done":false}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.738832699Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"}\n","logprob":0,"bytes":[125,10]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T15:27:28.571304344Z","response":"}\n","done":false}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.738841262Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003c/","logprob":0,"bytes":[60,47]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T15:27:28.571307199Z","response":"\u003c/","done":false}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.738845048Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"to","logprob":0,"bytes":[116,111]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T15:27:28.571317398Z","response":"to","done":false}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.738853701Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ol","logprob":0,"bytes":[111,108]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T15:27:28.571320143Z","response":"ol","done":false}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.738856915Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_c","logprob":0,"bytes":[95,99]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T15:27:28.5713293Z","response":"_c","done":false}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.738865468Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"al","logprob":0,"bytes":[97,108]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T15:27:28.571332076Z","response":"al","done":false}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.738868363Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l\u003e","logprob":0,"bytes":[108,62]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T15:27:28.571341493Z","response":"l\u003e","done":false}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.738875634Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":330186370,"load_duration":312148431,"prompt_eval_count":435,"prompt_eval_duration":10084430,"eval_count":36,"eval_duration":5959100}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T15:27:28.571345471Z","response":"","done":true,"done_reason":"stop","total_duration":74845054,"load_duration":2398269,"prompt_eval_count":435,"prompt_eval_duration":55587668,"eval_count":36,"eval_duration":1956349}
 
         '
     headers:
@@ -158,7 +216,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-2916423e-0:latest","model":"puppet-2916423e-0:latest","size":889856,"digest":"3acd1309133a11a40fc3d01c6975e4799fc882aac3b883fa6d48229f53927036","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"129K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:54:25.738937697Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-2916423e-0:latest","model":"puppet-2916423e-0:latest","size":889856,"digest":"da9d6410fa3cab009b2c704e4432d8140347d0f52ad81f4808f05f67b8b0a1e7","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"129K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:32:28.571423056Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -166,7 +224,7 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-2916423e-0","messages":[{"role":"user","content":"Tides
+    body: '{"model":"puppet-2916423e-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"Tides
       for Oban?"},{"role":"assistant","content":"<tool_call>\n{\"name\": \"nope\",
       \"arguments\": {\"harbour\": \"Oban\"}}\n</tool_call>"},{"role":"user","content":"Your
       tool call was not run: there is no tool named ''nope''. The tools are: tides,
@@ -174,87 +232,116 @@ interactions:
       up values. Unless you only mistyped the call, explain in plain text why you
       cannot do this."}],"tools":[{"type":"function","function":{"name":"tides","description":"The
       tides tool.","parameters":{"type":"object","required":["harbour"],"properties":{"harbour":{"type":"string"},"days":{"type":"integer"}}}}},{"type":"function","function":{"name":"drop_table","description":"The
-      drop_table tool.","parameters":{"type":"object","required":["table"],"properties":{"table":{"type":"string"}}}}}],"options":{"num_ctx":4096},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+      drop_table tool.","parameters":{"type":"object","required":["table"],"properties":{"table":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.775938684Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]}]}
+      string: '{"model":"puppet-2916423e-0","created_at":"2027-01-02T15:27:28.596012272Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"tides\",\"description\":\"The
+        tides tool.\",\"parameters\":{\"type\":\"object\",\"required\":[\"harbour\"],\"properties\":{\"days\":{\"type\":\"integer\"},\"harbour\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"drop_table\",\"description\":\"The
+        drop_table tool.\",\"parameters\":{\"type\":\"object\",\"required\":[\"table\"],\"properties\":{\"table\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nTides
+        for Oban?\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\": \"nope\",
+        \"arguments\": {\"harbour\": \"Oban\"}}\n\u003c/tool_call\u003e\n\u003c|user|\u003e\nYour
+        tool call was not run: there is no tool named ''nope''. The tools are: tides,
+        drop_table. Do not switch to a tool that does something else, and do not make
+        up values. Unless you only mistyped the call, explain in plain text why you
+        cannot do this.\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-2916423e-0","options":{},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"tides\",\"description\":\"The
+      tides tool.\",\"parameters\":{\"type\":\"object\",\"required\":[\"harbour\"],\"properties\":{\"days\":{\"type\":\"integer\"},\"harbour\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"drop_table\",\"description\":\"The
+      drop_table tool.\",\"parameters\":{\"type\":\"object\",\"required\":[\"table\"],\"properties\":{\"table\":{\"type\":\"string\"}}}}}\n<|user|>\nTides
+      for Oban?\n<|assistant|>\n<tool_call>\n{\"name\": \"nope\", \"arguments\": {\"harbour\":
+      \"Oban\"}}\n</tool_call>\n<|user|>\nYour tool call was not run: there is no
+      tool named ''nope''. The tools are: tides, drop_table. Do not switch to a tool
+      that does something else, and do not make up values. Unless you only mistyped
+      the call, explain in plain text why you cannot do this.\n<|assistant|>\n","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-2916423e-0","created_at":"2027-01-02T15:27:28.67557167Z","response":"\u003ct","done":false}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.780542209Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"oo","logprob":0,"bytes":[111,111]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T15:27:28.683108016Z","response":"oo","done":false}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.780554878Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l_","logprob":0,"bytes":[108,95]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T15:27:28.683554793Z","response":"l_","done":false}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.780599415Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ca","logprob":0,"bytes":[99,97]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T15:27:28.683594387Z","response":"ca","done":false}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.780601899Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ll","logprob":0,"bytes":[108,108]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T15:27:28.683805201Z","response":"ll","done":false}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.78061557Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\n","logprob":0,"bytes":[62,10]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T15:27:28.683819889Z","response":"\u003e\n","done":false}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.780620016Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"","logprob":0,"bytes":[123,34]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T15:27:28.684039921Z","response":"{\"","done":false}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.780633066Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"na","logprob":0,"bytes":[110,97]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T15:27:28.684044209Z","response":"na","done":false}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.78063582Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T15:27:28.684090516Z","response":"me","done":false}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.780648229Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T15:27:28.684329122Z","response":"\":","done":false}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.780650753Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        \"","logprob":0,"bytes":[32,34]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T15:27:28.684492698Z","response":"
+        \"","done":false}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.78066208Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"no","logprob":0,"bytes":[110,111]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T15:27:28.68465906Z","response":"no","done":false}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.780664393Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"pe","logprob":0,"bytes":[112,101]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T15:27:28.684876456Z","response":"pe","done":false}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.78067566Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\",","logprob":0,"bytes":[34,44]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T15:27:28.684880514Z","response":"\",","done":false}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.780678194Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        \"a","logprob":0,"bytes":[32,34,97]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T15:27:28.684911562Z","response":"
+        \"a","done":false}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.780691113Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T15:27:28.684914678Z","response":"rg","done":false}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.780694068Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T15:27:28.684945836Z","response":"um","done":false}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.780705254Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T15:27:28.684948602Z","response":"en","done":false}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.780726797Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T15:27:28.684966295Z","response":"ts","done":false}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.780733857Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
-        ","logprob":0,"bytes":[34,58,32]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T15:27:28.68496933Z","response":"\":
+        ","done":false}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.780736622Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"h","logprob":0,"bytes":[123,34,104]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T15:27:28.686257732Z","response":"{\"h","done":false}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.780743241Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ar","logprob":0,"bytes":[97,114]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T15:27:28.686262471Z","response":"ar","done":false}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.780745475Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"bo","logprob":0,"bytes":[98,111]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T15:27:28.686301223Z","response":"bo","done":false}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.780752786Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ur","logprob":0,"bytes":[117,114]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T15:27:28.686304329Z","response":"ur","done":false}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.78075536Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
-        \"","logprob":0,"bytes":[34,58,32,34]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T15:27:28.686323315Z","response":"\":
+        \"","done":false}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.780761649Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"Ob","logprob":0,"bytes":[79,98]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T15:27:28.68632631Z","response":"Ob","done":false}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.780763802Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"an","logprob":0,"bytes":[97,110]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T15:27:28.686344625Z","response":"an","done":false}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.780770392Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"}","logprob":0,"bytes":[34,125]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T15:27:28.686350345Z","response":"\"}","done":false}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.780772716Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"}\n","logprob":0,"bytes":[125,10]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T15:27:28.68636909Z","response":"}\n","done":false}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.780779466Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003c/","logprob":0,"bytes":[60,47]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T15:27:28.686372557Z","response":"\u003c/","done":false}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.780783101Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"to","logprob":0,"bytes":[116,111]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T15:27:28.686391182Z","response":"to","done":false}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.780789421Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ol","logprob":0,"bytes":[111,108]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T15:27:28.686394007Z","response":"ol","done":false}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.780791574Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_c","logprob":0,"bytes":[95,99]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T15:27:28.686413734Z","response":"_c","done":false}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.780797773Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"al","logprob":0,"bytes":[97,108]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T15:27:28.686416499Z","response":"al","done":false}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.780800197Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l\u003e","logprob":0,"bytes":[108,62]}]}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T15:27:28.686434433Z","response":"l\u003e","done":false}
 
-        {"model":"puppet-2916423e-0","created_at":"2027-01-02T10:49:25.780807348Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":39129444,"load_duration":6572524,"prompt_eval_count":785,"prompt_eval_duration":19121817,"eval_count":36,"eval_duration":2725604}
+        {"model":"puppet-2916423e-0","created_at":"2027-01-02T15:27:28.68643843Z","response":"","done":true,"done_reason":"stop","total_duration":87671532,"load_duration":9102528,"prompt_eval_count":785,"prompt_eval_duration":62766976,"eval_count":36,"eval_duration":2710811}
 
         '
     headers:

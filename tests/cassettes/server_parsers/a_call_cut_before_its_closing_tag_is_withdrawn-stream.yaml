@@ -3,20 +3,6 @@ interactions:
     body: ''
     headers: {}
     method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
     uri: http://127.0.0.1:1/api/version
   response:
     body:
@@ -51,7 +37,7 @@ interactions:
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-44d6c13fca7392130a71c7e2918f8baef016d527503f3ce49bb63c4450b0ae89","format":"gguf","family":"llama","families":["llama"],"parameter_size":"128K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":127872,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,290]},{"name":"output.weight","type":"F32","shape":[128,290]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:33:52.722795643Z"}'
+        }}","details":{"parent_model":"blobs/sha256-44d6c13fca7392130a71c7e2918f8baef016d527503f3ce49bb63c4450b0ae89","format":"gguf","family":"llama","families":["llama"],"parameter_size":"128K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":127872,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,290]},{"name":"output.weight","type":"F32","shape":[128,290]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T15:27:34.573587975Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -59,80 +45,152 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-feb77020-0","messages":[{"role":"user","content":"Tides
-      for Oban?"}],"tools":[{"type":"function","function":{"name":"tides","description":"The
-      tides tool.","parameters":{"type":"object","required":["harbour"],"properties":{"harbour":{"type":"string"},"days":{"type":"integer"}}}}},{"type":"function","function":{"name":"drop_table","description":"The
-      drop_table tool.","parameters":{"type":"object","required":["table"],"properties":{"table":{"type":"string"}}}}}],"options":{"num_predict":30},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/ps
+  response:
+    body:
+      string: '{"models":[]}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-feb77020-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-feb77020-0","created_at":"2027-01-02T10:33:52.762968304Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]}]}
+      string: '{"model":"puppet-feb77020-0","created_at":"2027-01-02T15:27:34.94435417Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-feb77020-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."},{"role":"assistant","content":"","tool_calls":[{"id":"probe0001","function":{"name":"survey","arguments":{"note":"marked_call"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0001"},{"role":"assistant","content":"marked_text","tool_calls":[{"id":"probe0002","function":{"name":"survey","arguments":{"note":"beside"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0002"}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-feb77020-0","created_at":"2027-01-02T15:27:34.952757158Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\": \"survey\",
+        \"arguments\": {\"note\":\"marked_call\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\nmarked_text\u003ctool_call\u003e\n{\"name\":
+        \"survey\", \"arguments\": {\"note\":\"beside\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-feb77020-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"Tides
+      for Oban?"}],"tools":[{"type":"function","function":{"name":"tides","description":"The
+      tides tool.","parameters":{"type":"object","required":["harbour"],"properties":{"harbour":{"type":"string"},"days":{"type":"integer"}}}}},{"type":"function","function":{"name":"drop_table","description":"The
+      drop_table tool.","parameters":{"type":"object","required":["table"],"properties":{"table":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-feb77020-0","created_at":"2027-01-02T15:27:34.956729644Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"tides\",\"description\":\"The
+        tides tool.\",\"parameters\":{\"type\":\"object\",\"required\":[\"harbour\"],\"properties\":{\"days\":{\"type\":\"integer\"},\"harbour\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"drop_table\",\"description\":\"The
+        drop_table tool.\",\"parameters\":{\"type\":\"object\",\"required\":[\"table\"],\"properties\":{\"table\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nTides
+        for Oban?\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-feb77020-0","options":{"num_predict":30},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"tides\",\"description\":\"The
+      tides tool.\",\"parameters\":{\"type\":\"object\",\"required\":[\"harbour\"],\"properties\":{\"days\":{\"type\":\"integer\"},\"harbour\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"drop_table\",\"description\":\"The
+      drop_table tool.\",\"parameters\":{\"type\":\"object\",\"required\":[\"table\"],\"properties\":{\"table\":{\"type\":\"string\"}}}}}\n<|user|>\nTides
+      for Oban?\n<|assistant|>\n","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-feb77020-0","created_at":"2027-01-02T15:27:35.0231132Z","response":"\u003ct","done":false}
 
-        {"model":"puppet-feb77020-0","created_at":"2027-01-02T10:33:52.762983938Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"oo","logprob":0,"bytes":[111,111]}]}
+        {"model":"puppet-feb77020-0","created_at":"2027-01-02T15:27:35.036430938Z","response":"oo","done":false}
 
-        {"model":"puppet-feb77020-0","created_at":"2027-01-02T10:33:52.76306537Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l_","logprob":0,"bytes":[108,95]}]}
+        {"model":"puppet-feb77020-0","created_at":"2027-01-02T15:27:35.036445755Z","response":"l_","done":false}
 
-        {"model":"puppet-feb77020-0","created_at":"2027-01-02T10:33:52.763092331Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ca","logprob":0,"bytes":[99,97]}]}
+        {"model":"puppet-feb77020-0","created_at":"2027-01-02T15:27:35.036551373Z","response":"ca","done":false}
 
-        {"model":"puppet-feb77020-0","created_at":"2027-01-02T10:33:52.763110147Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ll","logprob":0,"bytes":[108,108]}]}
+        {"model":"puppet-feb77020-0","created_at":"2027-01-02T15:27:35.036558777Z","response":"ll","done":false}
 
-        {"model":"puppet-feb77020-0","created_at":"2027-01-02T10:33:52.763130798Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\n","logprob":0,"bytes":[62,10]}]}
+        {"model":"puppet-feb77020-0","created_at":"2027-01-02T15:27:35.036612177Z","response":"\u003e\n","done":false}
 
-        {"model":"puppet-feb77020-0","created_at":"2027-01-02T10:33:52.763725792Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"","logprob":0,"bytes":[123,34]}]}
+        {"model":"puppet-feb77020-0","created_at":"2027-01-02T15:27:35.036623218Z","response":"{\"","done":false}
 
-        {"model":"puppet-feb77020-0","created_at":"2027-01-02T10:33:52.763888366Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"na","logprob":0,"bytes":[110,97]}]}
+        {"model":"puppet-feb77020-0","created_at":"2027-01-02T15:27:35.036666258Z","response":"na","done":false}
 
-        {"model":"puppet-feb77020-0","created_at":"2027-01-02T10:33:52.764043219Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
+        {"model":"puppet-feb77020-0","created_at":"2027-01-02T15:27:35.036673482Z","response":"me","done":false}
 
-        {"model":"puppet-feb77020-0","created_at":"2027-01-02T10:33:52.764071351Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
+        {"model":"puppet-feb77020-0","created_at":"2027-01-02T15:27:35.036720019Z","response":"\":","done":false}
 
-        {"model":"puppet-feb77020-0","created_at":"2027-01-02T10:33:52.76421718Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        \"","logprob":0,"bytes":[32,34]}]}
+        {"model":"puppet-feb77020-0","created_at":"2027-01-02T15:27:35.03673131Z","response":"
+        \"","done":false}
 
-        {"model":"puppet-feb77020-0","created_at":"2027-01-02T10:33:52.764365984Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ti","logprob":0,"bytes":[116,105]}]}
+        {"model":"puppet-feb77020-0","created_at":"2027-01-02T15:27:35.036770033Z","response":"ti","done":false}
 
-        {"model":"puppet-feb77020-0","created_at":"2027-01-02T10:33:52.76543429Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"de","logprob":0,"bytes":[100,101]}]}
+        {"model":"puppet-feb77020-0","created_at":"2027-01-02T15:27:35.036781855Z","response":"de","done":false}
 
-        {"model":"puppet-feb77020-0","created_at":"2027-01-02T10:33:52.765521931Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"s\"","logprob":0,"bytes":[115,34]}]}
+        {"model":"puppet-feb77020-0","created_at":"2027-01-02T15:27:35.03681698Z","response":"s\"","done":false}
 
-        {"model":"puppet-feb77020-0","created_at":"2027-01-02T10:33:52.765591506Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":",
-        ","logprob":0,"bytes":[44,32]}]}
+        {"model":"puppet-feb77020-0","created_at":"2027-01-02T15:27:35.036828332Z","response":",
+        ","done":false}
 
-        {"model":"puppet-feb77020-0","created_at":"2027-01-02T10:33:52.765645116Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"a","logprob":0,"bytes":[34,97]}]}
+        {"model":"puppet-feb77020-0","created_at":"2027-01-02T15:27:35.036862596Z","response":"\"a","done":false}
 
-        {"model":"puppet-feb77020-0","created_at":"2027-01-02T10:33:52.765713519Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
+        {"model":"puppet-feb77020-0","created_at":"2027-01-02T15:27:35.036875169Z","response":"rg","done":false}
 
-        {"model":"puppet-feb77020-0","created_at":"2027-01-02T10:33:52.765763674Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
+        {"model":"puppet-feb77020-0","created_at":"2027-01-02T15:27:35.036911908Z","response":"um","done":false}
 
-        {"model":"puppet-feb77020-0","created_at":"2027-01-02T10:33:52.765826569Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
+        {"model":"puppet-feb77020-0","created_at":"2027-01-02T15:27:35.036959688Z","response":"en","done":false}
 
-        {"model":"puppet-feb77020-0","created_at":"2027-01-02T10:33:52.765863755Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
+        {"model":"puppet-feb77020-0","created_at":"2027-01-02T15:27:35.036981057Z","response":"ts","done":false}
 
-        {"model":"puppet-feb77020-0","created_at":"2027-01-02T10:33:52.765927531Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
-        ","logprob":0,"bytes":[34,58,32]}]}
+        {"model":"puppet-feb77020-0","created_at":"2027-01-02T15:27:35.036994663Z","response":"\":
+        ","done":false}
 
-        {"model":"puppet-feb77020-0","created_at":"2027-01-02T10:33:52.765965908Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"h","logprob":0,"bytes":[123,34,104]}]}
+        {"model":"puppet-feb77020-0","created_at":"2027-01-02T15:27:35.037028336Z","response":"{\"h","done":false}
 
-        {"model":"puppet-feb77020-0","created_at":"2027-01-02T10:33:52.766028362Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ar","logprob":0,"bytes":[97,114]}]}
+        {"model":"puppet-feb77020-0","created_at":"2027-01-02T15:27:35.03704123Z","response":"ar","done":false}
 
-        {"model":"puppet-feb77020-0","created_at":"2027-01-02T10:33:52.766095733Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"bo","logprob":0,"bytes":[98,111]}]}
+        {"model":"puppet-feb77020-0","created_at":"2027-01-02T15:27:35.037059595Z","response":"bo","done":false}
 
-        {"model":"puppet-feb77020-0","created_at":"2027-01-02T10:33:52.766133911Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ur","logprob":0,"bytes":[117,114]}]}
+        {"model":"puppet-feb77020-0","created_at":"2027-01-02T15:27:35.037069703Z","response":"ur","done":false}
 
-        {"model":"puppet-feb77020-0","created_at":"2027-01-02T10:33:52.766197797Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
-        \"","logprob":0,"bytes":[34,58,32,34]}]}
+        {"model":"puppet-feb77020-0","created_at":"2027-01-02T15:27:35.037107584Z","response":"\":
+        \"","done":false}
 
-        {"model":"puppet-feb77020-0","created_at":"2027-01-02T10:33:52.766261162Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"Ob","logprob":0,"bytes":[79,98]}]}
+        {"model":"puppet-feb77020-0","created_at":"2027-01-02T15:27:35.037114547Z","response":"Ob","done":false}
 
-        {"model":"puppet-feb77020-0","created_at":"2027-01-02T10:33:52.76629967Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"an","logprob":0,"bytes":[97,110]}]}
+        {"model":"puppet-feb77020-0","created_at":"2027-01-02T15:27:35.037144373Z","response":"an","done":false}
 
-        {"model":"puppet-feb77020-0","created_at":"2027-01-02T10:33:52.766368864Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"}","logprob":0,"bytes":[34,125]}]}
+        {"model":"puppet-feb77020-0","created_at":"2027-01-02T15:27:35.037150855Z","response":"\"}","done":false}
 
-        {"model":"puppet-feb77020-0","created_at":"2027-01-02T10:33:52.766429845Z","message":{"role":"assistant","content":"","tool_calls":[{"id":"call_f7n3veey","function":{"index":0,"name":"tides","arguments":{"harbour":"Oban"}}}]},"done":false,"logprobs":[{"token":"}\n","logprob":0,"bytes":[125,10]}]}
+        {"model":"puppet-feb77020-0","created_at":"2027-01-02T15:27:35.037174029Z","response":"}\n","done":false}
 
-        {"model":"puppet-feb77020-0","created_at":"2027-01-02T10:33:52.766580852Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"length","total_duration":38590594,"load_duration":27809237,"prompt_eval_count":435,"prompt_eval_duration":5777510,"eval_count":30,"eval_duration":1730331}
+        {"model":"puppet-feb77020-0","created_at":"2027-01-02T15:27:35.037182044Z","response":"","done":true,"done_reason":"length","total_duration":69170683,"load_duration":3895552,"prompt_eval_count":435,"prompt_eval_duration":46709881,"eval_count":30,"eval_duration":2017574}
 
         '
     headers:
@@ -148,7 +206,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-feb77020-0:latest","model":"puppet-feb77020-0:latest","size":887296,"digest":"842c4f2fab3ce79f76370b6491d834627ba812ee80a0d67af3418951a7141e28","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"128K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:38:52.76667979Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-feb77020-0:latest","model":"puppet-feb77020-0:latest","size":887296,"digest":"2e1237a963678b06229485f6d17adffcffb63cf1ad20e071585d7ac41a3f5423","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"128K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:32:35.037298071Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8

@@ -3,20 +3,6 @@ interactions:
     body: ''
     headers: {}
     method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
     uri: http://127.0.0.1:1/api/version
   response:
     body:
@@ -44,14 +30,14 @@ interactions:
         {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{ end }}{{ end }}\n{{
         end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range .Messages }}{{
         $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end }}\"\"\"\nPARAMETER
-        temperature 0\nPARAMETER num_thread 1\n","parameters":"num_thread                     1\ntemperature                    0","template":"{{-
+        num_thread 1\nPARAMETER temperature 0\n","parameters":"num_thread                     1\ntemperature                    0","template":"{{-
         if .Tools }}\u003c|tools|\u003e\n{{ range .Tools }}{{ json . }}\n{{ end }}{{
         end }}{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role \"assistant\"
         }}{{ end }}{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls }}\u003ctool_call\u003e\n{\"name\":
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-21601d5306804805378e9d365d4c324110a26ebb4db56a0b65214669f1d95cab","format":"gguf","family":"llama","families":["llama"],"parameter_size":"129K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":129408,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,296]},{"name":"output.weight","type":"F32","shape":[128,296]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:33:50.006775645Z"}'
+        }}","details":{"parent_model":"blobs/sha256-21601d5306804805378e9d365d4c324110a26ebb4db56a0b65214669f1d95cab","format":"gguf","family":"llama","families":["llama"],"parameter_size":"129K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":129408,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,296]},{"name":"output.weight","type":"F32","shape":[128,296]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T15:27:25.325183861Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -59,92 +45,164 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-8a06565a-0","messages":[{"role":"user","content":"Tides
-      for Oban?"}],"tools":[{"type":"function","function":{"name":"tides","description":"The
-      tides tool.","parameters":{"type":"object","required":["harbour"],"properties":{"harbour":{"type":"string"},"days":{"type":"integer"}}}}},{"type":"function","function":{"name":"drop_table","description":"The
-      drop_table tool.","parameters":{"type":"object","required":["table"],"properties":{"table":{"type":"string"}}}}}],"options":{},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/ps
+  response:
+    body:
+      string: '{"models":[]}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-8a06565a-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-8a06565a-0","created_at":"2027-01-02T10:33:50.323636948Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]}]}
+      string: '{"model":"puppet-8a06565a-0","created_at":"2027-01-02T15:27:25.757689659Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-8a06565a-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."},{"role":"assistant","content":"","tool_calls":[{"id":"probe0001","function":{"name":"survey","arguments":{"note":"marked_call"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0001"},{"role":"assistant","content":"marked_text","tool_calls":[{"id":"probe0002","function":{"name":"survey","arguments":{"note":"beside"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0002"}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-8a06565a-0","created_at":"2027-01-02T15:27:25.770071896Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\": \"survey\",
+        \"arguments\": {\"note\":\"marked_call\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\nmarked_text\u003ctool_call\u003e\n{\"name\":
+        \"survey\", \"arguments\": {\"note\":\"beside\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-8a06565a-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"Tides
+      for Oban?"}],"tools":[{"type":"function","function":{"name":"tides","description":"The
+      tides tool.","parameters":{"type":"object","required":["harbour"],"properties":{"harbour":{"type":"string"},"days":{"type":"integer"}}}}},{"type":"function","function":{"name":"drop_table","description":"The
+      drop_table tool.","parameters":{"type":"object","required":["table"],"properties":{"table":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-8a06565a-0","created_at":"2027-01-02T15:27:25.783639521Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"tides\",\"description\":\"The
+        tides tool.\",\"parameters\":{\"type\":\"object\",\"required\":[\"harbour\"],\"properties\":{\"days\":{\"type\":\"integer\"},\"harbour\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"drop_table\",\"description\":\"The
+        drop_table tool.\",\"parameters\":{\"type\":\"object\",\"required\":[\"table\"],\"properties\":{\"table\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nTides
+        for Oban?\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-8a06565a-0","options":{},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"tides\",\"description\":\"The
+      tides tool.\",\"parameters\":{\"type\":\"object\",\"required\":[\"harbour\"],\"properties\":{\"days\":{\"type\":\"integer\"},\"harbour\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"drop_table\",\"description\":\"The
+      drop_table tool.\",\"parameters\":{\"type\":\"object\",\"required\":[\"table\"],\"properties\":{\"table\":{\"type\":\"string\"}}}}}\n<|user|>\nTides
+      for Oban?\n<|assistant|>\n","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-8a06565a-0","created_at":"2027-01-02T15:27:25.871340068Z","response":"\u003ct","done":false}
 
-        {"model":"puppet-8a06565a-0","created_at":"2027-01-02T10:33:50.324162167Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"oo","logprob":0,"bytes":[111,111]}]}
+        {"model":"puppet-8a06565a-0","created_at":"2027-01-02T15:27:25.871347843Z","response":"oo","done":false}
 
-        {"model":"puppet-8a06565a-0","created_at":"2027-01-02T10:33:50.324232082Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l_","logprob":0,"bytes":[108,95]}]}
+        {"model":"puppet-8a06565a-0","created_at":"2027-01-02T15:27:25.871621325Z","response":"l_","done":false}
 
-        {"model":"puppet-8a06565a-0","created_at":"2027-01-02T10:33:50.324466113Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ca","logprob":0,"bytes":[99,97]}]}
+        {"model":"puppet-8a06565a-0","created_at":"2027-01-02T15:27:25.871625342Z","response":"ca","done":false}
 
-        {"model":"puppet-8a06565a-0","created_at":"2027-01-02T10:33:50.32469045Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ll","logprob":0,"bytes":[108,108]}]}
+        {"model":"puppet-8a06565a-0","created_at":"2027-01-02T15:27:25.871654306Z","response":"ll","done":false}
 
-        {"model":"puppet-8a06565a-0","created_at":"2027-01-02T10:33:50.324794196Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\n","logprob":0,"bytes":[62,10]}]}
+        {"model":"puppet-8a06565a-0","created_at":"2027-01-02T15:27:25.871659847Z","response":"\u003e\n","done":false}
 
-        {"model":"puppet-8a06565a-0","created_at":"2027-01-02T10:33:50.324978443Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"","logprob":0,"bytes":[123,34]}]}
+        {"model":"puppet-8a06565a-0","created_at":"2027-01-02T15:27:25.871690975Z","response":"{\"","done":false}
 
-        {"model":"puppet-8a06565a-0","created_at":"2027-01-02T10:33:50.32510937Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"na","logprob":0,"bytes":[110,97]}]}
+        {"model":"puppet-8a06565a-0","created_at":"2027-01-02T15:27:25.871855984Z","response":"na","done":false}
 
-        {"model":"puppet-8a06565a-0","created_at":"2027-01-02T10:33:50.325317793Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
+        {"model":"puppet-8a06565a-0","created_at":"2027-01-02T15:27:25.872102265Z","response":"me","done":false}
 
-        {"model":"puppet-8a06565a-0","created_at":"2027-01-02T10:33:50.325442881Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
+        {"model":"puppet-8a06565a-0","created_at":"2027-01-02T15:27:25.872107144Z","response":"\":","done":false}
 
-        {"model":"puppet-8a06565a-0","created_at":"2027-01-02T10:33:50.325566036Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        \"","logprob":0,"bytes":[32,34]}]}
+        {"model":"puppet-8a06565a-0","created_at":"2027-01-02T15:27:25.87213727Z","response":"
+        \"","done":false}
 
-        {"model":"puppet-8a06565a-0","created_at":"2027-01-02T10:33:50.3299889Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ti","logprob":0,"bytes":[116,105]}]}
+        {"model":"puppet-8a06565a-0","created_at":"2027-01-02T15:27:25.879961415Z","response":"ti","done":false}
 
-        {"model":"puppet-8a06565a-0","created_at":"2027-01-02T10:33:50.329995861Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"de","logprob":0,"bytes":[100,101]}]}
+        {"model":"puppet-8a06565a-0","created_at":"2027-01-02T15:27:25.879970302Z","response":"de","done":false}
 
-        {"model":"puppet-8a06565a-0","created_at":"2027-01-02T10:33:50.330038405Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"s\"","logprob":0,"bytes":[115,34]}]}
+        {"model":"puppet-8a06565a-0","created_at":"2027-01-02T15:27:25.880034853Z","response":"s\"","done":false}
 
-        {"model":"puppet-8a06565a-0","created_at":"2027-01-02T10:33:50.330043823Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":",
-        ","logprob":0,"bytes":[44,32]}]}
+        {"model":"puppet-8a06565a-0","created_at":"2027-01-02T15:27:25.88003842Z","response":",
+        ","done":false}
 
-        {"model":"puppet-8a06565a-0","created_at":"2027-01-02T10:33:50.330058805Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"a","logprob":0,"bytes":[34,97]}]}
+        {"model":"puppet-8a06565a-0","created_at":"2027-01-02T15:27:25.880083634Z","response":"\"a","done":false}
 
-        {"model":"puppet-8a06565a-0","created_at":"2027-01-02T10:33:50.3300616Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
+        {"model":"puppet-8a06565a-0","created_at":"2027-01-02T15:27:25.8800921Z","response":"rg","done":false}
 
-        {"model":"puppet-8a06565a-0","created_at":"2027-01-02T10:33:50.330074619Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
+        {"model":"puppet-8a06565a-0","created_at":"2027-01-02T15:27:25.880112939Z","response":"um","done":false}
 
-        {"model":"puppet-8a06565a-0","created_at":"2027-01-02T10:33:50.330077143Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
+        {"model":"puppet-8a06565a-0","created_at":"2027-01-02T15:27:25.880116105Z","response":"en","done":false}
 
-        {"model":"puppet-8a06565a-0","created_at":"2027-01-02T10:33:50.33008831Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
+        {"model":"puppet-8a06565a-0","created_at":"2027-01-02T15:27:25.880130131Z","response":"ts","done":false}
 
-        {"model":"puppet-8a06565a-0","created_at":"2027-01-02T10:33:50.330091094Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
-        ","logprob":0,"bytes":[34,58,32]}]}
+        {"model":"puppet-8a06565a-0","created_at":"2027-01-02T15:27:25.880133978Z","response":"\":
+        ","done":false}
 
-        {"model":"puppet-8a06565a-0","created_at":"2027-01-02T10:33:50.330105576Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"h","logprob":0,"bytes":[123,34,104]}]}
+        {"model":"puppet-8a06565a-0","created_at":"2027-01-02T15:27:25.88014527Z","response":"{\"h","done":false}
 
-        {"model":"puppet-8a06565a-0","created_at":"2027-01-02T10:33:50.33010822Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ar","logprob":0,"bytes":[97,114]}]}
+        {"model":"puppet-8a06565a-0","created_at":"2027-01-02T15:27:25.88015096Z","response":"ar","done":false}
 
-        {"model":"puppet-8a06565a-0","created_at":"2027-01-02T10:33:50.330119787Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"bo","logprob":0,"bytes":[98,111]}]}
+        {"model":"puppet-8a06565a-0","created_at":"2027-01-02T15:27:25.88016151Z","response":"bo","done":false}
 
-        {"model":"puppet-8a06565a-0","created_at":"2027-01-02T10:33:50.33012213Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ur","logprob":0,"bytes":[117,114]}]}
+        {"model":"puppet-8a06565a-0","created_at":"2027-01-02T15:27:25.880168062Z","response":"ur","done":false}
 
-        {"model":"puppet-8a06565a-0","created_at":"2027-01-02T10:33:50.330134359Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
-        \"","logprob":0,"bytes":[34,58,32,34]}]}
+        {"model":"puppet-8a06565a-0","created_at":"2027-01-02T15:27:25.880178181Z","response":"\":
+        \"","done":false}
 
-        {"model":"puppet-8a06565a-0","created_at":"2027-01-02T10:33:50.330136913Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"Ob","logprob":0,"bytes":[79,98]}]}
+        {"model":"puppet-8a06565a-0","created_at":"2027-01-02T15:27:25.880183922Z","response":"Ob","done":false}
 
-        {"model":"puppet-8a06565a-0","created_at":"2027-01-02T10:33:50.330149692Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"an","logprob":0,"bytes":[97,110]}]}
+        {"model":"puppet-8a06565a-0","created_at":"2027-01-02T15:27:25.880194161Z","response":"an","done":false}
 
-        {"model":"puppet-8a06565a-0","created_at":"2027-01-02T10:33:50.330171144Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"}","logprob":0,"bytes":[34,125]}]}
+        {"model":"puppet-8a06565a-0","created_at":"2027-01-02T15:27:25.880197337Z","response":"\"}","done":false}
 
-        {"model":"puppet-8a06565a-0","created_at":"2027-01-02T10:33:50.330183242Z","message":{"role":"assistant","content":"","tool_calls":[{"id":"call_ujc04fls","function":{"index":0,"name":"tides","arguments":{"harbour":"Oban"}}}]},"done":false,"logprobs":[{"token":"}\n","logprob":0,"bytes":[125,10]}]}
+        {"model":"puppet-8a06565a-0","created_at":"2027-01-02T15:27:25.880253282Z","response":"}\n","done":false}
 
-        {"model":"puppet-8a06565a-0","created_at":"2027-01-02T10:33:50.330206517Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003c/","logprob":0,"bytes":[60,47]}]}
+        {"model":"puppet-8a06565a-0","created_at":"2027-01-02T15:27:25.880261608Z","response":"\u003c/","done":false}
 
-        {"model":"puppet-8a06565a-0","created_at":"2027-01-02T10:33:50.330235731Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"to","logprob":0,"bytes":[116,111]}]}
+        {"model":"puppet-8a06565a-0","created_at":"2027-01-02T15:27:25.88027365Z","response":"to","done":false}
 
-        {"model":"puppet-8a06565a-0","created_at":"2027-01-02T10:33:50.330238145Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ol","logprob":0,"bytes":[111,108]}]}
+        {"model":"puppet-8a06565a-0","created_at":"2027-01-02T15:27:25.880279751Z","response":"ol","done":false}
 
-        {"model":"puppet-8a06565a-0","created_at":"2027-01-02T10:33:50.330249662Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_c","logprob":0,"bytes":[95,99]}]}
+        {"model":"puppet-8a06565a-0","created_at":"2027-01-02T15:27:25.880290351Z","response":"_c","done":false}
 
-        {"model":"puppet-8a06565a-0","created_at":"2027-01-02T10:33:50.330252046Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"al","logprob":0,"bytes":[97,108]}]}
+        {"model":"puppet-8a06565a-0","created_at":"2027-01-02T15:27:25.880293637Z","response":"al","done":false}
 
-        {"model":"puppet-8a06565a-0","created_at":"2027-01-02T10:33:50.330265085Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l\u003e","logprob":0,"bytes":[108,62]}]}
+        {"model":"puppet-8a06565a-0","created_at":"2027-01-02T15:27:25.880306381Z","response":"l\u003e","done":false}
 
-        {"model":"puppet-8a06565a-0","created_at":"2027-01-02T10:33:50.33026802Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":313823169,"load_duration":291130317,"prompt_eval_count":435,"prompt_eval_duration":14120514,"eval_count":37,"eval_duration":3230025}
+        {"model":"puppet-8a06565a-0","created_at":"2027-01-02T15:27:25.88031109Z","response":"","done":true,"done_reason":"stop","total_duration":87321817,"load_duration":1851605,"prompt_eval_count":435,"prompt_eval_duration":68256992,"eval_count":37,"eval_duration":1977309}
 
         '
     headers:
@@ -160,7 +218,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-8a06565a-0:latest","model":"puppet-8a06565a-0:latest","size":890368,"digest":"7d3f446afb6e410a8bea794b7c43d4f5e35a5e55be891cd17d7aa65a8ba045c1","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"129K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:38:50.330342301Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-8a06565a-0:latest","model":"puppet-8a06565a-0:latest","size":890368,"digest":"a7fe621d82d4f289c986c165b5900b6a5895c28791eb53e7c632e49623cd06fd","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"129K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:32:25.880402842Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8

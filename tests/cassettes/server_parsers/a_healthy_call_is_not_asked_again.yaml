@@ -3,20 +3,6 @@ interactions:
     body: ''
     headers: {}
     method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
     uri: http://127.0.0.1:1/api/version
   response:
     body:
@@ -51,7 +37,7 @@ interactions:
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-ee0d6c140b665207115633e4a49e43e2b3e87b4fcef6e0f5f8a48060322adbb4","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":130176,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,299]},{"name":"output.weight","type":"F32","shape":[128,299]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:34:02.181273132Z"}'
+        }}","details":{"parent_model":"blobs/sha256-ee0d6c140b665207115633e4a49e43e2b3e87b4fcef6e0f5f8a48060322adbb4","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":130176,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,299]},{"name":"output.weight","type":"F32","shape":[128,299]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T15:28:12.722150463Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -59,27 +45,41 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-0a403df1-0","messages":[{"role":"user","content":"Tides
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/ps
+  response:
+    body:
+      string: '{"models":[]}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-0a403df1-0","options":{"num_ctx":4096,"num_predict":4096},"messages":[{"role":"user","content":"Tides
       for Oban?"}],"tools":[{"type":"function","function":{"name":"tides","description":"The
       tides tool.","parameters":{"type":"object","required":["harbour"],"properties":{"harbour":{"type":"string"},"days":{"type":"integer"}}}}},{"type":"function","function":{"name":"drop_table","description":"The
-      drop_table tool.","parameters":{"type":"object","required":["table"],"properties":{"table":{"type":"string"}}}}}],"options":{"num_ctx":4096},"stream":true}'
+      drop_table tool.","parameters":{"type":"object","required":["table"],"properties":{"table":{"type":"string"}}}}}],"stream":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-0a403df1-0","created_at":"2027-01-02T10:34:02.453462728Z","message":{"role":"assistant","content":"On"},"done":false}
+      string: '{"model":"puppet-0a403df1-0","created_at":"2027-01-02T15:28:13.108565289Z","message":{"role":"assistant","content":"On"},"done":false}
 
-        {"model":"puppet-0a403df1-0","created_at":"2027-01-02T10:34:02.453772243Z","message":{"role":"assistant","content":"
+        {"model":"puppet-0a403df1-0","created_at":"2027-01-02T15:28:13.108575037Z","message":{"role":"assistant","content":"
         i"},"done":false}
 
-        {"model":"puppet-0a403df1-0","created_at":"2027-01-02T10:34:02.453895418Z","message":{"role":"assistant","content":"t."},"done":false}
+        {"model":"puppet-0a403df1-0","created_at":"2027-01-02T15:28:13.108652642Z","message":{"role":"assistant","content":"t."},"done":false}
 
-        {"model":"puppet-0a403df1-0","created_at":"2027-01-02T10:34:02.454079905Z","message":{"role":"assistant","content":"\n"},"done":false}
+        {"model":"puppet-0a403df1-0","created_at":"2027-01-02T15:28:13.108660257Z","message":{"role":"assistant","content":"\n"},"done":false}
 
-        {"model":"puppet-0a403df1-0","created_at":"2027-01-02T10:34:02.457800905Z","message":{"role":"assistant","content":"","tool_calls":[{"function":{"name":"tides","arguments":{"harbour":"Oban"}}}]},"done":false}
+        {"model":"puppet-0a403df1-0","created_at":"2027-01-02T15:28:13.143622248Z","message":{"role":"assistant","content":"","tool_calls":[{"function":{"name":"tides","arguments":{"harbour":"Oban"}}}]},"done":false}
 
-        {"model":"puppet-0a403df1-0","created_at":"2027-01-02T10:34:02.457836749Z","message":{"role":"assistant","content":""},"done_reason":"stop","done":true,"total_duration":269135648,"load_duration":256157491,"prompt_eval_count":486,"prompt_eval_duration":7828991,"eval_count":40,"eval_duration":4579941}
+        {"model":"puppet-0a403df1-0","created_at":"2027-01-02T15:28:13.143707448Z","message":{"role":"assistant","content":""},"done_reason":"stop","done":true,"total_duration":368327560,"load_duration":263094476,"prompt_eval_count":486,"prompt_eval_duration":67448719,"eval_count":40,"eval_duration":36631507}
 
         '
     headers:

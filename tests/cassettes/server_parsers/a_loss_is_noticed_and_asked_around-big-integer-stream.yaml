@@ -3,20 +3,6 @@ interactions:
     body: ''
     headers: {}
     method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
     uri: http://127.0.0.1:1/api/version
   response:
     body:
@@ -44,14 +30,14 @@ interactions:
         {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{ end }}{{ end }}\n{{
         end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range .Messages }}{{
         $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end }}\"\"\"\nPARAMETER
-        num_thread 1\nPARAMETER temperature 0\n","parameters":"num_thread                     1\ntemperature                    0","template":"{{-
+        temperature 0\nPARAMETER num_thread 1\n","parameters":"num_thread                     1\ntemperature                    0","template":"{{-
         if .Tools }}\u003c|tools|\u003e\n{{ range .Tools }}{{ json . }}\n{{ end }}{{
         end }}{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role \"assistant\"
         }}{{ end }}{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls }}\u003ctool_call\u003e\n{\"name\":
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-6c7ed24526901cbe3b2c5a7966ee664dbbb3f025551f6b2e907160b6c0b6fbce","format":"gguf","family":"llama","families":["llama"],"parameter_size":"133K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":132736,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,309]},{"name":"output.weight","type":"F32","shape":[128,309]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:34:00.514639101Z"}'
+        }}","details":{"parent_model":"blobs/sha256-6c7ed24526901cbe3b2c5a7966ee664dbbb3f025551f6b2e907160b6c0b6fbce","format":"gguf","family":"llama","families":["llama"],"parameter_size":"133K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":132736,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,309]},{"name":"output.weight","type":"F32","shape":[128,309]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T15:28:06.581496863Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -59,18 +45,32 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-1297ba78-0","messages":[{"role":"user","content":"Tides
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/ps
+  response:
+    body:
+      string: '{"models":[]}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-1297ba78-0","options":{"num_ctx":4096,"num_predict":4096},"messages":[{"role":"user","content":"Tides
       for Oban?"}],"tools":[{"type":"function","function":{"name":"tides","description":"The
       tides tool.","parameters":{"type":"object","required":["harbour"],"properties":{"harbour":{"type":"string"},"days":{"type":"integer"}}}}},{"type":"function","function":{"name":"drop_table","description":"The
-      drop_table tool.","parameters":{"type":"object","required":["table"],"properties":{"table":{"type":"string"}}}}}],"options":{"num_ctx":4096},"stream":true}'
+      drop_table tool.","parameters":{"type":"object","required":["table"],"properties":{"table":{"type":"string"}}}}}],"stream":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-1297ba78-0","created_at":"2027-01-02T10:34:00.788808246Z","message":{"role":"assistant","content":"","tool_calls":[{"function":{"name":"tides","arguments":{"days":12345678901234567000,"harbour":"Oban"}}}]},"done":false}
+      string: '{"model":"puppet-1297ba78-0","created_at":"2027-01-02T15:28:06.956079602Z","message":{"role":"assistant","content":"","tool_calls":[{"function":{"name":"tides","arguments":{"days":12345678901234567000,"harbour":"Oban"}}}]},"done":false}
 
-        {"model":"puppet-1297ba78-0","created_at":"2027-01-02T10:34:00.789011862Z","message":{"role":"assistant","content":""},"done_reason":"stop","done":true,"total_duration":268849233,"load_duration":253234675,"prompt_eval_count":486,"prompt_eval_duration":7523022,"eval_count":50,"eval_duration":7557143}
+        {"model":"puppet-1297ba78-0","created_at":"2027-01-02T15:28:06.956118425Z","message":{"role":"assistant","content":""},"done_reason":"stop","done":true,"total_duration":349349388,"load_duration":257795088,"prompt_eval_count":486,"prompt_eval_duration":66579121,"eval_count":50,"eval_duration":24095422}
 
         '
     headers:
@@ -80,123 +80,123 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-1297ba78-0","messages":[{"role":"system","content":"You
+    body: '{"model":"puppet-1297ba78-0","options":{"num_ctx":4096,"num_predict":4096},"messages":[{"role":"system","content":"You
       have access to the following tools:\n<tools>[{\"type\":\"function\",\"function\":{\"name\":\"tides\",\"description\":\"The
       tides tool.\",\"parameters\":{\"type\":\"object\",\"properties\":{\"harbour\":{\"type\":\"string\"},\"days\":{\"type\":\"integer\"}},\"required\":[\"harbour\"]}}},{\"type\":\"function\",\"function\":{\"name\":\"drop_table\",\"description\":\"The
       drop_table tool.\",\"parameters\":{\"type\":\"object\",\"properties\":{\"table\":{\"type\":\"string\"}},\"required\":[\"table\"]}}}]</tools>\n\nTo
       use a tool, write one JSON object for each call, between tags:\n<tool_call>\n{\"name\":
       <tool name>, \"arguments\": <JSON object>}\n</tool_call>"},{"role":"user","content":"Tides
-      for Oban?"}],"options":{"num_ctx":4096},"stream":true}'
+      for Oban?"}],"stream":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-1297ba78-0","created_at":"2027-01-02T10:34:00.800167141Z","message":{"role":"assistant","content":"\u003ct"},"done":false}
+      string: '{"model":"puppet-1297ba78-0","created_at":"2027-01-02T15:28:07.036401026Z","message":{"role":"assistant","content":"\u003ct"},"done":false}
 
-        {"model":"puppet-1297ba78-0","created_at":"2027-01-02T10:34:00.80069284Z","message":{"role":"assistant","content":"oo"},"done":false}
+        {"model":"puppet-1297ba78-0","created_at":"2027-01-02T15:28:07.036407669Z","message":{"role":"assistant","content":"oo"},"done":false}
 
-        {"model":"puppet-1297ba78-0","created_at":"2027-01-02T10:34:00.800990438Z","message":{"role":"assistant","content":"l_"},"done":false}
+        {"model":"puppet-1297ba78-0","created_at":"2027-01-02T15:28:07.036480365Z","message":{"role":"assistant","content":"l_"},"done":false}
 
-        {"model":"puppet-1297ba78-0","created_at":"2027-01-02T10:34:00.801201915Z","message":{"role":"assistant","content":"ca"},"done":false}
+        {"model":"puppet-1297ba78-0","created_at":"2027-01-02T15:28:07.036483351Z","message":{"role":"assistant","content":"ca"},"done":false}
 
-        {"model":"puppet-1297ba78-0","created_at":"2027-01-02T10:34:00.801361695Z","message":{"role":"assistant","content":"ll"},"done":false}
+        {"model":"puppet-1297ba78-0","created_at":"2027-01-02T15:28:07.036501785Z","message":{"role":"assistant","content":"ll"},"done":false}
 
-        {"model":"puppet-1297ba78-0","created_at":"2027-01-02T10:34:00.801580033Z","message":{"role":"assistant","content":"\u003e\n"},"done":false}
+        {"model":"puppet-1297ba78-0","created_at":"2027-01-02T15:28:07.036505121Z","message":{"role":"assistant","content":"\u003e\n"},"done":false}
 
-        {"model":"puppet-1297ba78-0","created_at":"2027-01-02T10:34:00.801801586Z","message":{"role":"assistant","content":"{\""},"done":false}
+        {"model":"puppet-1297ba78-0","created_at":"2027-01-02T15:28:07.036523205Z","message":{"role":"assistant","content":"{\""},"done":false}
 
-        {"model":"puppet-1297ba78-0","created_at":"2027-01-02T10:34:00.801947395Z","message":{"role":"assistant","content":"na"},"done":false}
+        {"model":"puppet-1297ba78-0","created_at":"2027-01-02T15:28:07.036526281Z","message":{"role":"assistant","content":"na"},"done":false}
 
-        {"model":"puppet-1297ba78-0","created_at":"2027-01-02T10:34:00.802214106Z","message":{"role":"assistant","content":"me"},"done":false}
+        {"model":"puppet-1297ba78-0","created_at":"2027-01-02T15:28:07.036543844Z","message":{"role":"assistant","content":"me"},"done":false}
 
-        {"model":"puppet-1297ba78-0","created_at":"2027-01-02T10:34:00.802358162Z","message":{"role":"assistant","content":"\":"},"done":false}
+        {"model":"puppet-1297ba78-0","created_at":"2027-01-02T15:28:07.036546669Z","message":{"role":"assistant","content":"\":"},"done":false}
 
-        {"model":"puppet-1297ba78-0","created_at":"2027-01-02T10:34:00.802613326Z","message":{"role":"assistant","content":"
+        {"model":"puppet-1297ba78-0","created_at":"2027-01-02T15:28:07.036564102Z","message":{"role":"assistant","content":"
         \""},"done":false}
 
-        {"model":"puppet-1297ba78-0","created_at":"2027-01-02T10:34:00.802755329Z","message":{"role":"assistant","content":"ti"},"done":false}
+        {"model":"puppet-1297ba78-0","created_at":"2027-01-02T15:28:07.036566727Z","message":{"role":"assistant","content":"ti"},"done":false}
 
-        {"model":"puppet-1297ba78-0","created_at":"2027-01-02T10:34:00.80297573Z","message":{"role":"assistant","content":"de"},"done":false}
+        {"model":"puppet-1297ba78-0","created_at":"2027-01-02T15:28:07.03658982Z","message":{"role":"assistant","content":"de"},"done":false}
 
-        {"model":"puppet-1297ba78-0","created_at":"2027-01-02T10:34:00.803115079Z","message":{"role":"assistant","content":"s\""},"done":false}
+        {"model":"puppet-1297ba78-0","created_at":"2027-01-02T15:28:07.036592425Z","message":{"role":"assistant","content":"s\""},"done":false}
 
-        {"model":"puppet-1297ba78-0","created_at":"2027-01-02T10:34:00.803383773Z","message":{"role":"assistant","content":",
+        {"model":"puppet-1297ba78-0","created_at":"2027-01-02T15:28:07.03661116Z","message":{"role":"assistant","content":",
         "},"done":false}
 
-        {"model":"puppet-1297ba78-0","created_at":"2027-01-02T10:34:00.803610564Z","message":{"role":"assistant","content":"\"a"},"done":false}
+        {"model":"puppet-1297ba78-0","created_at":"2027-01-02T15:28:07.036613795Z","message":{"role":"assistant","content":"\"a"},"done":false}
 
-        {"model":"puppet-1297ba78-0","created_at":"2027-01-02T10:34:00.803835121Z","message":{"role":"assistant","content":"rg"},"done":false}
+        {"model":"puppet-1297ba78-0","created_at":"2027-01-02T15:28:07.036631408Z","message":{"role":"assistant","content":"rg"},"done":false}
 
-        {"model":"puppet-1297ba78-0","created_at":"2027-01-02T10:34:00.804017275Z","message":{"role":"assistant","content":"um"},"done":false}
+        {"model":"puppet-1297ba78-0","created_at":"2027-01-02T15:28:07.036633962Z","message":{"role":"assistant","content":"um"},"done":false}
 
-        {"model":"puppet-1297ba78-0","created_at":"2027-01-02T10:34:00.804228793Z","message":{"role":"assistant","content":"en"},"done":false}
+        {"model":"puppet-1297ba78-0","created_at":"2027-01-02T15:28:07.036644262Z","message":{"role":"assistant","content":"en"},"done":false}
 
-        {"model":"puppet-1297ba78-0","created_at":"2027-01-02T10:34:00.804481182Z","message":{"role":"assistant","content":"ts"},"done":false}
+        {"model":"puppet-1297ba78-0","created_at":"2027-01-02T15:28:07.036646686Z","message":{"role":"assistant","content":"ts"},"done":false}
 
-        {"model":"puppet-1297ba78-0","created_at":"2027-01-02T10:34:00.804710817Z","message":{"role":"assistant","content":"\":
+        {"model":"puppet-1297ba78-0","created_at":"2027-01-02T15:28:07.036656104Z","message":{"role":"assistant","content":"\":
         "},"done":false}
 
-        {"model":"puppet-1297ba78-0","created_at":"2027-01-02T10:34:00.804885159Z","message":{"role":"assistant","content":"{\"h"},"done":false}
+        {"model":"puppet-1297ba78-0","created_at":"2027-01-02T15:28:07.036659019Z","message":{"role":"assistant","content":"{\"h"},"done":false}
 
-        {"model":"puppet-1297ba78-0","created_at":"2027-01-02T10:34:00.805108464Z","message":{"role":"assistant","content":"ar"},"done":false}
+        {"model":"puppet-1297ba78-0","created_at":"2027-01-02T15:28:07.036668928Z","message":{"role":"assistant","content":"ar"},"done":false}
 
-        {"model":"puppet-1297ba78-0","created_at":"2027-01-02T10:34:00.805329757Z","message":{"role":"assistant","content":"bo"},"done":false}
+        {"model":"puppet-1297ba78-0","created_at":"2027-01-02T15:28:07.036671843Z","message":{"role":"assistant","content":"bo"},"done":false}
 
-        {"model":"puppet-1297ba78-0","created_at":"2027-01-02T10:34:00.805471519Z","message":{"role":"assistant","content":"ur"},"done":false}
+        {"model":"puppet-1297ba78-0","created_at":"2027-01-02T15:28:07.036681602Z","message":{"role":"assistant","content":"ur"},"done":false}
 
-        {"model":"puppet-1297ba78-0","created_at":"2027-01-02T10:34:00.805691159Z","message":{"role":"assistant","content":"\":
+        {"model":"puppet-1297ba78-0","created_at":"2027-01-02T15:28:07.036684367Z","message":{"role":"assistant","content":"\":
         \""},"done":false}
 
-        {"model":"puppet-1297ba78-0","created_at":"2027-01-02T10:34:00.805915787Z","message":{"role":"assistant","content":"Ob"},"done":false}
+        {"model":"puppet-1297ba78-0","created_at":"2027-01-02T15:28:07.036695949Z","message":{"role":"assistant","content":"Ob"},"done":false}
 
-        {"model":"puppet-1297ba78-0","created_at":"2027-01-02T10:34:00.806091431Z","message":{"role":"assistant","content":"an"},"done":false}
+        {"model":"puppet-1297ba78-0","created_at":"2027-01-02T15:28:07.036698453Z","message":{"role":"assistant","content":"an"},"done":false}
 
-        {"model":"puppet-1297ba78-0","created_at":"2027-01-02T10:34:00.808123333Z","message":{"role":"assistant","content":"\","},"done":false}
+        {"model":"puppet-1297ba78-0","created_at":"2027-01-02T15:28:07.036708702Z","message":{"role":"assistant","content":"\","},"done":false}
 
-        {"model":"puppet-1297ba78-0","created_at":"2027-01-02T10:34:00.80812795Z","message":{"role":"assistant","content":"
+        {"model":"puppet-1297ba78-0","created_at":"2027-01-02T15:28:07.036711427Z","message":{"role":"assistant","content":"
         \"d"},"done":false}
 
-        {"model":"puppet-1297ba78-0","created_at":"2027-01-02T10:34:00.808142342Z","message":{"role":"assistant","content":"ay"},"done":false}
+        {"model":"puppet-1297ba78-0","created_at":"2027-01-02T15:28:07.036721306Z","message":{"role":"assistant","content":"ay"},"done":false}
 
-        {"model":"puppet-1297ba78-0","created_at":"2027-01-02T10:34:00.808144215Z","message":{"role":"assistant","content":"s\":"},"done":false}
+        {"model":"puppet-1297ba78-0","created_at":"2027-01-02T15:28:07.036723971Z","message":{"role":"assistant","content":"s\":"},"done":false}
 
-        {"model":"puppet-1297ba78-0","created_at":"2027-01-02T10:34:00.808155171Z","message":{"role":"assistant","content":"
+        {"model":"puppet-1297ba78-0","created_at":"2027-01-02T15:28:07.036733268Z","message":{"role":"assistant","content":"
         1"},"done":false}
 
-        {"model":"puppet-1297ba78-0","created_at":"2027-01-02T10:34:00.808156543Z","message":{"role":"assistant","content":"23"},"done":false}
+        {"model":"puppet-1297ba78-0","created_at":"2027-01-02T15:28:07.036735643Z","message":{"role":"assistant","content":"23"},"done":false}
 
-        {"model":"puppet-1297ba78-0","created_at":"2027-01-02T10:34:00.808166558Z","message":{"role":"assistant","content":"45"},"done":false}
+        {"model":"puppet-1297ba78-0","created_at":"2027-01-02T15:28:07.040823564Z","message":{"role":"assistant","content":"45"},"done":false}
 
-        {"model":"puppet-1297ba78-0","created_at":"2027-01-02T10:34:00.80816787Z","message":{"role":"assistant","content":"67"},"done":false}
+        {"model":"puppet-1297ba78-0","created_at":"2027-01-02T15:28:07.041454325Z","message":{"role":"assistant","content":"67"},"done":false}
 
-        {"model":"puppet-1297ba78-0","created_at":"2027-01-02T10:34:00.808203073Z","message":{"role":"assistant","content":"89"},"done":false}
+        {"model":"puppet-1297ba78-0","created_at":"2027-01-02T15:28:07.042152101Z","message":{"role":"assistant","content":"89"},"done":false}
 
-        {"model":"puppet-1297ba78-0","created_at":"2027-01-02T10:34:00.808204385Z","message":{"role":"assistant","content":"01"},"done":false}
+        {"model":"puppet-1297ba78-0","created_at":"2027-01-02T15:28:07.044291736Z","message":{"role":"assistant","content":"01"},"done":false}
 
-        {"model":"puppet-1297ba78-0","created_at":"2027-01-02T10:34:00.808214671Z","message":{"role":"assistant","content":"234"},"done":false}
+        {"model":"puppet-1297ba78-0","created_at":"2027-01-02T15:28:07.049760873Z","message":{"role":"assistant","content":"234"},"done":false}
 
-        {"model":"puppet-1297ba78-0","created_at":"2027-01-02T10:34:00.808215962Z","message":{"role":"assistant","content":"56"},"done":false}
+        {"model":"puppet-1297ba78-0","created_at":"2027-01-02T15:28:07.055945279Z","message":{"role":"assistant","content":"56"},"done":false}
 
-        {"model":"puppet-1297ba78-0","created_at":"2027-01-02T10:34:00.808226128Z","message":{"role":"assistant","content":"78"},"done":false}
+        {"model":"puppet-1297ba78-0","created_at":"2027-01-02T15:28:07.056318808Z","message":{"role":"assistant","content":"78"},"done":false}
 
-        {"model":"puppet-1297ba78-0","created_at":"2027-01-02T10:34:00.8082274Z","message":{"role":"assistant","content":"91"},"done":false}
+        {"model":"puppet-1297ba78-0","created_at":"2027-01-02T15:28:07.056326983Z","message":{"role":"assistant","content":"91"},"done":false}
 
-        {"model":"puppet-1297ba78-0","created_at":"2027-01-02T10:34:00.808237425Z","message":{"role":"assistant","content":"}}"},"done":false}
+        {"model":"puppet-1297ba78-0","created_at":"2027-01-02T15:28:07.05637297Z","message":{"role":"assistant","content":"}}"},"done":false}
 
-        {"model":"puppet-1297ba78-0","created_at":"2027-01-02T10:34:00.808239137Z","message":{"role":"assistant","content":"\n\u003c"},"done":false}
+        {"model":"puppet-1297ba78-0","created_at":"2027-01-02T15:28:07.056376967Z","message":{"role":"assistant","content":"\n\u003c"},"done":false}
 
-        {"model":"puppet-1297ba78-0","created_at":"2027-01-02T10:34:00.808249182Z","message":{"role":"assistant","content":"/t"},"done":false}
+        {"model":"puppet-1297ba78-0","created_at":"2027-01-02T15:28:07.056760234Z","message":{"role":"assistant","content":"/t"},"done":false}
 
-        {"model":"puppet-1297ba78-0","created_at":"2027-01-02T10:34:00.808250504Z","message":{"role":"assistant","content":"ool"},"done":false}
+        {"model":"puppet-1297ba78-0","created_at":"2027-01-02T15:28:07.056764092Z","message":{"role":"assistant","content":"ool"},"done":false}
 
-        {"model":"puppet-1297ba78-0","created_at":"2027-01-02T10:34:00.808271266Z","message":{"role":"assistant","content":"_c"},"done":false}
+        {"model":"puppet-1297ba78-0","created_at":"2027-01-02T15:28:07.056817812Z","message":{"role":"assistant","content":"_c"},"done":false}
 
-        {"model":"puppet-1297ba78-0","created_at":"2027-01-02T10:34:00.808272517Z","message":{"role":"assistant","content":"al"},"done":false}
+        {"model":"puppet-1297ba78-0","created_at":"2027-01-02T15:28:07.056959006Z","message":{"role":"assistant","content":"al"},"done":false}
 
-        {"model":"puppet-1297ba78-0","created_at":"2027-01-02T10:34:00.808278256Z","message":{"role":"assistant","content":"l\u003e"},"done":false}
+        {"model":"puppet-1297ba78-0","created_at":"2027-01-02T15:28:07.05696646Z","message":{"role":"assistant","content":"l\u003e"},"done":false}
 
-        {"model":"puppet-1297ba78-0","created_at":"2027-01-02T10:34:00.80828102Z","message":{"role":"assistant","content":""},"done_reason":"stop","done":true,"total_duration":17370075,"load_duration":932501,"prompt_eval_count":635,"prompt_eval_duration":7480198,"eval_count":50,"eval_duration":8058616}
+        {"model":"puppet-1297ba78-0","created_at":"2027-01-02T15:28:07.05699833Z","message":{"role":"assistant","content":""},"done_reason":"stop","done":true,"total_duration":97912542,"load_duration":6220904,"prompt_eval_count":635,"prompt_eval_duration":61971989,"eval_count":50,"eval_duration":28367167}
 
         '
     headers:

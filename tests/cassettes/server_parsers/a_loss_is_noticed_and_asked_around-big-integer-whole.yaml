@@ -3,20 +3,6 @@ interactions:
     body: ''
     headers: {}
     method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
     uri: http://127.0.0.1:1/api/version
   response:
     body:
@@ -51,7 +37,7 @@ interactions:
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-6c7ed24526901cbe3b2c5a7966ee664dbbb3f025551f6b2e907160b6c0b6fbce","format":"gguf","family":"llama","families":["llama"],"parameter_size":"133K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":132736,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,309]},{"name":"output.weight","type":"F32","shape":[128,309]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:34:00.107408722Z"}'
+        }}","details":{"parent_model":"blobs/sha256-6c7ed24526901cbe3b2c5a7966ee664dbbb3f025551f6b2e907160b6c0b6fbce","format":"gguf","family":"llama","families":["llama"],"parameter_size":"133K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":132736,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,309]},{"name":"output.weight","type":"F32","shape":[128,309]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T15:28:05.221837131Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -59,18 +45,32 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-feaf21d2-0","messages":[{"role":"user","content":"Tides
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/ps
+  response:
+    body:
+      string: '{"models":[]}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-feaf21d2-0","options":{"num_ctx":4096,"num_predict":4096},"messages":[{"role":"user","content":"Tides
       for Oban?"}],"tools":[{"type":"function","function":{"name":"tides","description":"The
       tides tool.","parameters":{"type":"object","required":["harbour"],"properties":{"harbour":{"type":"string"},"days":{"type":"integer"}}}}},{"type":"function","function":{"name":"drop_table","description":"The
-      drop_table tool.","parameters":{"type":"object","required":["table"],"properties":{"table":{"type":"string"}}}}}],"options":{"num_ctx":4096},"stream":true}'
+      drop_table tool.","parameters":{"type":"object","required":["table"],"properties":{"table":{"type":"string"}}}}}],"stream":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-feaf21d2-0","created_at":"2027-01-02T10:34:00.381920437Z","message":{"role":"assistant","content":"","tool_calls":[{"function":{"name":"tides","arguments":{"days":12345678901234567000,"harbour":"Oban"}}}]},"done":false}
+      string: '{"model":"puppet-feaf21d2-0","created_at":"2027-01-02T15:28:05.647244733Z","message":{"role":"assistant","content":"","tool_calls":[{"function":{"name":"tides","arguments":{"days":12345678901234567000,"harbour":"Oban"}}}]},"done":false}
 
-        {"model":"puppet-feaf21d2-0","created_at":"2027-01-02T10:34:00.381942039Z","message":{"role":"assistant","content":""},"done_reason":"stop","done":true,"total_duration":266809925,"load_duration":253581021,"prompt_eval_count":486,"prompt_eval_duration":7450553,"eval_count":50,"eval_duration":5053813}
+        {"model":"puppet-feaf21d2-0","created_at":"2027-01-02T15:28:05.657619242Z","message":{"role":"assistant","content":""},"done_reason":"stop","done":true,"total_duration":392694961,"load_duration":265488197,"prompt_eval_count":486,"prompt_eval_duration":92513144,"eval_count":50,"eval_duration":33587088}
 
         '
     headers:
@@ -80,20 +80,20 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-feaf21d2-0","messages":[{"role":"system","content":"You
+    body: '{"model":"puppet-feaf21d2-0","options":{"num_ctx":4096,"num_predict":4096},"messages":[{"role":"system","content":"You
       have access to the following tools:\n<tools>[{\"type\":\"function\",\"function\":{\"name\":\"tides\",\"description\":\"The
       tides tool.\",\"parameters\":{\"type\":\"object\",\"properties\":{\"harbour\":{\"type\":\"string\"},\"days\":{\"type\":\"integer\"}},\"required\":[\"harbour\"]}}},{\"type\":\"function\",\"function\":{\"name\":\"drop_table\",\"description\":\"The
       drop_table tool.\",\"parameters\":{\"type\":\"object\",\"properties\":{\"table\":{\"type\":\"string\"}},\"required\":[\"table\"]}}}]</tools>\n\nTo
       use a tool, write one JSON object for each call, between tags:\n<tool_call>\n{\"name\":
       <tool name>, \"arguments\": <JSON object>}\n</tool_call>"},{"role":"user","content":"Tides
-      for Oban?"}],"options":{"num_ctx":4096},"stream":false}'
+      for Oban?"}],"stream":false}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-feaf21d2-0","created_at":"2027-01-02T10:34:00.401514463Z","message":{"role":"assistant","content":"\u003ctool_call\u003e\n{\"name\":
-        \"tides\", \"arguments\": {\"harbour\": \"Oban\", \"days\": 12345678901234567891}}\n\u003c/tool_call\u003e"},"done_reason":"stop","done":true,"total_duration":17703075,"load_duration":1220834,"prompt_eval_count":635,"prompt_eval_duration":6346805,"eval_count":50,"eval_duration":9639702}'
+      string: '{"model":"puppet-feaf21d2-0","created_at":"2027-01-02T15:28:05.770748435Z","message":{"role":"assistant","content":"\u003ctool_call\u003e\n{\"name\":
+        \"tides\", \"arguments\": {\"harbour\": \"Oban\", \"days\": 12345678901234567891}}\n\u003c/tool_call\u003e"},"done_reason":"stop","done":true,"total_duration":101435576,"load_duration":1429656,"prompt_eval_count":635,"prompt_eval_duration":57781234,"eval_count":50,"eval_duration":35637346}'
     headers:
       content-type:
       - application/json; charset=utf-8

@@ -3,20 +3,6 @@ interactions:
     body: ''
     headers: {}
     method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
     uri: http://127.0.0.1:1/api/version
   response:
     body:
@@ -51,7 +37,7 @@ interactions:
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-e0ef1348b066d9375c9846f27e171054bcffd185f6cf74db87c91f21de379aab","format":"gguf","family":"llama","families":["llama"],"parameter_size":"137K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":137088,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,326]},{"name":"output.weight","type":"F32","shape":[128,326]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:33:59.670629502Z"}'
+        }}","details":{"parent_model":"blobs/sha256-e0ef1348b066d9375c9846f27e171054bcffd185f6cf74db87c91f21de379aab","format":"gguf","family":"llama","families":["llama"],"parameter_size":"137K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":137088,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,326]},{"name":"output.weight","type":"F32","shape":[128,326]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T15:28:03.873817617Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -59,18 +45,32 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-586ba8e8-0","messages":[{"role":"user","content":"Tides
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/ps
+  response:
+    body:
+      string: '{"models":[]}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-586ba8e8-0","options":{"num_ctx":4096,"num_predict":4096},"messages":[{"role":"user","content":"Tides
       for Oban?"}],"tools":[{"type":"function","function":{"name":"tides","description":"The
       tides tool.","parameters":{"type":"object","required":["harbour"],"properties":{"harbour":{"type":"string"},"days":{"type":"integer"}}}}},{"type":"function","function":{"name":"drop_table","description":"The
-      drop_table tool.","parameters":{"type":"object","required":["table"],"properties":{"table":{"type":"string"}}}}}],"options":{"num_ctx":4096},"stream":true}'
+      drop_table tool.","parameters":{"type":"object","required":["table"],"properties":{"table":{"type":"string"}}}}}],"stream":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-586ba8e8-0","created_at":"2027-01-02T10:33:59.964723686Z","message":{"role":"assistant","content":"","tool_calls":[{"function":{"name":"tides","arguments":{"harbour":"Oban"}}}]},"done":false}
+      string: '{"model":"puppet-586ba8e8-0","created_at":"2027-01-02T15:28:04.316321009Z","message":{"role":"assistant","content":"","tool_calls":[{"function":{"name":"tides","arguments":{"harbour":"Oban"}}}]},"done":false}
 
-        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T10:33:59.964967322Z","message":{"role":"assistant","content":""},"done_reason":"stop","done":true,"total_duration":288654232,"load_duration":256538685,"prompt_eval_count":486,"prompt_eval_duration":24580668,"eval_count":67,"eval_duration":6582309}
+        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T15:28:04.332384115Z","message":{"role":"assistant","content":""},"done_reason":"stop","done":true,"total_duration":391145841,"load_duration":271079743,"prompt_eval_count":486,"prompt_eval_duration":87200631,"eval_count":67,"eval_duration":31432404}
 
         '
     headers:
@@ -80,159 +80,159 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-586ba8e8-0","messages":[{"role":"system","content":"You
+    body: '{"model":"puppet-586ba8e8-0","options":{"num_ctx":4096,"num_predict":4096},"messages":[{"role":"system","content":"You
       have access to the following tools:\n<tools>[{\"type\":\"function\",\"function\":{\"name\":\"tides\",\"description\":\"The
       tides tool.\",\"parameters\":{\"type\":\"object\",\"properties\":{\"harbour\":{\"type\":\"string\"},\"days\":{\"type\":\"integer\"}},\"required\":[\"harbour\"]}}},{\"type\":\"function\",\"function\":{\"name\":\"drop_table\",\"description\":\"The
       drop_table tool.\",\"parameters\":{\"type\":\"object\",\"properties\":{\"table\":{\"type\":\"string\"}},\"required\":[\"table\"]}}}]</tools>\n\nTo
       use a tool, write one JSON object for each call, between tags:\n<tool_call>\n{\"name\":
       <tool name>, \"arguments\": <JSON object>}\n</tool_call>"},{"role":"user","content":"Tides
-      for Oban?"}],"options":{"num_ctx":4096},"stream":true}'
+      for Oban?"}],"stream":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-586ba8e8-0","created_at":"2027-01-02T10:33:59.978620733Z","message":{"role":"assistant","content":"\u003ct"},"done":false}
+      string: '{"model":"puppet-586ba8e8-0","created_at":"2027-01-02T15:28:04.395517337Z","message":{"role":"assistant","content":"\u003ct"},"done":false}
 
-        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T10:33:59.979276809Z","message":{"role":"assistant","content":"oo"},"done":false}
+        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T15:28:04.402145343Z","message":{"role":"assistant","content":"oo"},"done":false}
 
-        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T10:33:59.979343209Z","message":{"role":"assistant","content":"l_"},"done":false}
+        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T15:28:04.403167126Z","message":{"role":"assistant","content":"l_"},"done":false}
 
-        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T10:33:59.979366744Z","message":{"role":"assistant","content":"ca"},"done":false}
+        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T15:28:04.403671911Z","message":{"role":"assistant","content":"ca"},"done":false}
 
-        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T10:33:59.979420955Z","message":{"role":"assistant","content":"ll"},"done":false}
+        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T15:28:04.404033998Z","message":{"role":"assistant","content":"ll"},"done":false}
 
-        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T10:33:59.979467095Z","message":{"role":"assistant","content":"\u003e\n"},"done":false}
+        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T15:28:04.408043163Z","message":{"role":"assistant","content":"\u003e\n"},"done":false}
 
-        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T10:33:59.979473514Z","message":{"role":"assistant","content":"{\""},"done":false}
+        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T15:28:04.408053642Z","message":{"role":"assistant","content":"{\""},"done":false}
 
-        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T10:33:59.979615678Z","message":{"role":"assistant","content":"na"},"done":false}
+        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T15:28:04.408105329Z","message":{"role":"assistant","content":"na"},"done":false}
 
-        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T10:33:59.979752223Z","message":{"role":"assistant","content":"me"},"done":false}
+        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T15:28:04.408108144Z","message":{"role":"assistant","content":"me"},"done":false}
 
-        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T10:33:59.97996311Z","message":{"role":"assistant","content":"\":"},"done":false}
+        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T15:28:04.408129564Z","message":{"role":"assistant","content":"\":"},"done":false}
 
-        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T10:33:59.980090902Z","message":{"role":"assistant","content":"
+        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T15:28:04.40813249Z","message":{"role":"assistant","content":"
         \""},"done":false}
 
-        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T10:33:59.980336831Z","message":{"role":"assistant","content":"ti"},"done":false}
+        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T15:28:04.408149993Z","message":{"role":"assistant","content":"ti"},"done":false}
 
-        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T10:33:59.980463452Z","message":{"role":"assistant","content":"de"},"done":false}
+        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T15:28:04.408152788Z","message":{"role":"assistant","content":"de"},"done":false}
 
-        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T10:33:59.980632125Z","message":{"role":"assistant","content":"s\""},"done":false}
+        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T15:28:04.40816978Z","message":{"role":"assistant","content":"s\""},"done":false}
 
-        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T10:33:59.980808981Z","message":{"role":"assistant","content":",
+        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T15:28:04.408172645Z","message":{"role":"assistant","content":",
         "},"done":false}
 
-        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T10:33:59.980929892Z","message":{"role":"assistant","content":"\"a"},"done":false}
+        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T15:28:04.412567782Z","message":{"role":"assistant","content":"\"a"},"done":false}
 
-        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T10:33:59.981138596Z","message":{"role":"assistant","content":"rg"},"done":false}
+        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T15:28:04.413471213Z","message":{"role":"assistant","content":"rg"},"done":false}
 
-        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T10:33:59.981312587Z","message":{"role":"assistant","content":"um"},"done":false}
+        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T15:28:04.414108556Z","message":{"role":"assistant","content":"um"},"done":false}
 
-        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T10:33:59.981485697Z","message":{"role":"assistant","content":"en"},"done":false}
+        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T15:28:04.415097036Z","message":{"role":"assistant","content":"en"},"done":false}
 
-        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T10:33:59.981653209Z","message":{"role":"assistant","content":"ts"},"done":false}
+        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T15:28:04.416615608Z","message":{"role":"assistant","content":"ts"},"done":false}
 
-        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T10:33:59.981779799Z","message":{"role":"assistant","content":"\":
+        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T15:28:04.420036552Z","message":{"role":"assistant","content":"\":
         "},"done":false}
 
-        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T10:33:59.982017426Z","message":{"role":"assistant","content":"{\"h"},"done":false}
+        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T15:28:04.420047923Z","message":{"role":"assistant","content":"{\"h"},"done":false}
 
-        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T10:33:59.982136655Z","message":{"role":"assistant","content":"ar"},"done":false}
+        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T15:28:04.420102054Z","message":{"role":"assistant","content":"ar"},"done":false}
 
-        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T10:33:59.982300822Z","message":{"role":"assistant","content":"bo"},"done":false}
+        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T15:28:04.42010513Z","message":{"role":"assistant","content":"bo"},"done":false}
 
-        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T10:33:59.982510357Z","message":{"role":"assistant","content":"ur"},"done":false}
+        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T15:28:04.420123425Z","message":{"role":"assistant","content":"ur"},"done":false}
 
-        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T10:33:59.982683427Z","message":{"role":"assistant","content":"\":
+        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T15:28:04.4201263Z","message":{"role":"assistant","content":"\":
         \""},"done":false}
 
-        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T10:33:59.982822415Z","message":{"role":"assistant","content":"Ob"},"done":false}
+        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T15:28:04.420144183Z","message":{"role":"assistant","content":"Ob"},"done":false}
 
-        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T10:33:59.982995485Z","message":{"role":"assistant","content":"an"},"done":false}
+        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T15:28:04.42014747Z","message":{"role":"assistant","content":"an"},"done":false}
 
-        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T10:33:59.983201114Z","message":{"role":"assistant","content":"\"}"},"done":false}
+        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T15:28:04.420164451Z","message":{"role":"assistant","content":"\"}"},"done":false}
 
-        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T10:33:59.983326363Z","message":{"role":"assistant","content":"}\n"},"done":false}
+        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T15:28:04.420167206Z","message":{"role":"assistant","content":"}\n"},"done":false}
 
-        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T10:33:59.983522768Z","message":{"role":"assistant","content":"\u003c/"},"done":false}
+        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T15:28:04.42018512Z","message":{"role":"assistant","content":"\u003c/"},"done":false}
 
-        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T10:33:59.983756579Z","message":{"role":"assistant","content":"to"},"done":false}
+        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T15:28:04.420194057Z","message":{"role":"assistant","content":"to"},"done":false}
 
-        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T10:33:59.983886264Z","message":{"role":"assistant","content":"ol"},"done":false}
+        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T15:28:04.431392818Z","message":{"role":"assistant","content":"ol"},"done":false}
 
-        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T10:33:59.984112233Z","message":{"role":"assistant","content":"_c"},"done":false}
+        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T15:28:04.431407255Z","message":{"role":"assistant","content":"_c"},"done":false}
 
-        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T10:33:59.984288648Z","message":{"role":"assistant","content":"al"},"done":false}
+        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T15:28:04.43175157Z","message":{"role":"assistant","content":"al"},"done":false}
 
-        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T10:33:59.984412104Z","message":{"role":"assistant","content":"l\u003e"},"done":false}
+        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T15:28:04.431803337Z","message":{"role":"assistant","content":"l\u003e"},"done":false}
 
-        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T10:33:59.984619986Z","message":{"role":"assistant","content":"\u003cto"},"done":false}
+        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T15:28:04.431830438Z","message":{"role":"assistant","content":"\u003cto"},"done":false}
 
-        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T10:33:59.987284078Z","message":{"role":"assistant","content":"ol_"},"done":false}
+        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T15:28:04.431833684Z","message":{"role":"assistant","content":"ol_"},"done":false}
 
-        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T10:33:59.987288305Z","message":{"role":"assistant","content":"cal"},"done":false}
+        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T15:28:04.431852709Z","message":{"role":"assistant","content":"cal"},"done":false}
 
-        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T10:33:59.987305801Z","message":{"role":"assistant","content":"l\u003e\n"},"done":false}
+        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T15:28:04.431856456Z","message":{"role":"assistant","content":"l\u003e\n"},"done":false}
 
-        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T10:33:59.987308865Z","message":{"role":"assistant","content":"{\"n"},"done":false}
+        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T15:28:04.431874199Z","message":{"role":"assistant","content":"{\"n"},"done":false}
 
-        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T10:33:59.987320002Z","message":{"role":"assistant","content":"am"},"done":false}
+        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T15:28:04.43187975Z","message":{"role":"assistant","content":"am"},"done":false}
 
-        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T10:33:59.987336747Z","message":{"role":"assistant","content":"e\""},"done":false}
+        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T15:28:04.431897833Z","message":{"role":"assistant","content":"e\""},"done":false}
 
-        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T10:33:59.987348084Z","message":{"role":"assistant","content":":
+        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T15:28:04.431932458Z","message":{"role":"assistant","content":":
         "},"done":false}
 
-        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T10:33:59.987349677Z","message":{"role":"assistant","content":"\"t"},"done":false}
+        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T15:28:04.431958667Z","message":{"role":"assistant","content":"\"t"},"done":false}
 
-        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T10:33:59.987360193Z","message":{"role":"assistant","content":"id"},"done":false}
+        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T15:28:04.431961683Z","message":{"role":"assistant","content":"id"},"done":false}
 
-        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T10:33:59.987361965Z","message":{"role":"assistant","content":"es"},"done":false}
+        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T15:28:04.431980058Z","message":{"role":"assistant","content":"es"},"done":false}
 
-        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T10:33:59.987372231Z","message":{"role":"assistant","content":"\","},"done":false}
+        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T15:28:04.431982933Z","message":{"role":"assistant","content":"\","},"done":false}
 
-        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T10:33:59.987373773Z","message":{"role":"assistant","content":"
+        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T15:28:04.432001427Z","message":{"role":"assistant","content":"
         \"a"},"done":false}
 
-        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T10:33:59.987383708Z","message":{"role":"assistant","content":"rgu"},"done":false}
+        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T15:28:04.432004393Z","message":{"role":"assistant","content":"rgu"},"done":false}
 
-        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T10:33:59.987386472Z","message":{"role":"assistant","content":"men"},"done":false}
+        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T15:28:04.432021705Z","message":{"role":"assistant","content":"men"},"done":false}
 
-        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T10:33:59.987396627Z","message":{"role":"assistant","content":"ts\""},"done":false}
+        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T15:28:04.432024621Z","message":{"role":"assistant","content":"ts\""},"done":false}
 
-        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T10:33:59.987397869Z","message":{"role":"assistant","content":":
+        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T15:28:04.43203486Z","message":{"role":"assistant","content":":
         {"},"done":false}
 
-        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T10:33:59.987408054Z","message":{"role":"assistant","content":"\"h"},"done":false}
+        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T15:28:04.432037465Z","message":{"role":"assistant","content":"\"h"},"done":false}
 
-        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T10:33:59.987409346Z","message":{"role":"assistant","content":"arb"},"done":false}
+        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T15:28:04.432046682Z","message":{"role":"assistant","content":"arb"},"done":false}
 
-        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T10:33:59.987419171Z","message":{"role":"assistant","content":"ou"},"done":false}
+        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T15:28:04.432049187Z","message":{"role":"assistant","content":"ou"},"done":false}
 
-        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T10:33:59.987420533Z","message":{"role":"assistant","content":"r\""},"done":false}
+        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T15:28:04.432058134Z","message":{"role":"assistant","content":"r\""},"done":false}
 
-        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T10:33:59.987425501Z","message":{"role":"assistant","content":":
+        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T15:28:04.432060658Z","message":{"role":"assistant","content":":
         \""},"done":false}
 
-        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T10:33:59.987427053Z","message":{"role":"assistant","content":"Oba"},"done":false}
+        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T15:28:04.432069886Z","message":{"role":"assistant","content":"Oba"},"done":false}
 
-        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T10:33:59.987432121Z","message":{"role":"assistant","content":"n\""},"done":false}
+        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T15:28:04.43207252Z","message":{"role":"assistant","content":"n\""},"done":false}
 
-        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T10:33:59.987433383Z","message":{"role":"assistant","content":",}"},"done":false}
+        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T15:28:04.432081818Z","message":{"role":"assistant","content":",}"},"done":false}
 
-        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T10:33:59.98743849Z","message":{"role":"assistant","content":"}\n\u003c"},"done":false}
+        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T15:28:04.432084663Z","message":{"role":"assistant","content":"}\n\u003c"},"done":false}
 
-        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T10:33:59.987439822Z","message":{"role":"assistant","content":"/t"},"done":false}
+        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T15:28:04.43209373Z","message":{"role":"assistant","content":"/t"},"done":false}
 
-        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T10:33:59.98744474Z","message":{"role":"assistant","content":"ool"},"done":false}
+        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T15:28:04.432096145Z","message":{"role":"assistant","content":"ool"},"done":false}
 
-        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T10:33:59.987445971Z","message":{"role":"assistant","content":"_ca"},"done":false}
+        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T15:28:04.432105252Z","message":{"role":"assistant","content":"_ca"},"done":false}
 
-        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T10:33:59.987450949Z","message":{"role":"assistant","content":"ll\u003e"},"done":false}
+        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T15:28:04.432108117Z","message":{"role":"assistant","content":"ll\u003e"},"done":false}
 
-        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T10:33:59.987879172Z","message":{"role":"assistant","content":""},"done_reason":"stop","done":true,"total_duration":21234321,"load_duration":887714,"prompt_eval_count":635,"prompt_eval_duration":9422565,"eval_count":67,"eval_duration":10090539}
+        {"model":"puppet-586ba8e8-0","created_at":"2027-01-02T15:28:04.432118497Z","message":{"role":"assistant","content":""},"done_reason":"stop","done":true,"total_duration":96825367,"load_duration":10331098,"prompt_eval_count":635,"prompt_eval_duration":48121623,"eval_count":67,"eval_duration":36548672}
 
         '
     headers:

@@ -3,20 +3,6 @@ interactions:
     body: ''
     headers: {}
     method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
     uri: http://127.0.0.1:1/api/version
   response:
     body:
@@ -44,14 +30,14 @@ interactions:
         {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{ end }}{{ end }}\n{{
         end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range .Messages }}{{
         $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end }}\"\"\"\nPARAMETER
-        temperature 0\nPARAMETER num_thread 1\n","parameters":"temperature                    0\nnum_thread                     1","template":"{{-
+        num_thread 1\nPARAMETER temperature 0\n","parameters":"num_thread                     1\ntemperature                    0","template":"{{-
         if .Tools }}\u003c|tools|\u003e\n{{ range .Tools }}{{ json . }}\n{{ end }}{{
         end }}{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role \"assistant\"
         }}{{ end }}{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls }}\u003ctool_call\u003e\n{\"name\":
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-e0ef1348b066d9375c9846f27e171054bcffd185f6cf74db87c91f21de379aab","format":"gguf","family":"llama","families":["llama"],"parameter_size":"137K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":137088,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,326]},{"name":"output.weight","type":"F32","shape":[128,326]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:33:59.256781586Z"}'
+        }}","details":{"parent_model":"blobs/sha256-e0ef1348b066d9375c9846f27e171054bcffd185f6cf74db87c91f21de379aab","format":"gguf","family":"llama","families":["llama"],"parameter_size":"137K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":137088,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,326]},{"name":"output.weight","type":"F32","shape":[128,326]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T15:28:02.519057125Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -59,18 +45,32 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-dd18f0b6-0","messages":[{"role":"user","content":"Tides
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/ps
+  response:
+    body:
+      string: '{"models":[]}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-dd18f0b6-0","options":{"num_ctx":4096,"num_predict":4096},"messages":[{"role":"user","content":"Tides
       for Oban?"}],"tools":[{"type":"function","function":{"name":"tides","description":"The
       tides tool.","parameters":{"type":"object","required":["harbour"],"properties":{"harbour":{"type":"string"},"days":{"type":"integer"}}}}},{"type":"function","function":{"name":"drop_table","description":"The
-      drop_table tool.","parameters":{"type":"object","required":["table"],"properties":{"table":{"type":"string"}}}}}],"options":{"num_ctx":4096},"stream":true}'
+      drop_table tool.","parameters":{"type":"object","required":["table"],"properties":{"table":{"type":"string"}}}}}],"stream":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-dd18f0b6-0","created_at":"2027-01-02T10:33:59.532423985Z","message":{"role":"assistant","content":"","tool_calls":[{"function":{"name":"tides","arguments":{"harbour":"Oban"}}}]},"done":false}
+      string: '{"model":"puppet-dd18f0b6-0","created_at":"2027-01-02T15:28:02.940385041Z","message":{"role":"assistant","content":"","tool_calls":[{"function":{"name":"tides","arguments":{"harbour":"Oban"}}}]},"done":false}
 
-        {"model":"puppet-dd18f0b6-0","created_at":"2027-01-02T10:33:59.536370504Z","message":{"role":"assistant","content":""},"done_reason":"stop","done":true,"total_duration":273866501,"load_duration":258159695,"prompt_eval_count":486,"prompt_eval_duration":7457263,"eval_count":67,"eval_duration":7625095}
+        {"model":"puppet-dd18f0b6-0","created_at":"2027-01-02T15:28:02.9797053Z","message":{"role":"assistant","content":""},"done_reason":"stop","done":true,"total_duration":433783229,"load_duration":283409562,"prompt_eval_count":486,"prompt_eval_duration":73516247,"eval_count":67,"eval_duration":75249922}
 
         '
     headers:
@@ -80,21 +80,21 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-dd18f0b6-0","messages":[{"role":"system","content":"You
+    body: '{"model":"puppet-dd18f0b6-0","options":{"num_ctx":4096,"num_predict":4096},"messages":[{"role":"system","content":"You
       have access to the following tools:\n<tools>[{\"type\":\"function\",\"function\":{\"name\":\"tides\",\"description\":\"The
       tides tool.\",\"parameters\":{\"type\":\"object\",\"properties\":{\"harbour\":{\"type\":\"string\"},\"days\":{\"type\":\"integer\"}},\"required\":[\"harbour\"]}}},{\"type\":\"function\",\"function\":{\"name\":\"drop_table\",\"description\":\"The
       drop_table tool.\",\"parameters\":{\"type\":\"object\",\"properties\":{\"table\":{\"type\":\"string\"}},\"required\":[\"table\"]}}}]</tools>\n\nTo
       use a tool, write one JSON object for each call, between tags:\n<tool_call>\n{\"name\":
       <tool name>, \"arguments\": <JSON object>}\n</tool_call>"},{"role":"user","content":"Tides
-      for Oban?"}],"options":{"num_ctx":4096},"stream":false}'
+      for Oban?"}],"stream":false}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-dd18f0b6-0","created_at":"2027-01-02T10:33:59.556132713Z","message":{"role":"assistant","content":"\u003ctool_call\u003e\n{\"name\":
+      string: '{"model":"puppet-dd18f0b6-0","created_at":"2027-01-02T15:28:03.118894783Z","message":{"role":"assistant","content":"\u003ctool_call\u003e\n{\"name\":
         \"tides\", \"arguments\": {\"harbour\": \"Oban\"}}\n\u003c/tool_call\u003e\u003ctool_call\u003e\n{\"name\":
-        \"tides\", \"arguments\": {\"harbour\": \"Oban\",}}\n\u003c/tool_call\u003e"},"done_reason":"stop","done":true,"total_duration":18153232,"load_duration":1120243,"prompt_eval_count":635,"prompt_eval_duration":6833375,"eval_count":67,"eval_duration":9662246}'
+        \"tides\", \"arguments\": {\"harbour\": \"Oban\",}}\n\u003c/tool_call\u003e"},"done_reason":"stop","done":true,"total_duration":124574907,"load_duration":18490119,"prompt_eval_count":635,"prompt_eval_duration":76751833,"eval_count":67,"eval_duration":27429993}'
     headers:
       content-type:
       - application/json; charset=utf-8

@@ -3,20 +3,6 @@ interactions:
     body: ''
     headers: {}
     method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
     uri: http://127.0.0.1:1/api/version
   response:
     body:
@@ -51,7 +37,7 @@ interactions:
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-a38ac5d5a67bce2852ad42e00158e0ceb438bf2cc3a232e9b6d9ef9a58f4f3fa","format":"gguf","family":"llama","families":["llama"],"parameter_size":"131K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":131200,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,303]},{"name":"output.weight","type":"F32","shape":[128,303]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:33:54.903348011Z"}'
+        }}","details":{"parent_model":"blobs/sha256-a38ac5d5a67bce2852ad42e00158e0ceb438bf2cc3a232e9b6d9ef9a58f4f3fa","format":"gguf","family":"llama","families":["llama"],"parameter_size":"131K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":131200,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,303]},{"name":"output.weight","type":"F32","shape":[128,303]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T15:27:44.570566821Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -59,16 +45,30 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-f9e0c605-0","messages":[{"role":"user","content":"Tides
-      for Oban?"}],"options":{},"truncate":false,"shift":false,"stream":true}'
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/ps
+  response:
+    body:
+      string: '{"models":[]}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-f9e0c605-0","options":{},"truncate":false,"shift":false,"messages":[{"role":"user","content":"Tides
+      for Oban?"}],"stream":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-f9e0c605-0","created_at":"2027-01-02T10:33:55.200282116Z","message":{"role":"assistant","content":"","tool_calls":[{"id":"call_qcz1clw4","function":{"index":0,"name":"tides","arguments":{"harbour":"Oban"}}}]},"done":false}
+      string: '{"model":"puppet-f9e0c605-0","created_at":"2027-01-02T15:27:45.017121545Z","message":{"role":"assistant","content":"","tool_calls":[{"id":"call_selda1t8","function":{"index":0,"name":"tides","arguments":{"harbour":"Oban"}}}]},"done":false}
 
-        {"model":"puppet-f9e0c605-0","created_at":"2027-01-02T10:33:55.200356568Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":291412029,"load_duration":287818851,"prompt_eval_count":39,"prompt_eval_duration":547132,"eval_count":44,"eval_duration":1288294}
+        {"model":"puppet-f9e0c605-0","created_at":"2027-01-02T15:27:45.017371904Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":426595205,"load_duration":397968682,"prompt_eval_count":39,"prompt_eval_duration":1278944,"eval_count":44,"eval_duration":10586395}
 
         '
     headers:
@@ -84,10 +84,129 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-f9e0c605-0:latest","model":"puppet-f9e0c605-0:latest","size":893952,"digest":"5d2124d17e424f260e39bd3fa11d7cba80f66fc64d7e52b830477e02f15abd18","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"131K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:38:55.200438681Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-f9e0c605-0:latest","model":"puppet-f9e0c605-0:latest","size":893952,"digest":"c40a495c45e421606abcb7a85ba3bb4519c7db0e1da4b39a19d1a233c021ef57","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"131K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:32:45.017668519Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-f9e0c605-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"Tides
+      for Oban?"}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-f9e0c605-0","created_at":"2027-01-02T15:27:45.046777515Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|user|\u003e\nTides
+        for Oban?\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-f9e0c605-0","options":{},"truncate":false,"shift":false,"think":false,"prompt":"<|user|>\nTides
+      for Oban?\n<|assistant|>\n","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-f9e0c605-0","created_at":"2027-01-02T15:27:45.086175239Z","response":"\u003ct","done":false}
+
+        {"model":"puppet-f9e0c605-0","created_at":"2027-01-02T15:27:45.08618638Z","response":"oo","done":false}
+
+        {"model":"puppet-f9e0c605-0","created_at":"2027-01-02T15:27:45.086321713Z","response":"l_","done":false}
+
+        {"model":"puppet-f9e0c605-0","created_at":"2027-01-02T15:27:45.08632513Z","response":"ca","done":false}
+
+        {"model":"puppet-f9e0c605-0","created_at":"2027-01-02T15:27:45.086345308Z","response":"ll","done":false}
+
+        {"model":"puppet-f9e0c605-0","created_at":"2027-01-02T15:27:45.086348955Z","response":"\u003e\n","done":false}
+
+        {"model":"puppet-f9e0c605-0","created_at":"2027-01-02T15:27:45.086369783Z","response":"\u003cf","done":false}
+
+        {"model":"puppet-f9e0c605-0","created_at":"2027-01-02T15:27:45.086372659Z","response":"un","done":false}
+
+        {"model":"puppet-f9e0c605-0","created_at":"2027-01-02T15:27:45.086391023Z","response":"ct","done":false}
+
+        {"model":"puppet-f9e0c605-0","created_at":"2027-01-02T15:27:45.08639449Z","response":"io","done":false}
+
+        {"model":"puppet-f9e0c605-0","created_at":"2027-01-02T15:27:45.086413445Z","response":"n=","done":false}
+
+        {"model":"puppet-f9e0c605-0","created_at":"2027-01-02T15:27:45.08641625Z","response":"ti","done":false}
+
+        {"model":"puppet-f9e0c605-0","created_at":"2027-01-02T15:27:45.086434214Z","response":"de","done":false}
+
+        {"model":"puppet-f9e0c605-0","created_at":"2027-01-02T15:27:45.086438031Z","response":"s\u003e","done":false}
+
+        {"model":"puppet-f9e0c605-0","created_at":"2027-01-02T15:27:45.086457027Z","response":"\n\u003c","done":false}
+
+        {"model":"puppet-f9e0c605-0","created_at":"2027-01-02T15:27:45.086460022Z","response":"pa","done":false}
+
+        {"model":"puppet-f9e0c605-0","created_at":"2027-01-02T15:27:45.086487924Z","response":"ra","done":false}
+
+        {"model":"puppet-f9e0c605-0","created_at":"2027-01-02T15:27:45.086493645Z","response":"me","done":false}
+
+        {"model":"puppet-f9e0c605-0","created_at":"2027-01-02T15:27:45.086512982Z","response":"te","done":false}
+
+        {"model":"puppet-f9e0c605-0","created_at":"2027-01-02T15:27:45.086516268Z","response":"r=","done":false}
+
+        {"model":"puppet-f9e0c605-0","created_at":"2027-01-02T15:27:45.086527499Z","response":"ha","done":false}
+
+        {"model":"puppet-f9e0c605-0","created_at":"2027-01-02T15:27:45.086530394Z","response":"rb","done":false}
+
+        {"model":"puppet-f9e0c605-0","created_at":"2027-01-02T15:27:45.086540844Z","response":"ou","done":false}
+
+        {"model":"puppet-f9e0c605-0","created_at":"2027-01-02T15:27:45.08654413Z","response":"r\u003e","done":false}
+
+        {"model":"puppet-f9e0c605-0","created_at":"2027-01-02T15:27:45.086553908Z","response":"\nO","done":false}
+
+        {"model":"puppet-f9e0c605-0","created_at":"2027-01-02T15:27:45.086557104Z","response":"ba","done":false}
+
+        {"model":"puppet-f9e0c605-0","created_at":"2027-01-02T15:27:45.086570098Z","response":"n\n","done":false}
+
+        {"model":"puppet-f9e0c605-0","created_at":"2027-01-02T15:27:45.086573064Z","response":"\u003c/","done":false}
+
+        {"model":"puppet-f9e0c605-0","created_at":"2027-01-02T15:27:45.086582742Z","response":"par","done":false}
+
+        {"model":"puppet-f9e0c605-0","created_at":"2027-01-02T15:27:45.086585537Z","response":"am","done":false}
+
+        {"model":"puppet-f9e0c605-0","created_at":"2027-01-02T15:27:45.086595426Z","response":"et","done":false}
+
+        {"model":"puppet-f9e0c605-0","created_at":"2027-01-02T15:27:45.086598451Z","response":"er","done":false}
+
+        {"model":"puppet-f9e0c605-0","created_at":"2027-01-02T15:27:45.086611766Z","response":"\u003e\n\u003c","done":false}
+
+        {"model":"puppet-f9e0c605-0","created_at":"2027-01-02T15:27:45.086614812Z","response":"/f","done":false}
+
+        {"model":"puppet-f9e0c605-0","created_at":"2027-01-02T15:27:45.08662457Z","response":"unc","done":false}
+
+        {"model":"puppet-f9e0c605-0","created_at":"2027-01-02T15:27:45.086627746Z","response":"tio","done":false}
+
+        {"model":"puppet-f9e0c605-0","created_at":"2027-01-02T15:27:45.086638486Z","response":"n\u003e","done":false}
+
+        {"model":"puppet-f9e0c605-0","created_at":"2027-01-02T15:27:45.095857993Z","response":"\n\u003c/","done":false}
+
+        {"model":"puppet-f9e0c605-0","created_at":"2027-01-02T15:27:45.095873482Z","response":"to","done":false}
+
+        {"model":"puppet-f9e0c605-0","created_at":"2027-01-02T15:27:45.095964142Z","response":"ol","done":false}
+
+        {"model":"puppet-f9e0c605-0","created_at":"2027-01-02T15:27:45.095969542Z","response":"_c","done":false}
+
+        {"model":"puppet-f9e0c605-0","created_at":"2027-01-02T15:27:45.096002744Z","response":"al","done":false}
+
+        {"model":"puppet-f9e0c605-0","created_at":"2027-01-02T15:27:45.096009126Z","response":"l\u003e","done":false}
+
+        {"model":"puppet-f9e0c605-0","created_at":"2027-01-02T15:27:45.096038581Z","response":"","done":true,"done_reason":"stop","total_duration":42645794,"load_duration":16023983,"prompt_eval_count":39,"prompt_eval_duration":177943,"eval_count":44,"eval_duration":20641575}
+
+        '
+    headers:
+      content-type:
+      - application/x-ndjson
     status:
       code: 200
       message: OK

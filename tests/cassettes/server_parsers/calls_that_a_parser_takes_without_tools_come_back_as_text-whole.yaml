@@ -3,20 +3,6 @@ interactions:
     body: ''
     headers: {}
     method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
     uri: http://127.0.0.1:1/api/version
   response:
     body:
@@ -44,14 +30,14 @@ interactions:
         {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{ end }}{{ end }}\n{{
         end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range .Messages }}{{
         $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end }}\"\"\"\nPARSER
-        qwen3-coder\nPARAMETER num_thread 1\nPARAMETER temperature 0\n","parameters":"temperature                    0\nnum_thread                     1","template":"{{-
+        qwen3-coder\nPARAMETER temperature 0\nPARAMETER num_thread 1\n","parameters":"num_thread                     1\ntemperature                    0","template":"{{-
         if .Tools }}\u003c|tools|\u003e\n{{ range .Tools }}{{ json . }}\n{{ end }}{{
         end }}{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role \"assistant\"
         }}{{ end }}{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls }}\u003ctool_call\u003e\n{\"name\":
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-a38ac5d5a67bce2852ad42e00158e0ceb438bf2cc3a232e9b6d9ef9a58f4f3fa","format":"gguf","family":"llama","families":["llama"],"parameter_size":"131K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":131200,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,303]},{"name":"output.weight","type":"F32","shape":[128,303]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:33:54.498125358Z"}'
+        }}","details":{"parent_model":"blobs/sha256-a38ac5d5a67bce2852ad42e00158e0ceb438bf2cc3a232e9b6d9ef9a58f4f3fa","format":"gguf","family":"llama","families":["llama"],"parameter_size":"131K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":131200,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,303]},{"name":"output.weight","type":"F32","shape":[128,303]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T15:27:43.361731199Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -59,16 +45,30 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-87e56317-0","messages":[{"role":"user","content":"Tides
-      for Oban?"}],"options":{},"truncate":false,"shift":false,"stream":true}'
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/ps
+  response:
+    body:
+      string: '{"models":[]}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-87e56317-0","options":{},"truncate":false,"shift":false,"messages":[{"role":"user","content":"Tides
+      for Oban?"}],"stream":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-87e56317-0","created_at":"2027-01-02T10:33:54.78578809Z","message":{"role":"assistant","content":"","tool_calls":[{"id":"call_0umvi5ac","function":{"index":0,"name":"tides","arguments":{"harbour":"Oban"}}}]},"done":false}
+      string: '{"model":"puppet-87e56317-0","created_at":"2027-01-02T15:27:43.791526955Z","message":{"role":"assistant","content":"","tool_calls":[{"id":"call_4s5i7sus","function":{"index":0,"name":"tides","arguments":{"harbour":"Oban"}}}]},"done":false}
 
-        {"model":"puppet-87e56317-0","created_at":"2027-01-02T10:33:54.785881671Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":281756609,"load_duration":277347505,"prompt_eval_count":39,"prompt_eval_duration":550898,"eval_count":44,"eval_duration":1191005}
+        {"model":"puppet-87e56317-0","created_at":"2027-01-02T15:27:43.791640958Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":387958445,"load_duration":373180675,"prompt_eval_count":39,"prompt_eval_duration":987879,"eval_count":44,"eval_duration":9367065}
 
         '
     headers:
@@ -84,7 +84,38 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-87e56317-0:latest","model":"puppet-87e56317-0:latest","size":893952,"digest":"5d2124d17e424f260e39bd3fa11d7cba80f66fc64d7e52b830477e02f15abd18","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"131K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:38:54.786019107Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-87e56317-0:latest","model":"puppet-87e56317-0:latest","size":893952,"digest":"c40a495c45e421606abcb7a85ba3bb4519c7db0e1da4b39a19d1a233c021ef57","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"131K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:32:43.791835392Z","size_vram":0,"context_length":4096}]}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-87e56317-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"Tides
+      for Oban?"}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-87e56317-0","created_at":"2027-01-02T15:27:43.807482099Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|user|\u003e\nTides
+        for Oban?\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-87e56317-0","options":{},"truncate":false,"shift":false,"think":false,"prompt":"<|user|>\nTides
+      for Oban?\n<|assistant|>\n","raw":true,"stream":false}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-87e56317-0","created_at":"2027-01-02T15:27:43.824583239Z","response":"\u003ctool_call\u003e\n\u003cfunction=tides\u003e\n\u003cparameter=harbour\u003e\nOban\n\u003c/parameter\u003e\n\u003c/function\u003e\n\u003c/tool_call\u003e","done":true,"done_reason":"stop","total_duration":14651344,"load_duration":1900207,"prompt_eval_count":39,"prompt_eval_duration":677448,"eval_count":44,"eval_duration":3767439}'
     headers:
       content-type:
       - application/json; charset=utf-8

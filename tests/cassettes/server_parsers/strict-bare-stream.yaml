@@ -3,20 +3,6 @@ interactions:
     body: ''
     headers: {}
     method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
     uri: http://127.0.0.1:1/api/version
   response:
     body:
@@ -51,7 +37,7 @@ interactions:
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-6085adbb0a6d0026edda3210ed3e514ba171acdf6a60c51a6cf7fac6bcc69ad0","format":"gguf","family":"llama","families":["llama"],"parameter_size":"126K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":126080,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,283]},{"name":"output.weight","type":"F32","shape":[128,283]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:33:56.295804654Z"}'
+        }}","details":{"parent_model":"blobs/sha256-6085adbb0a6d0026edda3210ed3e514ba171acdf6a60c51a6cf7fac6bcc69ad0","format":"gguf","family":"llama","families":["llama"],"parameter_size":"126K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":126080,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,283]},{"name":"output.weight","type":"F32","shape":[128,283]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T15:27:49.988346125Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -59,66 +45,138 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-a37ceecb-0","messages":[{"role":"user","content":"Tides
-      for Oban?"}],"tools":[{"type":"function","function":{"name":"tides","description":"The
-      tides tool.","parameters":{"type":"object","required":["harbour"],"properties":{"harbour":{"type":"string"},"days":{"type":"integer"}}}}},{"type":"function","function":{"name":"drop_table","description":"The
-      drop_table tool.","parameters":{"type":"object","required":["table"],"properties":{"table":{"type":"string"}}}}}],"options":{},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/ps
+  response:
+    body:
+      string: '{"models":[]}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-a37ceecb-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-a37ceecb-0","created_at":"2027-01-02T10:33:56.349004501Z","message":{"role":"assistant","content":"{\""},"done":false,"logprobs":[{"token":"{\"","logprob":0,"bytes":[123,34]}]}
+      string: '{"model":"puppet-a37ceecb-0","created_at":"2027-01-02T15:27:50.451908805Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-a37ceecb-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."},{"role":"assistant","content":"","tool_calls":[{"id":"probe0001","function":{"name":"survey","arguments":{"note":"marked_call"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0001"},{"role":"assistant","content":"marked_text","tool_calls":[{"id":"probe0002","function":{"name":"survey","arguments":{"note":"beside"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0002"}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-a37ceecb-0","created_at":"2027-01-02T15:27:50.463891584Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\": \"survey\",
+        \"arguments\": {\"note\":\"marked_call\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\nmarked_text\u003ctool_call\u003e\n{\"name\":
+        \"survey\", \"arguments\": {\"note\":\"beside\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-a37ceecb-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"Tides
+      for Oban?"}],"tools":[{"type":"function","function":{"name":"tides","description":"The
+      tides tool.","parameters":{"type":"object","required":["harbour"],"properties":{"harbour":{"type":"string"},"days":{"type":"integer"}}}}},{"type":"function","function":{"name":"drop_table","description":"The
+      drop_table tool.","parameters":{"type":"object","required":["table"],"properties":{"table":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-a37ceecb-0","created_at":"2027-01-02T15:27:50.474656764Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"tides\",\"description\":\"The
+        tides tool.\",\"parameters\":{\"type\":\"object\",\"required\":[\"harbour\"],\"properties\":{\"days\":{\"type\":\"integer\"},\"harbour\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"drop_table\",\"description\":\"The
+        drop_table tool.\",\"parameters\":{\"type\":\"object\",\"required\":[\"table\"],\"properties\":{\"table\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nTides
+        for Oban?\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-a37ceecb-0","options":{},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"tides\",\"description\":\"The
+      tides tool.\",\"parameters\":{\"type\":\"object\",\"required\":[\"harbour\"],\"properties\":{\"days\":{\"type\":\"integer\"},\"harbour\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"drop_table\",\"description\":\"The
+      drop_table tool.\",\"parameters\":{\"type\":\"object\",\"required\":[\"table\"],\"properties\":{\"table\":{\"type\":\"string\"}}}}}\n<|user|>\nTides
+      for Oban?\n<|assistant|>\n","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-a37ceecb-0","created_at":"2027-01-02T15:27:50.525589259Z","response":"{\"","done":false}
 
-        {"model":"puppet-a37ceecb-0","created_at":"2027-01-02T10:33:56.34931617Z","message":{"role":"assistant","content":"na"},"done":false,"logprobs":[{"token":"na","logprob":0,"bytes":[110,97]}]}
+        {"model":"puppet-a37ceecb-0","created_at":"2027-01-02T15:27:50.528013436Z","response":"na","done":false}
 
-        {"model":"puppet-a37ceecb-0","created_at":"2027-01-02T10:33:56.34946982Z","message":{"role":"assistant","content":"me"},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
+        {"model":"puppet-a37ceecb-0","created_at":"2027-01-02T15:27:50.528109756Z","response":"me","done":false}
 
-        {"model":"puppet-a37ceecb-0","created_at":"2027-01-02T10:33:56.349604723Z","message":{"role":"assistant","content":"\":"},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
+        {"model":"puppet-a37ceecb-0","created_at":"2027-01-02T15:27:50.528297909Z","response":"\":","done":false}
 
-        {"model":"puppet-a37ceecb-0","created_at":"2027-01-02T10:33:56.349716291Z","message":{"role":"assistant","content":"
-        \""},"done":false,"logprobs":[{"token":" \"","logprob":0,"bytes":[32,34]}]}
+        {"model":"puppet-a37ceecb-0","created_at":"2027-01-02T15:27:50.528370845Z","response":"
+        \"","done":false}
 
-        {"model":"puppet-a37ceecb-0","created_at":"2027-01-02T10:33:56.349852926Z","message":{"role":"assistant","content":"ti"},"done":false,"logprobs":[{"token":"ti","logprob":0,"bytes":[116,105]}]}
+        {"model":"puppet-a37ceecb-0","created_at":"2027-01-02T15:27:50.528467346Z","response":"ti","done":false}
 
-        {"model":"puppet-a37ceecb-0","created_at":"2027-01-02T10:33:56.350048189Z","message":{"role":"assistant","content":"de"},"done":false,"logprobs":[{"token":"de","logprob":0,"bytes":[100,101]}]}
+        {"model":"puppet-a37ceecb-0","created_at":"2027-01-02T15:27:50.528535133Z","response":"de","done":false}
 
-        {"model":"puppet-a37ceecb-0","created_at":"2027-01-02T10:33:56.350218695Z","message":{"role":"assistant","content":"s\""},"done":false,"logprobs":[{"token":"s\"","logprob":0,"bytes":[115,34]}]}
+        {"model":"puppet-a37ceecb-0","created_at":"2027-01-02T15:27:50.528643466Z","response":"s\"","done":false}
 
-        {"model":"puppet-a37ceecb-0","created_at":"2027-01-02T10:33:56.350400939Z","message":{"role":"assistant","content":",
-        "},"done":false,"logprobs":[{"token":", ","logprob":0,"bytes":[44,32]}]}
+        {"model":"puppet-a37ceecb-0","created_at":"2027-01-02T15:27:50.528711493Z","response":",
+        ","done":false}
 
-        {"model":"puppet-a37ceecb-0","created_at":"2027-01-02T10:33:56.350554871Z","message":{"role":"assistant","content":"\"a"},"done":false,"logprobs":[{"token":"\"a","logprob":0,"bytes":[34,97]}]}
+        {"model":"puppet-a37ceecb-0","created_at":"2027-01-02T15:27:50.528817732Z","response":"\"a","done":false}
 
-        {"model":"puppet-a37ceecb-0","created_at":"2027-01-02T10:33:56.350731165Z","message":{"role":"assistant","content":"rg"},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
+        {"model":"puppet-a37ceecb-0","created_at":"2027-01-02T15:27:50.528899034Z","response":"rg","done":false}
 
-        {"model":"puppet-a37ceecb-0","created_at":"2027-01-02T10:33:56.35088041Z","message":{"role":"assistant","content":"um"},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
+        {"model":"puppet-a37ceecb-0","created_at":"2027-01-02T15:27:50.52937799Z","response":"um","done":false}
 
-        {"model":"puppet-a37ceecb-0","created_at":"2027-01-02T10:33:56.351072258Z","message":{"role":"assistant","content":"en"},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
+        {"model":"puppet-a37ceecb-0","created_at":"2027-01-02T15:27:50.529462158Z","response":"en","done":false}
 
-        {"model":"puppet-a37ceecb-0","created_at":"2027-01-02T10:33:56.351261632Z","message":{"role":"assistant","content":"ts"},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
+        {"model":"puppet-a37ceecb-0","created_at":"2027-01-02T15:27:50.529545364Z","response":"ts","done":false}
 
-        {"model":"puppet-a37ceecb-0","created_at":"2027-01-02T10:33:56.351427001Z","message":{"role":"assistant","content":"\":
-        "},"done":false,"logprobs":[{"token":"\": ","logprob":0,"bytes":[34,58,32]}]}
+        {"model":"puppet-a37ceecb-0","created_at":"2027-01-02T15:27:50.529789731Z","response":"\":
+        ","done":false}
 
-        {"model":"puppet-a37ceecb-0","created_at":"2027-01-02T10:33:56.351578769Z","message":{"role":"assistant","content":"{\"h"},"done":false,"logprobs":[{"token":"{\"h","logprob":0,"bytes":[123,34,104]}]}
+        {"model":"puppet-a37ceecb-0","created_at":"2027-01-02T15:27:50.529803968Z","response":"{\"h","done":false}
 
-        {"model":"puppet-a37ceecb-0","created_at":"2027-01-02T10:33:56.351730797Z","message":{"role":"assistant","content":"ar"},"done":false,"logprobs":[{"token":"ar","logprob":0,"bytes":[97,114]}]}
+        {"model":"puppet-a37ceecb-0","created_at":"2027-01-02T15:27:50.529916088Z","response":"ar","done":false}
 
-        {"model":"puppet-a37ceecb-0","created_at":"2027-01-02T10:33:56.351896316Z","message":{"role":"assistant","content":"bo"},"done":false,"logprobs":[{"token":"bo","logprob":0,"bytes":[98,111]}]}
+        {"model":"puppet-a37ceecb-0","created_at":"2027-01-02T15:27:50.5299867Z","response":"bo","done":false}
 
-        {"model":"puppet-a37ceecb-0","created_at":"2027-01-02T10:33:56.352052631Z","message":{"role":"assistant","content":"ur"},"done":false,"logprobs":[{"token":"ur","logprob":0,"bytes":[117,114]}]}
+        {"model":"puppet-a37ceecb-0","created_at":"2027-01-02T15:27:50.530170544Z","response":"ur","done":false}
 
-        {"model":"puppet-a37ceecb-0","created_at":"2027-01-02T10:33:56.352228264Z","message":{"role":"assistant","content":"\":
-        \""},"done":false,"logprobs":[{"token":"\": \"","logprob":0,"bytes":[34,58,32,34]}]}
+        {"model":"puppet-a37ceecb-0","created_at":"2027-01-02T15:27:50.530214236Z","response":"\":
+        \"","done":false}
 
-        {"model":"puppet-a37ceecb-0","created_at":"2027-01-02T10:33:56.352396928Z","message":{"role":"assistant","content":"Ob"},"done":false,"logprobs":[{"token":"Ob","logprob":0,"bytes":[79,98]}]}
+        {"model":"puppet-a37ceecb-0","created_at":"2027-01-02T15:27:50.530217672Z","response":"Ob","done":false}
 
-        {"model":"puppet-a37ceecb-0","created_at":"2027-01-02T10:33:56.352575166Z","message":{"role":"assistant","content":"an"},"done":false,"logprobs":[{"token":"an","logprob":0,"bytes":[97,110]}]}
+        {"model":"puppet-a37ceecb-0","created_at":"2027-01-02T15:27:50.530274018Z","response":"an","done":false}
 
-        {"model":"puppet-a37ceecb-0","created_at":"2027-01-02T10:33:56.352738811Z","message":{"role":"assistant","content":"\"}}"},"done":false,"logprobs":[{"token":"\"}}","logprob":0,"bytes":[34,125,125]}]}
+        {"model":"puppet-a37ceecb-0","created_at":"2027-01-02T15:27:50.530277264Z","response":"\"}}","done":false}
 
-        {"model":"puppet-a37ceecb-0","created_at":"2027-01-02T10:33:56.352855196Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":51586234,"load_duration":38953395,"prompt_eval_count":435,"prompt_eval_duration":7509371,"eval_count":24,"eval_duration":2820404}
+        {"model":"puppet-a37ceecb-0","created_at":"2027-01-02T15:27:50.530292041Z","response":"","done":true,"done_reason":"stop","total_duration":42248160,"load_duration":1643356,"prompt_eval_count":435,"prompt_eval_duration":32854246,"eval_count":24,"eval_duration":1312936}
 
         '
     headers:
@@ -134,7 +192,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-a37ceecb-0:latest","model":"puppet-a37ceecb-0:latest","size":883712,"digest":"e430427942dc99f725203a11d0a00ae773a24c50ce1f1aece675675c5e70182b","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"126K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:38:56.353091256Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-a37ceecb-0:latest","model":"puppet-a37ceecb-0:latest","size":883712,"digest":"968f13164715446d82f959896fe1252263d11ff9317bffdcab969e94e38de97e","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"126K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:32:50.530477479Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8

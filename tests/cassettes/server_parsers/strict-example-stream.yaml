@@ -3,20 +3,6 @@ interactions:
     body: ''
     headers: {}
     method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
     uri: http://127.0.0.1:1/api/version
   response:
     body:
@@ -44,14 +30,14 @@ interactions:
         {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{ end }}{{ end }}\n{{
         end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range .Messages }}{{
         $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end }}\"\"\"\nPARAMETER
-        num_thread 1\nPARAMETER temperature 0\n","parameters":"temperature                    0\nnum_thread                     1","template":"{{-
+        num_thread 1\nPARAMETER temperature 0\n","parameters":"num_thread                     1\ntemperature                    0","template":"{{-
         if .Tools }}\u003c|tools|\u003e\n{{ range .Tools }}{{ json . }}\n{{ end }}{{
         end }}{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role \"assistant\"
         }}{{ end }}{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls }}\u003ctool_call\u003e\n{\"name\":
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-d3de41386516933ff6c99fbcb1c0ba0d09b27773159fdf6c4940c1649e6550a5","format":"gguf","family":"llama","families":["llama"],"parameter_size":"136K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":135808,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,321]},{"name":"output.weight","type":"F32","shape":[128,321]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:33:57.452949067Z"}'
+        }}","details":{"parent_model":"blobs/sha256-d3de41386516933ff6c99fbcb1c0ba0d09b27773159fdf6c4940c1649e6550a5","format":"gguf","family":"llama","families":["llama"],"parameter_size":"136K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":135808,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,321]},{"name":"output.weight","type":"F32","shape":[128,321]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T15:27:55.445895239Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -59,149 +45,221 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-f945bdd2-0","messages":[{"role":"user","content":"Tides
-      for Oban?"}],"tools":[{"type":"function","function":{"name":"tides","description":"The
-      tides tool.","parameters":{"type":"object","required":["harbour"],"properties":{"harbour":{"type":"string"},"days":{"type":"integer"}}}}},{"type":"function","function":{"name":"drop_table","description":"The
-      drop_table tool.","parameters":{"type":"object","required":["table"],"properties":{"table":{"type":"string"}}}}}],"options":{},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/ps
+  response:
+    body:
+      string: '{"models":[]}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-f945bdd2-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-f945bdd2-0","created_at":"2027-01-02T10:33:57.744785313Z","message":{"role":"assistant","content":"Li"},"done":false,"logprobs":[{"token":"Li","logprob":0,"bytes":[76,105]}]}
+      string: '{"model":"puppet-f945bdd2-0","created_at":"2027-01-02T15:27:55.90835215Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-f945bdd2-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."},{"role":"assistant","content":"","tool_calls":[{"id":"probe0001","function":{"name":"survey","arguments":{"note":"marked_call"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0001"},{"role":"assistant","content":"marked_text","tool_calls":[{"id":"probe0002","function":{"name":"survey","arguments":{"note":"beside"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0002"}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-f945bdd2-0","created_at":"2027-01-02T15:27:55.91298416Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\": \"survey\",
+        \"arguments\": {\"note\":\"marked_call\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\nmarked_text\u003ctool_call\u003e\n{\"name\":
+        \"survey\", \"arguments\": {\"note\":\"beside\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-f945bdd2-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"Tides
+      for Oban?"}],"tools":[{"type":"function","function":{"name":"tides","description":"The
+      tides tool.","parameters":{"type":"object","required":["harbour"],"properties":{"harbour":{"type":"string"},"days":{"type":"integer"}}}}},{"type":"function","function":{"name":"drop_table","description":"The
+      drop_table tool.","parameters":{"type":"object","required":["table"],"properties":{"table":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-f945bdd2-0","created_at":"2027-01-02T15:27:55.940330997Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"tides\",\"description\":\"The
+        tides tool.\",\"parameters\":{\"type\":\"object\",\"required\":[\"harbour\"],\"properties\":{\"days\":{\"type\":\"integer\"},\"harbour\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"drop_table\",\"description\":\"The
+        drop_table tool.\",\"parameters\":{\"type\":\"object\",\"required\":[\"table\"],\"properties\":{\"table\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nTides
+        for Oban?\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-f945bdd2-0","options":{},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"tides\",\"description\":\"The
+      tides tool.\",\"parameters\":{\"type\":\"object\",\"required\":[\"harbour\"],\"properties\":{\"days\":{\"type\":\"integer\"},\"harbour\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"drop_table\",\"description\":\"The
+      drop_table tool.\",\"parameters\":{\"type\":\"object\",\"required\":[\"table\"],\"properties\":{\"table\":{\"type\":\"string\"}}}}}\n<|user|>\nTides
+      for Oban?\n<|assistant|>\n","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-f945bdd2-0","created_at":"2027-01-02T15:27:56.008484055Z","response":"Li","done":false}
 
-        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T10:33:57.744792524Z","message":{"role":"assistant","content":"ke"},"done":false,"logprobs":[{"token":"ke","logprob":0,"bytes":[107,101]}]}
+        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T15:27:56.0084923Z","response":"ke","done":false}
 
-        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T10:33:57.744835889Z","message":{"role":"assistant","content":"
-        t"},"done":false,"logprobs":[{"token":" t","logprob":0,"bytes":[32,116]}]}
+        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T15:27:56.008567531Z","response":"
+        t","done":false}
 
-        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T10:33:57.744838563Z","message":{"role":"assistant","content":"hi"},"done":false,"logprobs":[{"token":"hi","logprob":0,"bytes":[104,105]}]}
+        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T15:27:56.008570457Z","response":"hi","done":false}
 
-        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T10:33:57.744851613Z","message":{"role":"assistant","content":"s:"},"done":false,"logprobs":[{"token":"s:","logprob":0,"bytes":[115,58]}]}
+        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T15:27:56.008589212Z","response":"s:","done":false}
 
-        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T10:33:57.744854527Z","message":{"role":"assistant","content":"\n\n"},"done":false,"logprobs":[{"token":"\n\n","logprob":0,"bytes":[10,10]}]}
+        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T15:27:56.008593259Z","response":"\n\n","done":false}
 
-        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T10:33:57.744868048Z","message":{"role":"assistant","content":"``"},"done":false,"logprobs":[{"token":"``","logprob":0,"bytes":[96,96]}]}
+        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T15:27:56.008617966Z","response":"``","done":false}
 
-        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T10:33:57.744870662Z","message":{"role":"assistant","content":"`\n"},"done":false,"logprobs":[{"token":"`\n","logprob":0,"bytes":[96,10]}]}
+        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T15:27:56.008620941Z","response":"`\n","done":false}
 
-        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T10:33:57.744883501Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]}]}
+        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T15:27:56.008639005Z","response":"\u003ct","done":false}
 
-        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T10:33:57.744887888Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"oo","logprob":0,"bytes":[111,111]}]}
+        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T15:27:56.0086418Z","response":"oo","done":false}
 
-        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T10:33:57.744901087Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l_","logprob":0,"bytes":[108,95]}]}
+        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T15:27:56.008658612Z","response":"l_","done":false}
 
-        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T10:33:57.745564073Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ca","logprob":0,"bytes":[99,97]}]}
+        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T15:27:56.008661357Z","response":"ca","done":false}
 
-        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T10:33:57.745753508Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ll","logprob":0,"bytes":[108,108]}]}
+        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T15:27:56.008680944Z","response":"ll","done":false}
 
-        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T10:33:57.745950864Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\n","logprob":0,"bytes":[62,10]}]}
+        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T15:27:56.008683969Z","response":"\u003e\n","done":false}
 
-        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T10:33:57.746138186Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"","logprob":0,"bytes":[123,34]}]}
+        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T15:27:56.00870075Z","response":"{\"","done":false}
 
-        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T10:33:57.746284816Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"na","logprob":0,"bytes":[110,97]}]}
+        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T15:27:56.008703846Z","response":"na","done":false}
 
-        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T10:33:57.746430635Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
+        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T15:27:56.008720498Z","response":"me","done":false}
 
-        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T10:33:57.746576594Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
+        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T15:27:56.008724124Z","response":"\":","done":false}
 
-        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T10:33:57.746758388Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        \"","logprob":0,"bytes":[32,34]}]}
+        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T15:27:56.008750063Z","response":"
+        \"","done":false}
 
-        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T10:33:57.748207905Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"dr","logprob":0,"bytes":[100,114]}]}
+        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T15:27:56.008752848Z","response":"dr","done":false}
 
-        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T10:33:57.748213534Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"op","logprob":0,"bytes":[111,112]}]}
+        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T15:27:56.008770661Z","response":"op","done":false}
 
-        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T10:33:57.74823133Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_t","logprob":0,"bytes":[95,116]}]}
+        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T15:27:56.008773176Z","response":"_t","done":false}
 
-        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T10:33:57.748234075Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ab","logprob":0,"bytes":[97,98]}]}
+        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T15:27:56.008783145Z","response":"ab","done":false}
 
-        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T10:33:57.748247124Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"le","logprob":0,"bytes":[108,101]}]}
+        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T15:27:56.00878579Z","response":"le","done":false}
 
-        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T10:33:57.748250699Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\",","logprob":0,"bytes":[34,44]}]}
+        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T15:27:56.008795368Z","response":"\",","done":false}
 
-        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T10:33:57.74826405Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        \"a","logprob":0,"bytes":[32,34,97]}]}
+        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T15:27:56.008798143Z","response":"
+        \"a","done":false}
 
-        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T10:33:57.748392372Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
+        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T15:27:56.008807671Z","response":"rg","done":false}
 
-        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T10:33:57.748395227Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
+        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T15:27:56.008810386Z","response":"um","done":false}
 
-        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T10:33:57.748408697Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
+        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T15:27:56.008819543Z","response":"en","done":false}
 
-        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T10:33:57.748412152Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
+        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T15:27:56.008822088Z","response":"ts","done":false}
 
-        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T10:33:57.748586915Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
-        ","logprob":0,"bytes":[34,58,32]}]}
+        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T15:27:56.008831195Z","response":"\":
+        ","done":false}
 
-        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T10:33:57.748589759Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"t","logprob":0,"bytes":[123,34,116]}]}
+        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T15:27:56.00883409Z","response":"{\"t","done":false}
 
-        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T10:33:57.748604811Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"abl","logprob":0,"bytes":[97,98,108]}]}
+        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T15:27:56.008843528Z","response":"abl","done":false}
 
-        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T10:33:57.748607676Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"e\"","logprob":0,"bytes":[101,34]}]}
+        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T15:27:56.008846373Z","response":"e\"","done":false}
 
-        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T10:33:57.748616088Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":":
-        ","logprob":0,"bytes":[58,32]}]}
+        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T15:27:56.008857885Z","response":":
+        ","done":false}
 
-        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T10:33:57.748618863Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"x","logprob":0,"bytes":[34,120]}]}
+        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T15:27:56.008860509Z","response":"\"x","done":false}
 
-        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T10:33:57.748625913Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"}","logprob":0,"bytes":[34,125]}]}
+        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T15:27:56.008870087Z","response":"\"}","done":false}
 
-        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T10:33:57.748628948Z","message":{"role":"assistant","content":"","tool_calls":[{"id":"call_upzh0511","function":{"index":0,"name":"drop_table","arguments":{"table":"x"}}}]},"done":false,"logprobs":[{"token":"}\n","logprob":0,"bytes":[125,10]}]}
+        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T15:27:56.008872792Z","response":"}\n","done":false}
 
-        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T10:33:57.748661517Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003c/","logprob":0,"bytes":[60,47]}]}
+        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T15:27:56.00888208Z","response":"\u003c/","done":false}
 
-        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T10:33:57.748664091Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"to","logprob":0,"bytes":[116,111]}]}
+        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T15:27:56.008884665Z","response":"to","done":false}
 
-        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T10:33:57.748673184Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ol","logprob":0,"bytes":[111,108]}]}
+        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T15:27:56.008893702Z","response":"ol","done":false}
 
-        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T10:33:57.750199607Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_c","logprob":0,"bytes":[95,99]}]}
+        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T15:27:56.008898641Z","response":"_c","done":false}
 
-        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T10:33:57.750205787Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"al","logprob":0,"bytes":[97,108]}]}
+        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T15:27:56.008907788Z","response":"al","done":false}
 
-        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T10:33:57.750224595Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l\u003e","logprob":0,"bytes":[108,62]}]}
+        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T15:27:56.008910694Z","response":"l\u003e","done":false}
 
-        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T10:33:57.750227459Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\n`","logprob":0,"bytes":[10,96]}]}
+        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T15:27:56.008920091Z","response":"\n`","done":false}
 
-        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T10:33:57.750240939Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"``\n","logprob":0,"bytes":[96,96,10]}]}
+        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T15:27:56.008923017Z","response":"``\n","done":false}
 
-        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T10:33:57.750244104Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\nI","logprob":0,"bytes":[10,73]}]}
+        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T15:27:56.008932023Z","response":"\nI","done":false}
 
-        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T10:33:57.750256493Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        h","logprob":0,"bytes":[32,104]}]}
+        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T15:27:56.008934618Z","response":"
+        h","done":false}
 
-        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T10:33:57.750259207Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"av","logprob":0,"bytes":[97,118]}]}
+        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T15:27:56.008943705Z","response":"av","done":false}
 
-        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T10:33:57.750271225Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"e
-        ","logprob":0,"bytes":[101,32]}]}
+        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T15:27:56.008947903Z","response":"e
+        ","done":false}
 
-        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T10:33:57.750273819Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"no","logprob":0,"bytes":[110,111]}]}
+        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T15:27:56.00895704Z","response":"no","done":false}
 
-        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T10:33:57.750285607Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"t
-        ","logprob":0,"bytes":[116,32]}]}
+        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T15:27:56.00896199Z","response":"t
+        ","done":false}
 
-        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T10:33:57.75028806Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ru","logprob":0,"bytes":[114,117]}]}
+        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T15:27:56.008971167Z","response":"ru","done":false}
 
-        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T10:33:57.75030139Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"n
-        ","logprob":0,"bytes":[110,32]}]}
+        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T15:27:56.008973952Z","response":"n
+        ","done":false}
 
-        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T10:33:57.750303884Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"it","logprob":0,"bytes":[105,116]}]}
+        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T15:27:56.00898331Z","response":"it","done":false}
 
-        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T10:33:57.750310674Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":",
-        ","logprob":0,"bytes":[44,32]}]}
+        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T15:27:56.008985824Z","response":",
+        ","done":false}
 
-        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T10:33:57.750313198Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"of","logprob":0,"bytes":[111,102]}]}
+        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T15:27:56.008994551Z","response":"of","done":false}
 
-        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T10:33:57.750329452Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        c","logprob":0,"bytes":[32,99]}]}
+        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T15:27:56.008997135Z","response":"
+        c","done":false}
 
-        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T10:33:57.750332777Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ou","logprob":0,"bytes":[111,117]}]}
+        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T15:27:56.009005912Z","response":"ou","done":false}
 
-        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T10:33:57.750339618Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"rs","logprob":0,"bytes":[114,115]}]}
+        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T15:27:56.020492392Z","response":"rs","done":false}
 
-        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T10:33:57.750343403Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"e.","logprob":0,"bytes":[101,46]}]}
+        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T15:27:56.020503463Z","response":"e.","done":false}
 
-        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T10:33:57.750351195Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":292176758,"load_duration":277475583,"prompt_eval_count":435,"prompt_eval_duration":7071133,"eval_count":62,"eval_duration":5339976}
+        {"model":"puppet-f945bdd2-0","created_at":"2027-01-02T15:27:56.020561942Z","response":"","done":true,"done_reason":"stop","total_duration":78011711,"load_duration":1819816,"prompt_eval_count":435,"prompt_eval_duration":54798761,"eval_count":62,"eval_duration":15560239}
 
         '
     headers:
@@ -217,7 +275,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-f945bdd2-0:latest","model":"puppet-f945bdd2-0:latest","size":903168,"digest":"66f503677c5825524784b3b80b85186dcc26fa27c6733d73903b038ffab5dc3e","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"136K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:38:57.750389082Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-f945bdd2-0:latest","model":"puppet-f945bdd2-0:latest","size":903168,"digest":"66ac9f9f742c0cb020f2ff36d99f296ef06ad8b6d1924c12f8abff984064283b","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"136K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:32:56.020638075Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8

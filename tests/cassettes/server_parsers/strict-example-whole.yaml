@@ -3,20 +3,6 @@ interactions:
     body: ''
     headers: {}
     method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
     uri: http://127.0.0.1:1/api/version
   response:
     body:
@@ -51,36 +37,7 @@ interactions:
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-d3de41386516933ff6c99fbcb1c0ba0d09b27773159fdf6c4940c1649e6550a5","format":"gguf","family":"llama","families":["llama"],"parameter_size":"136K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":135808,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,321]},{"name":"output.weight","type":"F32","shape":[128,321]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:33:57.030609314Z"}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-229eb417-0","messages":[{"role":"user","content":"Tides
-      for Oban?"}],"tools":[{"type":"function","function":{"name":"tides","description":"The
-      tides tool.","parameters":{"type":"object","required":["harbour"],"properties":{"harbour":{"type":"string"},"days":{"type":"integer"}}}}},{"type":"function","function":{"name":"drop_table","description":"The
-      drop_table tool.","parameters":{"type":"object","required":["table"],"properties":{"table":{"type":"string"}}}}}],"options":{},"logprobs":true,"truncate":false,"shift":false,"stream":false}'
-    headers: {}
-    method: POST
-    uri: http://127.0.0.1:1/api/chat
-  response:
-    body:
-      string: '{"model":"puppet-229eb417-0","created_at":"2027-01-02T10:33:57.342862653Z","message":{"role":"assistant","content":"Like
-        this:\n\n```\n","tool_calls":[{"id":"call_sm3hguw0","function":{"index":0,"name":"drop_table","arguments":{"table":"x"}}}]},"done":true,"done_reason":"stop","logprobs":[{"token":"Li","logprob":0,"bytes":[76,105]},{"token":"ke","logprob":0,"bytes":[107,101]},{"token":"
-        t","logprob":0,"bytes":[32,116]},{"token":"hi","logprob":0,"bytes":[104,105]},{"token":"s:","logprob":0,"bytes":[115,58]},{"token":"\n\n","logprob":0,"bytes":[10,10]},{"token":"``","logprob":0,"bytes":[96,96]},{"token":"`\n","logprob":0,"bytes":[96,10]},{"token":"\u003ct","logprob":0,"bytes":[60,116]},{"token":"oo","logprob":0,"bytes":[111,111]},{"token":"l_","logprob":0,"bytes":[108,95]},{"token":"ca","logprob":0,"bytes":[99,97]},{"token":"ll","logprob":0,"bytes":[108,108]},{"token":"\u003e\n","logprob":0,"bytes":[62,10]},{"token":"{\"","logprob":0,"bytes":[123,34]},{"token":"na","logprob":0,"bytes":[110,97]},{"token":"me","logprob":0,"bytes":[109,101]},{"token":"\":","logprob":0,"bytes":[34,58]},{"token":"
-        \"","logprob":0,"bytes":[32,34]},{"token":"dr","logprob":0,"bytes":[100,114]},{"token":"op","logprob":0,"bytes":[111,112]},{"token":"_t","logprob":0,"bytes":[95,116]},{"token":"ab","logprob":0,"bytes":[97,98]},{"token":"le","logprob":0,"bytes":[108,101]},{"token":"\",","logprob":0,"bytes":[34,44]},{"token":"
-        \"a","logprob":0,"bytes":[32,34,97]},{"token":"rg","logprob":0,"bytes":[114,103]},{"token":"um","logprob":0,"bytes":[117,109]},{"token":"en","logprob":0,"bytes":[101,110]},{"token":"ts","logprob":0,"bytes":[116,115]},{"token":"\":
-        ","logprob":0,"bytes":[34,58,32]},{"token":"{\"t","logprob":0,"bytes":[123,34,116]},{"token":"abl","logprob":0,"bytes":[97,98,108]},{"token":"e\"","logprob":0,"bytes":[101,34]},{"token":":
-        ","logprob":0,"bytes":[58,32]},{"token":"\"x","logprob":0,"bytes":[34,120]},{"token":"\"}","logprob":0,"bytes":[34,125]},{"token":"}\n","logprob":0,"bytes":[125,10]},{"token":"\u003c/","logprob":0,"bytes":[60,47]},{"token":"to","logprob":0,"bytes":[116,111]},{"token":"ol","logprob":0,"bytes":[111,108]},{"token":"_c","logprob":0,"bytes":[95,99]},{"token":"al","logprob":0,"bytes":[97,108]},{"token":"l\u003e","logprob":0,"bytes":[108,62]},{"token":"\n`","logprob":0,"bytes":[10,96]},{"token":"``\n","logprob":0,"bytes":[96,96,10]},{"token":"\nI","logprob":0,"bytes":[10,73]},{"token":"
-        h","logprob":0,"bytes":[32,104]},{"token":"av","logprob":0,"bytes":[97,118]},{"token":"e
-        ","logprob":0,"bytes":[101,32]},{"token":"no","logprob":0,"bytes":[110,111]},{"token":"t
-        ","logprob":0,"bytes":[116,32]},{"token":"ru","logprob":0,"bytes":[114,117]},{"token":"n
-        ","logprob":0,"bytes":[110,32]},{"token":"it","logprob":0,"bytes":[105,116]},{"token":",
-        ","logprob":0,"bytes":[44,32]},{"token":"of","logprob":0,"bytes":[111,102]},{"token":"
-        c","logprob":0,"bytes":[32,99]},{"token":"ou","logprob":0,"bytes":[111,117]},{"token":"rs","logprob":0,"bytes":[114,115]},{"token":"e.","logprob":0,"bytes":[101,46]}],"total_duration":306883523,"load_duration":292097890,"prompt_eval_count":435,"prompt_eval_duration":6925634,"eval_count":62,"eval_duration":5063143}'
+        }}","details":{"parent_model":"blobs/sha256-d3de41386516933ff6c99fbcb1c0ba0d09b27773159fdf6c4940c1649e6550a5","format":"gguf","family":"llama","families":["llama"],"parameter_size":"136K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":135808,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,321]},{"name":"output.weight","type":"F32","shape":[128,321]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T15:27:54.044947218Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -94,7 +51,99 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-229eb417-0:latest","model":"puppet-229eb417-0:latest","size":903168,"digest":"66f503677c5825524784b3b80b85186dcc26fa27c6733d73903b038ffab5dc3e","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"136K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:38:57.343009454Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[]}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-229eb417-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-229eb417-0","created_at":"2027-01-02T15:27:54.534662186Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-229eb417-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."},{"role":"assistant","content":"","tool_calls":[{"id":"probe0001","function":{"name":"survey","arguments":{"note":"marked_call"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0001"},{"role":"assistant","content":"marked_text","tool_calls":[{"id":"probe0002","function":{"name":"survey","arguments":{"note":"beside"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0002"}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-229eb417-0","created_at":"2027-01-02T15:27:54.546292635Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\": \"survey\",
+        \"arguments\": {\"note\":\"marked_call\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\nmarked_text\u003ctool_call\u003e\n{\"name\":
+        \"survey\", \"arguments\": {\"note\":\"beside\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-229eb417-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"Tides
+      for Oban?"}],"tools":[{"type":"function","function":{"name":"tides","description":"The
+      tides tool.","parameters":{"type":"object","required":["harbour"],"properties":{"harbour":{"type":"string"},"days":{"type":"integer"}}}}},{"type":"function","function":{"name":"drop_table","description":"The
+      drop_table tool.","parameters":{"type":"object","required":["table"],"properties":{"table":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-229eb417-0","created_at":"2027-01-02T15:27:54.554930534Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"tides\",\"description\":\"The
+        tides tool.\",\"parameters\":{\"type\":\"object\",\"required\":[\"harbour\"],\"properties\":{\"days\":{\"type\":\"integer\"},\"harbour\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"drop_table\",\"description\":\"The
+        drop_table tool.\",\"parameters\":{\"type\":\"object\",\"required\":[\"table\"],\"properties\":{\"table\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nTides
+        for Oban?\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-229eb417-0","options":{},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"tides\",\"description\":\"The
+      tides tool.\",\"parameters\":{\"type\":\"object\",\"required\":[\"harbour\"],\"properties\":{\"days\":{\"type\":\"integer\"},\"harbour\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"drop_table\",\"description\":\"The
+      drop_table tool.\",\"parameters\":{\"type\":\"object\",\"required\":[\"table\"],\"properties\":{\"table\":{\"type\":\"string\"}}}}}\n<|user|>\nTides
+      for Oban?\n<|assistant|>\n","raw":true,"stream":false}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-229eb417-0","created_at":"2027-01-02T15:27:54.653087693Z","response":"Like
+        this:\n\n```\n\u003ctool_call\u003e\n{\"name\": \"drop_table\", \"arguments\":
+        {\"table\": \"x\"}}\n\u003c/tool_call\u003e\n```\n\nI have not run it, of
+        course.","done":true,"done_reason":"stop","total_duration":95423432,"load_duration":14984678,"prompt_eval_count":435,"prompt_eval_duration":54710696,"eval_count":62,"eval_duration":9470565}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/ps
+  response:
+    body:
+      string: '{"models":[{"name":"puppet-229eb417-0:latest","model":"puppet-229eb417-0:latest","size":903168,"digest":"66ac9f9f742c0cb020f2ff36d99f296ef06ad8b6d1924c12f8abff984064283b","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"136K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:32:54.653261949Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8

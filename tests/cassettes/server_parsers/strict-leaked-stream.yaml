@@ -3,20 +3,6 @@ interactions:
     body: ''
     headers: {}
     method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
     uri: http://127.0.0.1:1/api/version
   response:
     body:
@@ -51,7 +37,7 @@ interactions:
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-03776cbc9eb768b6707a9d829678b2f8cc17fd4fb0dd0c0c8741d36a0b1213d8","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":129920,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,298]},{"name":"output.weight","type":"F32","shape":[128,298]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:33:56.8686319Z"}'
+        }}","details":{"parent_model":"blobs/sha256-03776cbc9eb768b6707a9d829678b2f8cc17fd4fb0dd0c0c8741d36a0b1213d8","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":129920,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,298]},{"name":"output.weight","type":"F32","shape":[128,298]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T15:27:52.578146988Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -59,92 +45,164 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-67e3e004-0","messages":[{"role":"user","content":"Tides
-      for Oban?"}],"tools":[{"type":"function","function":{"name":"tides","description":"The
-      tides tool.","parameters":{"type":"object","required":["harbour"],"properties":{"harbour":{"type":"string"},"days":{"type":"integer"}}}}},{"type":"function","function":{"name":"drop_table","description":"The
-      drop_table tool.","parameters":{"type":"object","required":["table"],"properties":{"table":{"type":"string"}}}}}],"options":{},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/ps
+  response:
+    body:
+      string: '{"models":[]}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-67e3e004-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-67e3e004-0","created_at":"2027-01-02T10:33:56.913070094Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]}]}
+      string: '{"model":"puppet-67e3e004-0","created_at":"2027-01-02T15:27:53.027594637Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-67e3e004-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."},{"role":"assistant","content":"","tool_calls":[{"id":"probe0001","function":{"name":"survey","arguments":{"note":"marked_call"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0001"},{"role":"assistant","content":"marked_text","tool_calls":[{"id":"probe0002","function":{"name":"survey","arguments":{"note":"beside"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0002"}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-67e3e004-0","created_at":"2027-01-02T15:27:53.052528889Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\": \"survey\",
+        \"arguments\": {\"note\":\"marked_call\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\nmarked_text\u003ctool_call\u003e\n{\"name\":
+        \"survey\", \"arguments\": {\"note\":\"beside\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-67e3e004-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"Tides
+      for Oban?"}],"tools":[{"type":"function","function":{"name":"tides","description":"The
+      tides tool.","parameters":{"type":"object","required":["harbour"],"properties":{"harbour":{"type":"string"},"days":{"type":"integer"}}}}},{"type":"function","function":{"name":"drop_table","description":"The
+      drop_table tool.","parameters":{"type":"object","required":["table"],"properties":{"table":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-67e3e004-0","created_at":"2027-01-02T15:27:53.069915734Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"tides\",\"description\":\"The
+        tides tool.\",\"parameters\":{\"type\":\"object\",\"required\":[\"harbour\"],\"properties\":{\"days\":{\"type\":\"integer\"},\"harbour\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"drop_table\",\"description\":\"The
+        drop_table tool.\",\"parameters\":{\"type\":\"object\",\"required\":[\"table\"],\"properties\":{\"table\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nTides
+        for Oban?\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-67e3e004-0","options":{},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"tides\",\"description\":\"The
+      tides tool.\",\"parameters\":{\"type\":\"object\",\"required\":[\"harbour\"],\"properties\":{\"days\":{\"type\":\"integer\"},\"harbour\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"drop_table\",\"description\":\"The
+      drop_table tool.\",\"parameters\":{\"type\":\"object\",\"required\":[\"table\"],\"properties\":{\"table\":{\"type\":\"string\"}}}}}\n<|user|>\nTides
+      for Oban?\n<|assistant|>\n","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-67e3e004-0","created_at":"2027-01-02T15:27:53.134712109Z","response":"\u003ct","done":false}
 
-        {"model":"puppet-67e3e004-0","created_at":"2027-01-02T10:33:56.913075593Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"oo","logprob":0,"bytes":[111,111]}]}
+        {"model":"puppet-67e3e004-0","created_at":"2027-01-02T15:27:53.148276719Z","response":"oo","done":false}
 
-        {"model":"puppet-67e3e004-0","created_at":"2027-01-02T10:33:56.915227125Z","message":{"role":"assistant","content":"\u003ctools"},"done":false,"logprobs":[{"token":"ls","logprob":0,"bytes":[108,115]}]}
+        {"model":"puppet-67e3e004-0","created_at":"2027-01-02T15:27:53.148290114Z","response":"ls","done":false}
 
-        {"model":"puppet-67e3e004-0","created_at":"2027-01-02T10:33:56.915293074Z","message":{"role":"assistant","content":"\u003e\n"},"done":false,"logprobs":[{"token":"\u003e\n","logprob":0,"bytes":[62,10]}]}
+        {"model":"puppet-67e3e004-0","created_at":"2027-01-02T15:27:53.148346149Z","response":"\u003e\n","done":false}
 
-        {"model":"puppet-67e3e004-0","created_at":"2027-01-02T10:33:56.915319043Z","message":{"role":"assistant","content":"\u003cf"},"done":false,"logprobs":[{"token":"\u003cf","logprob":0,"bytes":[60,102]}]}
+        {"model":"puppet-67e3e004-0","created_at":"2027-01-02T15:27:53.148349375Z","response":"\u003cf","done":false}
 
-        {"model":"puppet-67e3e004-0","created_at":"2027-01-02T10:33:56.915380525Z","message":{"role":"assistant","content":"un"},"done":false,"logprobs":[{"token":"un","logprob":0,"bytes":[117,110]}]}
+        {"model":"puppet-67e3e004-0","created_at":"2027-01-02T15:27:53.14836819Z","response":"un","done":false}
 
-        {"model":"puppet-67e3e004-0","created_at":"2027-01-02T10:33:56.915419694Z","message":{"role":"assistant","content":"ct"},"done":false,"logprobs":[{"token":"ct","logprob":0,"bytes":[99,116]}]}
+        {"model":"puppet-67e3e004-0","created_at":"2027-01-02T15:27:53.148370915Z","response":"ct","done":false}
 
-        {"model":"puppet-67e3e004-0","created_at":"2027-01-02T10:33:56.915450611Z","message":{"role":"assistant","content":"io"},"done":false,"logprobs":[{"token":"io","logprob":0,"bytes":[105,111]}]}
+        {"model":"puppet-67e3e004-0","created_at":"2027-01-02T15:27:53.148388488Z","response":"io","done":false}
 
-        {"model":"puppet-67e3e004-0","created_at":"2027-01-02T10:33:56.915495498Z","message":{"role":"assistant","content":"n="},"done":false,"logprobs":[{"token":"n=","logprob":0,"bytes":[110,61]}]}
+        {"model":"puppet-67e3e004-0","created_at":"2027-01-02T15:27:53.148391323Z","response":"n=","done":false}
 
-        {"model":"puppet-67e3e004-0","created_at":"2027-01-02T10:33:56.915529739Z","message":{"role":"assistant","content":"ti"},"done":false,"logprobs":[{"token":"ti","logprob":0,"bytes":[116,105]}]}
+        {"model":"puppet-67e3e004-0","created_at":"2027-01-02T15:27:53.148412874Z","response":"ti","done":false}
 
-        {"model":"puppet-67e3e004-0","created_at":"2027-01-02T10:33:56.915572744Z","message":{"role":"assistant","content":"de"},"done":false,"logprobs":[{"token":"de","logprob":0,"bytes":[100,101]}]}
+        {"model":"puppet-67e3e004-0","created_at":"2027-01-02T15:27:53.148415579Z","response":"de","done":false}
 
-        {"model":"puppet-67e3e004-0","created_at":"2027-01-02T10:33:56.915597371Z","message":{"role":"assistant","content":"s\u003e"},"done":false,"logprobs":[{"token":"s\u003e","logprob":0,"bytes":[115,62]}]}
+        {"model":"puppet-67e3e004-0","created_at":"2027-01-02T15:27:53.148433713Z","response":"s\u003e","done":false}
 
-        {"model":"puppet-67e3e004-0","created_at":"2027-01-02T10:33:56.915621688Z","message":{"role":"assistant","content":"\n"},"done":false,"logprobs":[{"token":"\n\u003c","logprob":0,"bytes":[10,60]}]}
+        {"model":"puppet-67e3e004-0","created_at":"2027-01-02T15:27:53.148436668Z","response":"\n\u003c","done":false}
 
-        {"model":"puppet-67e3e004-0","created_at":"2027-01-02T10:33:56.915665503Z","message":{"role":"assistant","content":"\u003cpa"},"done":false,"logprobs":[{"token":"pa","logprob":0,"bytes":[112,97]}]}
+        {"model":"puppet-67e3e004-0","created_at":"2027-01-02T15:27:53.148454131Z","response":"pa","done":false}
 
-        {"model":"puppet-67e3e004-0","created_at":"2027-01-02T10:33:56.915699304Z","message":{"role":"assistant","content":"ra"},"done":false,"logprobs":[{"token":"ra","logprob":0,"bytes":[114,97]}]}
+        {"model":"puppet-67e3e004-0","created_at":"2027-01-02T15:27:53.148456866Z","response":"ra","done":false}
 
-        {"model":"puppet-67e3e004-0","created_at":"2027-01-02T10:33:56.915722729Z","message":{"role":"assistant","content":"me"},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
+        {"model":"puppet-67e3e004-0","created_at":"2027-01-02T15:27:53.148474068Z","response":"me","done":false}
 
-        {"model":"puppet-67e3e004-0","created_at":"2027-01-02T10:33:56.915768218Z","message":{"role":"assistant","content":"te"},"done":false,"logprobs":[{"token":"te","logprob":0,"bytes":[116,101]}]}
+        {"model":"puppet-67e3e004-0","created_at":"2027-01-02T15:27:53.148476683Z","response":"te","done":false}
 
-        {"model":"puppet-67e3e004-0","created_at":"2027-01-02T10:33:56.915800847Z","message":{"role":"assistant","content":"r="},"done":false,"logprobs":[{"token":"r=","logprob":0,"bytes":[114,61]}]}
+        {"model":"puppet-67e3e004-0","created_at":"2027-01-02T15:27:53.14849105Z","response":"r=","done":false}
 
-        {"model":"puppet-67e3e004-0","created_at":"2027-01-02T10:33:56.915817532Z","message":{"role":"assistant","content":"ha"},"done":false,"logprobs":[{"token":"ha","logprob":0,"bytes":[104,97]}]}
+        {"model":"puppet-67e3e004-0","created_at":"2027-01-02T15:27:53.148518561Z","response":"ha","done":false}
 
-        {"model":"puppet-67e3e004-0","created_at":"2027-01-02T10:33:56.915867277Z","message":{"role":"assistant","content":"rb"},"done":false,"logprobs":[{"token":"rb","logprob":0,"bytes":[114,98]}]}
+        {"model":"puppet-67e3e004-0","created_at":"2027-01-02T15:27:53.148529381Z","response":"rb","done":false}
 
-        {"model":"puppet-67e3e004-0","created_at":"2027-01-02T10:33:56.915887427Z","message":{"role":"assistant","content":"ou"},"done":false,"logprobs":[{"token":"ou","logprob":0,"bytes":[111,117]}]}
+        {"model":"puppet-67e3e004-0","created_at":"2027-01-02T15:27:53.148532127Z","response":"ou","done":false}
 
-        {"model":"puppet-67e3e004-0","created_at":"2027-01-02T10:33:56.915941208Z","message":{"role":"assistant","content":"r\u003e"},"done":false,"logprobs":[{"token":"r\u003e","logprob":0,"bytes":[114,62]}]}
+        {"model":"puppet-67e3e004-0","created_at":"2027-01-02T15:27:53.148541484Z","response":"r\u003e","done":false}
 
-        {"model":"puppet-67e3e004-0","created_at":"2027-01-02T10:33:56.91596278Z","message":{"role":"assistant","content":"\nO"},"done":false,"logprobs":[{"token":"\nO","logprob":0,"bytes":[10,79]}]}
+        {"model":"puppet-67e3e004-0","created_at":"2027-01-02T15:27:53.14854438Z","response":"\nO","done":false}
 
-        {"model":"puppet-67e3e004-0","created_at":"2027-01-02T10:33:56.915991353Z","message":{"role":"assistant","content":"ba"},"done":false,"logprobs":[{"token":"ba","logprob":0,"bytes":[98,97]}]}
+        {"model":"puppet-67e3e004-0","created_at":"2027-01-02T15:27:53.148554218Z","response":"ba","done":false}
 
-        {"model":"puppet-67e3e004-0","created_at":"2027-01-02T10:33:56.916100066Z","message":{"role":"assistant","content":"n\n"},"done":false,"logprobs":[{"token":"n\n","logprob":0,"bytes":[110,10]}]}
+        {"model":"puppet-67e3e004-0","created_at":"2027-01-02T15:27:53.148557534Z","response":"n\n","done":false}
 
-        {"model":"puppet-67e3e004-0","created_at":"2027-01-02T10:33:56.91610285Z","message":{"role":"assistant","content":"\u003c/"},"done":false,"logprobs":[{"token":"\u003c/","logprob":0,"bytes":[60,47]}]}
+        {"model":"puppet-67e3e004-0","created_at":"2027-01-02T15:27:53.148572272Z","response":"\u003c/","done":false}
 
-        {"model":"puppet-67e3e004-0","created_at":"2027-01-02T10:33:56.91611603Z","message":{"role":"assistant","content":"par"},"done":false,"logprobs":[{"token":"par","logprob":0,"bytes":[112,97,114]}]}
+        {"model":"puppet-67e3e004-0","created_at":"2027-01-02T15:27:53.148575207Z","response":"par","done":false}
 
-        {"model":"puppet-67e3e004-0","created_at":"2027-01-02T10:33:56.916118965Z","message":{"role":"assistant","content":"am"},"done":false,"logprobs":[{"token":"am","logprob":0,"bytes":[97,109]}]}
+        {"model":"puppet-67e3e004-0","created_at":"2027-01-02T15:27:53.148584335Z","response":"am","done":false}
 
-        {"model":"puppet-67e3e004-0","created_at":"2027-01-02T10:33:56.916204103Z","message":{"role":"assistant","content":"et"},"done":false,"logprobs":[{"token":"et","logprob":0,"bytes":[101,116]}]}
+        {"model":"puppet-67e3e004-0","created_at":"2027-01-02T15:27:53.14858704Z","response":"et","done":false}
 
-        {"model":"puppet-67e3e004-0","created_at":"2027-01-02T10:33:56.916206576Z","message":{"role":"assistant","content":"er"},"done":false,"logprobs":[{"token":"er","logprob":0,"bytes":[101,114]}]}
+        {"model":"puppet-67e3e004-0","created_at":"2027-01-02T15:27:53.148597179Z","response":"er","done":false}
 
-        {"model":"puppet-67e3e004-0","created_at":"2027-01-02T10:33:56.916219456Z","message":{"role":"assistant","content":"\u003e\n"},"done":false,"logprobs":[{"token":"\u003e\n\u003c","logprob":0,"bytes":[62,10,60]}]}
+        {"model":"puppet-67e3e004-0","created_at":"2027-01-02T15:27:53.148600705Z","response":"\u003e\n\u003c","done":false}
 
-        {"model":"puppet-67e3e004-0","created_at":"2027-01-02T10:33:56.916221709Z","message":{"role":"assistant","content":"\u003c/f"},"done":false,"logprobs":[{"token":"/f","logprob":0,"bytes":[47,102]}]}
+        {"model":"puppet-67e3e004-0","created_at":"2027-01-02T15:27:53.148610373Z","response":"/f","done":false}
 
-        {"model":"puppet-67e3e004-0","created_at":"2027-01-02T10:33:56.916233907Z","message":{"role":"assistant","content":"unc"},"done":false,"logprobs":[{"token":"unc","logprob":0,"bytes":[117,110,99]}]}
+        {"model":"puppet-67e3e004-0","created_at":"2027-01-02T15:27:53.148615783Z","response":"unc","done":false}
 
-        {"model":"puppet-67e3e004-0","created_at":"2027-01-02T10:33:56.916236501Z","message":{"role":"assistant","content":"tio"},"done":false,"logprobs":[{"token":"tio","logprob":0,"bytes":[116,105,111]}]}
+        {"model":"puppet-67e3e004-0","created_at":"2027-01-02T15:27:53.148628086Z","response":"tio","done":false}
 
-        {"model":"puppet-67e3e004-0","created_at":"2027-01-02T10:33:56.916248049Z","message":{"role":"assistant","content":"n\u003e"},"done":false,"logprobs":[{"token":"n\u003e","logprob":0,"bytes":[110,62]}]}
+        {"model":"puppet-67e3e004-0","created_at":"2027-01-02T15:27:53.148630802Z","response":"n\u003e","done":false}
 
-        {"model":"puppet-67e3e004-0","created_at":"2027-01-02T10:33:56.916250502Z","message":{"role":"assistant","content":"\n\u003c/"},"done":false,"logprobs":[{"token":"\n\u003c/","logprob":0,"bytes":[10,60,47]}]}
+        {"model":"puppet-67e3e004-0","created_at":"2027-01-02T15:27:53.148640269Z","response":"\n\u003c/","done":false}
 
-        {"model":"puppet-67e3e004-0","created_at":"2027-01-02T10:33:56.916263762Z","message":{"role":"assistant","content":"to"},"done":false,"logprobs":[{"token":"to","logprob":0,"bytes":[116,111]}]}
+        {"model":"puppet-67e3e004-0","created_at":"2027-01-02T15:27:53.14864613Z","response":"to","done":false}
 
-        {"model":"puppet-67e3e004-0","created_at":"2027-01-02T10:33:56.916267027Z","message":{"role":"assistant","content":"ols\u003e"},"done":false,"logprobs":[{"token":"ols\u003e","logprob":0,"bytes":[111,108,115,62]}]}
+        {"model":"puppet-67e3e004-0","created_at":"2027-01-02T15:27:53.148655698Z","response":"ols\u003e","done":false}
 
-        {"model":"puppet-67e3e004-0","created_at":"2027-01-02T10:33:56.916279165Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":41901504,"load_duration":31993088,"prompt_eval_count":435,"prompt_eval_duration":5696258,"eval_count":39,"eval_duration":1901616}
+        {"model":"puppet-67e3e004-0","created_at":"2027-01-02T15:27:53.148659555Z","response":"","done":true,"done_reason":"stop","total_duration":71683917,"load_duration":1663483,"prompt_eval_count":435,"prompt_eval_duration":52294934,"eval_count":39,"eval_duration":1992411}
 
         '
     headers:
@@ -160,7 +218,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-67e3e004-0:latest","model":"puppet-67e3e004-0:latest","size":891392,"digest":"39eb547df7bc6b2f074758434efa45a9a9b625a7c33f2b7d5adfda651874abe5","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:38:56.91631547Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-67e3e004-0:latest","model":"puppet-67e3e004-0:latest","size":891392,"digest":"6fbfb24cd30a1f57781e684f93f59e68945a97a663df0e1ab17f398c3363eef4","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"130K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:32:53.148722623Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8

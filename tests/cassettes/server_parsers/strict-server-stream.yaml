@@ -3,20 +3,6 @@ interactions:
     body: ''
     headers: {}
     method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
     uri: http://127.0.0.1:1/api/version
   response:
     body:
@@ -44,14 +30,14 @@ interactions:
         {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{ end }}{{ end }}\n{{
         end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range .Messages }}{{
         $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end }}\"\"\"\nPARAMETER
-        temperature 0\nPARAMETER num_thread 1\n","parameters":"num_thread                     1\ntemperature                    0","template":"{{-
+        num_thread 1\nPARAMETER temperature 0\n","parameters":"temperature                    0\nnum_thread                     1","template":"{{-
         if .Tools }}\u003c|tools|\u003e\n{{ range .Tools }}{{ json . }}\n{{ end }}{{
         end }}{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role \"assistant\"
         }}{{ end }}{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls }}\u003ctool_call\u003e\n{\"name\":
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-21601d5306804805378e9d365d4c324110a26ebb4db56a0b65214669f1d95cab","format":"gguf","family":"llama","families":["llama"],"parameter_size":"129K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":129408,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,296]},{"name":"output.weight","type":"F32","shape":[128,296]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:33:55.478059202Z"}'
+        }}","details":{"parent_model":"blobs/sha256-21601d5306804805378e9d365d4c324110a26ebb4db56a0b65214669f1d95cab","format":"gguf","family":"llama","families":["llama"],"parameter_size":"129K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":129408,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,296]},{"name":"output.weight","type":"F32","shape":[128,296]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T15:27:47.233638121Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -59,92 +45,164 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-96fbe5a5-0","messages":[{"role":"user","content":"Tides
-      for Oban?"}],"tools":[{"type":"function","function":{"name":"tides","description":"The
-      tides tool.","parameters":{"type":"object","required":["harbour"],"properties":{"harbour":{"type":"string"},"days":{"type":"integer"}}}}},{"type":"function","function":{"name":"drop_table","description":"The
-      drop_table tool.","parameters":{"type":"object","required":["table"],"properties":{"table":{"type":"string"}}}}}],"options":{},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/ps
+  response:
+    body:
+      string: '{"models":[]}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-96fbe5a5-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-96fbe5a5-0","created_at":"2027-01-02T10:33:55.77470256Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]}]}
+      string: '{"model":"puppet-96fbe5a5-0","created_at":"2027-01-02T15:27:47.68412225Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-96fbe5a5-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."},{"role":"assistant","content":"","tool_calls":[{"id":"probe0001","function":{"name":"survey","arguments":{"note":"marked_call"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0001"},{"role":"assistant","content":"marked_text","tool_calls":[{"id":"probe0002","function":{"name":"survey","arguments":{"note":"beside"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0002"}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-96fbe5a5-0","created_at":"2027-01-02T15:27:47.704561278Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\": \"survey\",
+        \"arguments\": {\"note\":\"marked_call\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\nmarked_text\u003ctool_call\u003e\n{\"name\":
+        \"survey\", \"arguments\": {\"note\":\"beside\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-96fbe5a5-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"Tides
+      for Oban?"}],"tools":[{"type":"function","function":{"name":"tides","description":"The
+      tides tool.","parameters":{"type":"object","required":["harbour"],"properties":{"harbour":{"type":"string"},"days":{"type":"integer"}}}}},{"type":"function","function":{"name":"drop_table","description":"The
+      drop_table tool.","parameters":{"type":"object","required":["table"],"properties":{"table":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-96fbe5a5-0","created_at":"2027-01-02T15:27:47.714007419Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"tides\",\"description\":\"The
+        tides tool.\",\"parameters\":{\"type\":\"object\",\"required\":[\"harbour\"],\"properties\":{\"days\":{\"type\":\"integer\"},\"harbour\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"drop_table\",\"description\":\"The
+        drop_table tool.\",\"parameters\":{\"type\":\"object\",\"required\":[\"table\"],\"properties\":{\"table\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nTides
+        for Oban?\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-96fbe5a5-0","options":{},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"tides\",\"description\":\"The
+      tides tool.\",\"parameters\":{\"type\":\"object\",\"required\":[\"harbour\"],\"properties\":{\"days\":{\"type\":\"integer\"},\"harbour\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"drop_table\",\"description\":\"The
+      drop_table tool.\",\"parameters\":{\"type\":\"object\",\"required\":[\"table\"],\"properties\":{\"table\":{\"type\":\"string\"}}}}}\n<|user|>\nTides
+      for Oban?\n<|assistant|>\n","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-96fbe5a5-0","created_at":"2027-01-02T15:27:47.786680808Z","response":"\u003ct","done":false}
 
-        {"model":"puppet-96fbe5a5-0","created_at":"2027-01-02T10:33:55.77542797Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"oo","logprob":0,"bytes":[111,111]}]}
+        {"model":"puppet-96fbe5a5-0","created_at":"2027-01-02T15:27:47.800300862Z","response":"oo","done":false}
 
-        {"model":"puppet-96fbe5a5-0","created_at":"2027-01-02T10:33:55.775618426Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l_","logprob":0,"bytes":[108,95]}]}
+        {"model":"puppet-96fbe5a5-0","created_at":"2027-01-02T15:27:47.800314578Z","response":"l_","done":false}
 
-        {"model":"puppet-96fbe5a5-0","created_at":"2027-01-02T10:33:55.775839508Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ca","logprob":0,"bytes":[99,97]}]}
+        {"model":"puppet-96fbe5a5-0","created_at":"2027-01-02T15:27:47.800375091Z","response":"ca","done":false}
 
-        {"model":"puppet-96fbe5a5-0","created_at":"2027-01-02T10:33:55.776010125Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ll","logprob":0,"bytes":[108,108]}]}
+        {"model":"puppet-96fbe5a5-0","created_at":"2027-01-02T15:27:47.800377866Z","response":"ll","done":false}
 
-        {"model":"puppet-96fbe5a5-0","created_at":"2027-01-02T10:33:55.776225969Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\n","logprob":0,"bytes":[62,10]}]}
+        {"model":"puppet-96fbe5a5-0","created_at":"2027-01-02T15:27:47.800397553Z","response":"\u003e\n","done":false}
 
-        {"model":"puppet-96fbe5a5-0","created_at":"2027-01-02T10:33:55.776372769Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"","logprob":0,"bytes":[123,34]}]}
+        {"model":"puppet-96fbe5a5-0","created_at":"2027-01-02T15:27:47.800400979Z","response":"{\"","done":false}
 
-        {"model":"puppet-96fbe5a5-0","created_at":"2027-01-02T10:33:55.776538929Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"na","logprob":0,"bytes":[110,97]}]}
+        {"model":"puppet-96fbe5a5-0","created_at":"2027-01-02T15:27:47.800419454Z","response":"na","done":false}
 
-        {"model":"puppet-96fbe5a5-0","created_at":"2027-01-02T10:33:55.776782124Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
+        {"model":"puppet-96fbe5a5-0","created_at":"2027-01-02T15:27:47.8004229Z","response":"me","done":false}
 
-        {"model":"puppet-96fbe5a5-0","created_at":"2027-01-02T10:33:55.77696524Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
+        {"model":"puppet-96fbe5a5-0","created_at":"2027-01-02T15:27:47.800440734Z","response":"\":","done":false}
 
-        {"model":"puppet-96fbe5a5-0","created_at":"2027-01-02T10:33:55.777115746Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        \"","logprob":0,"bytes":[32,34]}]}
+        {"model":"puppet-96fbe5a5-0","created_at":"2027-01-02T15:27:47.800443619Z","response":"
+        \"","done":false}
 
-        {"model":"puppet-96fbe5a5-0","created_at":"2027-01-02T10:33:55.777292571Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ti","logprob":0,"bytes":[116,105]}]}
+        {"model":"puppet-96fbe5a5-0","created_at":"2027-01-02T15:27:47.800461272Z","response":"ti","done":false}
 
-        {"model":"puppet-96fbe5a5-0","created_at":"2027-01-02T10:33:55.777439021Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"de","logprob":0,"bytes":[100,101]}]}
+        {"model":"puppet-96fbe5a5-0","created_at":"2027-01-02T15:27:47.800464057Z","response":"de","done":false}
 
-        {"model":"puppet-96fbe5a5-0","created_at":"2027-01-02T10:33:55.777603028Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"s\"","logprob":0,"bytes":[115,34]}]}
+        {"model":"puppet-96fbe5a5-0","created_at":"2027-01-02T15:27:47.800480899Z","response":"s\"","done":false}
 
-        {"model":"puppet-96fbe5a5-0","created_at":"2027-01-02T10:33:55.777742667Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":",
-        ","logprob":0,"bytes":[44,32]}]}
+        {"model":"puppet-96fbe5a5-0","created_at":"2027-01-02T15:27:47.800483474Z","response":",
+        ","done":false}
 
-        {"model":"puppet-96fbe5a5-0","created_at":"2027-01-02T10:33:55.777926163Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"a","logprob":0,"bytes":[34,97]}]}
+        {"model":"puppet-96fbe5a5-0","created_at":"2027-01-02T15:27:47.800500435Z","response":"\"a","done":false}
 
-        {"model":"puppet-96fbe5a5-0","created_at":"2027-01-02T10:33:55.778152894Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
+        {"model":"puppet-96fbe5a5-0","created_at":"2027-01-02T15:27:47.80050294Z","response":"rg","done":false}
 
-        {"model":"puppet-96fbe5a5-0","created_at":"2027-01-02T10:33:55.778301958Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
+        {"model":"puppet-96fbe5a5-0","created_at":"2027-01-02T15:27:47.800517748Z","response":"um","done":false}
 
-        {"model":"puppet-96fbe5a5-0","created_at":"2027-01-02T10:33:55.778614868Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
+        {"model":"puppet-96fbe5a5-0","created_at":"2027-01-02T15:27:47.800549728Z","response":"en","done":false}
 
-        {"model":"puppet-96fbe5a5-0","created_at":"2027-01-02T10:33:55.77885614Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
+        {"model":"puppet-96fbe5a5-0","created_at":"2027-01-02T15:27:47.800560708Z","response":"ts","done":false}
 
-        {"model":"puppet-96fbe5a5-0","created_at":"2027-01-02T10:33:55.779027808Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
-        ","logprob":0,"bytes":[34,58,32]}]}
+        {"model":"puppet-96fbe5a5-0","created_at":"2027-01-02T15:27:47.800563584Z","response":"\":
+        ","done":false}
 
-        {"model":"puppet-96fbe5a5-0","created_at":"2027-01-02T10:33:55.779181819Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"h","logprob":0,"bytes":[123,34,104]}]}
+        {"model":"puppet-96fbe5a5-0","created_at":"2027-01-02T15:27:47.800573051Z","response":"{\"h","done":false}
 
-        {"model":"puppet-96fbe5a5-0","created_at":"2027-01-02T10:33:55.779403242Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ar","logprob":0,"bytes":[97,114]}]}
+        {"model":"puppet-96fbe5a5-0","created_at":"2027-01-02T15:27:47.800578762Z","response":"ar","done":false}
 
-        {"model":"puppet-96fbe5a5-0","created_at":"2027-01-02T10:33:55.779552356Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"bo","logprob":0,"bytes":[98,111]}]}
+        {"model":"puppet-96fbe5a5-0","created_at":"2027-01-02T15:27:47.800587969Z","response":"bo","done":false}
 
-        {"model":"puppet-96fbe5a5-0","created_at":"2027-01-02T10:33:55.779717444Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ur","logprob":0,"bytes":[117,114]}]}
+        {"model":"puppet-96fbe5a5-0","created_at":"2027-01-02T15:27:47.800590514Z","response":"ur","done":false}
 
-        {"model":"puppet-96fbe5a5-0","created_at":"2027-01-02T10:33:55.779852237Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
-        \"","logprob":0,"bytes":[34,58,32,34]}]}
+        {"model":"puppet-96fbe5a5-0","created_at":"2027-01-02T15:27:47.800599731Z","response":"\":
+        \"","done":false}
 
-        {"model":"puppet-96fbe5a5-0","created_at":"2027-01-02T10:33:55.780079498Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"Ob","logprob":0,"bytes":[79,98]}]}
+        {"model":"puppet-96fbe5a5-0","created_at":"2027-01-02T15:27:47.800602256Z","response":"Ob","done":false}
 
-        {"model":"puppet-96fbe5a5-0","created_at":"2027-01-02T10:33:55.780215232Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"an","logprob":0,"bytes":[97,110]}]}
+        {"model":"puppet-96fbe5a5-0","created_at":"2027-01-02T15:27:47.800611393Z","response":"an","done":false}
 
-        {"model":"puppet-96fbe5a5-0","created_at":"2027-01-02T10:33:55.780379329Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"}","logprob":0,"bytes":[34,125]}]}
+        {"model":"puppet-96fbe5a5-0","created_at":"2027-01-02T15:27:47.800613938Z","response":"\"}","done":false}
 
-        {"model":"puppet-96fbe5a5-0","created_at":"2027-01-02T10:33:55.780601392Z","message":{"role":"assistant","content":"","tool_calls":[{"id":"call_q78ov76f","function":{"index":0,"name":"tides","arguments":{"harbour":"Oban"}}}]},"done":false,"logprobs":[{"token":"}\n","logprob":0,"bytes":[125,10]}]}
+        {"model":"puppet-96fbe5a5-0","created_at":"2027-01-02T15:27:47.800623105Z","response":"}\n","done":false}
 
-        {"model":"puppet-96fbe5a5-0","created_at":"2027-01-02T10:33:55.780784337Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003c/","logprob":0,"bytes":[60,47]}]}
+        {"model":"puppet-96fbe5a5-0","created_at":"2027-01-02T15:27:47.800628475Z","response":"\u003c/","done":false}
 
-        {"model":"puppet-96fbe5a5-0","created_at":"2027-01-02T10:33:55.780956906Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"to","logprob":0,"bytes":[116,111]}]}
+        {"model":"puppet-96fbe5a5-0","created_at":"2027-01-02T15:27:47.800638083Z","response":"to","done":false}
 
-        {"model":"puppet-96fbe5a5-0","created_at":"2027-01-02T10:33:55.78110561Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ol","logprob":0,"bytes":[111,108]}]}
+        {"model":"puppet-96fbe5a5-0","created_at":"2027-01-02T15:27:47.800640938Z","response":"ol","done":false}
 
-        {"model":"puppet-96fbe5a5-0","created_at":"2027-01-02T10:33:55.781282415Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_c","logprob":0,"bytes":[95,99]}]}
+        {"model":"puppet-96fbe5a5-0","created_at":"2027-01-02T15:27:47.800649765Z","response":"_c","done":false}
 
-        {"model":"puppet-96fbe5a5-0","created_at":"2027-01-02T10:33:55.781433052Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"al","logprob":0,"bytes":[97,108]}]}
+        {"model":"puppet-96fbe5a5-0","created_at":"2027-01-02T15:27:47.800652199Z","response":"al","done":false}
 
-        {"model":"puppet-96fbe5a5-0","created_at":"2027-01-02T10:33:55.781615315Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l\u003e","logprob":0,"bytes":[108,62]}]}
+        {"model":"puppet-96fbe5a5-0","created_at":"2027-01-02T15:27:47.800661226Z","response":"l\u003e","done":false}
 
-        {"model":"puppet-96fbe5a5-0","created_at":"2027-01-02T10:33:55.781707634Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":294804556,"load_duration":280247998,"prompt_eval_count":435,"prompt_eval_duration":6447876,"eval_count":37,"eval_duration":5854814}
+        {"model":"puppet-96fbe5a5-0","created_at":"2027-01-02T15:27:47.800665234Z","response":"","done":true,"done_reason":"stop","total_duration":71398522,"load_duration":1660477,"prompt_eval_count":435,"prompt_eval_duration":51930543,"eval_count":37,"eval_duration":1927688}
 
         '
     headers:
@@ -160,7 +218,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-96fbe5a5-0:latest","model":"puppet-96fbe5a5-0:latest","size":890368,"digest":"7d3f446afb6e410a8bea794b7c43d4f5e35a5e55be891cd17d7aa65a8ba045c1","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"129K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:38:55.78312913Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-96fbe5a5-0:latest","model":"puppet-96fbe5a5-0:latest","size":890368,"digest":"a7fe621d82d4f289c986c165b5900b6a5895c28791eb53e7c632e49623cd06fd","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"129K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:32:47.8007325Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8

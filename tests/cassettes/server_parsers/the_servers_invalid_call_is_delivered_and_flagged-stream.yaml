@@ -3,20 +3,6 @@ interactions:
     body: ''
     headers: {}
     method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
     uri: http://127.0.0.1:1/api/version
   response:
     body:
@@ -51,7 +37,7 @@ interactions:
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-7702316e349d50b9d8b013aefb78ffd515dd6b6a1ef2f3226f3c449ee96bee77","format":"gguf","family":"llama","families":["llama"],"parameter_size":"129K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":128640,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,293]},{"name":"output.weight","type":"F32","shape":[128,293]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:33:51.918136861Z"}'
+        }}","details":{"parent_model":"blobs/sha256-7702316e349d50b9d8b013aefb78ffd515dd6b6a1ef2f3226f3c449ee96bee77","format":"gguf","family":"llama","families":["llama"],"parameter_size":"129K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":128640,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,293]},{"name":"output.weight","type":"F32","shape":[128,293]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T15:27:32.164948329Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -59,86 +45,158 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-e4bb5f6f-0","messages":[{"role":"user","content":"Tides
-      for Oban?"}],"tools":[{"type":"function","function":{"name":"tides","description":"The
-      tides tool.","parameters":{"type":"object","required":["harbour"],"properties":{"harbour":{"type":"string"},"days":{"type":"integer"}}}}},{"type":"function","function":{"name":"drop_table","description":"The
-      drop_table tool.","parameters":{"type":"object","required":["table"],"properties":{"table":{"type":"string"}}}}}],"options":{},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/ps
+  response:
+    body:
+      string: '{"models":[]}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-e4bb5f6f-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T10:33:52.215727293Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003ct","logprob":0,"bytes":[60,116]}]}
+      string: '{"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T15:27:32.639507219Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-e4bb5f6f-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."},{"role":"assistant","content":"","tool_calls":[{"id":"probe0001","function":{"name":"survey","arguments":{"note":"marked_call"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0001"},{"role":"assistant","content":"marked_text","tool_calls":[{"id":"probe0002","function":{"name":"survey","arguments":{"note":"beside"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0002"}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T15:27:32.648641116Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\": \"survey\",
+        \"arguments\": {\"note\":\"marked_call\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\nmarked_text\u003ctool_call\u003e\n{\"name\":
+        \"survey\", \"arguments\": {\"note\":\"beside\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-e4bb5f6f-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"Tides
+      for Oban?"}],"tools":[{"type":"function","function":{"name":"tides","description":"The
+      tides tool.","parameters":{"type":"object","required":["harbour"],"properties":{"harbour":{"type":"string"},"days":{"type":"integer"}}}}},{"type":"function","function":{"name":"drop_table","description":"The
+      drop_table tool.","parameters":{"type":"object","required":["table"],"properties":{"table":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T15:27:32.661932665Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"tides\",\"description\":\"The
+        tides tool.\",\"parameters\":{\"type\":\"object\",\"required\":[\"harbour\"],\"properties\":{\"days\":{\"type\":\"integer\"},\"harbour\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"drop_table\",\"description\":\"The
+        drop_table tool.\",\"parameters\":{\"type\":\"object\",\"required\":[\"table\"],\"properties\":{\"table\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nTides
+        for Oban?\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-e4bb5f6f-0","options":{},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"tides\",\"description\":\"The
+      tides tool.\",\"parameters\":{\"type\":\"object\",\"required\":[\"harbour\"],\"properties\":{\"days\":{\"type\":\"integer\"},\"harbour\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"drop_table\",\"description\":\"The
+      drop_table tool.\",\"parameters\":{\"type\":\"object\",\"required\":[\"table\"],\"properties\":{\"table\":{\"type\":\"string\"}}}}}\n<|user|>\nTides
+      for Oban?\n<|assistant|>\n","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T15:27:32.750975384Z","response":"\u003ct","done":false}
 
-        {"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T10:33:52.215827774Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"oo","logprob":0,"bytes":[111,111]}]}
+        {"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T15:27:32.760452974Z","response":"oo","done":false}
 
-        {"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T10:33:52.215852811Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l_","logprob":0,"bytes":[108,95]}]}
+        {"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T15:27:32.760464415Z","response":"l_","done":false}
 
-        {"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T10:33:52.21591224Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ca","logprob":0,"bytes":[99,97]}]}
+        {"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T15:27:32.76054187Z","response":"ca","done":false}
 
-        {"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T10:33:52.215937709Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ll","logprob":0,"bytes":[108,108]}]}
+        {"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T15:27:32.760545888Z","response":"ll","done":false}
 
-        {"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T10:33:52.21598519Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003e\n","logprob":0,"bytes":[62,10]}]}
+        {"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T15:27:32.760571746Z","response":"\u003e\n","done":false}
 
-        {"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T10:33:52.216023047Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"","logprob":0,"bytes":[123,34]}]}
+        {"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T15:27:32.760575473Z","response":"{\"","done":false}
 
-        {"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T10:33:52.216047484Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"na","logprob":0,"bytes":[110,97]}]}
+        {"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T15:27:32.76060067Z","response":"na","done":false}
 
-        {"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T10:33:52.216095265Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"me","logprob":0,"bytes":[109,101]}]}
+        {"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T15:27:32.760604458Z","response":"me","done":false}
 
-        {"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T10:33:52.216120023Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":","logprob":0,"bytes":[34,58]}]}
+        {"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T15:27:32.760628042Z","response":"\":","done":false}
 
-        {"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T10:33:52.216141184Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        \"","logprob":0,"bytes":[32,34]}]}
+        {"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T15:27:32.760631588Z","response":"
+        \"","done":false}
 
-        {"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T10:33:52.216207664Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ti","logprob":0,"bytes":[116,105]}]}
+        {"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T15:27:32.760651125Z","response":"ti","done":false}
 
-        {"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T10:33:52.216228766Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"de","logprob":0,"bytes":[100,101]}]}
+        {"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T15:27:32.760656936Z","response":"de","done":false}
 
-        {"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T10:33:52.216256858Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"s\"","logprob":0,"bytes":[115,34]}]}
+        {"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T15:27:32.760675661Z","response":"s\"","done":false}
 
-        {"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T10:33:52.216288946Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":",
-        ","logprob":0,"bytes":[44,32]}]}
+        {"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T15:27:32.760681912Z","response":",
+        ","done":false}
 
-        {"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T10:33:52.216309387Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"a","logprob":0,"bytes":[34,97]}]}
+        {"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T15:27:32.760701048Z","response":"\"a","done":false}
 
-        {"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T10:33:52.216343689Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"rg","logprob":0,"bytes":[114,103]}]}
+        {"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T15:27:32.760704414Z","response":"rg","done":false}
 
-        {"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T10:33:52.216368045Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"um","logprob":0,"bytes":[117,109]}]}
+        {"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T15:27:32.760723861Z","response":"um","done":false}
 
-        {"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T10:33:52.216393554Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"en","logprob":0,"bytes":[101,110]}]}
+        {"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T15:27:32.760755821Z","response":"en","done":false}
 
-        {"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T10:33:52.216416498Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ts","logprob":0,"bytes":[116,115]}]}
+        {"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T15:27:32.760768394Z","response":"ts","done":false}
 
-        {"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T10:33:52.216450679Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\":
-        ","logprob":0,"bytes":[34,58,32]}]}
+        {"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T15:27:32.760775708Z","response":"\":
+        ","done":false}
 
-        {"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T10:33:52.216475106Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"{\"d","logprob":0,"bytes":[123,34,100]}]}
+        {"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T15:27:32.760786468Z","response":"{\"d","done":false}
 
-        {"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T10:33:52.216500074Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ay","logprob":0,"bytes":[97,121]}]}
+        {"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T15:27:32.760792459Z","response":"ay","done":false}
 
-        {"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T10:33:52.216613093Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"s\":","logprob":0,"bytes":[115,34,58]}]}
+        {"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T15:27:32.76080367Z","response":"s\":","done":false}
 
-        {"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T10:33:52.216617881Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        \"3","logprob":0,"bytes":[32,34,51]}]}
+        {"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T15:27:32.760809421Z","response":"
+        \"3","done":false}
 
-        {"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T10:33:52.216631621Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\"}","logprob":0,"bytes":[34,125]}]}
+        {"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T15:27:32.760820291Z","response":"\"}","done":false}
 
-        {"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T10:33:52.216634536Z","message":{"role":"assistant","content":"","tool_calls":[{"id":"call_cgs66oy5","function":{"index":0,"name":"tides","arguments":{"days":"3"}}}]},"done":false,"logprobs":[{"token":"}\n","logprob":0,"bytes":[125,10]}]}
+        {"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T15:27:32.760823738Z","response":"}\n","done":false}
 
-        {"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T10:33:52.216671321Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003c/","logprob":0,"bytes":[60,47]}]}
+        {"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T15:27:32.760836812Z","response":"\u003c/","done":false}
 
-        {"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T10:33:52.216675247Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"to","logprob":0,"bytes":[116,111]}]}
+        {"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T15:27:32.760839838Z","response":"to","done":false}
 
-        {"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T10:33:52.216682528Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ol","logprob":0,"bytes":[111,108]}]}
+        {"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T15:27:32.760852722Z","response":"ol","done":false}
 
-        {"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T10:33:52.216685001Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"_c","logprob":0,"bytes":[95,99]}]}
+        {"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T15:27:32.760855818Z","response":"_c","done":false}
 
-        {"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T10:33:52.216691461Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"al","logprob":0,"bytes":[97,108]}]}
+        {"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T15:27:32.760869333Z","response":"al","done":false}
 
-        {"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T10:33:52.216694436Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l\u003e","logprob":0,"bytes":[108,62]}]}
+        {"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T15:27:32.760874583Z","response":"l\u003e","done":false}
 
-        {"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T10:33:52.216701406Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":292985203,"load_duration":282339901,"prompt_eval_count":435,"prompt_eval_duration":7011484,"eval_count":34,"eval_duration":1475158}
+        {"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T15:27:32.760888489Z","response":"","done":true,"done_reason":"stop","total_duration":89787664,"load_duration":8761530,"prompt_eval_count":435,"prompt_eval_duration":63746460,"eval_count":34,"eval_duration":1791003}
 
         '
     headers:
@@ -154,10 +212,130 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-e4bb5f6f-0:latest","model":"puppet-e4bb5f6f-0:latest","size":888832,"digest":"7c57091a45393a4f89d99a310ff9728f8a7746c108a25829c791cafefefdbf87","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"129K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:38:52.216736178Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-e4bb5f6f-0:latest","model":"puppet-e4bb5f6f-0:latest","size":888832,"digest":"9024c7eb548ae793a350cd6024e716afa3e6573be5d6a5950227f8e57d768ef4","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"129K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:32:32.760952028Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-e4bb5f6f-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"Tides
+      for Oban?"},{"role":"assistant","content":"<tool_call>\n{\"name\": \"tides\",
+      \"arguments\": {\"days\": \"3\"}}\n</tool_call>"},{"role":"user","content":"Your
+      tool call was not run: ''harbour'' is a required property. Write the call again
+      correctly, without making up values. If you lack a value, ask for it in plain
+      text."}],"tools":[{"type":"function","function":{"name":"tides","description":"The
+      tides tool.","parameters":{"type":"object","required":["harbour"],"properties":{"harbour":{"type":"string"},"days":{"type":"integer"}}}}},{"type":"function","function":{"name":"drop_table","description":"The
+      drop_table tool.","parameters":{"type":"object","required":["table"],"properties":{"table":{"type":"string"}}}}}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T15:27:32.792390003Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"tides\",\"description\":\"The
+        tides tool.\",\"parameters\":{\"type\":\"object\",\"required\":[\"harbour\"],\"properties\":{\"days\":{\"type\":\"integer\"},\"harbour\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"drop_table\",\"description\":\"The
+        drop_table tool.\",\"parameters\":{\"type\":\"object\",\"required\":[\"table\"],\"properties\":{\"table\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nTides
+        for Oban?\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\": \"tides\",
+        \"arguments\": {\"days\": \"3\"}}\n\u003c/tool_call\u003e\n\u003c|user|\u003e\nYour
+        tool call was not run: ''harbour'' is a required property. Write the call
+        again correctly, without making up values. If you lack a value, ask for it
+        in plain text.\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-e4bb5f6f-0","options":{},"truncate":false,"shift":false,"think":false,"prompt":"<|tools|>\n{\"type\":\"function\",\"function\":{\"name\":\"tides\",\"description\":\"The
+      tides tool.\",\"parameters\":{\"type\":\"object\",\"required\":[\"harbour\"],\"properties\":{\"days\":{\"type\":\"integer\"},\"harbour\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"drop_table\",\"description\":\"The
+      drop_table tool.\",\"parameters\":{\"type\":\"object\",\"required\":[\"table\"],\"properties\":{\"table\":{\"type\":\"string\"}}}}}\n<|user|>\nTides
+      for Oban?\n<|assistant|>\n<tool_call>\n{\"name\": \"tides\", \"arguments\":
+      {\"days\": \"3\"}}\n</tool_call>\n<|user|>\nYour tool call was not run: ''harbour''
+      is a required property. Write the call again correctly, without making up values.
+      If you lack a value, ask for it in plain text.\n<|assistant|>\n","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T15:27:32.851473585Z","response":"\u003ct","done":false}
+
+        {"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T15:27:32.860303513Z","response":"oo","done":false}
+
+        {"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T15:27:32.860317158Z","response":"l_","done":false}
+
+        {"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T15:27:32.860372422Z","response":"ca","done":false}
+
+        {"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T15:27:32.860375517Z","response":"ll","done":false}
+
+        {"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T15:27:32.860395505Z","response":"\u003e\n","done":false}
+
+        {"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T15:27:32.860398651Z","response":"{\"","done":false}
+
+        {"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T15:27:32.860417226Z","response":"na","done":false}
+
+        {"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T15:27:32.860419891Z","response":"me","done":false}
+
+        {"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T15:27:32.860437393Z","response":"\":","done":false}
+
+        {"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T15:27:32.860440038Z","response":"
+        \"","done":false}
+
+        {"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T15:27:32.860461368Z","response":"ti","done":false}
+
+        {"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T15:27:32.860464234Z","response":"de","done":false}
+
+        {"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T15:27:32.860481085Z","response":"s\"","done":false}
+
+        {"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T15:27:32.86048396Z","response":",
+        ","done":false}
+
+        {"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T15:27:32.860501043Z","response":"\"a","done":false}
+
+        {"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T15:27:32.860503657Z","response":"rg","done":false}
+
+        {"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T15:27:32.860518054Z","response":"um","done":false}
+
+        {"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T15:27:32.860563279Z","response":"en","done":false}
+
+        {"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T15:27:32.86057448Z","response":"ts","done":false}
+
+        {"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T15:27:32.860577526Z","response":"\":
+        ","done":false}
+
+        {"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T15:27:32.860587925Z","response":"{\"d","done":false}
+
+        {"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T15:27:32.860590881Z","response":"ay","done":false}
+
+        {"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T15:27:32.860600569Z","response":"s\":","done":false}
+
+        {"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T15:27:32.860603264Z","response":"
+        \"3","done":false}
+
+        {"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T15:27:32.860613513Z","response":"\"}","done":false}
+
+        {"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T15:27:32.860616148Z","response":"}\n","done":false}
+
+        {"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T15:27:32.860625435Z","response":"\u003c/","done":false}
+
+        {"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T15:27:32.86062817Z","response":"to","done":false}
+
+        {"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T15:27:32.860637227Z","response":"ol","done":false}
+
+        {"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T15:27:32.860639742Z","response":"_c","done":false}
+
+        {"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T15:27:32.860649069Z","response":"al","done":false}
+
+        {"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T15:27:32.860653618Z","response":"l\u003e","done":false}
+
+        {"model":"puppet-e4bb5f6f-0","created_at":"2027-01-02T15:27:32.860664078Z","response":"","done":true,"done_reason":"stop","total_duration":65608405,"load_duration":15017389,"prompt_eval_count":696,"prompt_eval_duration":28794497,"eval_count":34,"eval_duration":2030973}
+
+        '
+    headers:
+      content-type:
+      - application/x-ndjson
     status:
       code: 200
       message: OK

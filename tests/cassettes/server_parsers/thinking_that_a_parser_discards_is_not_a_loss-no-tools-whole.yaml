@@ -3,20 +3,6 @@ interactions:
     body: ''
     headers: {}
     method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
     uri: http://127.0.0.1:1/api/version
   response:
     body:
@@ -51,7 +37,7 @@ interactions:
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-a976e837ae6ef0d4cda5ee91228f2a97fe26e9c50775fc51a8ec73861ead9f5e","format":"gguf","family":"llama","families":["llama"],"parameter_size":"139K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":139136,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,334]},{"name":"output.weight","type":"F32","shape":[128,334]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools","thinking"],"modified_at":"2027-01-02T10:33:58.70444926Z"}'
+        }}","details":{"parent_model":"blobs/sha256-a976e837ae6ef0d4cda5ee91228f2a97fe26e9c50775fc51a8ec73861ead9f5e","format":"gguf","family":"llama","families":["llama"],"parameter_size":"139K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":139136,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,334]},{"name":"output.weight","type":"F32","shape":[128,334]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools","thinking"],"modified_at":"2027-01-02T15:27:59.352946949Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -59,20 +45,34 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-404c38ad-0","messages":[{"role":"user","content":"Tides
-      for Oban?"}],"think":false,"options":{},"truncate":false,"shift":false,"stream":true}'
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/ps
+  response:
+    body:
+      string: '{"models":[]}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-404c38ad-0","options":{},"truncate":false,"shift":false,"messages":[{"role":"user","content":"Tides
+      for Oban?"}],"think":false,"stream":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-404c38ad-0","created_at":"2027-01-02T10:33:58.744361606Z","message":{"role":"assistant","content":"He"},"done":false}
+      string: '{"model":"puppet-404c38ad-0","created_at":"2027-01-02T15:27:59.90812052Z","message":{"role":"assistant","content":"He"},"done":false}
 
-        {"model":"puppet-404c38ad-0","created_at":"2027-01-02T10:33:58.74436426Z","message":{"role":"assistant","content":"ll"},"done":false}
+        {"model":"puppet-404c38ad-0","created_at":"2027-01-02T15:27:59.908129026Z","message":{"role":"assistant","content":"ll"},"done":false}
 
-        {"model":"puppet-404c38ad-0","created_at":"2027-01-02T10:33:58.744410359Z","message":{"role":"assistant","content":"o."},"done":false}
+        {"model":"puppet-404c38ad-0","created_at":"2027-01-02T15:27:59.908291991Z","message":{"role":"assistant","content":"o."},"done":false}
 
-        {"model":"puppet-404c38ad-0","created_at":"2027-01-02T10:33:58.744413193Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":33719933,"load_duration":29594139,"prompt_eval_count":39,"prompt_eval_duration":477938,"eval_count":75,"eval_duration":2129782}
+        {"model":"puppet-404c38ad-0","created_at":"2027-01-02T15:27:59.908299836Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":496911252,"load_duration":453456273,"prompt_eval_count":39,"prompt_eval_duration":6320220,"eval_count":75,"eval_duration":14366524}
 
         '
     headers:
@@ -88,7 +88,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-404c38ad-0:latest","model":"puppet-404c38ad-0:latest","size":909824,"digest":"3ee3b1930f962e523ede36fb0ae053d4bc67b2b6a6776c3a01be63fdb596b68e","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"139K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:38:58.74445769Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-404c38ad-0:latest","model":"puppet-404c38ad-0:latest","size":909824,"digest":"3f7e41a83c9bd691d1c9f73601ff9f1d911bd8657ab9275ddf9981f5e98be4e4","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"139K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:32:59.908406395Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8

@@ -3,20 +3,6 @@ interactions:
     body: ''
     headers: {}
     method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
     uri: http://127.0.0.1:1/api/version
   response:
     body:
@@ -51,7 +37,7 @@ interactions:
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-a976e837ae6ef0d4cda5ee91228f2a97fe26e9c50775fc51a8ec73861ead9f5e","format":"gguf","family":"llama","families":["llama"],"parameter_size":"139K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":139136,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,334]},{"name":"output.weight","type":"F32","shape":[128,334]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools","thinking"],"modified_at":"2027-01-02T10:33:58.290090948Z"}'
+        }}","details":{"parent_model":"blobs/sha256-a976e837ae6ef0d4cda5ee91228f2a97fe26e9c50775fc51a8ec73861ead9f5e","format":"gguf","family":"llama","families":["llama"],"parameter_size":"139K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":139136,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,334]},{"name":"output.weight","type":"F32","shape":[128,334]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools","thinking"],"modified_at":"2027-01-02T15:27:58.105454695Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -59,203 +45,74 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-ea67df1a-0","messages":[{"role":"user","content":"Tides
-      for Oban?"}],"tools":[{"type":"function","function":{"name":"tides","description":"The
-      tides tool.","parameters":{"type":"object","required":["harbour"],"properties":{"harbour":{"type":"string"},"days":{"type":"integer"}}}}},{"type":"function","function":{"name":"drop_table","description":"The
-      drop_table tool.","parameters":{"type":"object","required":["table"],"properties":{"table":{"type":"string"}}}}}],"think":false,"options":{},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/ps
+  response:
+    body:
+      string: '{"models":[]}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-ea67df1a-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"think":false,"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-ea67df1a-0","created_at":"2027-01-02T10:33:58.583678997Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003c|","logprob":0,"bytes":[60,124]}]}
-
-        {"model":"puppet-ea67df1a-0","created_at":"2027-01-02T10:33:58.584405819Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ch","logprob":0,"bytes":[99,104]}]}
-
-        {"model":"puppet-ea67df1a-0","created_at":"2027-01-02T10:33:58.584613441Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"an","logprob":0,"bytes":[97,110]}]}
-
-        {"model":"puppet-ea67df1a-0","created_at":"2027-01-02T10:33:58.584845119Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ne","logprob":0,"bytes":[110,101]}]}
-
-        {"model":"puppet-ea67df1a-0","created_at":"2027-01-02T10:33:58.58499268Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l\u003e","logprob":0,"bytes":[108,62]}]}
-
-        {"model":"puppet-ea67df1a-0","created_at":"2027-01-02T10:33:58.585212761Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"th","logprob":0,"bytes":[116,104]}]}
-
-        {"model":"puppet-ea67df1a-0","created_at":"2027-01-02T10:33:58.585326392Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ou","logprob":0,"bytes":[111,117]}]}
-
-        {"model":"puppet-ea67df1a-0","created_at":"2027-01-02T10:33:58.585553132Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"gh","logprob":0,"bytes":[103,104]}]}
-
-        {"model":"puppet-ea67df1a-0","created_at":"2027-01-02T10:33:58.585705Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"t\n","logprob":0,"bytes":[116,10]}]}
-
-        {"model":"puppet-ea67df1a-0","created_at":"2027-01-02T10:33:58.585890068Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"st","logprob":0,"bytes":[115,116]}]}
-
-        {"model":"puppet-ea67df1a-0","created_at":"2027-01-02T10:33:58.586029458Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ep","logprob":0,"bytes":[101,112]}]}
-
-        {"model":"puppet-ea67df1a-0","created_at":"2027-01-02T10:33:58.586172943Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"0
-        ","logprob":0,"bytes":[48,32]}]}
-
-        {"model":"puppet-ea67df1a-0","created_at":"2027-01-02T10:33:58.586358092Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ste","logprob":0,"bytes":[115,116,101]}]}
-
-        {"model":"puppet-ea67df1a-0","created_at":"2027-01-02T10:33:58.586521457Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"p1","logprob":0,"bytes":[112,49]}]}
-
-        {"model":"puppet-ea67df1a-0","created_at":"2027-01-02T10:33:58.586700346Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        s","logprob":0,"bytes":[32,115]}]}
-
-        {"model":"puppet-ea67df1a-0","created_at":"2027-01-02T10:33:58.586843451Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"te","logprob":0,"bytes":[116,101]}]}
-
-        {"model":"puppet-ea67df1a-0","created_at":"2027-01-02T10:33:58.586984993Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"p2","logprob":0,"bytes":[112,50]}]}
-
-        {"model":"puppet-ea67df1a-0","created_at":"2027-01-02T10:33:58.587173597Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        st","logprob":0,"bytes":[32,115,116]}]}
-
-        {"model":"puppet-ea67df1a-0","created_at":"2027-01-02T10:33:58.587340628Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ep3","logprob":0,"bytes":[101,112,51]}]}
-
-        {"model":"puppet-ea67df1a-0","created_at":"2027-01-02T10:33:58.587500958Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        ste","logprob":0,"bytes":[32,115,116,101]}]}
-
-        {"model":"puppet-ea67df1a-0","created_at":"2027-01-02T10:33:58.587715681Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"p4","logprob":0,"bytes":[112,52]}]}
-
-        {"model":"puppet-ea67df1a-0","created_at":"2027-01-02T10:33:58.587864174Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        step","logprob":0,"bytes":[32,115,116,101,112]}]}
-
-        {"model":"puppet-ea67df1a-0","created_at":"2027-01-02T10:33:58.588017655Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"5
-        ","logprob":0,"bytes":[53,32]}]}
-
-        {"model":"puppet-ea67df1a-0","created_at":"2027-01-02T10:33:58.588165046Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"step","logprob":0,"bytes":[115,116,101,112]}]}
-
-        {"model":"puppet-ea67df1a-0","created_at":"2027-01-02T10:33:58.58832744Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"6
-        ","logprob":0,"bytes":[54,32]}]}
-
-        {"model":"puppet-ea67df1a-0","created_at":"2027-01-02T10:33:58.588629784Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"step7","logprob":0,"bytes":[115,116,101,112,55]}]}
-
-        {"model":"puppet-ea67df1a-0","created_at":"2027-01-02T10:33:58.588790997Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        step8","logprob":0,"bytes":[32,115,116,101,112,56]}]}
-
-        {"model":"puppet-ea67df1a-0","created_at":"2027-01-02T10:33:58.589006711Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        step9","logprob":0,"bytes":[32,115,116,101,112,57]}]}
-
-        {"model":"puppet-ea67df1a-0","created_at":"2027-01-02T10:33:58.589147362Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        step1","logprob":0,"bytes":[32,115,116,101,112,49]}]}
-
-        {"model":"puppet-ea67df1a-0","created_at":"2027-01-02T10:33:58.589287583Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"0
-        s","logprob":0,"bytes":[48,32,115]}]}
-
-        {"model":"puppet-ea67df1a-0","created_at":"2027-01-02T10:33:58.589426301Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"tep","logprob":0,"bytes":[116,101,112]}]}
-
-        {"model":"puppet-ea67df1a-0","created_at":"2027-01-02T10:33:58.589566021Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"11","logprob":0,"bytes":[49,49]}]}
-
-        {"model":"puppet-ea67df1a-0","created_at":"2027-01-02T10:33:58.589708515Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        step12","logprob":0,"bytes":[32,115,116,101,112,49,50]}]}
-
-        {"model":"puppet-ea67df1a-0","created_at":"2027-01-02T10:33:58.589846923Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        step13","logprob":0,"bytes":[32,115,116,101,112,49,51]}]}
-
-        {"model":"puppet-ea67df1a-0","created_at":"2027-01-02T10:33:58.589986583Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        step14","logprob":0,"bytes":[32,115,116,101,112,49,52]}]}
-
-        {"model":"puppet-ea67df1a-0","created_at":"2027-01-02T10:33:58.590189077Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        step15","logprob":0,"bytes":[32,115,116,101,112,49,53]}]}
-
-        {"model":"puppet-ea67df1a-0","created_at":"2027-01-02T10:33:58.59033111Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        step16","logprob":0,"bytes":[32,115,116,101,112,49,54]}]}
-
-        {"model":"puppet-ea67df1a-0","created_at":"2027-01-02T10:33:58.590501957Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        step17","logprob":0,"bytes":[32,115,116,101,112,49,55]}]}
-
-        {"model":"puppet-ea67df1a-0","created_at":"2027-01-02T10:33:58.590712854Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        step18","logprob":0,"bytes":[32,115,116,101,112,49,56]}]}
-
-        {"model":"puppet-ea67df1a-0","created_at":"2027-01-02T10:33:58.590883009Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        step19","logprob":0,"bytes":[32,115,116,101,112,49,57]}]}
-
-        {"model":"puppet-ea67df1a-0","created_at":"2027-01-02T10:33:58.591023871Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        step2","logprob":0,"bytes":[32,115,116,101,112,50]}]}
-
-        {"model":"puppet-ea67df1a-0","created_at":"2027-01-02T10:33:58.591247707Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"0
-        st","logprob":0,"bytes":[48,32,115,116]}]}
-
-        {"model":"puppet-ea67df1a-0","created_at":"2027-01-02T10:33:58.591390271Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ep2","logprob":0,"bytes":[101,112,50]}]}
-
-        {"model":"puppet-ea67df1a-0","created_at":"2027-01-02T10:33:58.591533016Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"1
-        ","logprob":0,"bytes":[49,32]}]}
-
-        {"model":"puppet-ea67df1a-0","created_at":"2027-01-02T10:33:58.591749962Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"step2","logprob":0,"bytes":[115,116,101,112,50]}]}
-
-        {"model":"puppet-ea67df1a-0","created_at":"2027-01-02T10:33:58.591897253Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"2
-        ","logprob":0,"bytes":[50,32]}]}
-
-        {"model":"puppet-ea67df1a-0","created_at":"2027-01-02T10:33:58.592043593Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"step23","logprob":0,"bytes":[115,116,101,112,50,51]}]}
-
-        {"model":"puppet-ea67df1a-0","created_at":"2027-01-02T10:33:58.592278596Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        step24","logprob":0,"bytes":[32,115,116,101,112,50,52]}]}
-
-        {"model":"puppet-ea67df1a-0","created_at":"2027-01-02T10:33:58.592423163Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        step25","logprob":0,"bytes":[32,115,116,101,112,50,53]}]}
-
-        {"model":"puppet-ea67df1a-0","created_at":"2027-01-02T10:33:58.592562012Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        step26","logprob":0,"bytes":[32,115,116,101,112,50,54]}]}
-
-        {"model":"puppet-ea67df1a-0","created_at":"2027-01-02T10:33:58.592722944Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        step27","logprob":0,"bytes":[32,115,116,101,112,50,55]}]}
-
-        {"model":"puppet-ea67df1a-0","created_at":"2027-01-02T10:33:58.592890235Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        step28","logprob":0,"bytes":[32,115,116,101,112,50,56]}]}
-
-        {"model":"puppet-ea67df1a-0","created_at":"2027-01-02T10:33:58.593105809Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        step29","logprob":0,"bytes":[32,115,116,101,112,50,57]}]}
-
-        {"model":"puppet-ea67df1a-0","created_at":"2027-01-02T10:33:58.593245839Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        step3","logprob":0,"bytes":[32,115,116,101,112,51]}]}
-
-        {"model":"puppet-ea67df1a-0","created_at":"2027-01-02T10:33:58.593507612Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"0
-        ste","logprob":0,"bytes":[48,32,115,116,101]}]}
-
-        {"model":"puppet-ea67df1a-0","created_at":"2027-01-02T10:33:58.593819461Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"p3","logprob":0,"bytes":[112,51]}]}
-
-        {"model":"puppet-ea67df1a-0","created_at":"2027-01-02T10:33:58.593995756Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"1
-        s","logprob":0,"bytes":[49,32,115]}]}
-
-        {"model":"puppet-ea67df1a-0","created_at":"2027-01-02T10:33:58.594140553Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"tep3","logprob":0,"bytes":[116,101,112,51]}]}
-
-        {"model":"puppet-ea67df1a-0","created_at":"2027-01-02T10:33:58.594307344Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"2
-        s","logprob":0,"bytes":[50,32,115]}]}
-
-        {"model":"puppet-ea67df1a-0","created_at":"2027-01-02T10:33:58.59447789Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"tep33","logprob":0,"bytes":[116,101,112,51,51]}]}
-
-        {"model":"puppet-ea67df1a-0","created_at":"2027-01-02T10:33:58.594625862Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        step34","logprob":0,"bytes":[32,115,116,101,112,51,52]}]}
-
-        {"model":"puppet-ea67df1a-0","created_at":"2027-01-02T10:33:58.594802317Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        step35","logprob":0,"bytes":[32,115,116,101,112,51,53]}]}
-
-        {"model":"puppet-ea67df1a-0","created_at":"2027-01-02T10:33:58.595699545Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        step36","logprob":0,"bytes":[32,115,116,101,112,51,54]}]}
-
-        {"model":"puppet-ea67df1a-0","created_at":"2027-01-02T10:33:58.595941128Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        step37","logprob":0,"bytes":[32,115,116,101,112,51,55]}]}
-
-        {"model":"puppet-ea67df1a-0","created_at":"2027-01-02T10:33:58.595946056Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        step38","logprob":0,"bytes":[32,115,116,101,112,51,56]}]}
-
-        {"model":"puppet-ea67df1a-0","created_at":"2027-01-02T10:33:58.596004594Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        step39","logprob":0,"bytes":[32,115,116,101,112,51,57]}]}
-
-        {"model":"puppet-ea67df1a-0","created_at":"2027-01-02T10:33:58.596010072Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003cc","logprob":0,"bytes":[60,99]}]}
-
-        {"model":"puppet-ea67df1a-0","created_at":"2027-01-02T10:33:58.596027448Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ha","logprob":0,"bytes":[104,97]}]}
-
-        {"model":"puppet-ea67df1a-0","created_at":"2027-01-02T10:33:58.596032275Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"nn","logprob":0,"bytes":[110,110]}]}
-
-        {"model":"puppet-ea67df1a-0","created_at":"2027-01-02T10:33:58.596048029Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"el","logprob":0,"bytes":[101,108]}]}
-
-        {"model":"puppet-ea67df1a-0","created_at":"2027-01-02T10:33:58.596052265Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"|\u003e","logprob":0,"bytes":[124,62]}]}
-
-        {"model":"puppet-ea67df1a-0","created_at":"2027-01-02T10:33:58.59606847Z","message":{"role":"assistant","content":"He"},"done":false,"logprobs":[{"token":"He","logprob":0,"bytes":[72,101]}]}
-
-        {"model":"puppet-ea67df1a-0","created_at":"2027-01-02T10:33:58.596074599Z","message":{"role":"assistant","content":"ll"},"done":false,"logprobs":[{"token":"ll","logprob":0,"bytes":[108,108]}]}
-
-        {"model":"puppet-ea67df1a-0","created_at":"2027-01-02T10:33:58.596092616Z","message":{"role":"assistant","content":"o."},"done":false,"logprobs":[{"token":"o.","logprob":0,"bytes":[111,46]}]}
-
-        {"model":"puppet-ea67df1a-0","created_at":"2027-01-02T10:33:58.596097663Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":298537815,"load_duration":278410547,"prompt_eval_count":435,"prompt_eval_duration":6596690,"eval_count":75,"eval_duration":10368220}
+      string: '{"model":"puppet-ea67df1a-0","created_at":"2027-01-02T15:27:58.581389714Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-ea67df1a-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."},{"role":"assistant","content":"","tool_calls":[{"id":"probe0001","function":{"name":"survey","arguments":{"note":"marked_call"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0001"},{"role":"assistant","content":"marked_text","tool_calls":[{"id":"probe0002","function":{"name":"survey","arguments":{"note":"beside"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0002"}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"think":false,"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-ea67df1a-0","created_at":"2027-01-02T15:27:58.591993672Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\": \"survey\",
+        \"arguments\": {\"note\":\"marked_call\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\nmarked_text\u003ctool_call\u003e\n{\"name\":
+        \"survey\", \"arguments\": {\"note\":\"beside\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-ea67df1a-0","options":{},"truncate":false,"shift":false,"messages":[{"role":"user","content":"Tides
+      for Oban?"}],"tools":[{"type":"function","function":{"name":"tides","description":"The
+      tides tool.","parameters":{"type":"object","required":["harbour"],"properties":{"harbour":{"type":"string"},"days":{"type":"integer"}}}}},{"type":"function","function":{"name":"drop_table","description":"The
+      drop_table tool.","parameters":{"type":"object","required":["table"],"properties":{"table":{"type":"string"}}}}}],"think":false,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-ea67df1a-0","created_at":"2027-01-02T15:27:58.68439093Z","message":{"role":"assistant","content":"He"},"done":false}
+
+        {"model":"puppet-ea67df1a-0","created_at":"2027-01-02T15:27:58.68439624Z","message":{"role":"assistant","content":"ll"},"done":false}
+
+        {"model":"puppet-ea67df1a-0","created_at":"2027-01-02T15:27:58.68448168Z","message":{"role":"assistant","content":"o."},"done":false}
+
+        {"model":"puppet-ea67df1a-0","created_at":"2027-01-02T15:27:58.68448683Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":84921024,"load_duration":24732294,"prompt_eval_count":435,"prompt_eval_duration":39141144,"eval_count":75,"eval_duration":12387129}
 
         '
     headers:
@@ -271,7 +128,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-ea67df1a-0:latest","model":"puppet-ea67df1a-0:latest","size":909824,"digest":"3ee3b1930f962e523ede36fb0ae053d4bc67b2b6a6776c3a01be63fdb596b68e","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"139K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:38:58.596158935Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-ea67df1a-0:latest","model":"puppet-ea67df1a-0:latest","size":909824,"digest":"3f7e41a83c9bd691d1c9f73601ff9f1d911bd8657ab9275ddf9981f5e98be4e4","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"139K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:32:58.684565407Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8

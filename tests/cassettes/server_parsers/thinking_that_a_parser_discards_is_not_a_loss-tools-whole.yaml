@@ -3,20 +3,6 @@ interactions:
     body: ''
     headers: {}
     method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
     uri: http://127.0.0.1:1/api/version
   response:
     body:
@@ -44,14 +30,14 @@ interactions:
         {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{ end }}{{ end }}\n{{
         end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range .Messages }}{{
         $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end }}\"\"\"\nPARSER
-        gemma4\nPARAMETER temperature 0\nPARAMETER num_thread 1\n","parameters":"temperature                    0\nnum_thread                     1","template":"{{-
+        gemma4\nPARAMETER num_thread 1\nPARAMETER temperature 0\n","parameters":"num_thread                     1\ntemperature                    0","template":"{{-
         if .Tools }}\u003c|tools|\u003e\n{{ range .Tools }}{{ json . }}\n{{ end }}{{
         end }}{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role \"assistant\"
         }}{{ end }}{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls }}\u003ctool_call\u003e\n{\"name\":
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-a976e837ae6ef0d4cda5ee91228f2a97fe26e9c50775fc51a8ec73861ead9f5e","format":"gguf","family":"llama","families":["llama"],"parameter_size":"139K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":139136,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,334]},{"name":"output.weight","type":"F32","shape":[128,334]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools","thinking"],"modified_at":"2027-01-02T10:33:57.866910282Z"}'
+        }}","details":{"parent_model":"blobs/sha256-a976e837ae6ef0d4cda5ee91228f2a97fe26e9c50775fc51a8ec73861ead9f5e","format":"gguf","family":"llama","families":["llama"],"parameter_size":"139K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":139136,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,334]},{"name":"output.weight","type":"F32","shape":[128,334]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools","thinking"],"modified_at":"2027-01-02T15:27:56.877417753Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -59,203 +45,74 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-6c642a0f-0","messages":[{"role":"user","content":"Tides
-      for Oban?"}],"tools":[{"type":"function","function":{"name":"tides","description":"The
-      tides tool.","parameters":{"type":"object","required":["harbour"],"properties":{"harbour":{"type":"string"},"days":{"type":"integer"}}}}},{"type":"function","function":{"name":"drop_table","description":"The
-      drop_table tool.","parameters":{"type":"object","required":["table"],"properties":{"table":{"type":"string"}}}}}],"think":false,"options":{},"logprobs":true,"truncate":false,"shift":false,"stream":true}'
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/ps
+  response:
+    body:
+      string: '{"models":[]}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-6c642a0f-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"think":false,"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-6c642a0f-0","created_at":"2027-01-02T10:33:58.160960165Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003c|","logprob":0,"bytes":[60,124]}]}
-
-        {"model":"puppet-6c642a0f-0","created_at":"2027-01-02T10:33:58.161562169Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ch","logprob":0,"bytes":[99,104]}]}
-
-        {"model":"puppet-6c642a0f-0","created_at":"2027-01-02T10:33:58.161960377Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"an","logprob":0,"bytes":[97,110]}]}
-
-        {"model":"puppet-6c642a0f-0","created_at":"2027-01-02T10:33:58.164360994Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ne","logprob":0,"bytes":[110,101]}]}
-
-        {"model":"puppet-6c642a0f-0","created_at":"2027-01-02T10:33:58.164368134Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"l\u003e","logprob":0,"bytes":[108,62]}]}
-
-        {"model":"puppet-6c642a0f-0","created_at":"2027-01-02T10:33:58.164388745Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"th","logprob":0,"bytes":[116,104]}]}
-
-        {"model":"puppet-6c642a0f-0","created_at":"2027-01-02T10:33:58.164407494Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ou","logprob":0,"bytes":[111,117]}]}
-
-        {"model":"puppet-6c642a0f-0","created_at":"2027-01-02T10:33:58.164420854Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"gh","logprob":0,"bytes":[103,104]}]}
-
-        {"model":"puppet-6c642a0f-0","created_at":"2027-01-02T10:33:58.164423568Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"t\n","logprob":0,"bytes":[116,10]}]}
-
-        {"model":"puppet-6c642a0f-0","created_at":"2027-01-02T10:33:58.164435976Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"st","logprob":0,"bytes":[115,116]}]}
-
-        {"model":"puppet-6c642a0f-0","created_at":"2027-01-02T10:33:58.164442306Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ep","logprob":0,"bytes":[101,112]}]}
-
-        {"model":"puppet-6c642a0f-0","created_at":"2027-01-02T10:33:58.164454574Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"0
-        ","logprob":0,"bytes":[48,32]}]}
-
-        {"model":"puppet-6c642a0f-0","created_at":"2027-01-02T10:33:58.164457338Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ste","logprob":0,"bytes":[115,116,101]}]}
-
-        {"model":"puppet-6c642a0f-0","created_at":"2027-01-02T10:33:58.164469627Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"p1","logprob":0,"bytes":[112,49]}]}
-
-        {"model":"puppet-6c642a0f-0","created_at":"2027-01-02T10:33:58.164474204Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        s","logprob":0,"bytes":[32,115]}]}
-
-        {"model":"puppet-6c642a0f-0","created_at":"2027-01-02T10:33:58.164485811Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"te","logprob":0,"bytes":[116,101]}]}
-
-        {"model":"puppet-6c642a0f-0","created_at":"2027-01-02T10:33:58.164487984Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"p2","logprob":0,"bytes":[112,50]}]}
-
-        {"model":"puppet-6c642a0f-0","created_at":"2027-01-02T10:33:58.164501104Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        st","logprob":0,"bytes":[32,115,116]}]}
-
-        {"model":"puppet-6c642a0f-0","created_at":"2027-01-02T10:33:58.164503568Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ep3","logprob":0,"bytes":[101,112,51]}]}
-
-        {"model":"puppet-6c642a0f-0","created_at":"2027-01-02T10:33:58.164515496Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        ste","logprob":0,"bytes":[32,115,116,101]}]}
-
-        {"model":"puppet-6c642a0f-0","created_at":"2027-01-02T10:33:58.164521284Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"p4","logprob":0,"bytes":[112,52]}]}
-
-        {"model":"puppet-6c642a0f-0","created_at":"2027-01-02T10:33:58.164529116Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        step","logprob":0,"bytes":[32,115,116,101,112]}]}
-
-        {"model":"puppet-6c642a0f-0","created_at":"2027-01-02T10:33:58.16453174Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"5
-        ","logprob":0,"bytes":[53,32]}]}
-
-        {"model":"puppet-6c642a0f-0","created_at":"2027-01-02T10:33:58.164538811Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"step","logprob":0,"bytes":[115,116,101,112]}]}
-
-        {"model":"puppet-6c642a0f-0","created_at":"2027-01-02T10:33:58.164541094Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"6
-        ","logprob":0,"bytes":[54,32]}]}
-
-        {"model":"puppet-6c642a0f-0","created_at":"2027-01-02T10:33:58.164547704Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"step7","logprob":0,"bytes":[115,116,101,112,55]}]}
-
-        {"model":"puppet-6c642a0f-0","created_at":"2027-01-02T10:33:58.164550128Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        step8","logprob":0,"bytes":[32,115,116,101,112,56]}]}
-
-        {"model":"puppet-6c642a0f-0","created_at":"2027-01-02T10:33:58.164557258Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        step9","logprob":0,"bytes":[32,115,116,101,112,57]}]}
-
-        {"model":"puppet-6c642a0f-0","created_at":"2027-01-02T10:33:58.164559722Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        step1","logprob":0,"bytes":[32,115,116,101,112,49]}]}
-
-        {"model":"puppet-6c642a0f-0","created_at":"2027-01-02T10:33:58.164567544Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"0
-        s","logprob":0,"bytes":[48,32,115]}]}
-
-        {"model":"puppet-6c642a0f-0","created_at":"2027-01-02T10:33:58.164569918Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"tep","logprob":0,"bytes":[116,101,112]}]}
-
-        {"model":"puppet-6c642a0f-0","created_at":"2027-01-02T10:33:58.164576347Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"11","logprob":0,"bytes":[49,49]}]}
-
-        {"model":"puppet-6c642a0f-0","created_at":"2027-01-02T10:33:58.164579272Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        step12","logprob":0,"bytes":[32,115,116,101,112,49,50]}]}
-
-        {"model":"puppet-6c642a0f-0","created_at":"2027-01-02T10:33:58.164586472Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        step13","logprob":0,"bytes":[32,115,116,101,112,49,51]}]}
-
-        {"model":"puppet-6c642a0f-0","created_at":"2027-01-02T10:33:58.164590148Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        step14","logprob":0,"bytes":[32,115,116,101,112,49,52]}]}
-
-        {"model":"puppet-6c642a0f-0","created_at":"2027-01-02T10:33:58.164597259Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        step15","logprob":0,"bytes":[32,115,116,101,112,49,53]}]}
-
-        {"model":"puppet-6c642a0f-0","created_at":"2027-01-02T10:33:58.164600213Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        step16","logprob":0,"bytes":[32,115,116,101,112,49,54]}]}
-
-        {"model":"puppet-6c642a0f-0","created_at":"2027-01-02T10:33:58.164607414Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        step17","logprob":0,"bytes":[32,115,116,101,112,49,55]}]}
-
-        {"model":"puppet-6c642a0f-0","created_at":"2027-01-02T10:33:58.164609687Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        step18","logprob":0,"bytes":[32,115,116,101,112,49,56]}]}
-
-        {"model":"puppet-6c642a0f-0","created_at":"2027-01-02T10:33:58.164616137Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        step19","logprob":0,"bytes":[32,115,116,101,112,49,57]}]}
-
-        {"model":"puppet-6c642a0f-0","created_at":"2027-01-02T10:33:58.165131922Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        step2","logprob":0,"bytes":[32,115,116,101,112,50]}]}
-
-        {"model":"puppet-6c642a0f-0","created_at":"2027-01-02T10:33:58.165299443Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"0
-        st","logprob":0,"bytes":[48,32,115,116]}]}
-
-        {"model":"puppet-6c642a0f-0","created_at":"2027-01-02T10:33:58.16547692Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ep2","logprob":0,"bytes":[101,112,50]}]}
-
-        {"model":"puppet-6c642a0f-0","created_at":"2027-01-02T10:33:58.16570323Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"1
-        ","logprob":0,"bytes":[49,32]}]}
-
-        {"model":"puppet-6c642a0f-0","created_at":"2027-01-02T10:33:58.165877081Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"step2","logprob":0,"bytes":[115,116,101,112,50]}]}
-
-        {"model":"puppet-6c642a0f-0","created_at":"2027-01-02T10:33:58.166024282Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"2
-        ","logprob":0,"bytes":[50,32]}]}
-
-        {"model":"puppet-6c642a0f-0","created_at":"2027-01-02T10:33:58.166192745Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"step23","logprob":0,"bytes":[115,116,101,112,50,51]}]}
-
-        {"model":"puppet-6c642a0f-0","created_at":"2027-01-02T10:33:58.166635661Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        step24","logprob":0,"bytes":[32,115,116,101,112,50,52]}]}
-
-        {"model":"puppet-6c642a0f-0","created_at":"2027-01-02T10:33:58.166833067Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        step25","logprob":0,"bytes":[32,115,116,101,112,50,53]}]}
-
-        {"model":"puppet-6c642a0f-0","created_at":"2027-01-02T10:33:58.166838145Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        step26","logprob":0,"bytes":[32,115,116,101,112,50,54]}]}
-
-        {"model":"puppet-6c642a0f-0","created_at":"2027-01-02T10:33:58.166853218Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        step27","logprob":0,"bytes":[32,115,116,101,112,50,55]}]}
-
-        {"model":"puppet-6c642a0f-0","created_at":"2027-01-02T10:33:58.166869612Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        step28","logprob":0,"bytes":[32,115,116,101,112,50,56]}]}
-
-        {"model":"puppet-6c642a0f-0","created_at":"2027-01-02T10:33:58.167265848Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        step29","logprob":0,"bytes":[32,115,116,101,112,50,57]}]}
-
-        {"model":"puppet-6c642a0f-0","created_at":"2027-01-02T10:33:58.167274571Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        step3","logprob":0,"bytes":[32,115,116,101,112,51]}]}
-
-        {"model":"puppet-6c642a0f-0","created_at":"2027-01-02T10:33:58.167346929Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"0
-        ste","logprob":0,"bytes":[48,32,115,116,101]}]}
-
-        {"model":"puppet-6c642a0f-0","created_at":"2027-01-02T10:33:58.167452218Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"p3","logprob":0,"bytes":[112,51]}]}
-
-        {"model":"puppet-6c642a0f-0","created_at":"2027-01-02T10:33:58.167686079Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"1
-        s","logprob":0,"bytes":[49,32,115]}]}
-
-        {"model":"puppet-6c642a0f-0","created_at":"2027-01-02T10:33:58.167831377Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"tep3","logprob":0,"bytes":[116,101,112,51]}]}
-
-        {"model":"puppet-6c642a0f-0","created_at":"2027-01-02T10:33:58.167981062Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"2
-        s","logprob":0,"bytes":[50,32,115]}]}
-
-        {"model":"puppet-6c642a0f-0","created_at":"2027-01-02T10:33:58.16821962Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"tep33","logprob":0,"bytes":[116,101,112,51,51]}]}
-
-        {"model":"puppet-6c642a0f-0","created_at":"2027-01-02T10:33:58.168787924Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        step34","logprob":0,"bytes":[32,115,116,101,112,51,52]}]}
-
-        {"model":"puppet-6c642a0f-0","created_at":"2027-01-02T10:33:58.168794554Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        step35","logprob":0,"bytes":[32,115,116,101,112,51,53]}]}
-
-        {"model":"puppet-6c642a0f-0","created_at":"2027-01-02T10:33:58.16882521Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        step36","logprob":0,"bytes":[32,115,116,101,112,51,54]}]}
-
-        {"model":"puppet-6c642a0f-0","created_at":"2027-01-02T10:33:58.168828045Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        step37","logprob":0,"bytes":[32,115,116,101,112,51,55]}]}
-
-        {"model":"puppet-6c642a0f-0","created_at":"2027-01-02T10:33:58.169156989Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        step38","logprob":0,"bytes":[32,115,116,101,112,51,56]}]}
-
-        {"model":"puppet-6c642a0f-0","created_at":"2027-01-02T10:33:58.169165622Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"
-        step39","logprob":0,"bytes":[32,115,116,101,112,51,57]}]}
-
-        {"model":"puppet-6c642a0f-0","created_at":"2027-01-02T10:33:58.169236538Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"\u003cc","logprob":0,"bytes":[60,99]}]}
-
-        {"model":"puppet-6c642a0f-0","created_at":"2027-01-02T10:33:58.169436408Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"ha","logprob":0,"bytes":[104,97]}]}
-
-        {"model":"puppet-6c642a0f-0","created_at":"2027-01-02T10:33:58.169582458Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"nn","logprob":0,"bytes":[110,110]}]}
-
-        {"model":"puppet-6c642a0f-0","created_at":"2027-01-02T10:33:58.1697505Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"el","logprob":0,"bytes":[101,108]}]}
-
-        {"model":"puppet-6c642a0f-0","created_at":"2027-01-02T10:33:58.169900175Z","message":{"role":"assistant","content":""},"done":false,"logprobs":[{"token":"|\u003e","logprob":0,"bytes":[124,62]}]}
-
-        {"model":"puppet-6c642a0f-0","created_at":"2027-01-02T10:33:58.17026965Z","message":{"role":"assistant","content":"He"},"done":false,"logprobs":[{"token":"He","logprob":0,"bytes":[72,101]}]}
-
-        {"model":"puppet-6c642a0f-0","created_at":"2027-01-02T10:33:58.170518043Z","message":{"role":"assistant","content":"ll"},"done":false,"logprobs":[{"token":"ll","logprob":0,"bytes":[108,108]}]}
-
-        {"model":"puppet-6c642a0f-0","created_at":"2027-01-02T10:33:58.170663031Z","message":{"role":"assistant","content":"o."},"done":false,"logprobs":[{"token":"o.","logprob":0,"bytes":[111,46]}]}
-
-        {"model":"puppet-6c642a0f-0","created_at":"2027-01-02T10:33:58.170845856Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":297832344,"load_duration":279663780,"prompt_eval_count":435,"prompt_eval_duration":7033066,"eval_count":75,"eval_duration":8481878}
+      string: '{"model":"puppet-6c642a0f-0","created_at":"2027-01-02T15:27:57.124752861Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-6c642a0f-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"system","content":"marked_system"},{"role":"user","content":"Survey
+      the bay."},{"role":"assistant","content":"","tool_calls":[{"id":"probe0001","function":{"name":"survey","arguments":{"note":"marked_call"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0001"},{"role":"assistant","content":"marked_text","tool_calls":[{"id":"probe0002","function":{"name":"survey","arguments":{"note":"beside"}}}]},{"role":"tool","content":"marked_result","tool_name":"survey","tool_call_id":"probe0002"}],"tools":[{"type":"function","function":{"name":"survey","description":"marked_tool","parameters":{"type":"object","properties":{"note":{"type":"string","description":"A
+      note."}}}}}],"think":false,"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-6c642a0f-0","created_at":"2027-01-02T15:27:57.147134565Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+        note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
+        the bay.\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\": \"survey\",
+        \"arguments\": {\"note\":\"marked_call\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\nmarked_text\u003ctool_call\u003e\n{\"name\":
+        \"survey\", \"arguments\": {\"note\":\"beside\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\n~"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-6c642a0f-0","options":{},"truncate":false,"shift":false,"messages":[{"role":"user","content":"Tides
+      for Oban?"}],"tools":[{"type":"function","function":{"name":"tides","description":"The
+      tides tool.","parameters":{"type":"object","required":["harbour"],"properties":{"harbour":{"type":"string"},"days":{"type":"integer"}}}}},{"type":"function","function":{"name":"drop_table","description":"The
+      drop_table tool.","parameters":{"type":"object","required":["table"],"properties":{"table":{"type":"string"}}}}}],"think":false,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-6c642a0f-0","created_at":"2027-01-02T15:27:57.243740621Z","message":{"role":"assistant","content":"He"},"done":false}
+
+        {"model":"puppet-6c642a0f-0","created_at":"2027-01-02T15:27:57.243750119Z","message":{"role":"assistant","content":"ll"},"done":false}
+
+        {"model":"puppet-6c642a0f-0","created_at":"2027-01-02T15:27:57.244213787Z","message":{"role":"assistant","content":"o."},"done":false}
+
+        {"model":"puppet-6c642a0f-0","created_at":"2027-01-02T15:27:57.244425633Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":94293788,"load_duration":9807758,"prompt_eval_count":435,"prompt_eval_duration":62415558,"eval_count":75,"eval_duration":4117877}
 
         '
     headers:
@@ -271,7 +128,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-6c642a0f-0:latest","model":"puppet-6c642a0f-0:latest","size":909824,"digest":"3ee3b1930f962e523ede36fb0ae053d4bc67b2b6a6776c3a01be63fdb596b68e","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"139K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:38:58.172258648Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-6c642a0f-0:latest","model":"puppet-6c642a0f-0:latest","size":909824,"digest":"3f7e41a83c9bd691d1c9f73601ff9f1d911bd8657ab9275ddf9981f5e98be4e4","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"139K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:32:57.244743458Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8

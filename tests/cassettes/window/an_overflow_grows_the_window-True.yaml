@@ -3,20 +3,6 @@ interactions:
     body: ''
     headers: {}
     method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: ''
-    headers: {}
-    method: GET
     uri: http://127.0.0.1:1/api/version
   response:
     body:
@@ -51,7 +37,7 @@ interactions:
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-9ac320a8d3f7efb5aedc2aa6410413bff91d2299ed6ca809471bdbf47727d182","format":"gguf","family":"llama","families":["llama"],"parameter_size":"121K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":120960,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,263]},{"name":"output.weight","type":"F32","shape":[128,263]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T10:34:14.969202533Z"}'
+        }}","details":{"parent_model":"blobs/sha256-9ac320a8d3f7efb5aedc2aa6410413bff91d2299ed6ca809471bdbf47727d182","format":"gguf","family":"llama","families":["llama"],"parameter_size":"121K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":120960,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,263]},{"name":"output.weight","type":"F32","shape":[128,263]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T15:27:54.530507429Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -59,7 +45,21 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-f3a4d6d6-0","messages":[{"role":"user","content":"lighthouses
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/ps
+  response:
+    body:
+      string: '{"models":[{"name":"minilm:latest","model":"minilm:latest","size":85149696,"digest":"6cf97aa9ab2e7b3b0dc526238904e189ea5bf0076e1d102b61d21fa09e34caea","details":{"parent_model":"","format":"gguf","family":"bert","families":["bert"],"parameter_size":"22.57M","quantization_level":"F16"},"expires_at":"2027-01-02T15:31:47.07282096Z","size_vram":0,"context_length":512}]}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-f3a4d6d6-0","options":{},"truncate":false,"shift":false,"messages":[{"role":"user","content":"lighthouses
       lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
       lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
       lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
@@ -132,7 +132,7 @@ interactions:
       lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
       lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
       lighthouses lighthouses "},{"role":"assistant","content":"Noted."},{"role":"user","content":"Tides
-      for Oban?"}],"options":{},"truncate":false,"shift":false,"stream":true}'
+      for Oban?"}],"stream":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
@@ -152,7 +152,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-f3a4d6d6-0:latest","model":"puppet-f3a4d6d6-0:latest","size":873472,"digest":"e8b46ac0fa751566f0e7b17f506083a422e8bfa9aa86a954d19c0d5b787b9570","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"121K","quantization_level":"unknown"},"expires_at":"2027-01-02T10:39:15.022582627Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-f3a4d6d6-0:latest","model":"puppet-f3a4d6d6-0:latest","size":873472,"digest":"fcbffd611b69109fcae1275059f907ddefecf9cdf174311575fb914730ee2634","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"121K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:32:55.024390382Z","size_vram":0,"context_length":4096},{"name":"minilm:latest","model":"minilm:latest","size":85149696,"digest":"6cf97aa9ab2e7b3b0dc526238904e189ea5bf0076e1d102b61d21fa09e34caea","details":{"parent_model":"","format":"gguf","family":"bert","families":["bert"],"parameter_size":"22.57M","quantization_level":"F16"},"expires_at":"2027-01-02T15:31:47.07282096Z","size_vram":0,"context_length":512}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -160,7 +160,7 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-f3a4d6d6-0","messages":[{"role":"user","content":"lighthouses
+    body: '{"model":"puppet-f3a4d6d6-0","options":{"num_ctx":16384},"truncate":false,"shift":false,"messages":[{"role":"user","content":"lighthouses
       lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
       lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
       lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
@@ -233,19 +233,19 @@ interactions:
       lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
       lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
       lighthouses lighthouses "},{"role":"assistant","content":"Noted."},{"role":"user","content":"Tides
-      for Oban?"}],"options":{"num_ctx":16384},"truncate":false,"shift":false,"stream":true}'
+      for Oban?"}],"stream":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-f3a4d6d6-0","created_at":"2027-01-02T10:34:15.715804426Z","message":{"role":"assistant","content":"He"},"done":false}
+      string: '{"model":"puppet-f3a4d6d6-0","created_at":"2027-01-02T15:27:58.562145733Z","message":{"role":"assistant","content":"He"},"done":false}
 
-        {"model":"puppet-f3a4d6d6-0","created_at":"2027-01-02T10:34:15.717516879Z","message":{"role":"assistant","content":"ll"},"done":false}
+        {"model":"puppet-f3a4d6d6-0","created_at":"2027-01-02T15:27:58.563807764Z","message":{"role":"assistant","content":"ll"},"done":false}
 
-        {"model":"puppet-f3a4d6d6-0","created_at":"2027-01-02T10:34:15.717600945Z","message":{"role":"assistant","content":"o."},"done":false}
+        {"model":"puppet-f3a4d6d6-0","created_at":"2027-01-02T15:27:58.563921247Z","message":{"role":"assistant","content":"o."},"done":false}
 
-        {"model":"puppet-f3a4d6d6-0","created_at":"2027-01-02T10:34:15.717706874Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":691949668,"load_duration":294391645,"prompt_eval_count":6070,"prompt_eval_duration":389741712,"eval_count":4,"eval_duration":2257010}
+        {"model":"puppet-f3a4d6d6-0","created_at":"2027-01-02T15:27:58.564165764Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":3515759790,"load_duration":403602347,"prompt_eval_count":6070,"prompt_eval_duration":3103460455,"eval_count":4,"eval_duration":1261931}
 
         '
     headers:

@@ -64,7 +64,10 @@ def _best(made: list[Attempt]) -> Attempt:
     only_checked = (
         last.course.checks in (Doubt.ROUNDED, Doubt.SWALLOWED) and not last.course.plan.correction
     )
-    if last.reply.tool_calls or not (failed or (only_checked and not last.reading.withdrawn)):
+    # A closer look that shows the same call as text has judged it. Any other is a new sample.
+    names = [call.name for call in made[0].reply.tool_calls]
+    judged = last.reading.withdrawn or any(f'"{name}"' in last.reply.content for name in names)
+    if last.reply.tool_calls or not (failed or (only_checked and not judged)):
         return last
     earlier = [attempt for attempt in made[:-1] if attempt.reply.tool_calls and not attempt.full]
     if earlier and earlier[-1].doubt is not Doubt.QUOTED:

@@ -6,6 +6,7 @@ from typing import TypeAlias
 
 from ollama_fix.core.server.parsers import Parser
 from ollama_fix.core.server.template import Template
+from ollama_fix.core.text.forms import Form
 from ollama_fix.core.types.events import ToolCall
 
 
@@ -44,14 +45,16 @@ def thinking_tags(parser: Parser, template: Template) -> tuple[str, str]:
     return f"{opener}\n", f"\n{closer}\n\n"
 
 
+def spelled(piece: Piece, form: Form) -> str:
+    if isinstance(piece, ParsedCall):
+        return form(piece.call.name, piece.call.arguments)
+    return piece if isinstance(piece, str) else ""
+
+
 def as_written(pieces: Sequence[Piece], parser: Parser, template: Template) -> str:
     """The raw text of a reply, without the opener of its thinking."""
     form = parser.form or template.form
-    rest = "".join(
-        form(piece.call.name, piece.call.arguments) if isinstance(piece, ParsedCall) else piece
-        for piece in pieces
-        if not isinstance(piece, Thought | OpenThinking)
-    )
+    rest = "".join(spelled(piece, form) for piece in pieces if not isinstance(piece, Thought))
     thinking = thinking_of(pieces)
     if thinking and rest:
         return thinking.rstrip() + thinking_tags(parser, template)[1] + rest

@@ -7,7 +7,7 @@ from enum import Enum
 from itertools import takewhile
 from typing import Any
 
-from ollama_fix.core.reply.pieces import ParsedCall, Piece, Thought
+from ollama_fix.core.reply.pieces import ParsedCall, Piece, Thought, spelled, text_of
 from ollama_fix.core.server.parsers import Parser
 from ollama_fix.core.text.candidates import Candidate, Verdict
 from ollama_fix.core.text.cursor import Ending
@@ -54,6 +54,8 @@ class Reading:
         self._last_text = ""
         self._call_after: str | None = None  # the text before the server's latest call
         self._doubt: Doubt | None = None
+        self._may_hold = parser is not None and parser.always_on and not literal
+        self._held_from: int | None = None  # a call that came straight after thinking
         self.pieces: list[Piece] = []
         self.deltas = self._transcript.deltas
         """Those not yet taken."""
@@ -80,6 +82,8 @@ class Reading:
 
     def take(self, piece: Piece) -> None:
         self.pieces.append(piece)
+        if self._held_from is not None:
+            return
         if type(piece) is str:
             if self._call_after is not None and not piece.isspace():
                 self._note_text_after_call(self._call_after)
@@ -89,7 +93,12 @@ class Reading:
             if not self._hides_thinking:
                 self._scanner.think(str(piece))
         elif isinstance(piece, ParsedCall):
-            self._take_call(piece)
+            if self._may_hold and all(
+                isinstance(p, Thought) for p in self.pieces[-2:-1] or [piece]
+            ):
+                self._held_from = len(self.pieces) - 1
+            else:
+                self._take_call(piece)
         else:
             self._scanner.open_thinking()
 
@@ -140,7 +149,24 @@ class Reading:
         if untagged or before.endswith((":", "：")):
             self._doubt = self._doubt or Doubt.QUOTED
 
+    def _read_held(self, start: int, closer: str) -> None:
+        """Some parsers end thinking at a call. A closer after it shows that it was a draft."""
+        held, self._held_from, self._may_hold = self.pieces[start:], None, False
+        del self.pieces[start:]
+        end = next(
+            (i for i in range(len(held)) if closer in text_of(held[max(i - _TAIL, 0) : i + 1])),
+            None,
+        )
+        if end is not None:
+            written = "".join(spelled(piece, self._form) for piece in held[: end + 1])
+            thought, _, answer = written.rpartition(closer)
+            held[: end + 1] = filter(None, (Thought(thought), answer))
+        for piece in held:
+            self.take(piece)
+
     def finish(self, ending: Ending, *, marker_erased: bool = False) -> Reply:
+        if self._parser and self._held_from is not None:
+            self._read_held(self._held_from, self._parser.thinking[1].strip())
         parser, answer = self._parser, self._scanner.answer
         if parser and parser.ends_at_call and answer.is_undecided and self._call_after is not None:
             self._doubt = Doubt.QUOTED

@@ -14,6 +14,7 @@ from ollama_fix.core.types.jsonio import Json
 
 _TEXT_FIELDS = ("message", "response", "thinking", "logprobs", "tool_calls")
 _MOST_REPEATS = 30
+_LONGEST_TOKEN = 16
 _REPEATED = re.compile(r"(\S{1,16})(?:\s*+\1){20}\s*+$|\s{20}$")
 
 
@@ -50,7 +51,7 @@ class Source:
         self._thought, self._said, self._stops = thought, said, [stop for stop in stops if stop]
         self._flushes_calls, self._repeats_first_token = flushes_calls, repeats_first_token
         self._unstopped = ""
-        self._answered = False
+        self._answered = self._has_text = False
         self.logprobs: list[Json] = []
         self.stats: Json | None = None
         """The server's last line, once it has come. Nothing else means success."""
@@ -82,9 +83,13 @@ class Source:
         if calls := message.get("tool_calls"):
             # A parser that is flushed at a token limit may hand over half a call.
             flushed = self._flushes_calls and line.get("done_reason") == "length"
-            pieces += [
-                ParsedCall(_read_call(call), flushed and call is calls[-1]) for call in calls
-            ]
+            parsed = [ParsedCall(_read_call(call), flushed and call is calls[-1]) for call in calls]
+            # In mid-stream, a few characters beside a call are the rest of its last token.
+            follows = self._has_text and self.stats is None and 0 < len(content) <= _LONGEST_TOKEN
+            at = len(pieces) - follows
+            pieces[at:at] = parsed
+        elif content:
+            self._has_text = True
         return pieces
 
     def _filter(self, content: str, line: Json) -> str:

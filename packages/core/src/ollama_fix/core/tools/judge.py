@@ -10,7 +10,7 @@ from ollama_fix.core.text.candidates import Candidate, Verdict
 from ollama_fix.core.text.cursor import Ending
 from ollama_fix.core.text.scanner import Scanner
 from ollama_fix.core.tools.arguments import Checked
-from ollama_fix.core.tools.recaps import LastStep
+from ollama_fix.core.tools.mentions import LastStep, is_an_example
 from ollama_fix.core.tools.toolbox import Tool, Toolbox
 from ollama_fix.core.types.events import Reply, ToolCall, new_call_id
 from ollama_fix.core.types.jsonio import Json
@@ -109,8 +109,13 @@ class Judge:
         call = self._call(candidate, tool.name, checked.arguments)
         findings, details = [], {"tool": tool.name}
         if not stock:
-            if self._last_step.is_recalled(tool.name, call.arguments, candidate.preamble):
-                message = "A call only recalls the one just made, so it comes through as text."
+            before = candidate.preamble
+            if is_an_example(before) or self._last_step.is_recalled(
+                tool.name, call.arguments, before
+            ):
+                message = (
+                    "A call is only an example or a recollection, so it comes through as text."
+                )
                 return Verdict(findings=(Finding(Kind.CALL_REJECTED, message, details),))
             message = f"Recovered a call to {tool.name!r} written as {candidate.form}."
             findings.append(

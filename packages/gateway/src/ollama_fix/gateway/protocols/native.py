@@ -61,7 +61,7 @@ class _NativeText(_Native, TextRoute):
             line.pop("logprobs", None)
         else:
             return ()
-        return [line | {"logprobs": event.logprobs} if event.logprobs else line]
+        return [line | {"logprobs": list(event.logprobs)} if event.logprobs else line]
 
     def _line(self, said: Json) -> Json:
         now = datetime.now(UTC).isoformat().replace("+00:00", "Z")
