@@ -74,7 +74,8 @@ def test_the_stock_class_runs_nothing(stage, run, stream):
     "run", [agents.langchain, agents.agents_sdk, agents.agents_sdk_chat, agents.pydantic]
 )
 def test_tools_and_an_output_type_together(stage, run, stream):
-    final = hermes("final_result", degrees="11") if run is agents.pydantic else '{"degrees": 11}'
+    as_tool = {agents.pydantic: "final_result", agents.langchain: "Forecast"}.get(run)
+    final = hermes(as_tool, degrees="11") if as_tool else '{"degrees": 11}'
     model, ran = stage.puppet(FENCED, after_tool=final), []
     assert run(model, QUESTION, [weather_tool(ran)], stream, Forecast) == Forecast(degrees=11)
     assert ran == ["Oban"]

@@ -165,7 +165,8 @@ class TestAReplyThatRunsIntoTheWindow:
     def test_it_goes_on_in_a_larger_window(self, stage, version, stream):
         says = " ".join(f"w{n}" for n in range(1500))
         model = stage.puppet(says)
-        seen = CORE.ask(stage.url, model, [long(3500)], stream=stream, max_tokens=128000)
+        CORE.ask(stage.url, model, [long(1500)], max_tokens=1)  # this teaches the token count
+        seen = CORE.ask(stage.url, model, [long(3000)], stream=stream, max_tokens=128000)
         assert (seen.content, seen.finish, seen.report["attempts"]) == (says, "stop", 2)
         assert "w0 w1 w2" in stage.render()
 

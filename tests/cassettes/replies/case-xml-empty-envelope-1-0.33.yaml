@@ -37,7 +37,7 @@ interactions:
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"135K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":134784,"general.quantization_version":2,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"output.weight","type":"F32","shape":[128,317]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"token_embd.weight","type":"F32","shape":[128,317]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]}],"capabilities":["completion","tools","thinking"],"modified_at":"2027-01-02T15:43:26.808330502Z"}'
+        }}","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"135K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":134784,"general.quantization_version":2,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"output.weight","type":"F32","shape":[128,317]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"token_embd.weight","type":"F32","shape":[128,317]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]}],"capabilities":["completion","tools","thinking"],"modified_at":"2027-01-02T15:57:15.354224915Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -67,7 +67,7 @@ interactions:
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:43:27.084525921Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+      string: '{"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:57:15.673675068Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
         note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
         the bay.\n\u003c|assistant|\u003e\n"}}'
     headers:
@@ -85,7 +85,7 @@ interactions:
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:43:27.095467251Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
+      string: '{"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:57:15.6774801Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"survey\",\"description\":\"marked_tool\",\"parameters\":{\"type\":\"object\",\"properties\":{\"note\":{\"type\":\"string\",\"description\":\"A
         note.\"}}}}}\n\u003c|system|\u003e\nmarked_system\n\u003c|user|\u003e\nSurvey
         the bay.\n\u003c|assistant|\u003e\n\u003ctool_call\u003e\n{\"name\": \"survey\",
         \"arguments\": {\"note\":\"marked_call\"}}\n\u003c/tool_call\u003e\n\u003c|tool|\u003e\nmarked_result\n\u003c|assistant|\u003e\nmarked_text\u003ctool_call\u003e\n{\"name\":
@@ -106,44 +106,44 @@ interactions:
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:43:27.17427373Z","message":{"role":"assistant","content":"","thinking":"Do"},"done":false}
+      string: '{"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:57:15.705863688Z","message":{"role":"assistant","content":"","thinking":"Do"},"done":false}
 
-        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:43:27.175673861Z","message":{"role":"assistant","content":"","thinking":"ne"},"done":false}
+        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:57:15.705881742Z","message":{"role":"assistant","content":"","thinking":"ne"},"done":false}
 
-        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:43:27.175684741Z","message":{"role":"assistant","content":"","thinking":"
+        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:57:15.705977491Z","message":{"role":"assistant","content":"","thinking":"
         h"},"done":false}
 
-        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:43:27.176240371Z","message":{"role":"assistant","content":"","thinking":"er"},"done":false}
+        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:57:15.705981298Z","message":{"role":"assistant","content":"","thinking":"er"},"done":false}
 
-        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:43:27.176263564Z","message":{"role":"assistant","content":"","thinking":"e."},"done":false}
+        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:57:15.706005133Z","message":{"role":"assistant","content":"","thinking":"e."},"done":false}
 
-        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:43:27.176320421Z","message":{"role":"assistant","content":"H"},"done":false}
+        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:57:15.706023788Z","message":{"role":"assistant","content":"H"},"done":false}
 
-        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:43:27.176333726Z","message":{"role":"assistant","content":"ig"},"done":false}
+        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:57:15.706050388Z","message":{"role":"assistant","content":"ig"},"done":false}
 
-        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:43:27.176361177Z","message":{"role":"assistant","content":"h"},"done":false}
+        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:57:15.706054766Z","message":{"role":"assistant","content":"h"},"done":false}
 
-        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:43:27.176367048Z","message":{"role":"assistant","content":"
+        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:57:15.706074823Z","message":{"role":"assistant","content":"
         wa"},"done":false}
 
-        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:43:27.176391584Z","message":{"role":"assistant","content":"te"},"done":false}
+        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:57:15.706081375Z","message":{"role":"assistant","content":"te"},"done":false}
 
-        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:43:27.176412764Z","message":{"role":"assistant","content":"r"},"done":false}
+        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:57:15.706100792Z","message":{"role":"assistant","content":"r"},"done":false}
 
-        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:43:27.176448921Z","message":{"role":"assistant","content":"
+        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:57:15.708107708Z","message":{"role":"assistant","content":"
         is"},"done":false}
 
-        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:43:27.176455524Z","message":{"role":"assistant","content":"
+        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:57:15.708122496Z","message":{"role":"assistant","content":"
         a"},"done":false}
 
-        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:43:27.176491461Z","message":{"role":"assistant","content":"t"},"done":false}
+        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:57:15.708166218Z","message":{"role":"assistant","content":"t"},"done":false}
 
-        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:43:27.17784767Z","message":{"role":"assistant","content":"
+        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:57:15.708170125Z","message":{"role":"assistant","content":"
         no"},"done":false}
 
-        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:43:27.177859552Z","message":{"role":"assistant","content":"on"},"done":false}
+        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:57:15.708191596Z","message":{"role":"assistant","content":"on"},"done":false}
 
-        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:43:27.177938079Z","message":{"role":"assistant","content":"."},"done":false}
+        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:57:15.708195162Z","message":{"role":"assistant","content":"."},"done":false}
 
         {"error":"EOF"}
 
@@ -161,7 +161,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-baaec04a-0:latest","model":"puppet-baaec04a-0:latest","size":44449135,"digest":"6972d3a5a8b3dade399229b2cc75adf06f5a869f30b0fd655d59481f5bb5ab78","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"135K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:48:27.192202509Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-baaec04a-0:latest","model":"puppet-baaec04a-0:latest","size":44449135,"digest":"6972d3a5a8b3dade399229b2cc75adf06f5a869f30b0fd655d59481f5bb5ab78","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"135K","quantization_level":"unknown"},"expires_at":"2027-01-02T16:02:15.710136526Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -195,7 +195,7 @@ interactions:
         }}}\\n\\u003c/tool_call\\u003e{{ end }}{{ end }}\\n{{ end }}\\u003c|assistant|\\u003e\\n{{
         $last := \\\"\\\" }}{{ range .Messages }}{{ $last = .Role }}{{ end }}{{ if
         eq $last \\\"tool\\\" }}~{{ end }}\",\"details\":{\"parent_model\":\"\",\"format\":\"gguf\",\"family\":\"llama\",\"families\":[\"llama\"],\"parameter_size\":\"135K\",\"quantization_level\":\"unknown\"},\"model_info\":{\"general.architecture\":\"llama\",\"general.file_type\":0,\"general.parameter_count\":134784,\"general.quantization_version\":2,\"llama.attention.head_count\":4,\"llama.attention.head_count_kv\":1,\"llama.attention.layer_norm_rms_epsilon\":0.00001,\"llama.block_count\":1,\"llama.context_length\":32768,\"llama.embedding_length\":128,\"llama.feed_forward_length\":32,\"tokenizer.ggml.add_bos_token\":false,\"tokenizer.ggml.bos_token_id\":257,\"tokenizer.ggml.eos_token_id\":257,\"tokenizer.ggml.merges\":[\"\u0100
-        \u0100\"],\"tokenizer.ggml.model\":\"gpt2\",\"tokenizer.ggml.pre\":\"smollm\",\"tokenizer.ggml.token_type\":[1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,3,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1],\"tokenizer.ggml.tokens\":[\"\u0100\",\"\u0101\",\"\u0102\",\"\u0103\",\"\u0104\",\"\u0105\",\"\u0106\",\"\u0107\",\"\u0108\",\"\u0109\",\"\u010A\",\"\u010B\",\"\u010C\",\"\u010D\",\"\u010E\",\"\u010F\",\"\u0110\",\"\u0111\",\"\u0112\",\"\u0113\",\"\u0114\",\"\u0115\",\"\u0116\",\"\u0117\",\"\u0118\",\"\u0119\",\"\u011A\",\"\u011B\",\"\u011C\",\"\u011D\",\"\u011E\",\"\u011F\",\"\u0120\",\"!\",\"\\\"\",\"#\",\"$\",\"%\",\"\\u0026\",\"'\",\"(\",\")\",\"*\",\"+\",\",\",\"-\",\".\",\"/\",\"0\",\"1\",\"2\",\"3\",\"4\",\"5\",\"6\",\"7\",\"8\",\"9\",\":\",\";\",\"\\u003c\",\"=\",\"\\u003e\",\"?\",\"@\",\"A\",\"B\",\"C\",\"D\",\"E\",\"F\",\"G\",\"H\",\"I\",\"J\",\"K\",\"L\",\"M\",\"N\",\"O\",\"P\",\"Q\",\"R\",\"S\",\"T\",\"U\",\"V\",\"W\",\"X\",\"Y\",\"Z\",\"[\",\"\\\\\",\"]\",\"^\",\"_\",\"`\",\"a\",\"b\",\"c\",\"d\",\"e\",\"f\",\"g\",\"h\",\"i\",\"j\",\"k\",\"l\",\"m\",\"n\",\"o\",\"p\",\"q\",\"r\",\"s\",\"t\",\"u\",\"v\",\"w\",\"x\",\"y\",\"z\",\"{\",\"|\",\"}\",\"~\",\"\u0121\",\"\u0122\",\"\u0123\",\"\u0124\",\"\u0125\",\"\u0126\",\"\u0127\",\"\u0128\",\"\u0129\",\"\u012A\",\"\u012B\",\"\u012C\",\"\u012D\",\"\u012E\",\"\u012F\",\"\u0130\",\"\u0131\",\"\u0132\",\"\u0133\",\"\u0134\",\"\u0135\",\"\u0136\",\"\u0137\",\"\u0138\",\"\u0139\",\"\u013A\",\"\u013B\",\"\u013C\",\"\u013D\",\"\u013E\",\"\u013F\",\"\u0140\",\"\u0141\",\"\u0142\",\"\xA1\",\"\xA2\",\"\xA3\",\"\xA4\",\"\xA5\",\"\xA6\",\"\xA7\",\"\xA8\",\"\xA9\",\"\xAA\",\"\xAB\",\"\xAC\",\"\u0143\",\"\xAE\",\"\xAF\",\"\xB0\",\"\xB1\",\"\xB2\",\"\xB3\",\"\xB4\",\"\xB5\",\"\xB6\",\"\xB7\",\"\xB8\",\"\xB9\",\"\xBA\",\"\xBB\",\"\xBC\",\"\xBD\",\"\xBE\",\"\xBF\",\"\xC0\",\"\xC1\",\"\xC2\",\"\xC3\",\"\xC4\",\"\xC5\",\"\xC6\",\"\xC7\",\"\xC8\",\"\xC9\",\"\xCA\",\"\xCB\",\"\xCC\",\"\xCD\",\"\xCE\",\"\xCF\",\"\xD0\",\"\xD1\",\"\xD2\",\"\xD3\",\"\xD4\",\"\xD5\",\"\xD6\",\"\xD7\",\"\xD8\",\"\xD9\",\"\xDA\",\"\xDB\",\"\xDC\",\"\xDD\",\"\xDE\",\"\xDF\",\"\xE0\",\"\xE1\",\"\xE2\",\"\xE3\",\"\xE4\",\"\xE5\",\"\xE6\",\"\xE7\",\"\xE8\",\"\xE9\",\"\xEA\",\"\xEB\",\"\xEC\",\"\xED\",\"\xEE\",\"\xEF\",\"\xF0\",\"\xF1\",\"\xF2\",\"\xF3\",\"\xF4\",\"\xF5\",\"\xF6\",\"\xF7\",\"\xF8\",\"\xF9\",\"\xFA\",\"\xFB\",\"\xFC\",\"\xFD\",\"\xFE\",\"\xFF\",\"\u0100\u0100\",\"\\u003c|puppet_end|\\u003e\",\"Do\",\"ne\",\"\u0120h\",\"er\",\"e.\",\"\u010A\\u003c\",\"/t\",\"hi\",\"nk\",\"\\u003e\u010A\",\"\u010AH\",\"ig\",\"h\u0120\",\"wa\",\"te\",\"r\u0120\",\"is\",\"\u0120a\",\"t\u0120\",\"no\",\"on\",\".\u010A\",\"\\u003ct\",\"oo\",\"l_\",\"ca\",\"ll\",\"\\u003e\u010A\\u003c\",\"/to\",\"ol\",\"_c\",\"al\",\"l\\u003e\",\"Don\",\"e\u0120\",\"he\",\"re\",\".\u010A\\u003c\",\"/th\",\"in\",\"k\\u003e\",\"\u010A\u010A\",\"Hi\",\"gh\",\"\u0120w\",\"at\",\"er\u0120\",\"is\u0120\",\"at\u0120\",\"noo\",\"n.\",\"\u010A\\u003ct\",\"ool\",\"_ca\",\"ll\\u003e\",\"\u010A\\u003c/\",\"to\",\"ol_\",\"call\\u003e\"]},\"tensors\":[{\"name\":\"output.weight\",\"type\":\"F32\",\"shape\":[128,317]},{\"name\":\"output_norm.weight\",\"type\":\"F32\",\"shape\":[128]},{\"name\":\"token_embd.weight\",\"type\":\"F32\",\"shape\":[128,317]},{\"name\":\"blk.0.attn_k.weight\",\"type\":\"F32\",\"shape\":[128,32]},{\"name\":\"blk.0.attn_norm.weight\",\"type\":\"F32\",\"shape\":[128]},{\"name\":\"blk.0.attn_output.weight\",\"type\":\"F32\",\"shape\":[128,128]},{\"name\":\"blk.0.attn_q.weight\",\"type\":\"F32\",\"shape\":[128,128]},{\"name\":\"blk.0.attn_v.weight\",\"type\":\"F32\",\"shape\":[128,32]},{\"name\":\"blk.0.ffn_down.weight\",\"type\":\"F32\",\"shape\":[32,128]},{\"name\":\"blk.0.ffn_gate.weight\",\"type\":\"F32\",\"shape\":[128,32]},{\"name\":\"blk.0.ffn_norm.weight\",\"type\":\"F32\",\"shape\":[128]},{\"name\":\"blk.0.ffn_up.weight\",\"type\":\"F32\",\"shape\":[128,32]}],\"capabilities\":[\"completion\",\"tools\",\"thinking\"],\"modified_at\":\"2027-01-02T15:43:26.808330502Z\"}"
+        \u0100\"],\"tokenizer.ggml.model\":\"gpt2\",\"tokenizer.ggml.pre\":\"smollm\",\"tokenizer.ggml.token_type\":[1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,3,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1],\"tokenizer.ggml.tokens\":[\"\u0100\",\"\u0101\",\"\u0102\",\"\u0103\",\"\u0104\",\"\u0105\",\"\u0106\",\"\u0107\",\"\u0108\",\"\u0109\",\"\u010A\",\"\u010B\",\"\u010C\",\"\u010D\",\"\u010E\",\"\u010F\",\"\u0110\",\"\u0111\",\"\u0112\",\"\u0113\",\"\u0114\",\"\u0115\",\"\u0116\",\"\u0117\",\"\u0118\",\"\u0119\",\"\u011A\",\"\u011B\",\"\u011C\",\"\u011D\",\"\u011E\",\"\u011F\",\"\u0120\",\"!\",\"\\\"\",\"#\",\"$\",\"%\",\"\\u0026\",\"'\",\"(\",\")\",\"*\",\"+\",\",\",\"-\",\".\",\"/\",\"0\",\"1\",\"2\",\"3\",\"4\",\"5\",\"6\",\"7\",\"8\",\"9\",\":\",\";\",\"\\u003c\",\"=\",\"\\u003e\",\"?\",\"@\",\"A\",\"B\",\"C\",\"D\",\"E\",\"F\",\"G\",\"H\",\"I\",\"J\",\"K\",\"L\",\"M\",\"N\",\"O\",\"P\",\"Q\",\"R\",\"S\",\"T\",\"U\",\"V\",\"W\",\"X\",\"Y\",\"Z\",\"[\",\"\\\\\",\"]\",\"^\",\"_\",\"`\",\"a\",\"b\",\"c\",\"d\",\"e\",\"f\",\"g\",\"h\",\"i\",\"j\",\"k\",\"l\",\"m\",\"n\",\"o\",\"p\",\"q\",\"r\",\"s\",\"t\",\"u\",\"v\",\"w\",\"x\",\"y\",\"z\",\"{\",\"|\",\"}\",\"~\",\"\u0121\",\"\u0122\",\"\u0123\",\"\u0124\",\"\u0125\",\"\u0126\",\"\u0127\",\"\u0128\",\"\u0129\",\"\u012A\",\"\u012B\",\"\u012C\",\"\u012D\",\"\u012E\",\"\u012F\",\"\u0130\",\"\u0131\",\"\u0132\",\"\u0133\",\"\u0134\",\"\u0135\",\"\u0136\",\"\u0137\",\"\u0138\",\"\u0139\",\"\u013A\",\"\u013B\",\"\u013C\",\"\u013D\",\"\u013E\",\"\u013F\",\"\u0140\",\"\u0141\",\"\u0142\",\"\xA1\",\"\xA2\",\"\xA3\",\"\xA4\",\"\xA5\",\"\xA6\",\"\xA7\",\"\xA8\",\"\xA9\",\"\xAA\",\"\xAB\",\"\xAC\",\"\u0143\",\"\xAE\",\"\xAF\",\"\xB0\",\"\xB1\",\"\xB2\",\"\xB3\",\"\xB4\",\"\xB5\",\"\xB6\",\"\xB7\",\"\xB8\",\"\xB9\",\"\xBA\",\"\xBB\",\"\xBC\",\"\xBD\",\"\xBE\",\"\xBF\",\"\xC0\",\"\xC1\",\"\xC2\",\"\xC3\",\"\xC4\",\"\xC5\",\"\xC6\",\"\xC7\",\"\xC8\",\"\xC9\",\"\xCA\",\"\xCB\",\"\xCC\",\"\xCD\",\"\xCE\",\"\xCF\",\"\xD0\",\"\xD1\",\"\xD2\",\"\xD3\",\"\xD4\",\"\xD5\",\"\xD6\",\"\xD7\",\"\xD8\",\"\xD9\",\"\xDA\",\"\xDB\",\"\xDC\",\"\xDD\",\"\xDE\",\"\xDF\",\"\xE0\",\"\xE1\",\"\xE2\",\"\xE3\",\"\xE4\",\"\xE5\",\"\xE6\",\"\xE7\",\"\xE8\",\"\xE9\",\"\xEA\",\"\xEB\",\"\xEC\",\"\xED\",\"\xEE\",\"\xEF\",\"\xF0\",\"\xF1\",\"\xF2\",\"\xF3\",\"\xF4\",\"\xF5\",\"\xF6\",\"\xF7\",\"\xF8\",\"\xF9\",\"\xFA\",\"\xFB\",\"\xFC\",\"\xFD\",\"\xFE\",\"\xFF\",\"\u0100\u0100\",\"\\u003c|puppet_end|\\u003e\",\"Do\",\"ne\",\"\u0120h\",\"er\",\"e.\",\"\u010A\\u003c\",\"/t\",\"hi\",\"nk\",\"\\u003e\u010A\",\"\u010AH\",\"ig\",\"h\u0120\",\"wa\",\"te\",\"r\u0120\",\"is\",\"\u0120a\",\"t\u0120\",\"no\",\"on\",\".\u010A\",\"\\u003ct\",\"oo\",\"l_\",\"ca\",\"ll\",\"\\u003e\u010A\\u003c\",\"/to\",\"ol\",\"_c\",\"al\",\"l\\u003e\",\"Don\",\"e\u0120\",\"he\",\"re\",\".\u010A\\u003c\",\"/th\",\"in\",\"k\\u003e\",\"\u010A\u010A\",\"Hi\",\"gh\",\"\u0120w\",\"at\",\"er\u0120\",\"is\u0120\",\"at\u0120\",\"noo\",\"n.\",\"\u010A\\u003ct\",\"ool\",\"_ca\",\"ll\\u003e\",\"\u010A\\u003c/\",\"to\",\"ol_\",\"call\\u003e\"]},\"tensors\":[{\"name\":\"output.weight\",\"type\":\"F32\",\"shape\":[128,317]},{\"name\":\"output_norm.weight\",\"type\":\"F32\",\"shape\":[128]},{\"name\":\"token_embd.weight\",\"type\":\"F32\",\"shape\":[128,317]},{\"name\":\"blk.0.attn_k.weight\",\"type\":\"F32\",\"shape\":[128,32]},{\"name\":\"blk.0.attn_norm.weight\",\"type\":\"F32\",\"shape\":[128]},{\"name\":\"blk.0.attn_output.weight\",\"type\":\"F32\",\"shape\":[128,128]},{\"name\":\"blk.0.attn_q.weight\",\"type\":\"F32\",\"shape\":[128,128]},{\"name\":\"blk.0.attn_v.weight\",\"type\":\"F32\",\"shape\":[128,32]},{\"name\":\"blk.0.ffn_down.weight\",\"type\":\"F32\",\"shape\":[32,128]},{\"name\":\"blk.0.ffn_gate.weight\",\"type\":\"F32\",\"shape\":[128,32]},{\"name\":\"blk.0.ffn_norm.weight\",\"type\":\"F32\",\"shape\":[128]},{\"name\":\"blk.0.ffn_up.weight\",\"type\":\"F32\",\"shape\":[128,32]}],\"capabilities\":[\"completion\",\"tools\",\"thinking\"],\"modified_at\":\"2027-01-02T15:57:15.354224915Z\"}"
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -212,7 +212,7 @@ interactions:
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:43:27.235292123Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"tide_table\",\"description\":\"tide
+      string: '{"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:57:15.726633224Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"tide_table\",\"description\":\"tide
         table.\",\"parameters\":{\"type\":\"object\",\"required\":[\"harbour\"],\"properties\":{\"days\":{\"type\":\"integer\"},\"harbour\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"run_shell\",\"description\":\"run
         shell.\",\"parameters\":{\"type\":\"object\",\"required\":[\"command\"],\"properties\":{\"command\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nPlease
         see to it.\n\u003c|assistant|\u003e\n"}}'
@@ -232,8 +232,8 @@ interactions:
     uri: http://127.0.0.1:1/api/generate
   response:
     body:
-      string: '{"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:43:27.265296044Z","response":"Done
-        here.\n\u003c/think\u003e\n\nHigh water is at noon.\n\u003ctool_call\u003e\n\u003c/tool_call\u003e","done":true,"done_reason":"stop","total_duration":21914830,"load_duration":4614908,"prompt_eval_count":449,"prompt_eval_duration":574000,"eval_count":34,"eval_duration":14176000}'
+      string: '{"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:57:15.748202798Z","response":"Done
+        here.\n\u003c/think\u003e\n\nHigh water is at noon.\n\u003ctool_call\u003e\n\u003c/tool_call\u003e","done":true,"done_reason":"stop","total_duration":16774899,"load_duration":5885526,"prompt_eval_count":449,"prompt_eval_duration":661000,"eval_count":34,"eval_duration":4043999}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -278,7 +278,7 @@ interactions:
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"135K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":134784,"general.quantization_version":2,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"output.weight","type":"F32","shape":[128,317]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"token_embd.weight","type":"F32","shape":[128,317]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]}],"capabilities":["completion","tools","thinking"],"modified_at":"2027-01-02T15:43:26.808330502Z"}'
+        }}","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"135K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":134784,"general.quantization_version":2,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"output.weight","type":"F32","shape":[128,317]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"token_embd.weight","type":"F32","shape":[128,317]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]}],"capabilities":["completion","tools","thinking"],"modified_at":"2027-01-02T15:57:15.354224915Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -292,7 +292,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-baaec04a-0:latest","model":"puppet-baaec04a-0:latest","size":44449135,"digest":"6972d3a5a8b3dade399229b2cc75adf06f5a869f30b0fd655d59481f5bb5ab78","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"135K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:48:27.265441146Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-baaec04a-0:latest","model":"puppet-baaec04a-0:latest","size":44449135,"digest":"6972d3a5a8b3dade399229b2cc75adf06f5a869f30b0fd655d59481f5bb5ab78","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"135K","quantization_level":"unknown"},"expires_at":"2027-01-02T16:02:15.748787673Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -309,44 +309,44 @@ interactions:
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:43:27.296958229Z","message":{"role":"assistant","content":"","thinking":"Do"},"done":false}
+      string: '{"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:57:15.776147544Z","message":{"role":"assistant","content":"","thinking":"Do"},"done":false}
 
-        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:43:27.29697469Z","message":{"role":"assistant","content":"","thinking":"ne"},"done":false}
+        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:57:15.776159607Z","message":{"role":"assistant","content":"","thinking":"ne"},"done":false}
 
-        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:43:27.297064298Z","message":{"role":"assistant","content":"","thinking":"
+        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:57:15.776253834Z","message":{"role":"assistant","content":"","thinking":"
         h"},"done":false}
 
-        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:43:27.297068495Z","message":{"role":"assistant","content":"","thinking":"er"},"done":false}
+        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:57:15.776258652Z","message":{"role":"assistant","content":"","thinking":"er"},"done":false}
 
-        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:43:27.297088122Z","message":{"role":"assistant","content":"","thinking":"e."},"done":false}
+        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:57:15.777597779Z","message":{"role":"assistant","content":"","thinking":"e."},"done":false}
 
-        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:43:27.297112157Z","message":{"role":"assistant","content":"H"},"done":false}
+        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:57:15.777627014Z","message":{"role":"assistant","content":"H"},"done":false}
 
-        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:43:27.297155839Z","message":{"role":"assistant","content":"ig"},"done":false}
+        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:57:15.777668231Z","message":{"role":"assistant","content":"ig"},"done":false}
 
-        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:43:27.297159636Z","message":{"role":"assistant","content":"h"},"done":false}
+        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:57:15.777672509Z","message":{"role":"assistant","content":"h"},"done":false}
 
-        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:43:27.297179042Z","message":{"role":"assistant","content":"
+        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:57:15.777692266Z","message":{"role":"assistant","content":"
         wa"},"done":false}
 
-        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:43:27.297182759Z","message":{"role":"assistant","content":"te"},"done":false}
+        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:57:15.777695552Z","message":{"role":"assistant","content":"te"},"done":false}
 
-        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:43:27.29720472Z","message":{"role":"assistant","content":"r"},"done":false}
+        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:57:15.777717062Z","message":{"role":"assistant","content":"r"},"done":false}
 
-        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:43:27.297208247Z","message":{"role":"assistant","content":"
+        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:57:15.777720559Z","message":{"role":"assistant","content":"
         is"},"done":false}
 
-        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:43:27.297226271Z","message":{"role":"assistant","content":"
+        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:57:15.77774272Z","message":{"role":"assistant","content":"
         a"},"done":false}
 
-        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:43:27.297230739Z","message":{"role":"assistant","content":"t"},"done":false}
+        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:57:15.777746217Z","message":{"role":"assistant","content":"t"},"done":false}
 
-        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:43:27.29724698Z","message":{"role":"assistant","content":"
+        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:57:15.779212982Z","message":{"role":"assistant","content":"
         no"},"done":false}
 
-        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:43:27.297250466Z","message":{"role":"assistant","content":"on"},"done":false}
+        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:57:15.779224253Z","message":{"role":"assistant","content":"on"},"done":false}
 
-        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:43:27.297260545Z","message":{"role":"assistant","content":"."},"done":false}
+        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:57:15.779260401Z","message":{"role":"assistant","content":"."},"done":false}
 
         {"error":"EOF"}
 
@@ -367,7 +367,7 @@ interactions:
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:43:27.309897619Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"tide_table\",\"description\":\"tide
+      string: '{"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:57:15.78411052Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|tools|\u003e\n{\"type\":\"function\",\"function\":{\"name\":\"tide_table\",\"description\":\"tide
         table.\",\"parameters\":{\"type\":\"object\",\"required\":[\"harbour\"],\"properties\":{\"days\":{\"type\":\"integer\"},\"harbour\":{\"type\":\"string\"}}}}}\n{\"type\":\"function\",\"function\":{\"name\":\"run_shell\",\"description\":\"run
         shell.\",\"parameters\":{\"type\":\"object\",\"required\":[\"command\"],\"properties\":{\"command\":{\"type\":\"string\"}}}}}\n\u003c|user|\u003e\nPlease
         see to it.\n\u003c|assistant|\u003e\n"}}'
@@ -388,78 +388,78 @@ interactions:
     uri: http://127.0.0.1:1/api/generate
   response:
     body:
-      string: '{"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:43:27.336887157Z","response":"Do","done":false}
+      string: '{"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:57:15.792836783Z","response":"Do","done":false}
 
-        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:43:27.336895944Z","response":"ne","done":false}
+        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:57:15.792844668Z","response":"ne","done":false}
 
-        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:43:27.336996632Z","response":"
+        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:57:15.792918977Z","response":"
         h","done":false}
 
-        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:43:27.336999668Z","response":"er","done":false}
+        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:57:15.792921682Z","response":"er","done":false}
 
-        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:43:27.337018593Z","response":"e.","done":false}
+        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:57:15.792939716Z","response":"e.","done":false}
 
-        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:43:27.33702215Z","response":"\n\u003c","done":false}
+        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:57:15.792943062Z","response":"\n\u003c","done":false}
 
-        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:43:27.337040845Z","response":"/t","done":false}
+        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:57:15.792961306Z","response":"/t","done":false}
 
-        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:43:27.33704332Z","response":"hi","done":false}
+        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:57:15.792963851Z","response":"hi","done":false}
 
-        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:43:27.337060522Z","response":"nk","done":false}
+        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:57:15.792980933Z","response":"nk","done":false}
 
-        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:43:27.337063407Z","response":"\u003e\n","done":false}
+        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:57:15.792985101Z","response":"\u003e\n","done":false}
 
-        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:43:27.337081541Z","response":"\nH","done":false}
+        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:57:15.793002954Z","response":"\nH","done":false}
 
-        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:43:27.337083946Z","response":"ig","done":false}
+        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:57:15.793005819Z","response":"ig","done":false}
 
-        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:43:27.337101148Z","response":"h
+        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:57:15.793022781Z","response":"h
         ","done":false}
 
-        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:43:27.337103652Z","response":"wa","done":false}
+        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:57:15.793025186Z","response":"wa","done":false}
 
-        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:43:27.337140832Z","response":"te","done":false}
+        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:57:15.793042258Z","response":"te","done":false}
 
-        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:43:27.337143658Z","response":"r
+        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:57:15.793044622Z","response":"r
         ","done":false}
 
-        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:43:27.337153305Z","response":"is","done":false}
+        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:57:15.793061263Z","response":"is","done":false}
 
-        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:43:27.337157052Z","response":"
+        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:57:15.793064229Z","response":"
         a","done":false}
 
-        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:43:27.337166821Z","response":"t
+        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:57:15.793077804Z","response":"t
         ","done":false}
 
-        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:43:27.337171139Z","response":"no","done":false}
+        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:57:15.793079848Z","response":"no","done":false}
 
-        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:43:27.337180877Z","response":"on","done":false}
+        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:57:15.793089316Z","response":"on","done":false}
 
-        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:43:27.337183462Z","response":".\n","done":false}
+        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:57:15.793092341Z","response":".\n","done":false}
 
-        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:43:27.33719342Z","response":"\u003ct","done":false}
+        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:57:15.793101639Z","response":"\u003ct","done":false}
 
-        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:43:27.337195665Z","response":"oo","done":false}
+        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:57:15.793103893Z","response":"oo","done":false}
 
-        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:43:27.337204872Z","response":"l_","done":false}
+        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:57:15.79311314Z","response":"l_","done":false}
 
-        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:43:27.337207136Z","response":"ca","done":false}
+        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:57:15.793115455Z","response":"ca","done":false}
 
-        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:43:27.337216514Z","response":"ll","done":false}
+        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:57:15.793124372Z","response":"ll","done":false}
 
-        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:43:27.33721958Z","response":"\u003e\n\u003c","done":false}
+        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:57:15.793126826Z","response":"\u003e\n\u003c","done":false}
 
-        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:43:27.337229789Z","response":"/to","done":false}
+        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:57:15.793136264Z","response":"/to","done":false}
 
-        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:43:27.337232634Z","response":"ol","done":false}
+        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:57:15.793138368Z","response":"ol","done":false}
 
-        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:43:27.337242633Z","response":"_c","done":false}
+        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:57:15.793147335Z","response":"_c","done":false}
 
-        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:43:27.337245117Z","response":"al","done":false}
+        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:57:15.793149548Z","response":"al","done":false}
 
-        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:43:27.337254535Z","response":"l\u003e","done":false}
+        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:57:15.793158786Z","response":"l\u003e","done":false}
 
-        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:43:27.337292035Z","response":"","done":true,"done_reason":"stop","total_duration":20283947,"load_duration":4137164,"prompt_eval_count":482,"prompt_eval_duration":1075000,"eval_count":34,"eval_duration":2303000}
+        {"model":"puppet-baaec04a-0","created_at":"2027-01-02T15:57:15.793190956Z","response":"","done":true,"done_reason":"stop","total_duration":6845222,"load_duration":925732,"prompt_eval_count":482,"prompt_eval_duration":1117000,"eval_count":34,"eval_duration":2001999}
 
         '
     headers:

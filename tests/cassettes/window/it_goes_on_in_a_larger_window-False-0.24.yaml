@@ -30,14 +30,14 @@ interactions:
         {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{ end }}{{ end }}\n{{
         end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range .Messages }}{{
         $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end }}\"\"\"\nPARAMETER
-        num_thread 1\nPARAMETER temperature 0\n","parameters":"temperature                    0\nnum_thread                     1","template":"{{-
+        num_thread 1\nPARAMETER temperature 0\n","parameters":"num_thread                     1\ntemperature                    0","template":"{{-
         if .Tools }}\u003c|tools|\u003e\n{{ range .Tools }}{{ json . }}\n{{ end }}{{
         end }}{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role \"assistant\"
         }}{{ end }}{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls }}\u003ctool_call\u003e\n{\"name\":
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-3fcf3b84a94c214b0086528a8fb240dd702cae5f40faf8f4833a989d01bb552f","format":"gguf","family":"llama","families":["llama"],"parameter_size":"513K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":512640,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,1793]},{"name":"output.weight","type":"F32","shape":[128,1793]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T15:48:03.926955788Z"}'
+        }}","details":{"parent_model":"blobs/sha256-3fcf3b84a94c214b0086528a8fb240dd702cae5f40faf8f4833a989d01bb552f","format":"gguf","family":"llama","families":["llama"],"parameter_size":"513K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":512640,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,1793]},{"name":"output.weight","type":"F32","shape":[128,1793]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T15:56:28.018984341Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -52,6 +52,111 @@ interactions:
   response:
     body:
       string: '{"models":[]}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-e66f4963-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses "}],"stream":false}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-e66f4963-0","created_at":"2027-01-02T15:56:28.524323858Z","message":{"role":"assistant","content":"w0"},"done":true,"done_reason":"length","total_duration":489443483,"load_duration":351486447,"prompt_eval_count":1524,"prompt_eval_duration":135429144,"eval_count":1}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/ps
+  response:
+    body:
+      string: '{"models":[{"name":"puppet-e66f4963-0:latest","model":"puppet-e66f4963-0:latest","size":1656832,"digest":"cfe5a824db6c2b2745f86e34aba24148c1de2c91b4c800a8f6b7ccaad066b721","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"513K","quantization_level":"unknown"},"expires_at":"2027-01-02T16:01:28.524444695Z","size_vram":0,"context_length":4096}]}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/version
+  response:
+    body:
+      string: '{"version":"0.24.0"}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-e66f4963-0"}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/show
+  response:
+    body:
+      string: '{"modelfile":"# Modelfile generated by \"ollama show\"\n# To build
+        a new Modelfile based on this, replace FROM with:\n# FROM puppet-e66f4963-0:latest\n\nFROM
+        blobs/sha256-3fcf3b84a94c214b0086528a8fb240dd702cae5f40faf8f4833a989d01bb552f\nTEMPLATE
+        \"\"\"{{- if .Tools }}\u003c|tools|\u003e\n{{ range .Tools }}{{ json . }}\n{{
+        end }}{{ end }}{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role
+        \"assistant\" }}{{ end }}{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls
+        }}\u003ctool_call\u003e\n{\"name\": \"{{ .Function.Name }}\", \"arguments\":
+        {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{ end }}{{ end }}\n{{
+        end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range .Messages }}{{
+        $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end }}\"\"\"\nPARAMETER
+        num_thread 1\nPARAMETER temperature 0\n","parameters":"num_thread                     1\ntemperature                    0","template":"{{-
+        if .Tools }}\u003c|tools|\u003e\n{{ range .Tools }}{{ json . }}\n{{ end }}{{
+        end }}{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role \"assistant\"
+        }}{{ end }}{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls }}\u003ctool_call\u003e\n{\"name\":
+        \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
+        end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
+        .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
+        }}","details":{"parent_model":"blobs/sha256-3fcf3b84a94c214b0086528a8fb240dd702cae5f40faf8f4833a989d01bb552f","format":"gguf","family":"llama","families":["llama"],"parameter_size":"513K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":512640,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,1793]},{"name":"output.weight","type":"F32","shape":[128,1793]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T15:56:28.018984341Z"}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/ps
+  response:
+    body:
+      string: '{"models":[{"name":"puppet-e66f4963-0:latest","model":"puppet-e66f4963-0:latest","size":1656832,"digest":"cfe5a824db6c2b2745f86e34aba24148c1de2c91b4c800a8f6b7ccaad066b721","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"513K","quantization_level":"unknown"},"expires_at":"2027-01-02T16:01:28.524444695Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -95,19 +200,13 @@ interactions:
       lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
       lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
       lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthou"}],"stream":false}'
+      lighthouses lighthouses lighthouses lighthouses "}],"stream":false}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-e66f4963-0","created_at":"2027-01-02T15:48:04.72792953Z","message":{"role":"assistant","content":"w0
+      string: '{"model":"puppet-e66f4963-0","created_at":"2027-01-02T15:56:29.53320611Z","message":{"role":"assistant","content":"w0
         w1 w2 w3 w4 w5 w6 w7 w8 w9 w10 w11 w12 w13 w14 w15 w16 w17 w18 w19 w20 w21
         w22 w23 w24 w25 w26 w27 w28 w29 w30 w31 w32 w33 w34 w35 w36 w37 w38 w39 w40
         w41 w42 w43 w44 w45 w46 w47 w48 w49 w50 w51 w52 w53 w54 w55 w56 w57 w58 w59
@@ -143,7 +242,41 @@ interactions:
         w504 w505 w506 w507 w508 w509 w510 w511 w512 w513 w514 w515 w516 w517 w518
         w519 w520 w521 w522 w523 w524 w525 w526 w527 w528 w529 w530 w531 w532 w533
         w534 w535 w536 w537 w538 w539 w540 w541 w542 w543 w544 w545 w546 w547 w548
-        w549 w550 w551 w552 w553 w554 w555 w556 w557 w558 w559"},"done":true,"done_reason":"length","total_duration":788830652,"load_duration":300772061,"prompt_eval_count":3524,"prompt_eval_duration":295627683,"eval_count":573,"eval_duration":169286205}'
+        w549 w550 w551 w552 w553 w554 w555 w556 w557 w558 w559 w560 w561 w562 w563
+        w564 w565 w566 w567 w568 w569 w570 w571 w572 w573 w574 w575 w576 w577 w578
+        w579 w580 w581 w582 w583 w584 w585 w586 w587 w588 w589 w590 w591 w592 w593
+        w594 w595 w596 w597 w598 w599 w600 w601 w602 w603 w604 w605 w606 w607 w608
+        w609 w610 w611 w612 w613 w614 w615 w616 w617 w618 w619 w620 w621 w622 w623
+        w624 w625 w626 w627 w628 w629 w630 w631 w632 w633 w634 w635 w636 w637 w638
+        w639 w640 w641 w642 w643 w644 w645 w646 w647 w648 w649 w650 w651 w652 w653
+        w654 w655 w656 w657 w658 w659 w660 w661 w662 w663 w664 w665 w666 w667 w668
+        w669 w670 w671 w672 w673 w674 w675 w676 w677 w678 w679 w680 w681 w682 w683
+        w684 w685 w686 w687 w688 w689 w690 w691 w692 w693 w694 w695 w696 w697 w698
+        w699 w700 w701 w702 w703 w704 w705 w706 w707 w708 w709 w710 w711 w712 w713
+        w714 w715 w716 w717 w718 w719 w720 w721 w722 w723 w724 w725 w726 w727 w728
+        w729 w730 w731 w732 w733 w734 w735 w736 w737 w738 w739 w740 w741 w742 w743
+        w744 w745 w746 w747 w748 w749 w750 w751 w752 w753 w754 w755 w756 w757 w758
+        w759 w760 w761 w762 w763 w764 w765 w766 w767 w768 w769 w770 w771 w772 w773
+        w774 w775 w776 w777 w778 w779 w780 w781 w782 w783 w784 w785 w786 w787 w788
+        w789 w790 w791 w792 w793 w794 w795 w796 w797 w798 w799 w800 w801 w802 w803
+        w804 w805 w806 w807 w808 w809 w810 w811 w812 w813 w814 w815 w816 w817 w818
+        w819 w820 w821 w822 w823 w824 w825 w826 w827 w828 w829 w830 w831 w832 w833
+        w834 w835 w836 w837 w838 w839 w840 w841 w842 w843 w844 w845 w846 w847 w848
+        w849 w850 w851 w852 w853 w854 w855 w856 w857 w858 w859 w860 w861 w862 w863
+        w864 w865 w866 w867 w868 w869 w870 w871 w872 w873 w874 w875 w876 w877 w878
+        w879 w880 w881 w882 w883 w884 w885 w886 w887 w888 w889 w890 w891 w892 w893
+        w894 w895 w896 w897 w898 w899 w900 w901 w902 w903 w904 w905 w906 w907 w908
+        w909 w910 w911 w912 w913 w914 w915 w916 w917 w918 w919 w920 w921 w922 w923
+        w924 w925 w926 w927 w928 w929 w930 w931 w932 w933 w934 w935 w936 w937 w938
+        w939 w940 w941 w942 w943 w944 w945 w946 w947 w948 w949 w950 w951 w952 w953
+        w954 w955 w956 w957 w958 w959 w960 w961 w962 w963 w964 w965 w966 w967 w968
+        w969 w970 w971 w972 w973 w974 w975 w976 w977 w978 w979 w980 w981 w982 w983
+        w984 w985 w986 w987 w988 w989 w990 w991 w992 w993 w994 w995 w996 w997 w998
+        w999 w1000 w1001 w1002 w1003 w1004 w1005 w1006 w1007 w1008 w1009 w1010 w1011
+        w1012 w1013 w1014 w1015 w1016 w1017 w1018 w1019 w1020 w1021 w1022 w1023 w1024
+        w1025 w1026 w1027 w1028 w1029 w1030 w1031 w1032 w1033 w1034 w1035 w1036 w1037
+        w1038 w1039 w1040 w1041 w1042 w1043 w1044 w1045 w1046 w1047 w1048 w1049 w1050
+        w1051 w1052 w1053 w1054 w1055 w1056"},"done":true,"done_reason":"length","total_duration":990461151,"load_duration":5426537,"prompt_eval_count":3024,"prompt_eval_duration":192818385,"eval_count":1073,"eval_duration":689381830}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -151,21 +284,7 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-e66f4963-0:latest","model":"puppet-e66f4963-0:latest","size":1656832,"digest":"cfe5a824db6c2b2745f86e34aba24148c1de2c91b4c800a8f6b7ccaad066b721","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"513K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:53:04.728098195Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-e66f4963-0","options":{"num_predict":1,"num_ctx":16384},"truncate":false,"shift":false,"messages":[{"role":"user","content":"lighthouses
+    body: '{"model":"puppet-e66f4963-0","options":{"num_predict":1,"num_ctx":32768},"truncate":false,"shift":false,"messages":[{"role":"user","content":"lighthouses
       lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
       lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
       lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
@@ -201,19 +320,13 @@ interactions:
       lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
       lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
       lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthou"}],"stream":false,"_debug_render_only":true}'
+      lighthouses lighthouses lighthouses lighthouses "}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-e66f4963-0","created_at":"2027-01-02T15:48:05.036843891Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|user|\u003e\nlighthouses
+      string: '{"model":"puppet-e66f4963-0","created_at":"2027-01-02T15:56:29.86339342Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|user|\u003e\nlighthouses
         lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
         lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
         lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
@@ -249,13 +362,7 @@ interactions:
         lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
         lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
         lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-        lighthouses lighthouses lighthouses lighthou\n\u003c|assistant|\u003e\n"}}'
+        lighthouses lighthouses lighthouses lighthouses \n\u003c|assistant|\u003e\n"}}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -263,7 +370,7 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-e66f4963-0","options":{"num_predict":127427,"num_ctx":16384},"truncate":false,"shift":false,"think":false,"prompt":"<|user|>\nlighthouses
+    body: '{"model":"puppet-e66f4963-0","options":{"num_predict":126927,"num_ctx":32768},"truncate":false,"shift":false,"think":false,"prompt":"<|user|>\nlighthouses
       lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
       lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
       lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
@@ -299,53 +406,79 @@ interactions:
       lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
       lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
       lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthou\n<|assistant|>\nw0 w1 w2 w3 w4
-      w5 w6 w7 w8 w9 w10 w11 w12 w13 w14 w15 w16 w17 w18 w19 w20 w21 w22 w23 w24 w25
-      w26 w27 w28 w29 w30 w31 w32 w33 w34 w35 w36 w37 w38 w39 w40 w41 w42 w43 w44
-      w45 w46 w47 w48 w49 w50 w51 w52 w53 w54 w55 w56 w57 w58 w59 w60 w61 w62 w63
-      w64 w65 w66 w67 w68 w69 w70 w71 w72 w73 w74 w75 w76 w77 w78 w79 w80 w81 w82
-      w83 w84 w85 w86 w87 w88 w89 w90 w91 w92 w93 w94 w95 w96 w97 w98 w99 w100 w101
-      w102 w103 w104 w105 w106 w107 w108 w109 w110 w111 w112 w113 w114 w115 w116 w117
-      w118 w119 w120 w121 w122 w123 w124 w125 w126 w127 w128 w129 w130 w131 w132 w133
-      w134 w135 w136 w137 w138 w139 w140 w141 w142 w143 w144 w145 w146 w147 w148 w149
-      w150 w151 w152 w153 w154 w155 w156 w157 w158 w159 w160 w161 w162 w163 w164 w165
-      w166 w167 w168 w169 w170 w171 w172 w173 w174 w175 w176 w177 w178 w179 w180 w181
-      w182 w183 w184 w185 w186 w187 w188 w189 w190 w191 w192 w193 w194 w195 w196 w197
-      w198 w199 w200 w201 w202 w203 w204 w205 w206 w207 w208 w209 w210 w211 w212 w213
-      w214 w215 w216 w217 w218 w219 w220 w221 w222 w223 w224 w225 w226 w227 w228 w229
-      w230 w231 w232 w233 w234 w235 w236 w237 w238 w239 w240 w241 w242 w243 w244 w245
-      w246 w247 w248 w249 w250 w251 w252 w253 w254 w255 w256 w257 w258 w259 w260 w261
-      w262 w263 w264 w265 w266 w267 w268 w269 w270 w271 w272 w273 w274 w275 w276 w277
-      w278 w279 w280 w281 w282 w283 w284 w285 w286 w287 w288 w289 w290 w291 w292 w293
-      w294 w295 w296 w297 w298 w299 w300 w301 w302 w303 w304 w305 w306 w307 w308 w309
-      w310 w311 w312 w313 w314 w315 w316 w317 w318 w319 w320 w321 w322 w323 w324 w325
-      w326 w327 w328 w329 w330 w331 w332 w333 w334 w335 w336 w337 w338 w339 w340 w341
-      w342 w343 w344 w345 w346 w347 w348 w349 w350 w351 w352 w353 w354 w355 w356 w357
-      w358 w359 w360 w361 w362 w363 w364 w365 w366 w367 w368 w369 w370 w371 w372 w373
-      w374 w375 w376 w377 w378 w379 w380 w381 w382 w383 w384 w385 w386 w387 w388 w389
-      w390 w391 w392 w393 w394 w395 w396 w397 w398 w399 w400 w401 w402 w403 w404 w405
-      w406 w407 w408 w409 w410 w411 w412 w413 w414 w415 w416 w417 w418 w419 w420 w421
-      w422 w423 w424 w425 w426 w427 w428 w429 w430 w431 w432 w433 w434 w435 w436 w437
-      w438 w439 w440 w441 w442 w443 w444 w445 w446 w447 w448 w449 w450 w451 w452 w453
-      w454 w455 w456 w457 w458 w459 w460 w461 w462 w463 w464 w465 w466 w467 w468 w469
-      w470 w471 w472 w473 w474 w475 w476 w477 w478 w479 w480 w481 w482 w483 w484 w485
-      w486 w487 w488 w489 w490 w491 w492 w493 w494 w495 w496 w497 w498 w499 w500 w501
-      w502 w503 w504 w505 w506 w507 w508 w509 w510 w511 w512 w513 w514 w515 w516 w517
-      w518 w519 w520 w521 w522 w523 w524 w525 w526 w527 w528 w529 w530 w531 w532 w533
-      w534 w535 w536 w537 w538 w539 w540 w541 w542 w543 w544 w545 w546 w547 w548 w549
-      w550 w551 w552 w553 w554 w555 w556 w557 w558 w559","raw":true,"stream":false}'
+      lighthouses lighthouses lighthouses lighthouses \n<|assistant|>\nw0 w1 w2 w3
+      w4 w5 w6 w7 w8 w9 w10 w11 w12 w13 w14 w15 w16 w17 w18 w19 w20 w21 w22 w23 w24
+      w25 w26 w27 w28 w29 w30 w31 w32 w33 w34 w35 w36 w37 w38 w39 w40 w41 w42 w43
+      w44 w45 w46 w47 w48 w49 w50 w51 w52 w53 w54 w55 w56 w57 w58 w59 w60 w61 w62
+      w63 w64 w65 w66 w67 w68 w69 w70 w71 w72 w73 w74 w75 w76 w77 w78 w79 w80 w81
+      w82 w83 w84 w85 w86 w87 w88 w89 w90 w91 w92 w93 w94 w95 w96 w97 w98 w99 w100
+      w101 w102 w103 w104 w105 w106 w107 w108 w109 w110 w111 w112 w113 w114 w115 w116
+      w117 w118 w119 w120 w121 w122 w123 w124 w125 w126 w127 w128 w129 w130 w131 w132
+      w133 w134 w135 w136 w137 w138 w139 w140 w141 w142 w143 w144 w145 w146 w147 w148
+      w149 w150 w151 w152 w153 w154 w155 w156 w157 w158 w159 w160 w161 w162 w163 w164
+      w165 w166 w167 w168 w169 w170 w171 w172 w173 w174 w175 w176 w177 w178 w179 w180
+      w181 w182 w183 w184 w185 w186 w187 w188 w189 w190 w191 w192 w193 w194 w195 w196
+      w197 w198 w199 w200 w201 w202 w203 w204 w205 w206 w207 w208 w209 w210 w211 w212
+      w213 w214 w215 w216 w217 w218 w219 w220 w221 w222 w223 w224 w225 w226 w227 w228
+      w229 w230 w231 w232 w233 w234 w235 w236 w237 w238 w239 w240 w241 w242 w243 w244
+      w245 w246 w247 w248 w249 w250 w251 w252 w253 w254 w255 w256 w257 w258 w259 w260
+      w261 w262 w263 w264 w265 w266 w267 w268 w269 w270 w271 w272 w273 w274 w275 w276
+      w277 w278 w279 w280 w281 w282 w283 w284 w285 w286 w287 w288 w289 w290 w291 w292
+      w293 w294 w295 w296 w297 w298 w299 w300 w301 w302 w303 w304 w305 w306 w307 w308
+      w309 w310 w311 w312 w313 w314 w315 w316 w317 w318 w319 w320 w321 w322 w323 w324
+      w325 w326 w327 w328 w329 w330 w331 w332 w333 w334 w335 w336 w337 w338 w339 w340
+      w341 w342 w343 w344 w345 w346 w347 w348 w349 w350 w351 w352 w353 w354 w355 w356
+      w357 w358 w359 w360 w361 w362 w363 w364 w365 w366 w367 w368 w369 w370 w371 w372
+      w373 w374 w375 w376 w377 w378 w379 w380 w381 w382 w383 w384 w385 w386 w387 w388
+      w389 w390 w391 w392 w393 w394 w395 w396 w397 w398 w399 w400 w401 w402 w403 w404
+      w405 w406 w407 w408 w409 w410 w411 w412 w413 w414 w415 w416 w417 w418 w419 w420
+      w421 w422 w423 w424 w425 w426 w427 w428 w429 w430 w431 w432 w433 w434 w435 w436
+      w437 w438 w439 w440 w441 w442 w443 w444 w445 w446 w447 w448 w449 w450 w451 w452
+      w453 w454 w455 w456 w457 w458 w459 w460 w461 w462 w463 w464 w465 w466 w467 w468
+      w469 w470 w471 w472 w473 w474 w475 w476 w477 w478 w479 w480 w481 w482 w483 w484
+      w485 w486 w487 w488 w489 w490 w491 w492 w493 w494 w495 w496 w497 w498 w499 w500
+      w501 w502 w503 w504 w505 w506 w507 w508 w509 w510 w511 w512 w513 w514 w515 w516
+      w517 w518 w519 w520 w521 w522 w523 w524 w525 w526 w527 w528 w529 w530 w531 w532
+      w533 w534 w535 w536 w537 w538 w539 w540 w541 w542 w543 w544 w545 w546 w547 w548
+      w549 w550 w551 w552 w553 w554 w555 w556 w557 w558 w559 w560 w561 w562 w563 w564
+      w565 w566 w567 w568 w569 w570 w571 w572 w573 w574 w575 w576 w577 w578 w579 w580
+      w581 w582 w583 w584 w585 w586 w587 w588 w589 w590 w591 w592 w593 w594 w595 w596
+      w597 w598 w599 w600 w601 w602 w603 w604 w605 w606 w607 w608 w609 w610 w611 w612
+      w613 w614 w615 w616 w617 w618 w619 w620 w621 w622 w623 w624 w625 w626 w627 w628
+      w629 w630 w631 w632 w633 w634 w635 w636 w637 w638 w639 w640 w641 w642 w643 w644
+      w645 w646 w647 w648 w649 w650 w651 w652 w653 w654 w655 w656 w657 w658 w659 w660
+      w661 w662 w663 w664 w665 w666 w667 w668 w669 w670 w671 w672 w673 w674 w675 w676
+      w677 w678 w679 w680 w681 w682 w683 w684 w685 w686 w687 w688 w689 w690 w691 w692
+      w693 w694 w695 w696 w697 w698 w699 w700 w701 w702 w703 w704 w705 w706 w707 w708
+      w709 w710 w711 w712 w713 w714 w715 w716 w717 w718 w719 w720 w721 w722 w723 w724
+      w725 w726 w727 w728 w729 w730 w731 w732 w733 w734 w735 w736 w737 w738 w739 w740
+      w741 w742 w743 w744 w745 w746 w747 w748 w749 w750 w751 w752 w753 w754 w755 w756
+      w757 w758 w759 w760 w761 w762 w763 w764 w765 w766 w767 w768 w769 w770 w771 w772
+      w773 w774 w775 w776 w777 w778 w779 w780 w781 w782 w783 w784 w785 w786 w787 w788
+      w789 w790 w791 w792 w793 w794 w795 w796 w797 w798 w799 w800 w801 w802 w803 w804
+      w805 w806 w807 w808 w809 w810 w811 w812 w813 w814 w815 w816 w817 w818 w819 w820
+      w821 w822 w823 w824 w825 w826 w827 w828 w829 w830 w831 w832 w833 w834 w835 w836
+      w837 w838 w839 w840 w841 w842 w843 w844 w845 w846 w847 w848 w849 w850 w851 w852
+      w853 w854 w855 w856 w857 w858 w859 w860 w861 w862 w863 w864 w865 w866 w867 w868
+      w869 w870 w871 w872 w873 w874 w875 w876 w877 w878 w879 w880 w881 w882 w883 w884
+      w885 w886 w887 w888 w889 w890 w891 w892 w893 w894 w895 w896 w897 w898 w899 w900
+      w901 w902 w903 w904 w905 w906 w907 w908 w909 w910 w911 w912 w913 w914 w915 w916
+      w917 w918 w919 w920 w921 w922 w923 w924 w925 w926 w927 w928 w929 w930 w931 w932
+      w933 w934 w935 w936 w937 w938 w939 w940 w941 w942 w943 w944 w945 w946 w947 w948
+      w949 w950 w951 w952 w953 w954 w955 w956 w957 w958 w959 w960 w961 w962 w963 w964
+      w965 w966 w967 w968 w969 w970 w971 w972 w973 w974 w975 w976 w977 w978 w979 w980
+      w981 w982 w983 w984 w985 w986 w987 w988 w989 w990 w991 w992 w993 w994 w995 w996
+      w997 w998 w999 w1000 w1001 w1002 w1003 w1004 w1005 w1006 w1007 w1008 w1009 w1010
+      w1011 w1012 w1013 w1014 w1015 w1016 w1017 w1018 w1019 w1020 w1021 w1022 w1023
+      w1024 w1025 w1026 w1027 w1028 w1029 w1030 w1031 w1032 w1033 w1034 w1035 w1036
+      w1037 w1038 w1039 w1040 w1041 w1042 w1043 w1044 w1045 w1046 w1047 w1048 w1049
+      w1050 w1051 w1052 w1053 w1054 w1055 w1056","raw":true,"stream":false}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/generate
   response:
     body:
-      string: '{"model":"puppet-e66f4963-0","created_at":"2027-01-02T15:48:06.702619397Z","response":"w0
+      string: '{"model":"puppet-e66f4963-0","created_at":"2027-01-02T15:56:33.386591704Z","response":"w0
         w1 w2 w3 w4 w5 w6 w7 w8 w9 w10 w11 w12 w13 w14 w15 w16 w17 w18 w19 w20 w21
         w22 w23 w24 w25 w26 w27 w28 w29 w30 w31 w32 w33 w34 w35 w36 w37 w38 w39 w40
         w41 w42 w43 w44 w45 w46 w47 w48 w49 w50 w51 w52 w53 w54 w55 w56 w57 w58 w59
@@ -449,7 +582,7 @@ interactions:
         w1454 w1455 w1456 w1457 w1458 w1459 w1460 w1461 w1462 w1463 w1464 w1465 w1466
         w1467 w1468 w1469 w1470 w1471 w1472 w1473 w1474 w1475 w1476 w1477 w1478 w1479
         w1480 w1481 w1482 w1483 w1484 w1485 w1486 w1487 w1488 w1489 w1490 w1491 w1492
-        w1493 w1494 w1495 w1496 w1497 w1498 w1499","done":true,"done_reason":"stop","total_duration":1663110167,"load_duration":3393262,"prompt_eval_count":6213,"prompt_eval_duration":889140689,"eval_count":1534,"eval_duration":709389827}'
+        w1493 w1494 w1495 w1496 w1497 w1498 w1499","done":true,"done_reason":"stop","total_duration":3510613508,"load_duration":13761038,"prompt_eval_count":8255,"prompt_eval_duration":2279404399,"eval_count":1534,"eval_duration":1113557047}'
     headers:
       content-type:
       - application/json; charset=utf-8

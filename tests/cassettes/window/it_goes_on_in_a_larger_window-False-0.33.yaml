@@ -37,7 +37,7 @@ interactions:
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"513K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":512640,"general.quantization_version":2,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"output.weight","type":"F32","shape":[128,1793]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"token_embd.weight","type":"F32","shape":[128,1793]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T15:48:07.038186566Z"}'
+        }}","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"513K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":512640,"general.quantization_version":2,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"output.weight","type":"F32","shape":[128,1793]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"token_embd.weight","type":"F32","shape":[128,1793]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T15:56:34.186843544Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -59,7 +59,7 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-a8ecb593-0","options":{"num_predict":2922},"truncate":false,"messages":[{"role":"user","content":"lighthouses
+    body: '{"model":"puppet-a8ecb593-0","options":{"num_predict":1},"truncate":false,"messages":[{"role":"user","content":"lighthouses
       lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
       lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
       lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
@@ -77,141 +77,13 @@ interactions:
       lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
       lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
       lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthou"}],"stream":false}'
+      lighthouses lighthouses lighthouses lighthouses lighthouses "}],"stream":false}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-a8ecb593-0","created_at":"2027-01-02T15:48:08.05845975Z","message":{"role":"assistant","content":"w0
-        w1 w2 w3 w4 w5 w6 w7 w8 w9 w10 w11 w12 w13 w14 w15 w16 w17 w18 w19 w20 w21
-        w22 w23 w24 w25 w26 w27 w28 w29 w30 w31 w32 w33 w34 w35 w36 w37 w38 w39 w40
-        w41 w42 w43 w44 w45 w46 w47 w48 w49 w50 w51 w52 w53 w54 w55 w56 w57 w58 w59
-        w60 w61 w62 w63 w64 w65 w66 w67 w68 w69 w70 w71 w72 w73 w74 w75 w76 w77 w78
-        w79 w80 w81 w82 w83 w84 w85 w86 w87 w88 w89 w90 w91 w92 w93 w94 w95 w96 w97
-        w98 w99 w100 w101 w102 w103 w104 w105 w106 w107 w108 w109 w110 w111 w112 w113
-        w114 w115 w116 w117 w118 w119 w120 w121 w122 w123 w124 w125 w126 w127 w128
-        w129 w130 w131 w132 w133 w134 w135 w136 w137 w138 w139 w140 w141 w142 w143
-        w144 w145 w146 w147 w148 w149 w150 w151 w152 w153 w154 w155 w156 w157 w158
-        w159 w160 w161 w162 w163 w164 w165 w166 w167 w168 w169 w170 w171 w172 w173
-        w174 w175 w176 w177 w178 w179 w180 w181 w182 w183 w184 w185 w186 w187 w188
-        w189 w190 w191 w192 w193 w194 w195 w196 w197 w198 w199 w200 w201 w202 w203
-        w204 w205 w206 w207 w208 w209 w210 w211 w212 w213 w214 w215 w216 w217 w218
-        w219 w220 w221 w222 w223 w224 w225 w226 w227 w228 w229 w230 w231 w232 w233
-        w234 w235 w236 w237 w238 w239 w240 w241 w242 w243 w244 w245 w246 w247 w248
-        w249 w250 w251 w252 w253 w254 w255 w256 w257 w258 w259 w260 w261 w262 w263
-        w264 w265 w266 w267 w268 w269 w270 w271 w272 w273 w274 w275 w276 w277 w278
-        w279 w280 w281 w282 w283 w284 w285 w286 w287 w288 w289 w290 w291 w292 w293
-        w294 w295 w296 w297 w298 w299 w300 w301 w302 w303 w304 w305 w306 w307 w308
-        w309 w310 w311 w312 w313 w314 w315 w316 w317 w318 w319 w320 w321 w322 w323
-        w324 w325 w326 w327 w328 w329 w330 w331 w332 w333 w334 w335 w336 w337 w338
-        w339 w340 w341 w342 w343 w344 w345 w346 w347 w348 w349 w350 w351 w352 w353
-        w354 w355 w356 w357 w358 w359 w360 w361 w362 w363 w364 w365 w366 w367 w368
-        w369 w370 w371 w372 w373 w374 w375 w376 w377 w378 w379 w380 w381 w382 w383
-        w384 w385 w386 w387 w388 w389 w390 w391 w392 w393 w394 w395 w396 w397 w398
-        w399 w400 w401 w402 w403 w404 w405 w406 w407 w408 w409 w410 w411 w412 w413
-        w414 w415 w416 w417 w418 w419 w420 w421 w422 w423 w424 w425 w426 w427 w428
-        w429 w430 w431 w432 w433 w434 w435 w436 w437 w438 w439 w440 w441 w442 w443
-        w444 w445 w446 w447 w448 w449 w450 w451 w452 w453 w454 w455 w456 w457 w458
-        w459 w460 w461 w462 w463 w464 w465 w466 w467 w468 w469 w470 w471 w472 w473
-        w474 w475 w476 w477 w478 w479 w480 w481 w482 w483 w484 w485 w486 w487 w488
-        w489 w490 w491 w492 w493 w494 w495 w496 w497 w498 w499 w500 w501 w502 w503
-        w504 w505 w506 w507 w508 w509 w510 w511 w512 w513 w514 w515 w516 w517 w518
-        w519 w520 w521 w522 w523 w524 w525 w526 w527 w528 w529 w530 w531 w532 w533
-        w534 w535 w536 w537 w538 w539 w540 w541 w542 w543 w544 w545 w546 w547 w548
-        w549 w550 w551 w552 w553 w554 w555 w556 w557 w558 w559 w560 w561 w562 w563
-        w564 w565 w566 w567 w568 w569 w570 w571 w572 w573 w574 w575 w576 w577 w578
-        w579 w580 w581 w582 w583 w584 w585 w586 w587 w588 w589 w590 w591 w592 w593
-        w594 w595 w596 w597 w598 w599 w600 w601 w602 w603 w604 w605 w606 w607 w608
-        w609 w610 w611 w612 w613 w614 w615 w616 w617 w618 w619 w620 w621 w622 w623
-        w624 w625 w626 w627 w628 w629 w630 w631 w632 w633 w634 w635 w636 w637 w638
-        w639 w640 w641 w642 w643 w644 w645 w646 w647 w648 w649 w650 w651 w652 w653
-        w654 w655 w656 w657 w658 w659 w660 w661 w662 w663 w664 w665 w666 w667 w668
-        w669 w670 w671 w672 w673 w674 w675 w676 w677 w678 w679 w680 w681 w682 w683
-        w684 w685 w686 w687 w688 w689 w690 w691 w692 w693 w694 w695 w696 w697 w698
-        w699 w700 w701 w702 w703 w704 w705 w706 w707 w708 w709 w710 w711 w712 w713
-        w714 w715 w716 w717 w718 w719 w720 w721 w722 w723 w724 w725 w726 w727 w728
-        w729 w730 w731 w732 w733 w734 w735 w736 w737 w738 w739 w740 w741 w742 w743
-        w744 w745 w746 w747 w748 w749 w750 w751 w752 w753 w754 w755 w756 w757 w758
-        w759 w760 w761 w762 w763 w764 w765 w766 w767 w768 w769 w770 w771 w772 w773
-        w774 w775 w776 w777 w778 w779 w780 w781 w782 w783 w784 w785 w786 w787 w788
-        w789 w790 w791 w792 w793 w794 w795 w796 w797 w798 w799 w800 w801 w802 w803
-        w804 w805 w806 w807 w808 w809 w810 w811 w812 w813 w814 w815 w816 w817 w818
-        w819 w820 w821 w822 w823 w824 w825 w826 w827 w828 w829 w830 w831 w832 w833
-        w834 w835 w836 w837 w838 w839 w840 w841 w842 w843 w844 w845 w846 w847 w848
-        w849 w850 w851 w852 w853 w854 w855 w856 w857 w858 w859 w860 w861 w862 w863
-        w864 w865 w866 w867 w868 w869 w870 w871 w872 w873 w874 w875 w876 w877 w878
-        w879 w880 w881 w882 w883 w884 w885 w886 w887 w888 w889 w890 w891 w892 w893
-        w894 w895 w896 w897 w898 w899 w900 w901 w902 w903 w904 w905 w906 w907 w908
-        w909 w910 w911 w912 w913 w914 w915 w916 w917 w918 w919 w920 w921 w922 w923
-        w924 w925 w926 w927 w928 w929 w930 w931 w932 w933 w934 w935 w936 w937 w938
-        w939 w940 w941 w942 w943 w944 w945 w946 w947 w948 w949 w950 w951 w952 w953
-        w954 w955 w956 w957 w958 w959 w960 w961 w962 w963 w964 w965 w966 w967 w968
-        w969 w970 w971 w972 w973 w974 w975 w976 w977 w978 w979 w980 w981 w982 w983
-        w984 w985 w986 w987 w988 w989 w990 w991 w992 w993 w994 w995 w996 w997 w998
-        w999 w1000 w1001 w1002 w1003 w1004 w1005 w1006 w1007 w1008 w1009 w1010 w1011
-        w1012 w1013 w1014 w1015 w1016 w1017 w1018 w1019 w1020 w1021 w1022 w1023 w1024
-        w1025 w1026 w1027 w1028 w1029 w1030 w1031 w1032 w1033 w1034 w1035 w1036 w1037
-        w1038 w1039 w1040 w1041 w1042 w1043 w1044 w1045 w1046 w1047 w1048 w1049 w1050
-        w1051 w1052 w1053 w1054 w1055 w1056 w1057 w1058 w1059 w1060 w1061 w1062 w1063
-        w1064 w1065 w1066 w1067 w1068 w1069 w1070 w1071 w1072 w1073 w1074 w1075 w1076
-        w1077 w1078 w1079 w1080 w1081 w1082 w1083 w1084 w1085 w1086 w1087 w1088 w1089
-        w1090 w1091 w1092 w1093 w1094 w1095 w1096 w1097 w1098 w1099 w1100 w1101 w1102
-        w1103 w1104 w1105 w1106 w1107 w1108 w1109 w1110 w1111 w1112 w1113 w1114 w1115
-        w1116 w1117 w1118 w1119 w1120 w1121 w1122 w1123 w1124 w1125 w1126 w1127 w1128
-        w1129 w1130 w1131 w1132 w1133 w1134 w1135 w1136 w1137 w1138 w1139 w1140 w1141
-        w1142 w1143 w1144 w1145 w1146 w1147 w1148 w1149 w1150 w1151 w1152 w1153 w1154
-        w1155 w1156 w1157 w1158 w1159 w1160 w1161 w1162 w1163 w1164 w1165 w1166 w1167
-        w1168 w1169 w1170 w1171 w1172 w1173 w1174 w1175 w1176 w1177 w1178 w1179 w1180
-        w1181 w1182 w1183 w1184 w1185 w1186 w1187 w1188 w1189 w1190 w1191 w1192 w1193
-        w1194 w1195 w1196 w1197 w1198 w1199 w1200 w1201 w1202 w1203 w1204 w1205 w1206
-        w1207 w1208 w1209 w1210 w1211 w1212 w1213 w1214 w1215 w1216 w1217 w1218 w1219
-        w1220 w1221 w1222 w1223 w1224 w1225 w1226 w1227 w1228 w1229 w1230 w1231 w1232
-        w1233 w1234 w1235 w1236 w1237 w1238 w1239 w1240 w1241 w1242 w1243 w1244 w1245
-        w1246 w1247 w1248 w1249 w1250 w1251 w1252 w1253 w1254 w1255 w1256 w1257 w1258
-        w1259 w1260 w1261 w1262 w1263 w1264 w1265 w1266 w1267 w1268 w1269 w1270 w1271
-        w1272 w1273 w1274 w1275 w1276 w1277 w1278 w1279 w1280 w1281 w1282 w1283 w1284
-        w1285 w1286 w1287 w1288 w1289 w1290 w1291 w1292 w1293 w1294 w1295 w1296 w1297
-        w1298 w1299 w1300 w1301 w1302 w1303 w1304 w1305 w1306 w1307 w1308 w1309 w1310
-        w1311 w1312 w1313 w1314 w1315 w1316 w1317 w1318 w1319 w1320 w1321 w1322 w1323
-        w1324 w1325 w1326 w1327 w1328 w1329 w1330 w1331 w1332 w1333 w1334 w1335 w1336
-        w1337 w1338 w1339 w1340 w1341 w1342 w1343 w1344 w1345 w1346 w1347 w1348 w1349
-        w1350 w1351 w1352 w1353 w1354 w1355 w1356 w1357 w1358 w1359 w1360 w1361 w1362
-        w1363 w1364 w1365 w1366 w1367 w1368 w1369 w1370 w1371 w1372 w1373 w1374 w1375
-        w1376 w1377 w1378 w1379 w1380 w1381 w1382 w1383 w1384 w1385 w1386 w1387 w1388
-        w1389 w1390 w1391 w1392 w1393 w1394 w1395 w1396 w1397 w1398 w1399 w1400 w1401
-        w1402 w1403 w1404 w1405 w1406 w1407 w1408 w1409 w1410 w1411 w1412 w1413 w1414
-        w1415 w1416 w1417 w1418 w1419 w1420 w1421 w1422 w1423 w1424 w1425 w1426 w1427
-        w1428 w1429 w1430 w1431 w1432 w1433 w1434 w1435 w1436 w1437 w1438 w1439 w1440
-        w1441 w1442 w1443 w1444 w1445 w1446 w1447 w1448 w1449 w1450 w1451 w1452 w1453
-        w1454 w1455 w1456 w1457 w1458 w1459 w1460 w1461 w1462 w1463 w1464 w1465 w1466
-        w1467 w1468 w1469 w1470 w1471 w1472 w1473 w1474 w1475 w1476 w1477 w1478 w1479
-        w1480 w1481 w1482 w1483 w1484 w1485 w1486 w1487 w1488 w1489 w1490 w1491 w1492
-        w1493 w1494 w1495 w1496 w1497 w1498 w1499"},"done":true,"done_reason":"stop","total_duration":1001511335,"load_duration":259433995,"prompt_eval_count":3524,"prompt_eval_duration":221436000,"eval_count":1534,"eval_duration":517753000}'
+      string: '{"model":"puppet-a8ecb593-0","created_at":"2027-01-02T15:56:34.638932488Z","message":{"role":"assistant","content":"w0"},"done":true,"done_reason":"length","total_duration":425188041,"load_duration":262414564,"prompt_eval_count":1524,"prompt_eval_duration":150466000,"eval_count":1,"eval_duration":1000}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -225,7 +97,7 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-a8ecb593-0:latest","model":"puppet-a8ecb593-0:latest","size":45980055,"digest":"76fdf00299da96f1aa4743dc1fdb3c171a230888d5996fc1147357c8b4396e5b","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"513K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:53:08.058672318Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-a8ecb593-0:latest","model":"puppet-a8ecb593-0:latest","size":45980055,"digest":"76fdf00299da96f1aa4743dc1fdb3c171a230888d5996fc1147357c8b4396e5b","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"513K","quantization_level":"unknown"},"expires_at":"2027-01-02T16:01:34.639226548Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -233,7 +105,66 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-a8ecb593-0","options":{"num_predict":15601,"num_ctx":16384},"truncate":false,"messages":[{"role":"user","content":"lighthouses
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/version
+  response:
+    body:
+      string: '{"version":"0.33.0-rc2"}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-a8ecb593-0"}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/show
+  response:
+    body:
+      string: '{"modelfile":"# Modelfile generated by \"ollama show\"\n# To build
+        a new Modelfile based on this, replace FROM with:\n# FROM puppet-a8ecb593-0:latest\n\nFROM
+        blobs/sha256-0b6f8fa9f342f30184c8b343f51c8ecb1e7235638332011d974da9265e941816\nTEMPLATE
+        \"\"\"{{- if .Tools }}\u003c|tools|\u003e\n{{ range .Tools }}{{ json . }}\n{{
+        end }}{{ end }}{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role
+        \"assistant\" }}{{ end }}{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls
+        }}\u003ctool_call\u003e\n{\"name\": \"{{ .Function.Name }}\", \"arguments\":
+        {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{ end }}{{ end }}\n{{
+        end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range .Messages }}{{
+        $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end }}\"\"\"\nPARAMETER
+        num_thread 1\nPARAMETER temperature 0\n","parameters":"num_thread                     1\ntemperature                    0","template":"{{-
+        if .Tools }}\u003c|tools|\u003e\n{{ range .Tools }}{{ json . }}\n{{ end }}{{
+        end }}{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role \"assistant\"
+        }}{{ end }}{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls }}\u003ctool_call\u003e\n{\"name\":
+        \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
+        end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
+        .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
+        }}","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"513K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":512640,"general.quantization_version":2,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"output.weight","type":"F32","shape":[128,1793]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"token_embd.weight","type":"F32","shape":[128,1793]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T15:56:34.186843544Z"}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/ps
+  response:
+    body:
+      string: '{"models":[{"name":"puppet-a8ecb593-0:latest","model":"puppet-a8ecb593-0:latest","size":45980055,"digest":"76fdf00299da96f1aa4743dc1fdb3c171a230888d5996fc1147357c8b4396e5b","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"513K","quantization_level":"unknown"},"expires_at":"2027-01-02T16:01:34.639226548Z","size_vram":0,"context_length":4096}]}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-a8ecb593-0","options":{"num_predict":802},"truncate":false,"messages":[{"role":"user","content":"lighthouses
       lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
       lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
       lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
@@ -269,19 +200,248 @@ interactions:
       lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
       lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
       lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthou"}],"stream":false}'
+      lighthouses lighthouses lighthouses lighthouses "}],"stream":false}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-a8ecb593-0","created_at":"2027-01-02T15:48:09.196195658Z","message":{"role":"assistant","content":"w0
+      string: '{"model":"puppet-a8ecb593-0","created_at":"2027-01-02T15:56:35.284910691Z","message":{"role":"assistant","content":"w0
+        w1 w2 w3 w4 w5 w6 w7 w8 w9 w10 w11 w12 w13 w14 w15 w16 w17 w18 w19 w20 w21
+        w22 w23 w24 w25 w26 w27 w28 w29 w30 w31 w32 w33 w34 w35 w36 w37 w38 w39 w40
+        w41 w42 w43 w44 w45 w46 w47 w48 w49 w50 w51 w52 w53 w54 w55 w56 w57 w58 w59
+        w60 w61 w62 w63 w64 w65 w66 w67 w68 w69 w70 w71 w72 w73 w74 w75 w76 w77 w78
+        w79 w80 w81 w82 w83 w84 w85 w86 w87 w88 w89 w90 w91 w92 w93 w94 w95 w96 w97
+        w98 w99 w100 w101 w102 w103 w104 w105 w106 w107 w108 w109 w110 w111 w112 w113
+        w114 w115 w116 w117 w118 w119 w120 w121 w122 w123 w124 w125 w126 w127 w128
+        w129 w130 w131 w132 w133 w134 w135 w136 w137 w138 w139 w140 w141 w142 w143
+        w144 w145 w146 w147 w148 w149 w150 w151 w152 w153 w154 w155 w156 w157 w158
+        w159 w160 w161 w162 w163 w164 w165 w166 w167 w168 w169 w170 w171 w172 w173
+        w174 w175 w176 w177 w178 w179 w180 w181 w182 w183 w184 w185 w186 w187 w188
+        w189 w190 w191 w192 w193 w194 w195 w196 w197 w198 w199 w200 w201 w202 w203
+        w204 w205 w206 w207 w208 w209 w210 w211 w212 w213 w214 w215 w216 w217 w218
+        w219 w220 w221 w222 w223 w224 w225 w226 w227 w228 w229 w230 w231 w232 w233
+        w234 w235 w236 w237 w238 w239 w240 w241 w242 w243 w244 w245 w246 w247 w248
+        w249 w250 w251 w252 w253 w254 w255 w256 w257 w258 w259 w260 w261 w262 w263
+        w264 w265 w266 w267 w268 w269 w270 w271 w272 w273 w274 w275 w276 w277 w278
+        w279 w280 w281 w282 w283 w284 w285 w286 w287 w288 w289 w290 w291 w292 w293
+        w294 w295 w296 w297 w298 w299 w300 w301 w302 w303 w304 w305 w306 w307 w308
+        w309 w310 w311 w312 w313 w314 w315 w316 w317 w318 w319 w320 w321 w322 w323
+        w324 w325 w326 w327 w328 w329 w330 w331 w332 w333 w334 w335 w336 w337 w338
+        w339 w340 w341 w342 w343 w344 w345 w346 w347 w348 w349 w350 w351 w352 w353
+        w354 w355 w356 w357 w358 w359 w360 w361 w362 w363 w364 w365 w366 w367 w368
+        w369 w370 w371 w372 w373 w374 w375 w376 w377 w378 w379 w380 w381 w382 w383
+        w384 w385 w386 w387 w388 w389 w390 w391 w392 w393 w394 w395 w396 w397 w398
+        w399 w400 w401 w402 w403 w404 w405 w406 w407 w408 w409 w410 w411 w412 w413
+        w414 w415 w416 w417 w418 w419 w420 w421 w422 w423 w424 w425 w426 w427 w428
+        w429 w430 w431 w432 w433 w434 w435 w436 w437 w438 w439 w440 w441 w442 w443
+        w444 w445 w446 w447 w448 w449 w450 w451 w452 w453 w454 w455 w456 w457 w458
+        w459 w460 w461 w462 w463 w464 w465 w466 w467 w468 w469 w470 w471 w472 w473
+        w474 w475 w476 w477 w478 w479 w480 w481 w482 w483 w484 w485 w486 w487 w488
+        w489 w490 w491 w492 w493 w494 w495 w496 w497 w498 w499 w500 w501 w502 w503
+        w504 w505 w506 w507 w508 w509 w510 w511 w512 w513 w514 w515 w516 w517 w518
+        w519 w520 w521 w522 w523 w524 w525 w526 w527 w528 w529 w530 w531 w532 w533
+        w534 w535 w536 w537 w538 w539 w540 w541 w542 w543 w544 w545 w546 w547 w548
+        w549 w550 w551 w552 w553 w554 w555 w556 w557 w558 w559 w560 w561 w562 w563
+        w564 w565 w566 w567 w568 w569 w570 w571 w572 w573 w574 w575 w576 w577 w578
+        w579 w580 w581 w582 w583 w584 w585 w586 w587 w588 w589 w590 w591 w592 w593
+        w594 w595 w596 w597 w598 w599 w600 w601 w602 w603 w604 w605 w606 w607 w608
+        w609 w610 w611 w612 w613 w614 w615 w616 w617 w618 w619 w620 w621 w622 w623
+        w624 w625 w626 w627 w628 w629 w630 w631 w632 w633 w634 w635 w636 w637 w638
+        w639 w640 w641 w642 w643 w644 w645 w646 w647 w648 w649 w650 w651 w652 w653
+        w654 w655 w656 w657 w658 w659 w660 w661 w662 w663 w664 w665 w666 w667 w668
+        w669 w670 w671 w672 w673 w674 w675 w676 w677 w678 w679 w680 w681 w682 w683
+        w684 w685 w686 w687 w688 w689 w690 w691 w692 w693 w694 w695 w696 w697 w698
+        w699 w700 w701 w702 w703 w704 w705 w706 w707 w708 w709 w710 w711 w712 w713
+        w714 w715 w716 w717 w718 w719 w720 w721 w722 w723 w724 w725 w726 w727 w728
+        w729 w730 w731 w732 w733 w734 w735 w736 w737 w738 w739 w740 w741 w742 w743
+        w744 w745 w746 w747 w748 w749 w750 w751 w752 w753 w754 w755 w756 w757 w758
+        w759 w760 w761 w762 w763 w764 w765 w766 w767 w768 w769 w770 w771 w772 w773
+        w774 w775 w776 w777 w778 w779 w780 w781 w782 w783 w784 w785 w786 w787 w788"},"done":true,"done_reason":"length","total_duration":598894452,"load_duration":1248597,"prompt_eval_count":3024,"prompt_eval_duration":236931000,"eval_count":802,"eval_duration":350645000}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-a8ecb593-0","options":{"num_predict":1,"num_ctx":32768},"truncate":false,"messages":[{"role":"user","content":"lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses "}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-a8ecb593-0","created_at":"2027-01-02T15:56:35.557415822Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|user|\u003e\nlighthouses
+        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+        lighthouses lighthouses lighthouses lighthouses \n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-a8ecb593-0","options":{"num_predict":28941,"num_ctx":32768},"truncate":false,"think":false,"prompt":"<|user|>\nlighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses \n<|assistant|>\nw0 w1 w2 w3
+      w4 w5 w6 w7 w8 w9 w10 w11 w12 w13 w14 w15 w16 w17 w18 w19 w20 w21 w22 w23 w24
+      w25 w26 w27 w28 w29 w30 w31 w32 w33 w34 w35 w36 w37 w38 w39 w40 w41 w42 w43
+      w44 w45 w46 w47 w48 w49 w50 w51 w52 w53 w54 w55 w56 w57 w58 w59 w60 w61 w62
+      w63 w64 w65 w66 w67 w68 w69 w70 w71 w72 w73 w74 w75 w76 w77 w78 w79 w80 w81
+      w82 w83 w84 w85 w86 w87 w88 w89 w90 w91 w92 w93 w94 w95 w96 w97 w98 w99 w100
+      w101 w102 w103 w104 w105 w106 w107 w108 w109 w110 w111 w112 w113 w114 w115 w116
+      w117 w118 w119 w120 w121 w122 w123 w124 w125 w126 w127 w128 w129 w130 w131 w132
+      w133 w134 w135 w136 w137 w138 w139 w140 w141 w142 w143 w144 w145 w146 w147 w148
+      w149 w150 w151 w152 w153 w154 w155 w156 w157 w158 w159 w160 w161 w162 w163 w164
+      w165 w166 w167 w168 w169 w170 w171 w172 w173 w174 w175 w176 w177 w178 w179 w180
+      w181 w182 w183 w184 w185 w186 w187 w188 w189 w190 w191 w192 w193 w194 w195 w196
+      w197 w198 w199 w200 w201 w202 w203 w204 w205 w206 w207 w208 w209 w210 w211 w212
+      w213 w214 w215 w216 w217 w218 w219 w220 w221 w222 w223 w224 w225 w226 w227 w228
+      w229 w230 w231 w232 w233 w234 w235 w236 w237 w238 w239 w240 w241 w242 w243 w244
+      w245 w246 w247 w248 w249 w250 w251 w252 w253 w254 w255 w256 w257 w258 w259 w260
+      w261 w262 w263 w264 w265 w266 w267 w268 w269 w270 w271 w272 w273 w274 w275 w276
+      w277 w278 w279 w280 w281 w282 w283 w284 w285 w286 w287 w288 w289 w290 w291 w292
+      w293 w294 w295 w296 w297 w298 w299 w300 w301 w302 w303 w304 w305 w306 w307 w308
+      w309 w310 w311 w312 w313 w314 w315 w316 w317 w318 w319 w320 w321 w322 w323 w324
+      w325 w326 w327 w328 w329 w330 w331 w332 w333 w334 w335 w336 w337 w338 w339 w340
+      w341 w342 w343 w344 w345 w346 w347 w348 w349 w350 w351 w352 w353 w354 w355 w356
+      w357 w358 w359 w360 w361 w362 w363 w364 w365 w366 w367 w368 w369 w370 w371 w372
+      w373 w374 w375 w376 w377 w378 w379 w380 w381 w382 w383 w384 w385 w386 w387 w388
+      w389 w390 w391 w392 w393 w394 w395 w396 w397 w398 w399 w400 w401 w402 w403 w404
+      w405 w406 w407 w408 w409 w410 w411 w412 w413 w414 w415 w416 w417 w418 w419 w420
+      w421 w422 w423 w424 w425 w426 w427 w428 w429 w430 w431 w432 w433 w434 w435 w436
+      w437 w438 w439 w440 w441 w442 w443 w444 w445 w446 w447 w448 w449 w450 w451 w452
+      w453 w454 w455 w456 w457 w458 w459 w460 w461 w462 w463 w464 w465 w466 w467 w468
+      w469 w470 w471 w472 w473 w474 w475 w476 w477 w478 w479 w480 w481 w482 w483 w484
+      w485 w486 w487 w488 w489 w490 w491 w492 w493 w494 w495 w496 w497 w498 w499 w500
+      w501 w502 w503 w504 w505 w506 w507 w508 w509 w510 w511 w512 w513 w514 w515 w516
+      w517 w518 w519 w520 w521 w522 w523 w524 w525 w526 w527 w528 w529 w530 w531 w532
+      w533 w534 w535 w536 w537 w538 w539 w540 w541 w542 w543 w544 w545 w546 w547 w548
+      w549 w550 w551 w552 w553 w554 w555 w556 w557 w558 w559 w560 w561 w562 w563 w564
+      w565 w566 w567 w568 w569 w570 w571 w572 w573 w574 w575 w576 w577 w578 w579 w580
+      w581 w582 w583 w584 w585 w586 w587 w588 w589 w590 w591 w592 w593 w594 w595 w596
+      w597 w598 w599 w600 w601 w602 w603 w604 w605 w606 w607 w608 w609 w610 w611 w612
+      w613 w614 w615 w616 w617 w618 w619 w620 w621 w622 w623 w624 w625 w626 w627 w628
+      w629 w630 w631 w632 w633 w634 w635 w636 w637 w638 w639 w640 w641 w642 w643 w644
+      w645 w646 w647 w648 w649 w650 w651 w652 w653 w654 w655 w656 w657 w658 w659 w660
+      w661 w662 w663 w664 w665 w666 w667 w668 w669 w670 w671 w672 w673 w674 w675 w676
+      w677 w678 w679 w680 w681 w682 w683 w684 w685 w686 w687 w688 w689 w690 w691 w692
+      w693 w694 w695 w696 w697 w698 w699 w700 w701 w702 w703 w704 w705 w706 w707 w708
+      w709 w710 w711 w712 w713 w714 w715 w716 w717 w718 w719 w720 w721 w722 w723 w724
+      w725 w726 w727 w728 w729 w730 w731 w732 w733 w734 w735 w736 w737 w738 w739 w740
+      w741 w742 w743 w744 w745 w746 w747 w748 w749 w750 w751 w752 w753 w754 w755 w756
+      w757 w758 w759 w760 w761 w762 w763 w764 w765 w766 w767 w768 w769 w770 w771 w772
+      w773 w774 w775 w776 w777 w778 w779 w780 w781 w782 w783 w784 w785 w786 w787 w788","raw":true,"stream":false}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-a8ecb593-0","created_at":"2027-01-02T15:56:38.317429027Z","response":"w0
         w1 w2 w3 w4 w5 w6 w7 w8 w9 w10 w11 w12 w13 w14 w15 w16 w17 w18 w19 w20 w21
         w22 w23 w24 w25 w26 w27 w28 w29 w30 w31 w32 w33 w34 w35 w36 w37 w38 w39 w40
         w41 w42 w43 w44 w45 w46 w47 w48 w49 w50 w51 w52 w53 w54 w55 w56 w57 w58 w59
@@ -385,105 +545,7 @@ interactions:
         w1454 w1455 w1456 w1457 w1458 w1459 w1460 w1461 w1462 w1463 w1464 w1465 w1466
         w1467 w1468 w1469 w1470 w1471 w1472 w1473 w1474 w1475 w1476 w1477 w1478 w1479
         w1480 w1481 w1482 w1483 w1484 w1485 w1486 w1487 w1488 w1489 w1490 w1491 w1492
-        w1493 w1494 w1495 w1496 w1497 w1498 w1499"},"done":true,"done_reason":"stop","total_duration":1131559477,"load_duration":260741873,"prompt_eval_count":3524,"prompt_eval_duration":377313000,"eval_count":1534,"eval_duration":489832000}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-a8ecb593-0","options":{"num_predict":15601,"num_ctx":16384},"truncate":false,"messages":[{"role":"user","content":"lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthou"}],"stream":false,"_debug_render_only":true}'
-    headers: {}
-    method: POST
-    uri: http://127.0.0.1:1/api/chat
-  response:
-    body:
-      string: '{"model":"puppet-a8ecb593-0","created_at":"2027-01-02T15:48:09.228280674Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|user|\u003e\nlighthouses
-        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-        lighthouses lighthouses lighthouses lighthou\n\u003c|assistant|\u003e\n"}}'
+        w1493 w1494 w1495 w1496 w1497 w1498 w1499","done":true,"done_reason":"stop","total_duration":2752801606,"load_duration":1104407,"prompt_eval_count":6858,"prompt_eval_duration":1444128000,"eval_count":1534,"eval_duration":1294846000}'
     headers:
       content-type:
       - application/json; charset=utf-8

@@ -37,7 +37,7 @@ interactions:
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"blobs/sha256-3fcf3b84a94c214b0086528a8fb240dd702cae5f40faf8f4833a989d01bb552f","format":"gguf","family":"llama","families":["llama"],"parameter_size":"513K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":512640,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,1793]},{"name":"output.weight","type":"F32","shape":[128,1793]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T15:48:09.880766688Z"}'
+        }}","details":{"parent_model":"blobs/sha256-3fcf3b84a94c214b0086528a8fb240dd702cae5f40faf8f4833a989d01bb552f","format":"gguf","family":"llama","families":["llama"],"parameter_size":"513K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":512640,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,1793]},{"name":"output.weight","type":"F32","shape":[128,1793]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T15:56:38.805998945Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -52,6 +52,111 @@ interactions:
   response:
     body:
       string: '{"models":[]}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-6e266151-0","options":{"num_predict":1},"truncate":false,"shift":false,"messages":[{"role":"user","content":"lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses "}],"stream":false}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.274974567Z","message":{"role":"assistant","content":"w0"},"done":true,"done_reason":"length","total_duration":436654854,"load_duration":353830274,"prompt_eval_count":1524,"prompt_eval_duration":80150885,"eval_count":1}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/ps
+  response:
+    body:
+      string: '{"models":[{"name":"puppet-6e266151-0:latest","model":"puppet-6e266151-0:latest","size":1656832,"digest":"cfe5a824db6c2b2745f86e34aba24148c1de2c91b4c800a8f6b7ccaad066b721","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"513K","quantization_level":"unknown"},"expires_at":"2027-01-02T16:01:39.275213704Z","size_vram":0,"context_length":4096}]}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/version
+  response:
+    body:
+      string: '{"version":"0.24.0"}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-6e266151-0"}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/show
+  response:
+    body:
+      string: '{"modelfile":"# Modelfile generated by \"ollama show\"\n# To build
+        a new Modelfile based on this, replace FROM with:\n# FROM puppet-6e266151-0:latest\n\nFROM
+        blobs/sha256-3fcf3b84a94c214b0086528a8fb240dd702cae5f40faf8f4833a989d01bb552f\nTEMPLATE
+        \"\"\"{{- if .Tools }}\u003c|tools|\u003e\n{{ range .Tools }}{{ json . }}\n{{
+        end }}{{ end }}{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role
+        \"assistant\" }}{{ end }}{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls
+        }}\u003ctool_call\u003e\n{\"name\": \"{{ .Function.Name }}\", \"arguments\":
+        {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{ end }}{{ end }}\n{{
+        end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range .Messages }}{{
+        $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end }}\"\"\"\nPARAMETER
+        num_thread 1\nPARAMETER temperature 0\n","parameters":"num_thread                     1\ntemperature                    0","template":"{{-
+        if .Tools }}\u003c|tools|\u003e\n{{ range .Tools }}{{ json . }}\n{{ end }}{{
+        end }}{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role \"assistant\"
+        }}{{ end }}{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls }}\u003ctool_call\u003e\n{\"name\":
+        \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
+        end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
+        .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
+        }}","details":{"parent_model":"blobs/sha256-3fcf3b84a94c214b0086528a8fb240dd702cae5f40faf8f4833a989d01bb552f","format":"gguf","family":"llama","families":["llama"],"parameter_size":"513K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":512640,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"token_embd.weight","type":"F32","shape":[128,1793]},{"name":"output.weight","type":"F32","shape":[128,1793]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T15:56:38.805998945Z"}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/ps
+  response:
+    body:
+      string: '{"models":[{"name":"puppet-6e266151-0:latest","model":"puppet-6e266151-0:latest","size":1656832,"digest":"cfe5a824db6c2b2745f86e34aba24148c1de2c91b4c800a8f6b7ccaad066b721","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"513K","quantization_level":"unknown"},"expires_at":"2027-01-02T16:01:39.275213704Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -95,1724 +200,3215 @@ interactions:
       lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
       lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
       lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthou"}],"stream":true}'
+      lighthouses lighthouses lighthouses lighthouses "}],"stream":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.516182371Z","message":{"role":"assistant","content":"w0"},"done":false}
+      string: '{"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.492230513Z","message":{"role":"assistant","content":"w0"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.519845778Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.497163166Z","message":{"role":"assistant","content":"
         w"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.519990158Z","message":{"role":"assistant","content":"1
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.498017315Z","message":{"role":"assistant","content":"1
         "},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.519994867Z","message":{"role":"assistant","content":"w2"},"done":false}
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.501971477Z","message":{"role":"assistant","content":"w2"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.520059819Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.501990853Z","message":{"role":"assistant","content":"
         w3"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.520081589Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.502067657Z","message":{"role":"assistant","content":"
         w4"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.520158333Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.502071664Z","message":{"role":"assistant","content":"
         w5"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.520161429Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.502091301Z","message":{"role":"assistant","content":"
         w6"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.520179392Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.502094307Z","message":{"role":"assistant","content":"
         w7"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.520203307Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.502911176Z","message":{"role":"assistant","content":"
         w8"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.520224347Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.503390773Z","message":{"role":"assistant","content":"
         w9"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.520227102Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.507933847Z","message":{"role":"assistant","content":"
         w1"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.520265974Z","message":{"role":"assistant","content":"0
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.508616064Z","message":{"role":"assistant","content":"0
         "},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.520277907Z","message":{"role":"assistant","content":"w1"},"done":false}
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.509096193Z","message":{"role":"assistant","content":"w1"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.520296001Z","message":{"role":"assistant","content":"1
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.509106191Z","message":{"role":"assistant","content":"1
         w"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.520298836Z","message":{"role":"assistant","content":"12"},"done":false}
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.509569158Z","message":{"role":"assistant","content":"12"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.520308324Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.509576452Z","message":{"role":"assistant","content":"
         w13"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.520311069Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.510006517Z","message":{"role":"assistant","content":"
         w14"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.520355833Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.510185612Z","message":{"role":"assistant","content":"
         w15"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.520377403Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.510418878Z","message":{"role":"assistant","content":"
         w16"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.520384636Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.510429769Z","message":{"role":"assistant","content":"
         w17"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.520394896Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.510890761Z","message":{"role":"assistant","content":"
         w18"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.520911713Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.510898186Z","message":{"role":"assistant","content":"
         w19"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.521506957Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.511353628Z","message":{"role":"assistant","content":"
         w2"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.522007534Z","message":{"role":"assistant","content":"0
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.5113706Z","message":{"role":"assistant","content":"0
         w"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.522490629Z","message":{"role":"assistant","content":"21"},"done":false}
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.511914878Z","message":{"role":"assistant","content":"21"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.522955969Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.512053849Z","message":{"role":"assistant","content":"
         w22"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.523504947Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.512202106Z","message":{"role":"assistant","content":"
         w23"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.523987821Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.516341304Z","message":{"role":"assistant","content":"
         w24"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.524452741Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.519991667Z","message":{"role":"assistant","content":"
         w25"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.524918142Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.520312717Z","message":{"role":"assistant","content":"
         w26"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.525431353Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.520673623Z","message":{"role":"assistant","content":"
         w27"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.525874843Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.520951062Z","message":{"role":"assistant","content":"
         w28"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.526309076Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.521187575Z","message":{"role":"assistant","content":"
         w29"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.526747767Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.521431121Z","message":{"role":"assistant","content":"
         w30"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.52715522Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.521701487Z","message":{"role":"assistant","content":"
         w31"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.52759904Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.522016336Z","message":{"role":"assistant","content":"
         w32"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.528032562Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.52278797Z","message":{"role":"assistant","content":"
         w33"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.528437129Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.527914546Z","message":{"role":"assistant","content":"
         w34"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.528881841Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.527927841Z","message":{"role":"assistant","content":"
         w35"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.52930296Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.528191765Z","message":{"role":"assistant","content":"
         w36"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.529742953Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.528622912Z","message":{"role":"assistant","content":"
         w37"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.530147951Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.528827245Z","message":{"role":"assistant","content":"
         w38"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.531577788Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.529077874Z","message":{"role":"assistant","content":"
         w39"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.532139068Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.52933236Z","message":{"role":"assistant","content":"
         w40"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.536000135Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.529695109Z","message":{"role":"assistant","content":"
         w41"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.536009613Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.530625681Z","message":{"role":"assistant","content":"
         w42"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.536059947Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.531660197Z","message":{"role":"assistant","content":"
         w43"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.536063033Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.532469743Z","message":{"role":"assistant","content":"
         w44"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.536081668Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.544617481Z","message":{"role":"assistant","content":"
         w45"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.536084533Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.544636837Z","message":{"role":"assistant","content":"
         w46"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.536102537Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.544723429Z","message":{"role":"assistant","content":"
         w47"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.536105152Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.544742605Z","message":{"role":"assistant","content":"
         w48"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.536122995Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.544780416Z","message":{"role":"assistant","content":"
         w49"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.53612557Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.544783982Z","message":{"role":"assistant","content":"
         w50"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.536146029Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.544803609Z","message":{"role":"assistant","content":"
         w51"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.536148573Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.544806435Z","message":{"role":"assistant","content":"
         w52"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.536165786Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.544827243Z","message":{"role":"assistant","content":"
         w53"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.536168531Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.544830129Z","message":{"role":"assistant","content":"
         w54"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.536182807Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.544847251Z","message":{"role":"assistant","content":"
         w55"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.536185282Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.544849916Z","message":{"role":"assistant","content":"
         w56"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.537032949Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.544869793Z","message":{"role":"assistant","content":"
         w57"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.537681512Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.546666426Z","message":{"role":"assistant","content":"
         w58"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.538234768Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.548397045Z","message":{"role":"assistant","content":"
         w59"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.538742889Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.550031936Z","message":{"role":"assistant","content":"
         w60"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.539209663Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.551399535Z","message":{"role":"assistant","content":"
         w61"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.539760524Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.552896918Z","message":{"role":"assistant","content":"
         w62"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.540262203Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.554059214Z","message":{"role":"assistant","content":"
         w63"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.540756338Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.554938119Z","message":{"role":"assistant","content":"
         w64"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.54121151Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.556340905Z","message":{"role":"assistant","content":"
         w65"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.541717577Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.557377795Z","message":{"role":"assistant","content":"
         w66"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.542160697Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.558019516Z","message":{"role":"assistant","content":"
         w67"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.542603255Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.560169751Z","message":{"role":"assistant","content":"
         w68"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.543024173Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.560705604Z","message":{"role":"assistant","content":"
         w69"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.543446764Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.5614193Z","message":{"role":"assistant","content":"
         w70"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.543841112Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.562639655Z","message":{"role":"assistant","content":"
         w71"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.544371034Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.56312873Z","message":{"role":"assistant","content":"
         w72"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.544802752Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.564189676Z","message":{"role":"assistant","content":"
         w73"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.545221746Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.564840063Z","message":{"role":"assistant","content":"
         w74"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.545657893Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.564934991Z","message":{"role":"assistant","content":"
         w75"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.546109127Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.567993345Z","message":{"role":"assistant","content":"
         w76"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.546534022Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.568370131Z","message":{"role":"assistant","content":"
         w77"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.552209937Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.568766573Z","message":{"role":"assistant","content":"
         w78"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.552238119Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.569167333Z","message":{"role":"assistant","content":"
         w79"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.552283274Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.569628746Z","message":{"role":"assistant","content":"
         w80"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.55228634Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.570220454Z","message":{"role":"assistant","content":"
         w81"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.552645041Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.571311526Z","message":{"role":"assistant","content":"
         w82"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.552648748Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.572059587Z","message":{"role":"assistant","content":"
         w83"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.552672072Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.575892892Z","message":{"role":"assistant","content":"
         w84"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.552683773Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.57680035Z","message":{"role":"assistant","content":"
         w85"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.553148253Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.579206725Z","message":{"role":"assistant","content":"
         w86"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.555822689Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.580669853Z","message":{"role":"assistant","content":"
         w87"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.555858967Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.581248095Z","message":{"role":"assistant","content":"
         w88"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.555862022Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.582498105Z","message":{"role":"assistant","content":"
         w89"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.555891889Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.583410373Z","message":{"role":"assistant","content":"
         w90"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.555900715Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.584390257Z","message":{"role":"assistant","content":"
         w91"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.5559727Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.588143512Z","message":{"role":"assistant","content":"
         w92"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.555975976Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.590030685Z","message":{"role":"assistant","content":"
         w93"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.555997707Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.590050762Z","message":{"role":"assistant","content":"
         w94"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.556000812Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.590111526Z","message":{"role":"assistant","content":"
         w95"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.556035768Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.590114872Z","message":{"role":"assistant","content":"
         w96"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.557053352Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.590812308Z","message":{"role":"assistant","content":"
         w97"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.557257575Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.591728252Z","message":{"role":"assistant","content":"
         w98"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.557907642Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.596167471Z","message":{"role":"assistant","content":"
         w99"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.558431342Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.596741335Z","message":{"role":"assistant","content":"
         w10"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.559044169Z","message":{"role":"assistant","content":"0
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.597160029Z","message":{"role":"assistant","content":"0
         w1"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.563989926Z","message":{"role":"assistant","content":"01"},"done":false}
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.597365043Z","message":{"role":"assistant","content":"01"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.563998222Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.59740603Z","message":{"role":"assistant","content":"
         w102"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.564045691Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.599931507Z","message":{"role":"assistant","content":"
         w103"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.564048656Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.599939873Z","message":{"role":"assistant","content":"
         w104"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.564067461Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.599974818Z","message":{"role":"assistant","content":"
         w105"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.564070246Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.599977884Z","message":{"role":"assistant","content":"
         w106"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.56408829Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.600001808Z","message":{"role":"assistant","content":"
         w107"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.564091136Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.600004824Z","message":{"role":"assistant","content":"
         w108"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.564111534Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.600026374Z","message":{"role":"assistant","content":"
         w109"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.564114329Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.60002935Z","message":{"role":"assistant","content":"
         w11"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.564131982Z","message":{"role":"assistant","content":"0
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.600047053Z","message":{"role":"assistant","content":"0
         w11"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.564134607Z","message":{"role":"assistant","content":"1
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.600049808Z","message":{"role":"assistant","content":"1
         w1"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.564151338Z","message":{"role":"assistant","content":"12
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.602537435Z","message":{"role":"assistant","content":"12
         "},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.564153983Z","message":{"role":"assistant","content":"w11"},"done":false}
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.60309608Z","message":{"role":"assistant","content":"w11"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.56416842Z","message":{"role":"assistant","content":"3
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.604626064Z","message":{"role":"assistant","content":"3
         "},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.564175213Z","message":{"role":"assistant","content":"w114"},"done":false}
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.605686309Z","message":{"role":"assistant","content":"w114"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.564185302Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.607991393Z","message":{"role":"assistant","content":"
         w115"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.564205189Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.607996132Z","message":{"role":"assistant","content":"
         w116"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.564216681Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.608037149Z","message":{"role":"assistant","content":"
         w117"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.564221921Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.608040164Z","message":{"role":"assistant","content":"
         w118"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.564912052Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.608058789Z","message":{"role":"assistant","content":"
         w119"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.565411818Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.608061575Z","message":{"role":"assistant","content":"
         w12"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.565917434Z","message":{"role":"assistant","content":"0
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.608079398Z","message":{"role":"assistant","content":"0
         w12"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.566405498Z","message":{"role":"assistant","content":"1
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.608082313Z","message":{"role":"assistant","content":"1
         w12"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.566950067Z","message":{"role":"assistant","content":"2
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.608099506Z","message":{"role":"assistant","content":"2
         "},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.567423864Z","message":{"role":"assistant","content":"w12"},"done":false}
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.612207976Z","message":{"role":"assistant","content":"w12"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.567937736Z","message":{"role":"assistant","content":"3
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.612707651Z","message":{"role":"assistant","content":"3
         w"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.568411172Z","message":{"role":"assistant","content":"124"},"done":false}
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.613505675Z","message":{"role":"assistant","content":"124"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.568905988Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.615871734Z","message":{"role":"assistant","content":"
         w125"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.569420962Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.616108547Z","message":{"role":"assistant","content":"
         w126"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.569861697Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.616128875Z","message":{"role":"assistant","content":"
         w127"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.570321117Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.616209556Z","message":{"role":"assistant","content":"
         w128"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.571880606Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.616213854Z","message":{"role":"assistant","content":"
         w129"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.571907607Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.619910323Z","message":{"role":"assistant","content":"
         w130"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.57194129Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.620278672Z","message":{"role":"assistant","content":"
         w131"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.571944756Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.620632354Z","message":{"role":"assistant","content":"
         w132"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.571966627Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.62128197Z","message":{"role":"assistant","content":"
         w133"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.572244197Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.623921711Z","message":{"role":"assistant","content":"
         w134"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.572773076Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.623930608Z","message":{"role":"assistant","content":"
         w135"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.574779171Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.624066232Z","message":{"role":"assistant","content":"
         w136"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.574787116Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.62407047Z","message":{"role":"assistant","content":"
         w137"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.574818736Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.624089936Z","message":{"role":"assistant","content":"
         w138"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.574821731Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.624092731Z","message":{"role":"assistant","content":"
         w139"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.574856276Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.624110685Z","message":{"role":"assistant","content":"
         w140"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.574858981Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.624113961Z","message":{"role":"assistant","content":"
         w141"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.574877486Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.62813643Z","message":{"role":"assistant","content":"
         w142"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.576223685Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.628863621Z","message":{"role":"assistant","content":"
         w143"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.576769898Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.629419883Z","message":{"role":"assistant","content":"
         w144"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.577241771Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.63037998Z","message":{"role":"assistant","content":"
         w145"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.579915816Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.640048688Z","message":{"role":"assistant","content":"
         w146"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.579923881Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.640061191Z","message":{"role":"assistant","content":"
         w147"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.579954939Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.640122285Z","message":{"role":"assistant","content":"
         w148"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.579957875Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.640125672Z","message":{"role":"assistant","content":"
         w149"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.579976179Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.640144156Z","message":{"role":"assistant","content":"
         w150"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.579979084Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.640147172Z","message":{"role":"assistant","content":"
         w151"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.579996838Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.640168762Z","message":{"role":"assistant","content":"
         w152"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.579999603Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.640176387Z","message":{"role":"assistant","content":"
         w153"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.580016955Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.640195833Z","message":{"role":"assistant","content":"
         w154"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.58001954Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.640198628Z","message":{"role":"assistant","content":"
         w155"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.580375517Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.640216632Z","message":{"role":"assistant","content":"
         w156"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.580839786Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.640219617Z","message":{"role":"assistant","content":"
         w157"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.58131216Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.64023712Z","message":{"role":"assistant","content":"
         w158"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.581795374Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.640239886Z","message":{"role":"assistant","content":"
         w159"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.582264362Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.640289939Z","message":{"role":"assistant","content":"
         w160"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.582751574Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.644349267Z","message":{"role":"assistant","content":"
         w161"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.583238375Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.64470875Z","message":{"role":"assistant","content":"
         w162"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.583752608Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.645090505Z","message":{"role":"assistant","content":"
         w163"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.584306354Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.645432204Z","message":{"role":"assistant","content":"
         w164"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.587959542Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.646023581Z","message":{"role":"assistant","content":"
         w165"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.587967717Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.64783374Z","message":{"role":"assistant","content":"
         w166"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.588013403Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.648167244Z","message":{"role":"assistant","content":"
         w167"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.588016168Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.648554389Z","message":{"role":"assistant","content":"
         w168"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.588050282Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.652151742Z","message":{"role":"assistant","content":"
         w169"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.588053027Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.652544918Z","message":{"role":"assistant","content":"
         w170"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.588071271Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.652865057Z","message":{"role":"assistant","content":"
         w171"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.588074467Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.65318164Z","message":{"role":"assistant","content":"
         w172"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.58809177Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.655979657Z","message":{"role":"assistant","content":"
         w173"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.588094645Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.655985418Z","message":{"role":"assistant","content":"
         w174"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.588112789Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.656126081Z","message":{"role":"assistant","content":"
         w175"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.588115504Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.656129848Z","message":{"role":"assistant","content":"
         w176"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.588139379Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.656149064Z","message":{"role":"assistant","content":"
         w177"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.588142174Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.656151889Z","message":{"role":"assistant","content":"
         w178"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.588152614Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.656169492Z","message":{"role":"assistant","content":"
         w179"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.588917435Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.656172498Z","message":{"role":"assistant","content":"
         w180"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.589412722Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.656190211Z","message":{"role":"assistant","content":"
         w181"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.589901267Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.656196683Z","message":{"role":"assistant","content":"
         w182"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.590402786Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.656214687Z","message":{"role":"assistant","content":"
         w183"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.590883145Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.656217442Z","message":{"role":"assistant","content":"
         w184"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.591381297Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.663958802Z","message":{"role":"assistant","content":"
         w185"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.591845987Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.66436387Z","message":{"role":"assistant","content":"
         w186"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.59232314Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.66436879Z","message":{"role":"assistant","content":"
         w187"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.592811945Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.664405118Z","message":{"role":"assistant","content":"
         w188"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.593312802Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.664414866Z","message":{"role":"assistant","content":"
         w189"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.593795366Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.664433621Z","message":{"role":"assistant","content":"
         w190"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.594236461Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.664436446Z","message":{"role":"assistant","content":"
         w191"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.594703676Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.664453638Z","message":{"role":"assistant","content":"
         w192"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.595907178Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.664456203Z","message":{"role":"assistant","content":"
         w193"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.595916095Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.664474337Z","message":{"role":"assistant","content":"
         w194"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.595947394Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.664477714Z","message":{"role":"assistant","content":"
         w195"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.595950279Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.664495216Z","message":{"role":"assistant","content":"
         w196"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.596475562Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.664498021Z","message":{"role":"assistant","content":"
         w197"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.596945913Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.664515084Z","message":{"role":"assistant","content":"
         w198"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.59748402Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.664518219Z","message":{"role":"assistant","content":"
         w199"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.59992006Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.664535963Z","message":{"role":"assistant","content":"
         w20"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.599928536Z","message":{"role":"assistant","content":"0
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.664540411Z","message":{"role":"assistant","content":"0
         w2"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.599961307Z","message":{"role":"assistant","content":"01
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.672379684Z","message":{"role":"assistant","content":"01
         "},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.599964994Z","message":{"role":"assistant","content":"w20"},"done":false}
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.672750999Z","message":{"role":"assistant","content":"w20"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.599984971Z","message":{"role":"assistant","content":"2
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.673100073Z","message":{"role":"assistant","content":"2
         w"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.599988368Z","message":{"role":"assistant","content":"20"},"done":false}
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.684063684Z","message":{"role":"assistant","content":"20"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.600007484Z","message":{"role":"assistant","content":"3
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.684078402Z","message":{"role":"assistant","content":"3
         w2"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.600010349Z","message":{"role":"assistant","content":"04"},"done":false}
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.684143945Z","message":{"role":"assistant","content":"04"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.600027851Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.684147341Z","message":{"role":"assistant","content":"
         w205"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.600432619Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.684172508Z","message":{"role":"assistant","content":"
         w206"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.600918679Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.684175403Z","message":{"role":"assistant","content":"
         w207"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.601399309Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.68419482Z","message":{"role":"assistant","content":"
         w208"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.601891199Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.684197665Z","message":{"role":"assistant","content":"
         w209"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.602363183Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.68421645Z","message":{"role":"assistant","content":"
         w21"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.602850164Z","message":{"role":"assistant","content":"0
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.684219496Z","message":{"role":"assistant","content":"0
         w21"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.603322538Z","message":{"role":"assistant","content":"1
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.688423755Z","message":{"role":"assistant","content":"1
         w2"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.603855566Z","message":{"role":"assistant","content":"12
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.689388762Z","message":{"role":"assistant","content":"12
         w"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.604363246Z","message":{"role":"assistant","content":"213"},"done":false}
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.690014683Z","message":{"role":"assistant","content":"213"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.604831333Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.692181409Z","message":{"role":"assistant","content":"
         w214"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.60536436Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.692778376Z","message":{"role":"assistant","content":"
         w215"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.605799305Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.693045316Z","message":{"role":"assistant","content":"
         w216"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.606234429Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.69331968Z","message":{"role":"assistant","content":"
         w217"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.606661508Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.693573965Z","message":{"role":"assistant","content":"
         w218"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.607106822Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.693830776Z","message":{"role":"assistant","content":"
         w219"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.607545383Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.694070585Z","message":{"role":"assistant","content":"
         w220"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.607990185Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.694316094Z","message":{"role":"assistant","content":"
         w221"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.611979522Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.694547287Z","message":{"role":"assistant","content":"
         w222"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.611988439Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.694766728Z","message":{"role":"assistant","content":"
         w223"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.612034976Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.694979817Z","message":{"role":"assistant","content":"
         w224"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.612038292Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.69518994Z","message":{"role":"assistant","content":"
         w225"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.612056807Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.695413178Z","message":{"role":"assistant","content":"
         w226"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.612059993Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.695614024Z","message":{"role":"assistant","content":"
         w227"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.612077937Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.695908585Z","message":{"role":"assistant","content":"
         w228"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.612080592Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.704621023Z","message":{"role":"assistant","content":"
         w229"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.61210135Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.705330711Z","message":{"role":"assistant","content":"
         w230"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.612104046Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.70597603Z","message":{"role":"assistant","content":"
         w231"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.61212226Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.706490162Z","message":{"role":"assistant","content":"
         w232"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.612125075Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.712481837Z","message":{"role":"assistant","content":"
         w233"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.612142277Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.713925329Z","message":{"role":"assistant","content":"
         w234"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.612145112Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.713937933Z","message":{"role":"assistant","content":"
         w235"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.612160161Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.714165729Z","message":{"role":"assistant","content":"
         w236"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.612167194Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.714176699Z","message":{"role":"assistant","content":"
         w237"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.612809065Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.714683778Z","message":{"role":"assistant","content":"
         w238"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.613292911Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.715092884Z","message":{"role":"assistant","content":"
         w239"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.613782908Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.715506809Z","message":{"role":"assistant","content":"
         w240"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.614257206Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.71590261Z","message":{"role":"assistant","content":"
         w241"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.614807085Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.71631951Z","message":{"role":"assistant","content":"
         w242"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.615321027Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.720369251Z","message":{"role":"assistant","content":"
         w243"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.615835109Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.720804255Z","message":{"role":"assistant","content":"
         w244"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.616381101Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.721220344Z","message":{"role":"assistant","content":"
         w245"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.616872Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.721634008Z","message":{"role":"assistant","content":"
         w246"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.617360895Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.722026122Z","message":{"role":"assistant","content":"
         w247"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.617793235Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.722416392Z","message":{"role":"assistant","content":"
         w248"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.618210065Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.724777562Z","message":{"role":"assistant","content":"
         w249"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.618662752Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.725210572Z","message":{"role":"assistant","content":"
         w250"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.619760527Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.725592507Z","message":{"role":"assistant","content":"
         w251"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.619768662Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.725951099Z","message":{"role":"assistant","content":"
         w252"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.62007196Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.728174871Z","message":{"role":"assistant","content":"
         w253"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.621218015Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.728610366Z","message":{"role":"assistant","content":"
         w254"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.623953595Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.730068095Z","message":{"role":"assistant","content":"
         w255"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.623961971Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.731612826Z","message":{"role":"assistant","content":"
         w256"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.624008989Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.736013503Z","message":{"role":"assistant","content":"
         w257"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.624012356Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.736021929Z","message":{"role":"assistant","content":"
         w258"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.624053533Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.736059449Z","message":{"role":"assistant","content":"
         w259"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.624056278Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.736062645Z","message":{"role":"assistant","content":"
         w260"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.624075764Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.736084396Z","message":{"role":"assistant","content":"
         w261"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.624078499Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.736087201Z","message":{"role":"assistant","content":"
         w262"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.624096182Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.736105395Z","message":{"role":"assistant","content":"
         w263"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.624099298Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.736110144Z","message":{"role":"assistant","content":"
         w264"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.624568546Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.736127817Z","message":{"role":"assistant","content":"
         w265"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.625126871Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.736130743Z","message":{"role":"assistant","content":"
         w266"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.62561758Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.736148716Z","message":{"role":"assistant","content":"
         w267"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.626104131Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.736151952Z","message":{"role":"assistant","content":"
         w268"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.626674238Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.736168834Z","message":{"role":"assistant","content":"
         w269"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.627167651Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.736171549Z","message":{"role":"assistant","content":"
         w270"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.627653992Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.736189072Z","message":{"role":"assistant","content":"
         w271"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.628184184Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.736191787Z","message":{"role":"assistant","content":"
         w272"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.628639306Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.744652193Z","message":{"role":"assistant","content":"
         w273"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.629068309Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.745487076Z","message":{"role":"assistant","content":"
         w274"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.629514143Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.750797907Z","message":{"role":"assistant","content":"
         w275"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.629986177Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.75084242Z","message":{"role":"assistant","content":"
         w276"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.630410892Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.750899316Z","message":{"role":"assistant","content":"
         w277"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.630860043Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.750903164Z","message":{"role":"assistant","content":"
         w278"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.631327688Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.754985705Z","message":{"role":"assistant","content":"
         w279"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.631837142Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.764738049Z","message":{"role":"assistant","content":"
         w280"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.632305719Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.765643424Z","message":{"role":"assistant","content":"
         w281"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.632790656Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.765737069Z","message":{"role":"assistant","content":"
         w282"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.635950451Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.765792383Z","message":{"role":"assistant","content":"
         w283"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.635959247Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.765844931Z","message":{"role":"assistant","content":"
         w284"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.635995205Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.76589255Z","message":{"role":"assistant","content":"
         w285"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.636005294Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.765943666Z","message":{"role":"assistant","content":"
         w286"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.6360249Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.765990534Z","message":{"role":"assistant","content":"
         w287"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.636027826Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.766039866Z","message":{"role":"assistant","content":"
         w288"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.63604614Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.766095961Z","message":{"role":"assistant","content":"
         w289"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.636048625Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.767872136Z","message":{"role":"assistant","content":"
         w290"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.636066568Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.767985187Z","message":{"role":"assistant","content":"
         w291"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.636069594Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.767995266Z","message":{"role":"assistant","content":"
         w292"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.636087247Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.768039629Z","message":{"role":"assistant","content":"
         w293"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.636090152Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.768047784Z","message":{"role":"assistant","content":"
         w294"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.636601269Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.768067521Z","message":{"role":"assistant","content":"
         w295"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.637083572Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.768070197Z","message":{"role":"assistant","content":"
         w296"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.637653619Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.76809333Z","message":{"role":"assistant","content":"
         w297"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.638204811Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.768096305Z","message":{"role":"assistant","content":"
         w298"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.638923836Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.777703378Z","message":{"role":"assistant","content":"
         w299"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.63941735Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.789187854Z","message":{"role":"assistant","content":"
         w300"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.639926624Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.78920133Z","message":{"role":"assistant","content":"
         w301"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.640471433Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.78928188Z","message":{"role":"assistant","content":"
         w302"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.640935071Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.789285276Z","message":{"role":"assistant","content":"
         w303"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.643951117Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.789304472Z","message":{"role":"assistant","content":"
         w304"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.643960063Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.789307398Z","message":{"role":"assistant","content":"
         w305"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.64400671Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.789325111Z","message":{"role":"assistant","content":"
         w306"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.644010417Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.789327956Z","message":{"role":"assistant","content":"
         w307"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.644029593Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.789344978Z","message":{"role":"assistant","content":"
         w308"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.644032559Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.789347804Z","message":{"role":"assistant","content":"
         w309"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.644050492Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.789365817Z","message":{"role":"assistant","content":"
         w310"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.644053328Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.789368532Z","message":{"role":"assistant","content":"
         w311"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.644070761Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.789385805Z","message":{"role":"assistant","content":"
         w312"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.644073566Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.78938851Z","message":{"role":"assistant","content":"
         w313"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.644564154Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.789406033Z","message":{"role":"assistant","content":"
         w314"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.645031569Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.789408888Z","message":{"role":"assistant","content":"
         w315"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.645584634Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.789419598Z","message":{"role":"assistant","content":"
         w316"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.646056227Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.789428905Z","message":{"role":"assistant","content":"
         w317"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.646617758Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.789438984Z","message":{"role":"assistant","content":"
         w318"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.647092977Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.78944225Z","message":{"role":"assistant","content":"
         w319"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.647567967Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.789451808Z","message":{"role":"assistant","content":"
         w320"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.648133425Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.789454483Z","message":{"role":"assistant","content":"
         w321"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.648605979Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.789470954Z","message":{"role":"assistant","content":"
         w322"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.649142534Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.789473689Z","message":{"role":"assistant","content":"
         w323"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.649640456Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.789483487Z","message":{"role":"assistant","content":"
         w324"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.650193761Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.789486042Z","message":{"role":"assistant","content":"
         w325"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.650582649Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.791596342Z","message":{"role":"assistant","content":"
         w326"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.651055745Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.796015875Z","message":{"role":"assistant","content":"
         w327"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.651613308Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.807930246Z","message":{"role":"assistant","content":"
         w328"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.65208939Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.80794319Z","message":{"role":"assistant","content":"
         w329"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.656001773Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.808287655Z","message":{"role":"assistant","content":"
         w330"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.656011391Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.808291983Z","message":{"role":"assistant","content":"
         w331"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.656063448Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.808316329Z","message":{"role":"assistant","content":"
         w332"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.656066844Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.808319475Z","message":{"role":"assistant","content":"
         w333"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.656086331Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.808337869Z","message":{"role":"assistant","content":"
         w334"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.656089587Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.808340534Z","message":{"role":"assistant","content":"
         w335"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.656108833Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.808358107Z","message":{"role":"assistant","content":"
         w336"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.65611222Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.808361022Z","message":{"role":"assistant","content":"
         w337"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.656129993Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.808378826Z","message":{"role":"assistant","content":"
         w338"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.656132738Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.808388734Z","message":{"role":"assistant","content":"
         w339"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.656151253Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.808406748Z","message":{"role":"assistant","content":"
         w340"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.656158246Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.808409613Z","message":{"role":"assistant","content":"
         w341"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.656177061Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.808427807Z","message":{"role":"assistant","content":"
         w342"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.656179826Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.809012732Z","message":{"role":"assistant","content":"
         w343"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.656194614Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.812713439Z","message":{"role":"assistant","content":"
         w344"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.656936723Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.815428832Z","message":{"role":"assistant","content":"
         w345"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.657511439Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.820118901Z","message":{"role":"assistant","content":"
         w346"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.65799858Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.820130171Z","message":{"role":"assistant","content":"
         w347"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.658578466Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.820173363Z","message":{"role":"assistant","content":"
         w348"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.6590668Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.820176749Z","message":{"role":"assistant","content":"
         w349"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.659572456Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.820195664Z","message":{"role":"assistant","content":"
         w350"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.660082681Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.820198379Z","message":{"role":"assistant","content":"
         w351"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.660651396Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.820215952Z","message":{"role":"assistant","content":"
         w352"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.661126535Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.820218788Z","message":{"role":"assistant","content":"
         w353"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.661607305Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.820236591Z","message":{"role":"assistant","content":"
         w354"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.662062938Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.820239667Z","message":{"role":"assistant","content":"
         w355"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.66253936Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.820281565Z","message":{"role":"assistant","content":"
         w356"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.663881161Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.82028443Z","message":{"role":"assistant","content":"
         w357"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.663888756Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.820303576Z","message":{"role":"assistant","content":"
         w358"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.663921697Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.820306432Z","message":{"role":"assistant","content":"
         w359"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.663924613Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.820324065Z","message":{"role":"assistant","content":"
         w360"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.664372932Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.82032722Z","message":{"role":"assistant","content":"
         w361"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.666906855Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.820337459Z","message":{"role":"assistant","content":"
         w362"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.666937933Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.820345394Z","message":{"role":"assistant","content":"
         w363"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.666977357Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.820355032Z","message":{"role":"assistant","content":"
         w364"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.666980362Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.821089137Z","message":{"role":"assistant","content":"
         w365"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.666999127Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.8216678Z","message":{"role":"assistant","content":"
         w366"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.667002013Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.822163337Z","message":{"role":"assistant","content":"
         w367"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.667019906Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.822669404Z","message":{"role":"assistant","content":"
         w368"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.667023453Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.823104389Z","message":{"role":"assistant","content":"
         w369"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.672289199Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.823636445Z","message":{"role":"assistant","content":"
         w370"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.672934868Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.824170985Z","message":{"role":"assistant","content":"
         w371"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.673584905Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.825112517Z","message":{"role":"assistant","content":"
         w372"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.67414863Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.825592015Z","message":{"role":"assistant","content":"
         w373"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.674717485Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.826060302Z","message":{"role":"assistant","content":"
         w374"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.684029775Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.826533076Z","message":{"role":"assistant","content":"
         w375"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.684041347Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.827005731Z","message":{"role":"assistant","content":"
         w376"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.684088715Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.833708758Z","message":{"role":"assistant","content":"
         w377"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.684091831Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.833721241Z","message":{"role":"assistant","content":"
         w378"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.684110887Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.833773719Z","message":{"role":"assistant","content":"
         w379"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.684113903Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.833776955Z","message":{"role":"assistant","content":"
         w380"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.684131495Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.833802844Z","message":{"role":"assistant","content":"
         w381"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.68413412Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.833805829Z","message":{"role":"assistant","content":"
         w382"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.684151323Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.833823803Z","message":{"role":"assistant","content":"
         w383"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.684154088Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.833826528Z","message":{"role":"assistant","content":"
         w384"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.684171681Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.833844241Z","message":{"role":"assistant","content":"
         w385"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.684174316Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.833846926Z","message":{"role":"assistant","content":"
         w386"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.684191708Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.833863988Z","message":{"role":"assistant","content":"
         w387"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.684194473Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.833866874Z","message":{"role":"assistant","content":"
         w388"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.684211866Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.833884807Z","message":{"role":"assistant","content":"
         w389"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.688578489Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.833887562Z","message":{"role":"assistant","content":"
         w390"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.689165779Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.833905005Z","message":{"role":"assistant","content":"
         w391"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.689662829Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.833908281Z","message":{"role":"assistant","content":"
         w392"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.690124593Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.833919101Z","message":{"role":"assistant","content":"
         w393"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.692709101Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.833927287Z","message":{"role":"assistant","content":"
         w394"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.692869301Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.833937246Z","message":{"role":"assistant","content":"
         w395"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.692978054Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.833940321Z","message":{"role":"assistant","content":"
         w396"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.693089483Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.833950079Z","message":{"role":"assistant","content":"
         w397"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.693214126Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.840145486Z","message":{"role":"assistant","content":"
         w398"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.69344552Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.840170152Z","message":{"role":"assistant","content":"
         w399"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.694564344Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.840641875Z","message":{"role":"assistant","content":"
         w400"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.694728842Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.840646203Z","message":{"role":"assistant","content":"
         w401"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.694737237Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.841165645Z","message":{"role":"assistant","content":"
         w402"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.695136234Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.841172198Z","message":{"role":"assistant","content":"
         w403"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.699973508Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.841208546Z","message":{"role":"assistant","content":"
         w404"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.699982135Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.841211591Z","message":{"role":"assistant","content":"
         w405"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.700015377Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.841433908Z","message":{"role":"assistant","content":"
         w406"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.700018342Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.842086619Z","message":{"role":"assistant","content":"
         w407"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.700056183Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.84294171Z","message":{"role":"assistant","content":"
         w408"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.70005958Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.843671326Z","message":{"role":"assistant","content":"
         w409"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.700078084Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.844124354Z","message":{"role":"assistant","content":"
         w410"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.700080929Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.844623869Z","message":{"role":"assistant","content":"
         w411"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.700098903Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.845103667Z","message":{"role":"assistant","content":"
         w412"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.700101999Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.845579387Z","message":{"role":"assistant","content":"
         w413"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.70012919Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.84604572Z","message":{"role":"assistant","content":"
         w414"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.700131865Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.84651036Z","message":{"role":"assistant","content":"
         w415"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.700149368Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.846973767Z","message":{"role":"assistant","content":"
         w416"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.700152163Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.847424861Z","message":{"role":"assistant","content":"
         w417"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.700162502Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.847960243Z","message":{"role":"assistant","content":"
         w418"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.700170147Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.850557064Z","message":{"role":"assistant","content":"
         w419"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.700183041Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.851191442Z","message":{"role":"assistant","content":"
         w420"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.700185916Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.851748504Z","message":{"role":"assistant","content":"
         w421"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.700195544Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.852337026Z","message":{"role":"assistant","content":"
         w422"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.700853165Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.852818076Z","message":{"role":"assistant","content":"
         w423"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.70129411Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.856047772Z","message":{"role":"assistant","content":"
         w424"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.701741147Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.856056929Z","message":{"role":"assistant","content":"
         w425"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.702166874Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.85610011Z","message":{"role":"assistant","content":"
         w426"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.702612017Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.856103386Z","message":{"role":"assistant","content":"
         w427"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.70304626Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.856128813Z","message":{"role":"assistant","content":"
         w428"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.703497925Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.856131649Z","message":{"role":"assistant","content":"
         w429"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.70394888Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.856151125Z","message":{"role":"assistant","content":"
         w430"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.704406726Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.8561538Z","message":{"role":"assistant","content":"
         w431"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.704861578Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.856171203Z","message":{"role":"assistant","content":"
         w432"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.705299808Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.856173918Z","message":{"role":"assistant","content":"
         w433"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.70575501Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.85619105Z","message":{"role":"assistant","content":"
         w434"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.706190205Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.856193675Z","message":{"role":"assistant","content":"
         w435"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.706634176Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.856638507Z","message":{"role":"assistant","content":"
         w436"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.707093085Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.857228321Z","message":{"role":"assistant","content":"
         w437"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.707549579Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.857896522Z","message":{"role":"assistant","content":"
         w438"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.707999662Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.858428268Z","message":{"role":"assistant","content":"
         w439"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.708464512Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.858958149Z","message":{"role":"assistant","content":"
         w440"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.708916949Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.859493411Z","message":{"role":"assistant","content":"
         w441"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.711813731Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.860014717Z","message":{"role":"assistant","content":"
         w442"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.712028022Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.860602818Z","message":{"role":"assistant","content":"
         w443"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.712035817Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.861103255Z","message":{"role":"assistant","content":"
         w444"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.712065572Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.861678661Z","message":{"role":"assistant","content":"
         w445"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.712068518Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.862235734Z","message":{"role":"assistant","content":"
         w446"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.712089818Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.862691447Z","message":{"role":"assistant","content":"
         w447"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.712092693Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.863146499Z","message":{"role":"assistant","content":"
         w448"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.712111448Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.868374064Z","message":{"role":"assistant","content":"
         w449"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.712114253Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.868387449Z","message":{"role":"assistant","content":"
         w450"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.71214983Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.868464453Z","message":{"role":"assistant","content":"
         w451"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.712152856Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.868467729Z","message":{"role":"assistant","content":"
         w452"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.712659794Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.868486825Z","message":{"role":"assistant","content":"
         w453"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.713137308Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.868490592Z","message":{"role":"assistant","content":"
         w454"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.713603952Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.868508606Z","message":{"role":"assistant","content":"
         w455"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.71405729Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.868511922Z","message":{"role":"assistant","content":"
         w456"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.714551395Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.868535747Z","message":{"role":"assistant","content":"
         w457"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.715017928Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.868538852Z","message":{"role":"assistant","content":"
         w458"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.719846486Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.868556365Z","message":{"role":"assistant","content":"
         w459"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.719856595Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.8685592Z","message":{"role":"assistant","content":"
         w460"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.719892172Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.868613682Z","message":{"role":"assistant","content":"
         w461"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.719895188Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.86861791Z","message":{"role":"assistant","content":"
         w462"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.719914364Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.868641114Z","message":{"role":"assistant","content":"
         w463"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.719917319Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.868643879Z","message":{"role":"assistant","content":"
         w464"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.719935793Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.868658156Z","message":{"role":"assistant","content":"
         w465"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.71994483Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.868661181Z","message":{"role":"assistant","content":"
         w466"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.719962964Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.868691267Z","message":{"role":"assistant","content":"
         w467"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.719965519Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.868697529Z","message":{"role":"assistant","content":"
         w468"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.719985737Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.868709011Z","message":{"role":"assistant","content":"
         w469"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.719988502Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.869977816Z","message":{"role":"assistant","content":"
         w470"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.720006195Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.870642961Z","message":{"role":"assistant","content":"
         w471"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.72000878Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.87123583Z","message":{"role":"assistant","content":"
         w472"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.720022887Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.871842676Z","message":{"role":"assistant","content":"
         w473"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.720025732Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.872473307Z","message":{"role":"assistant","content":"
         w474"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.720045338Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.87294014Z","message":{"role":"assistant","content":"
         w475"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.720048094Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.87604916Z","message":{"role":"assistant","content":"
         w476"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.720058353Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.876062355Z","message":{"role":"assistant","content":"
         w477"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.720061008Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.876111146Z","message":{"role":"assistant","content":"
         w478"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.720817354Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.876114693Z","message":{"role":"assistant","content":"
         w479"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.721274429Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.876132726Z","message":{"role":"assistant","content":"
         w480"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.721740482Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.876135562Z","message":{"role":"assistant","content":"
         w481"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.722206063Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.876153876Z","message":{"role":"assistant","content":"
         w482"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.722662027Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.876156631Z","message":{"role":"assistant","content":"
         w483"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.723103082Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.876180376Z","message":{"role":"assistant","content":"
         w484"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.723556321Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.876183221Z","message":{"role":"assistant","content":"
         w485"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.724022353Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.87664233Z","message":{"role":"assistant","content":"
         w486"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.724485129Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.876646799Z","message":{"role":"assistant","content":"
         w487"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.72522272Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.87718175Z","message":{"role":"assistant","content":"
         w488"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.726725362Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.877771003Z","message":{"role":"assistant","content":"
         w489"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.727236499Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.878326843Z","message":{"role":"assistant","content":"
         w490"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.730542818Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.878852658Z","message":{"role":"assistant","content":"
         w491"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.730552466Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.88079856Z","message":{"role":"assistant","content":"
         w492"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.730590307Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.880852911Z","message":{"role":"assistant","content":"
         w493"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.730593442Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.880903686Z","message":{"role":"assistant","content":"
         w494"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.730612588Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.880907814Z","message":{"role":"assistant","content":"
         w495"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.730618519Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.880935726Z","message":{"role":"assistant","content":"
         w496"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.730637134Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.880938932Z","message":{"role":"assistant","content":"
         w497"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.730639829Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.881539387Z","message":{"role":"assistant","content":"
         w498"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.730657803Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.882141143Z","message":{"role":"assistant","content":"
         w499"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.730661079Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.882638324Z","message":{"role":"assistant","content":"
         w500"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.730679143Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.883118672Z","message":{"role":"assistant","content":"
         w501"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.732055289Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.883745666Z","message":{"role":"assistant","content":"
         w502"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.732063544Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.884234241Z","message":{"role":"assistant","content":"
         w503"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.732095734Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.884802083Z","message":{"role":"assistant","content":"
         w504"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.732099101Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.885289456Z","message":{"role":"assistant","content":"
         w505"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.732117966Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.88581499Z","message":{"role":"assistant","content":"
         w506"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.732147862Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.887832165Z","message":{"role":"assistant","content":"
         w507"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.732775918Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.887840361Z","message":{"role":"assistant","content":"
         w508"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.733158073Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.887872521Z","message":{"role":"assistant","content":"
         w509"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.735989222Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.887875596Z","message":{"role":"assistant","content":"
         w510"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.735997588Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.887894151Z","message":{"role":"assistant","content":"
         w511"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.736039406Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.888392183Z","message":{"role":"assistant","content":"
         w512"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.736042432Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.888560489Z","message":{"role":"assistant","content":"
         w513"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.736061708Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.889017464Z","message":{"role":"assistant","content":"
         w514"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.736064433Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.889478046Z","message":{"role":"assistant","content":"
         w515"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.736082857Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.889956301Z","message":{"role":"assistant","content":"
         w516"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.736088328Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.890640532Z","message":{"role":"assistant","content":"
         w517"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.736106361Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.891207102Z","message":{"role":"assistant","content":"
         w518"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.736395633Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.896220396Z","message":{"role":"assistant","content":"
         w519"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.736704561Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.896233611Z","message":{"role":"assistant","content":"
         w520"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.7371688Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.896360639Z","message":{"role":"assistant","content":"
         w521"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.737649941Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.896369405Z","message":{"role":"assistant","content":"
         w522"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.738111294Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.896403659Z","message":{"role":"assistant","content":"
         w523"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.738567548Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.896406685Z","message":{"role":"assistant","content":"
         w524"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.739011639Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.89642541Z","message":{"role":"assistant","content":"
         w525"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.739470428Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.896428215Z","message":{"role":"assistant","content":"
         w526"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.743818777Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.89644657Z","message":{"role":"assistant","content":"
         w527"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.744013572Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.89645206Z","message":{"role":"assistant","content":"
         w528"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.744021677Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.896469943Z","message":{"role":"assistant","content":"
         w529"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.744047465Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.896473029Z","message":{"role":"assistant","content":"
         w530"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.744050621Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.896490271Z","message":{"role":"assistant","content":"
         w531"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.744068805Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.896493037Z","message":{"role":"assistant","content":"
         w532"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.74407129Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.896510429Z","message":{"role":"assistant","content":"
         w533"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.744088823Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.896513364Z","message":{"role":"assistant","content":"
         w534"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.744091808Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.896523774Z","message":{"role":"assistant","content":"
         w535"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.744109131Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.896534053Z","message":{"role":"assistant","content":"
         w536"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.744112106Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.896543902Z","message":{"role":"assistant","content":"
         w537"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.744129198Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.896546677Z","message":{"role":"assistant","content":"
         w538"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.744132234Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.898149597Z","message":{"role":"assistant","content":"
         w539"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.744149667Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.898794745Z","message":{"role":"assistant","content":"
         w540"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.744152212Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.899516746Z","message":{"role":"assistant","content":"
         w541"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.7441619Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.900059121Z","message":{"role":"assistant","content":"
         w542"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.744167991Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.900632254Z","message":{"role":"assistant","content":"
         w543"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.745038581Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.901130216Z","message":{"role":"assistant","content":"
         w544"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.745544548Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.903955575Z","message":{"role":"assistant","content":"
         w545"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.746016992Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.903964491Z","message":{"role":"assistant","content":"
         w546"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.746484477Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.904144989Z","message":{"role":"assistant","content":"
         w547"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.746939749Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.904149167Z","message":{"role":"assistant","content":"
         w548"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.747394521Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.904170457Z","message":{"role":"assistant","content":"
         w549"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.747841146Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.904186457Z","message":{"role":"assistant","content":"
         w550"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.748291129Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.904206454Z","message":{"role":"assistant","content":"
         w551"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.748786075Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.9042093Z","message":{"role":"assistant","content":"
         w552"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.749246307Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.904226111Z","message":{"role":"assistant","content":"
         w553"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.749732577Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.904229648Z","message":{"role":"assistant","content":"
         w554"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.750193159Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.904717842Z","message":{"role":"assistant","content":"
         w555"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.751450723Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.905218459Z","message":{"role":"assistant","content":"
         w556"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.751455342Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.905757467Z","message":{"role":"assistant","content":"
         w557"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.751487482Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.906265819Z","message":{"role":"assistant","content":"
         w558"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.751494375Z","message":{"role":"assistant","content":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.906806591Z","message":{"role":"assistant","content":"
         w559"},"done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:10.751514282Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"length","total_duration":856424714,"load_duration":308311353,"prompt_eval_count":3524,"prompt_eval_duration":307764691,"eval_count":573,"eval_duration":215398606}
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.907338507Z","message":{"role":"assistant","content":"
+        w560"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.907851126Z","message":{"role":"assistant","content":"
+        w561"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.912024188Z","message":{"role":"assistant","content":"
+        w562"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.912035218Z","message":{"role":"assistant","content":"
+        w563"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.912083198Z","message":{"role":"assistant","content":"
+        w564"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.912086654Z","message":{"role":"assistant","content":"
+        w565"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.912105129Z","message":{"role":"assistant","content":"
+        w566"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.912107874Z","message":{"role":"assistant","content":"
+        w567"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.912125798Z","message":{"role":"assistant","content":"
+        w568"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.912131538Z","message":{"role":"assistant","content":"
+        w569"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.912150995Z","message":{"role":"assistant","content":"
+        w570"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.91215376Z","message":{"role":"assistant","content":"
+        w571"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.912171263Z","message":{"role":"assistant","content":"
+        w572"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.91217479Z","message":{"role":"assistant","content":"
+        w573"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.912192382Z","message":{"role":"assistant","content":"
+        w574"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.912196149Z","message":{"role":"assistant","content":"
+        w575"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.912213542Z","message":{"role":"assistant","content":"
+        w576"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.912216247Z","message":{"role":"assistant","content":"
+        w577"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.912226787Z","message":{"role":"assistant","content":"
+        w578"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.91560518Z","message":{"role":"assistant","content":"
+        w579"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.916354052Z","message":{"role":"assistant","content":"
+        w580"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.917056617Z","message":{"role":"assistant","content":"
+        w581"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.917845243Z","message":{"role":"assistant","content":"
+        w582"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.928201608Z","message":{"role":"assistant","content":"
+        w583"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.928217358Z","message":{"role":"assistant","content":"
+        w584"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.928634078Z","message":{"role":"assistant","content":"
+        w585"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.928643125Z","message":{"role":"assistant","content":"
+        w586"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.928672479Z","message":{"role":"assistant","content":"
+        w587"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.928675685Z","message":{"role":"assistant","content":"
+        w588"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.928695202Z","message":{"role":"assistant","content":"
+        w589"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.928698127Z","message":{"role":"assistant","content":"
+        w590"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.928725168Z","message":{"role":"assistant","content":"
+        w591"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.928728304Z","message":{"role":"assistant","content":"
+        w592"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.928746388Z","message":{"role":"assistant","content":"
+        w593"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.928749544Z","message":{"role":"assistant","content":"
+        w594"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.9287688Z","message":{"role":"assistant","content":"
+        w595"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.92877445Z","message":{"role":"assistant","content":"
+        w596"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.928792895Z","message":{"role":"assistant","content":"
+        w597"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.931940777Z","message":{"role":"assistant","content":"
+        w598"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.93287725Z","message":{"role":"assistant","content":"
+        w599"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.940042702Z","message":{"role":"assistant","content":"
+        w600"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.94053842Z","message":{"role":"assistant","content":"
+        w601"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.940547467Z","message":{"role":"assistant","content":"
+        w602"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.94059178Z","message":{"role":"assistant","content":"
+        w603"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.940595256Z","message":{"role":"assistant","content":"
+        w604"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.940614733Z","message":{"role":"assistant","content":"
+        w605"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.940618259Z","message":{"role":"assistant","content":"
+        w606"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.940636183Z","message":{"role":"assistant","content":"
+        w607"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.941341613Z","message":{"role":"assistant","content":"
+        w608"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.952198335Z","message":{"role":"assistant","content":"
+        w609"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.95221188Z","message":{"role":"assistant","content":"
+        w610"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.952310385Z","message":{"role":"assistant","content":"
+        w611"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.952316516Z","message":{"role":"assistant","content":"
+        w612"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.952336424Z","message":{"role":"assistant","content":"
+        w613"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.952339429Z","message":{"role":"assistant","content":"
+        w614"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.952358394Z","message":{"role":"assistant","content":"
+        w615"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.95236158Z","message":{"role":"assistant","content":"
+        w616"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.952378883Z","message":{"role":"assistant","content":"
+        w617"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.952381498Z","message":{"role":"assistant","content":"
+        w618"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.952400223Z","message":{"role":"assistant","content":"
+        w619"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.952403579Z","message":{"role":"assistant","content":"
+        w620"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.952421843Z","message":{"role":"assistant","content":"
+        w621"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.952424889Z","message":{"role":"assistant","content":"
+        w622"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.952445828Z","message":{"role":"assistant","content":"
+        w623"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.964072761Z","message":{"role":"assistant","content":"
+        w624"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.964652557Z","message":{"role":"assistant","content":"
+        w625"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.964675349Z","message":{"role":"assistant","content":"
+        w626"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.964737185Z","message":{"role":"assistant","content":"
+        w627"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.964912243Z","message":{"role":"assistant","content":"
+        w628"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.964916791Z","message":{"role":"assistant","content":"
+        w629"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.964938211Z","message":{"role":"assistant","content":"
+        w630"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.964941918Z","message":{"role":"assistant","content":"
+        w631"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.964960102Z","message":{"role":"assistant","content":"
+        w632"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.964963158Z","message":{"role":"assistant","content":"
+        w633"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.964980671Z","message":{"role":"assistant","content":"
+        w634"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.964983917Z","message":{"role":"assistant","content":"
+        w635"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.965002011Z","message":{"role":"assistant","content":"
+        w636"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.965005166Z","message":{"role":"assistant","content":"
+        w637"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.965860237Z","message":{"role":"assistant","content":"
+        w638"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.976118178Z","message":{"role":"assistant","content":"
+        w639"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.976133717Z","message":{"role":"assistant","content":"
+        w640"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.976193188Z","message":{"role":"assistant","content":"
+        w641"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.976196705Z","message":{"role":"assistant","content":"
+        w642"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.97621547Z","message":{"role":"assistant","content":"
+        w643"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.976218355Z","message":{"role":"assistant","content":"
+        w644"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.97623675Z","message":{"role":"assistant","content":"
+        w645"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.976239775Z","message":{"role":"assistant","content":"
+        w646"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.976280682Z","message":{"role":"assistant","content":"
+        w647"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.976283657Z","message":{"role":"assistant","content":"
+        w648"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.976303094Z","message":{"role":"assistant","content":"
+        w649"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.976312421Z","message":{"role":"assistant","content":"
+        w650"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.976330335Z","message":{"role":"assistant","content":"
+        w651"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.977082873Z","message":{"role":"assistant","content":"
+        w652"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.979958546Z","message":{"role":"assistant","content":"
+        w653"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.980640683Z","message":{"role":"assistant","content":"
+        w654"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.983896287Z","message":{"role":"assistant","content":"
+        w655"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.98455522Z","message":{"role":"assistant","content":"
+        w656"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.985118905Z","message":{"role":"assistant","content":"
+        w657"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.987962167Z","message":{"role":"assistant","content":"
+        w658"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.995408415Z","message":{"role":"assistant","content":"
+        w659"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.99542206Z","message":{"role":"assistant","content":"
+        w660"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.995482654Z","message":{"role":"assistant","content":"
+        w661"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.995486631Z","message":{"role":"assistant","content":"
+        w662"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.995506138Z","message":{"role":"assistant","content":"
+        w663"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.995509043Z","message":{"role":"assistant","content":"
+        w664"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.995528279Z","message":{"role":"assistant","content":"
+        w665"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.996275849Z","message":{"role":"assistant","content":"
+        w666"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.996966321Z","message":{"role":"assistant","content":"
+        w667"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.997574369Z","message":{"role":"assistant","content":"
+        w668"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.997958478Z","message":{"role":"assistant","content":"
+        w669"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.998452182Z","message":{"role":"assistant","content":"
+        w670"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.998887277Z","message":{"role":"assistant","content":"
+        w671"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.99940221Z","message":{"role":"assistant","content":"
+        w672"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:39.999852864Z","message":{"role":"assistant","content":"
+        w673"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.000244698Z","message":{"role":"assistant","content":"
+        w674"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.000663792Z","message":{"role":"assistant","content":"
+        w675"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.003999846Z","message":{"role":"assistant","content":"
+        w676"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.004005777Z","message":{"role":"assistant","content":"
+        w677"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.004052024Z","message":{"role":"assistant","content":"
+        w678"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.00405532Z","message":{"role":"assistant","content":"
+        w679"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.004073875Z","message":{"role":"assistant","content":"
+        w680"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.00407659Z","message":{"role":"assistant","content":"
+        w681"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.004100144Z","message":{"role":"assistant","content":"
+        w682"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.00410316Z","message":{"role":"assistant","content":"
+        w683"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.004121784Z","message":{"role":"assistant","content":"
+        w684"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.00412444Z","message":{"role":"assistant","content":"
+        w685"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.004142373Z","message":{"role":"assistant","content":"
+        w686"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.004145399Z","message":{"role":"assistant","content":"
+        w687"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.004887969Z","message":{"role":"assistant","content":"
+        w688"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.005430865Z","message":{"role":"assistant","content":"
+        w689"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.00588266Z","message":{"role":"assistant","content":"
+        w690"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.006337101Z","message":{"role":"assistant","content":"
+        w691"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.006791261Z","message":{"role":"assistant","content":"
+        w692"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.00723387Z","message":{"role":"assistant","content":"
+        w693"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.007827481Z","message":{"role":"assistant","content":"
+        w694"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.008292331Z","message":{"role":"assistant","content":"
+        w695"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.008866656Z","message":{"role":"assistant","content":"
+        w696"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.009325505Z","message":{"role":"assistant","content":"
+        w697"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.009888579Z","message":{"role":"assistant","content":"
+        w698"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.010320247Z","message":{"role":"assistant","content":"
+        w699"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.010801808Z","message":{"role":"assistant","content":"
+        w700"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.011241982Z","message":{"role":"assistant","content":"
+        w701"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.011754842Z","message":{"role":"assistant","content":"
+        w702"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.012246151Z","message":{"role":"assistant","content":"
+        w703"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.012749854Z","message":{"role":"assistant","content":"
+        w704"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.013227939Z","message":{"role":"assistant","content":"
+        w705"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.013710412Z","message":{"role":"assistant","content":"
+        w706"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.014164272Z","message":{"role":"assistant","content":"
+        w707"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.014631536Z","message":{"role":"assistant","content":"
+        w708"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.015105354Z","message":{"role":"assistant","content":"
+        w709"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.015617753Z","message":{"role":"assistant","content":"
+        w710"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.016086961Z","message":{"role":"assistant","content":"
+        w711"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.016535771Z","message":{"role":"assistant","content":"
+        w712"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.016966587Z","message":{"role":"assistant","content":"
+        w713"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.017399628Z","message":{"role":"assistant","content":"
+        w714"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.019952707Z","message":{"role":"assistant","content":"
+        w715"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.020005445Z","message":{"role":"assistant","content":"
+        w716"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.020043457Z","message":{"role":"assistant","content":"
+        w717"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.020047143Z","message":{"role":"assistant","content":"
+        w718"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.020065728Z","message":{"role":"assistant","content":"
+        w719"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.020068544Z","message":{"role":"assistant","content":"
+        w720"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.020087769Z","message":{"role":"assistant","content":"
+        w721"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.020090735Z","message":{"role":"assistant","content":"
+        w722"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.020155707Z","message":{"role":"assistant","content":"
+        w723"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.020160576Z","message":{"role":"assistant","content":"
+        w724"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.020776569Z","message":{"role":"assistant","content":"
+        w725"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.021355172Z","message":{"role":"assistant","content":"
+        w726"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.02188308Z","message":{"role":"assistant","content":"
+        w727"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.022441174Z","message":{"role":"assistant","content":"
+        w728"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.022912477Z","message":{"role":"assistant","content":"
+        w729"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.023910755Z","message":{"role":"assistant","content":"
+        w730"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.02391868Z","message":{"role":"assistant","content":"
+        w731"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.023956902Z","message":{"role":"assistant","content":"
+        w732"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.024435668Z","message":{"role":"assistant","content":"
+        w733"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.024872365Z","message":{"role":"assistant","content":"
+        w734"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.025310235Z","message":{"role":"assistant","content":"
+        w735"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.025759686Z","message":{"role":"assistant","content":"
+        w736"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.026245014Z","message":{"role":"assistant","content":"
+        w737"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.026682233Z","message":{"role":"assistant","content":"
+        w738"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.02716672Z","message":{"role":"assistant","content":"
+        w739"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.027669861Z","message":{"role":"assistant","content":"
+        w740"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.028141364Z","message":{"role":"assistant","content":"
+        w741"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.028586437Z","message":{"role":"assistant","content":"
+        w742"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.029044434Z","message":{"role":"assistant","content":"
+        w743"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.029563145Z","message":{"role":"assistant","content":"
+        w744"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.030081766Z","message":{"role":"assistant","content":"
+        w745"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.030582664Z","message":{"role":"assistant","content":"
+        w746"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.031111844Z","message":{"role":"assistant","content":"
+        w747"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.031619084Z","message":{"role":"assistant","content":"
+        w748"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.032133647Z","message":{"role":"assistant","content":"
+        w749"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.032716067Z","message":{"role":"assistant","content":"
+        w750"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.033115735Z","message":{"role":"assistant","content":"
+        w751"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.033834019Z","message":{"role":"assistant","content":"
+        w752"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.034468357Z","message":{"role":"assistant","content":"
+        w753"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.035074431Z","message":{"role":"assistant","content":"
+        w754"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.035499046Z","message":{"role":"assistant","content":"
+        w755"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.036038676Z","message":{"role":"assistant","content":"
+        w756"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.036500731Z","message":{"role":"assistant","content":"
+        w757"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.036919374Z","message":{"role":"assistant","content":"
+        w758"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.037332688Z","message":{"role":"assistant","content":"
+        w759"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.037757413Z","message":{"role":"assistant","content":"
+        w760"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.038164575Z","message":{"role":"assistant","content":"
+        w761"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.038590813Z","message":{"role":"assistant","content":"
+        w762"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.039026409Z","message":{"role":"assistant","content":"
+        w763"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.039479166Z","message":{"role":"assistant","content":"
+        w764"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.044118159Z","message":{"role":"assistant","content":"
+        w765"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.04412911Z","message":{"role":"assistant","content":"
+        w766"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.044169375Z","message":{"role":"assistant","content":"
+        w767"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.044172822Z","message":{"role":"assistant","content":"
+        w768"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.044191857Z","message":{"role":"assistant","content":"
+        w769"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.044194833Z","message":{"role":"assistant","content":"
+        w770"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.044213297Z","message":{"role":"assistant","content":"
+        w771"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.044216152Z","message":{"role":"assistant","content":"
+        w772"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.044239386Z","message":{"role":"assistant","content":"
+        w773"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.044242412Z","message":{"role":"assistant","content":"
+        w774"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.044290712Z","message":{"role":"assistant","content":"
+        w775"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.044293568Z","message":{"role":"assistant","content":"
+        w776"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.044311611Z","message":{"role":"assistant","content":"
+        w777"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.044314306Z","message":{"role":"assistant","content":"
+        w778"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.04433217Z","message":{"role":"assistant","content":"
+        w779"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.044335536Z","message":{"role":"assistant","content":"
+        w780"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.044350564Z","message":{"role":"assistant","content":"
+        w781"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.04435391Z","message":{"role":"assistant","content":"
+        w782"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.044915432Z","message":{"role":"assistant","content":"
+        w783"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.045420367Z","message":{"role":"assistant","content":"
+        w784"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.045879155Z","message":{"role":"assistant","content":"
+        w785"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.046327705Z","message":{"role":"assistant","content":"
+        w786"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.046771115Z","message":{"role":"assistant","content":"
+        w787"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.047231507Z","message":{"role":"assistant","content":"
+        w788"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.047711706Z","message":{"role":"assistant","content":"
+        w789"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.048142261Z","message":{"role":"assistant","content":"
+        w790"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.048695477Z","message":{"role":"assistant","content":"
+        w791"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.048963178Z","message":{"role":"assistant","content":"
+        w792"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.052023827Z","message":{"role":"assistant","content":"
+        w793"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.052032193Z","message":{"role":"assistant","content":"
+        w794"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.052183476Z","message":{"role":"assistant","content":"
+        w795"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.052187493Z","message":{"role":"assistant","content":"
+        w796"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.052214424Z","message":{"role":"assistant","content":"
+        w797"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.052217389Z","message":{"role":"assistant","content":"
+        w798"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.052235553Z","message":{"role":"assistant","content":"
+        w799"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.052238449Z","message":{"role":"assistant","content":"
+        w800"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.052277792Z","message":{"role":"assistant","content":"
+        w801"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.052280988Z","message":{"role":"assistant","content":"
+        w802"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.052302909Z","message":{"role":"assistant","content":"
+        w803"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.052780553Z","message":{"role":"assistant","content":"
+        w804"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.053327457Z","message":{"role":"assistant","content":"
+        w805"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.053792277Z","message":{"role":"assistant","content":"
+        w806"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.054287474Z","message":{"role":"assistant","content":"
+        w807"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.0547179Z","message":{"role":"assistant","content":"
+        w808"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.055212435Z","message":{"role":"assistant","content":"
+        w809"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.05571708Z","message":{"role":"assistant","content":"
+        w810"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.056200384Z","message":{"role":"assistant","content":"
+        w811"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.056708676Z","message":{"role":"assistant","content":"
+        w812"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.057195467Z","message":{"role":"assistant","content":"
+        w813"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.057687408Z","message":{"role":"assistant","content":"
+        w814"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.058175291Z","message":{"role":"assistant","content":"
+        w815"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.058700374Z","message":{"role":"assistant","content":"
+        w816"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.059159864Z","message":{"role":"assistant","content":"
+        w817"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.059683103Z","message":{"role":"assistant","content":"
+        w818"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.06014083Z","message":{"role":"assistant","content":"
+        w819"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.06069652Z","message":{"role":"assistant","content":"
+        w820"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.061156922Z","message":{"role":"assistant","content":"
+        w821"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.061606684Z","message":{"role":"assistant","content":"
+        w822"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.062089447Z","message":{"role":"assistant","content":"
+        w823"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.062567943Z","message":{"role":"assistant","content":"
+        w824"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.063092255Z","message":{"role":"assistant","content":"
+        w825"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.063619762Z","message":{"role":"assistant","content":"
+        w826"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.064119808Z","message":{"role":"assistant","content":"
+        w827"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.064514807Z","message":{"role":"assistant","content":"
+        w828"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.064978395Z","message":{"role":"assistant","content":"
+        w829"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.065677874Z","message":{"role":"assistant","content":"
+        w830"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.065866027Z","message":{"role":"assistant","content":"
+        w831"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.066347738Z","message":{"role":"assistant","content":"
+        w832"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.067942704Z","message":{"role":"assistant","content":"
+        w833"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.067950969Z","message":{"role":"assistant","content":"
+        w834"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.067982618Z","message":{"role":"assistant","content":"
+        w835"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.067986095Z","message":{"role":"assistant","content":"
+        w836"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.068004239Z","message":{"role":"assistant","content":"
+        w837"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.068322715Z","message":{"role":"assistant","content":"
+        w838"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.068764341Z","message":{"role":"assistant","content":"
+        w839"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.069195749Z","message":{"role":"assistant","content":"
+        w840"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.0696502Z","message":{"role":"assistant","content":"
+        w841"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.070102476Z","message":{"role":"assistant","content":"
+        w842"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.070587754Z","message":{"role":"assistant","content":"
+        w843"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.071014173Z","message":{"role":"assistant","content":"
+        w844"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.071481968Z","message":{"role":"assistant","content":"
+        w845"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.071930067Z","message":{"role":"assistant","content":"
+        w846"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.075976491Z","message":{"role":"assistant","content":"
+        w847"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.075985087Z","message":{"role":"assistant","content":"
+        w848"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.076022618Z","message":{"role":"assistant","content":"
+        w849"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.076026084Z","message":{"role":"assistant","content":"
+        w850"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.076044979Z","message":{"role":"assistant","content":"
+        w851"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.076047765Z","message":{"role":"assistant","content":"
+        w852"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.076064967Z","message":{"role":"assistant","content":"
+        w853"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.076067862Z","message":{"role":"assistant","content":"
+        w854"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.076086718Z","message":{"role":"assistant","content":"
+        w855"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.076089423Z","message":{"role":"assistant","content":"
+        w856"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.076106935Z","message":{"role":"assistant","content":"
+        w857"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.076109831Z","message":{"role":"assistant","content":"
+        w858"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.076127043Z","message":{"role":"assistant","content":"
+        w859"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.076129828Z","message":{"role":"assistant","content":"
+        w860"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.076147091Z","message":{"role":"assistant","content":"
+        w861"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.076149856Z","message":{"role":"assistant","content":"
+        w862"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.076754497Z","message":{"role":"assistant","content":"
+        w863"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.077222363Z","message":{"role":"assistant","content":"
+        w864"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.077659111Z","message":{"role":"assistant","content":"
+        w865"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.078117819Z","message":{"role":"assistant","content":"
+        w866"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.078596315Z","message":{"role":"assistant","content":"
+        w867"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.079089538Z","message":{"role":"assistant","content":"
+        w868"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.079547425Z","message":{"role":"assistant","content":"
+        w869"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.080034707Z","message":{"role":"assistant","content":"
+        w870"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.080515156Z","message":{"role":"assistant","content":"
+        w871"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.081002619Z","message":{"role":"assistant","content":"
+        w872"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.081485884Z","message":{"role":"assistant","content":"
+        w873"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.081952106Z","message":{"role":"assistant","content":"
+        w874"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.082431784Z","message":{"role":"assistant","content":"
+        w875"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.082911943Z","message":{"role":"assistant","content":"
+        w876"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.083392653Z","message":{"role":"assistant","content":"
+        w877"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.08393087Z","message":{"role":"assistant","content":"
+        w878"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.084473385Z","message":{"role":"assistant","content":"
+        w879"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.084946Z","message":{"role":"assistant","content":"
+        w880"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.085452749Z","message":{"role":"assistant","content":"
+        w881"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.085930653Z","message":{"role":"assistant","content":"
+        w882"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.086410942Z","message":{"role":"assistant","content":"
+        w883"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.086892143Z","message":{"role":"assistant","content":"
+        w884"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.087416605Z","message":{"role":"assistant","content":"
+        w885"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.087920037Z","message":{"role":"assistant","content":"
+        w886"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.088429641Z","message":{"role":"assistant","content":"
+        w887"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.088910802Z","message":{"role":"assistant","content":"
+        w888"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.089409585Z","message":{"role":"assistant","content":"
+        w889"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.089898771Z","message":{"role":"assistant","content":"
+        w890"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.090403035Z","message":{"role":"assistant","content":"
+        w891"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.090873896Z","message":{"role":"assistant","content":"
+        w892"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.091379422Z","message":{"role":"assistant","content":"
+        w893"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.091818694Z","message":{"role":"assistant","content":"
+        w894"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.092228692Z","message":{"role":"assistant","content":"
+        w895"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.092806654Z","message":{"role":"assistant","content":"
+        w896"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.093508748Z","message":{"role":"assistant","content":"
+        w897"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.093977235Z","message":{"role":"assistant","content":"
+        w898"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.094410005Z","message":{"role":"assistant","content":"
+        w899"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.095878103Z","message":{"role":"assistant","content":"
+        w900"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.095886709Z","message":{"role":"assistant","content":"
+        w901"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.095968652Z","message":{"role":"assistant","content":"
+        w902"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.095972349Z","message":{"role":"assistant","content":"
+        w903"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.095992948Z","message":{"role":"assistant","content":"
+        w904"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.096483416Z","message":{"role":"assistant","content":"
+        w905"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.096951181Z","message":{"role":"assistant","content":"
+        w906"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.097466716Z","message":{"role":"assistant","content":"
+        w907"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.097985898Z","message":{"role":"assistant","content":"
+        w908"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.098592343Z","message":{"role":"assistant","content":"
+        w909"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.09994761Z","message":{"role":"assistant","content":"
+        w910"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.100107489Z","message":{"role":"assistant","content":"
+        w911"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.100112038Z","message":{"role":"assistant","content":"
+        w912"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.100140591Z","message":{"role":"assistant","content":"
+        w913"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.100563222Z","message":{"role":"assistant","content":"
+        w914"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.10099993Z","message":{"role":"assistant","content":"
+        w915"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.101526565Z","message":{"role":"assistant","content":"
+        w916"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.101975456Z","message":{"role":"assistant","content":"
+        w917"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.10250689Z","message":{"role":"assistant","content":"
+        w918"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.102992519Z","message":{"role":"assistant","content":"
+        w919"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.103527791Z","message":{"role":"assistant","content":"
+        w920"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.104024671Z","message":{"role":"assistant","content":"
+        w921"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.104735572Z","message":{"role":"assistant","content":"
+        w922"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.10492155Z","message":{"role":"assistant","content":"
+        w923"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.105435843Z","message":{"role":"assistant","content":"
+        w924"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.105940407Z","message":{"role":"assistant","content":"
+        w925"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.11182919Z","message":{"role":"assistant","content":"
+        w926"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.111878252Z","message":{"role":"assistant","content":"
+        w927"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.112166762Z","message":{"role":"assistant","content":"
+        w928"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.112170929Z","message":{"role":"assistant","content":"
+        w929"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.112193943Z","message":{"role":"assistant","content":"
+        w930"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.112202839Z","message":{"role":"assistant","content":"
+        w931"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.112221174Z","message":{"role":"assistant","content":"
+        w932"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.112224389Z","message":{"role":"assistant","content":"
+        w933"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.112242243Z","message":{"role":"assistant","content":"
+        w934"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.112245018Z","message":{"role":"assistant","content":"
+        w935"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.112293679Z","message":{"role":"assistant","content":"
+        w936"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.112558645Z","message":{"role":"assistant","content":"
+        w937"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.112579855Z","message":{"role":"assistant","content":"
+        w938"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.112805297Z","message":{"role":"assistant","content":"
+        w939"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.112825385Z","message":{"role":"assistant","content":"
+        w940"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.115968498Z","message":{"role":"assistant","content":"
+        w941"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.115979128Z","message":{"role":"assistant","content":"
+        w942"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.116026116Z","message":{"role":"assistant","content":"
+        w943"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.116031866Z","message":{"role":"assistant","content":"
+        w944"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.116051733Z","message":{"role":"assistant","content":"
+        w945"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.116054529Z","message":{"role":"assistant","content":"
+        w946"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.116072462Z","message":{"role":"assistant","content":"
+        w947"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.116075348Z","message":{"role":"assistant","content":"
+        w948"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.116093081Z","message":{"role":"assistant","content":"
+        w949"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.116095746Z","message":{"role":"assistant","content":"
+        w950"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.116112908Z","message":{"role":"assistant","content":"
+        w951"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.116115563Z","message":{"role":"assistant","content":"
+        w952"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.116133186Z","message":{"role":"assistant","content":"
+        w953"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.116362125Z","message":{"role":"assistant","content":"
+        w954"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.117919509Z","message":{"role":"assistant","content":"
+        w955"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.118123171Z","message":{"role":"assistant","content":"
+        w956"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.118204523Z","message":{"role":"assistant","content":"
+        w957"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.118305472Z","message":{"role":"assistant","content":"
+        w958"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.119895688Z","message":{"role":"assistant","content":"
+        w959"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.119914354Z","message":{"role":"assistant","content":"
+        w960"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.119977141Z","message":{"role":"assistant","content":"
+        w961"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.119984785Z","message":{"role":"assistant","content":"
+        w962"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.120004442Z","message":{"role":"assistant","content":"
+        w963"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.120007287Z","message":{"role":"assistant","content":"
+        w964"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.120395805Z","message":{"role":"assistant","content":"
+        w965"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.120862629Z","message":{"role":"assistant","content":"
+        w966"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.123975034Z","message":{"role":"assistant","content":"
+        w967"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.123985955Z","message":{"role":"assistant","content":"
+        w968"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.124036509Z","message":{"role":"assistant","content":"
+        w969"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.124040887Z","message":{"role":"assistant","content":"
+        w970"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.124059873Z","message":{"role":"assistant","content":"
+        w971"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.124062758Z","message":{"role":"assistant","content":"
+        w972"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.124083217Z","message":{"role":"assistant","content":"
+        w973"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.124086232Z","message":{"role":"assistant","content":"
+        w974"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.124103154Z","message":{"role":"assistant","content":"
+        w975"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.124106049Z","message":{"role":"assistant","content":"
+        w976"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.124126878Z","message":{"role":"assistant","content":"
+        w977"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.12413302Z","message":{"role":"assistant","content":"
+        w978"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.12448049Z","message":{"role":"assistant","content":"
+        w979"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.125291959Z","message":{"role":"assistant","content":"
+        w980"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.125790392Z","message":{"role":"assistant","content":"
+        w981"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.126301439Z","message":{"role":"assistant","content":"
+        w982"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.126815772Z","message":{"role":"assistant","content":"
+        w983"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.127332258Z","message":{"role":"assistant","content":"
+        w984"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.127763746Z","message":{"role":"assistant","content":"
+        w985"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.128287196Z","message":{"role":"assistant","content":"
+        w986"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.132006548Z","message":{"role":"assistant","content":"
+        w987"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.132016075Z","message":{"role":"assistant","content":"
+        w988"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.13207175Z","message":{"role":"assistant","content":"
+        w989"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.132074895Z","message":{"role":"assistant","content":"
+        w990"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.132100513Z","message":{"role":"assistant","content":"
+        w991"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.132103258Z","message":{"role":"assistant","content":"
+        w992"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.132121733Z","message":{"role":"assistant","content":"
+        w993"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.132124649Z","message":{"role":"assistant","content":"
+        w994"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.132143103Z","message":{"role":"assistant","content":"
+        w995"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.132145918Z","message":{"role":"assistant","content":"
+        w996"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.132164774Z","message":{"role":"assistant","content":"
+        w997"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.132167559Z","message":{"role":"assistant","content":"
+        w998"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.132185973Z","message":{"role":"assistant","content":"
+        w999"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.132188769Z","message":{"role":"assistant","content":"
+        w100"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.132433917Z","message":{"role":"assistant","content":"0
+        w10"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.132904849Z","message":{"role":"assistant","content":"01
+        w"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.133313674Z","message":{"role":"assistant","content":"10"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.133739321Z","message":{"role":"assistant","content":"02"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.134132457Z","message":{"role":"assistant","content":"
+        w1003"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.134585084Z","message":{"role":"assistant","content":"
+        w1004"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.135031089Z","message":{"role":"assistant","content":"
+        w1005"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.13544819Z","message":{"role":"assistant","content":"
+        w1006"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.135848158Z","message":{"role":"assistant","content":"
+        w1007"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.136781104Z","message":{"role":"assistant","content":"
+        w1008"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.136788358Z","message":{"role":"assistant","content":"
+        w1009"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.136851987Z","message":{"role":"assistant","content":"
+        w101"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.144074236Z","message":{"role":"assistant","content":"0
+        w101"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.144090656Z","message":{"role":"assistant","content":"1
+        w10"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.144159355Z","message":{"role":"assistant","content":"12
+        w1"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.144162972Z","message":{"role":"assistant","content":"013"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.144182619Z","message":{"role":"assistant","content":"
+        w1014"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.144185644Z","message":{"role":"assistant","content":"
+        w1015"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.144204048Z","message":{"role":"assistant","content":"
+        w1016"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.144206784Z","message":{"role":"assistant","content":"
+        w1017"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.144224186Z","message":{"role":"assistant","content":"
+        w1018"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.144226861Z","message":{"role":"assistant","content":"
+        w1019"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.144243993Z","message":{"role":"assistant","content":"
+        w1020"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.144246869Z","message":{"role":"assistant","content":"
+        w1021"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.144537643Z","message":{"role":"assistant","content":"
+        w1022"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.145125644Z","message":{"role":"assistant","content":"
+        w1023"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.145722451Z","message":{"role":"assistant","content":"
+        w1024"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.146281176Z","message":{"role":"assistant","content":"
+        w1025"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.147201138Z","message":{"role":"assistant","content":"
+        w1026"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.148146678Z","message":{"role":"assistant","content":"
+        w1027"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.149644993Z","message":{"role":"assistant","content":"
+        w1028"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.150750292Z","message":{"role":"assistant","content":"
+        w1029"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.151925151Z","message":{"role":"assistant","content":"
+        w1030"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.153276921Z","message":{"role":"assistant","content":"
+        w1031"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.154355921Z","message":{"role":"assistant","content":"
+        w1032"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.162531413Z","message":{"role":"assistant","content":"
+        w1033"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.162543787Z","message":{"role":"assistant","content":"
+        w1034"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.162666847Z","message":{"role":"assistant","content":"
+        w1035"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.162671536Z","message":{"role":"assistant","content":"
+        w1036"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.162694198Z","message":{"role":"assistant","content":"
+        w1037"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.162697434Z","message":{"role":"assistant","content":"
+        w1038"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.16271645Z","message":{"role":"assistant","content":"
+        w1039"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.162719405Z","message":{"role":"assistant","content":"
+        w1040"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.162738191Z","message":{"role":"assistant","content":"
+        w1041"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.162741887Z","message":{"role":"assistant","content":"
+        w1042"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.162763909Z","message":{"role":"assistant","content":"
+        w1043"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.162766874Z","message":{"role":"assistant","content":"
+        w1044"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.162784587Z","message":{"role":"assistant","content":"
+        w1045"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.162787713Z","message":{"role":"assistant","content":"
+        w1046"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.162806478Z","message":{"role":"assistant","content":"
+        w1047"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.163358261Z","message":{"role":"assistant","content":"
+        w1048"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.164017886Z","message":{"role":"assistant","content":"
+        w1049"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.164483587Z","message":{"role":"assistant","content":"
+        w1050"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.164932087Z","message":{"role":"assistant","content":"
+        w1051"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.16540352Z","message":{"role":"assistant","content":"
+        w1052"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.165814509Z","message":{"role":"assistant","content":"
+        w1053"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.166305408Z","message":{"role":"assistant","content":"
+        w1054"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.166779956Z","message":{"role":"assistant","content":"
+        w1055"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.167154587Z","message":{"role":"assistant","content":"
+        w1056"},"done":false}
+
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.167290852Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"length","total_duration":879438661,"load_duration":2498987,"prompt_eval_count":3024,"prompt_eval_duration":196960447,"eval_count":1073,"eval_duration":573095360}
 
         '
     headers:
@@ -1822,21 +3418,7 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: ''
-    headers: {}
-    method: GET
-    uri: http://127.0.0.1:1/api/ps
-  response:
-    body:
-      string: '{"models":[{"name":"puppet-6e266151-0:latest","model":"puppet-6e266151-0:latest","size":1656832,"digest":"cfe5a824db6c2b2745f86e34aba24148c1de2c91b4c800a8f6b7ccaad066b721","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"513K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:53:10.75159888Z","size_vram":0,"context_length":4096}]}'
-    headers:
-      content-type:
-      - application/json; charset=utf-8
-    status:
-      code: 200
-      message: OK
-- request:
-    body: '{"model":"puppet-6e266151-0","options":{"num_predict":1,"num_ctx":16384},"truncate":false,"shift":false,"messages":[{"role":"user","content":"lighthouses
+    body: '{"model":"puppet-6e266151-0","options":{"num_predict":1,"num_ctx":32768},"truncate":false,"shift":false,"messages":[{"role":"user","content":"lighthouses
       lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
       lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
       lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
@@ -1872,19 +3454,13 @@ interactions:
       lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
       lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
       lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthou"}],"stream":false,"_debug_render_only":true}'
+      lighthouses lighthouses lighthouses lighthouses "}],"stream":false,"_debug_render_only":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.064141643Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|user|\u003e\nlighthouses
+      string: '{"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:40.593452035Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|user|\u003e\nlighthouses
         lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
         lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
         lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
@@ -1920,13 +3496,7 @@ interactions:
         lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
         lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
         lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-        lighthouses lighthouses lighthouses lighthou\n\u003c|assistant|\u003e\n"}}'
+        lighthouses lighthouses lighthouses lighthouses \n\u003c|assistant|\u003e\n"}}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -1934,7 +3504,7 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-6e266151-0","options":{"num_predict":127427,"num_ctx":16384},"truncate":false,"shift":false,"think":false,"prompt":"<|user|>\nlighthouses
+    body: '{"model":"puppet-6e266151-0","options":{"num_predict":126927,"num_ctx":32768},"truncate":false,"shift":false,"think":false,"prompt":"<|user|>\nlighthouses
       lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
       lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
       lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
@@ -1970,4618 +3540,4644 @@ interactions:
       lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
       lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
       lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthou\n<|assistant|>\nw0 w1 w2 w3 w4
-      w5 w6 w7 w8 w9 w10 w11 w12 w13 w14 w15 w16 w17 w18 w19 w20 w21 w22 w23 w24 w25
-      w26 w27 w28 w29 w30 w31 w32 w33 w34 w35 w36 w37 w38 w39 w40 w41 w42 w43 w44
-      w45 w46 w47 w48 w49 w50 w51 w52 w53 w54 w55 w56 w57 w58 w59 w60 w61 w62 w63
-      w64 w65 w66 w67 w68 w69 w70 w71 w72 w73 w74 w75 w76 w77 w78 w79 w80 w81 w82
-      w83 w84 w85 w86 w87 w88 w89 w90 w91 w92 w93 w94 w95 w96 w97 w98 w99 w100 w101
-      w102 w103 w104 w105 w106 w107 w108 w109 w110 w111 w112 w113 w114 w115 w116 w117
-      w118 w119 w120 w121 w122 w123 w124 w125 w126 w127 w128 w129 w130 w131 w132 w133
-      w134 w135 w136 w137 w138 w139 w140 w141 w142 w143 w144 w145 w146 w147 w148 w149
-      w150 w151 w152 w153 w154 w155 w156 w157 w158 w159 w160 w161 w162 w163 w164 w165
-      w166 w167 w168 w169 w170 w171 w172 w173 w174 w175 w176 w177 w178 w179 w180 w181
-      w182 w183 w184 w185 w186 w187 w188 w189 w190 w191 w192 w193 w194 w195 w196 w197
-      w198 w199 w200 w201 w202 w203 w204 w205 w206 w207 w208 w209 w210 w211 w212 w213
-      w214 w215 w216 w217 w218 w219 w220 w221 w222 w223 w224 w225 w226 w227 w228 w229
-      w230 w231 w232 w233 w234 w235 w236 w237 w238 w239 w240 w241 w242 w243 w244 w245
-      w246 w247 w248 w249 w250 w251 w252 w253 w254 w255 w256 w257 w258 w259 w260 w261
-      w262 w263 w264 w265 w266 w267 w268 w269 w270 w271 w272 w273 w274 w275 w276 w277
-      w278 w279 w280 w281 w282 w283 w284 w285 w286 w287 w288 w289 w290 w291 w292 w293
-      w294 w295 w296 w297 w298 w299 w300 w301 w302 w303 w304 w305 w306 w307 w308 w309
-      w310 w311 w312 w313 w314 w315 w316 w317 w318 w319 w320 w321 w322 w323 w324 w325
-      w326 w327 w328 w329 w330 w331 w332 w333 w334 w335 w336 w337 w338 w339 w340 w341
-      w342 w343 w344 w345 w346 w347 w348 w349 w350 w351 w352 w353 w354 w355 w356 w357
-      w358 w359 w360 w361 w362 w363 w364 w365 w366 w367 w368 w369 w370 w371 w372 w373
-      w374 w375 w376 w377 w378 w379 w380 w381 w382 w383 w384 w385 w386 w387 w388 w389
-      w390 w391 w392 w393 w394 w395 w396 w397 w398 w399 w400 w401 w402 w403 w404 w405
-      w406 w407 w408 w409 w410 w411 w412 w413 w414 w415 w416 w417 w418 w419 w420 w421
-      w422 w423 w424 w425 w426 w427 w428 w429 w430 w431 w432 w433 w434 w435 w436 w437
-      w438 w439 w440 w441 w442 w443 w444 w445 w446 w447 w448 w449 w450 w451 w452 w453
-      w454 w455 w456 w457 w458 w459 w460 w461 w462 w463 w464 w465 w466 w467 w468 w469
-      w470 w471 w472 w473 w474 w475 w476 w477 w478 w479 w480 w481 w482 w483 w484 w485
-      w486 w487 w488 w489 w490 w491 w492 w493 w494 w495 w496 w497 w498 w499 w500 w501
-      w502 w503 w504 w505 w506 w507 w508 w509 w510 w511 w512 w513 w514 w515 w516 w517
-      w518 w519 w520 w521 w522 w523 w524 w525 w526 w527 w528 w529 w530 w531 w532 w533
-      w534 w535 w536 w537 w538 w539 w540 w541 w542 w543 w544 w545 w546 w547 w548 w549
-      w550 w551 w552 w553 w554 w555 w556 w557 w558 w559","raw":true,"stream":true}'
+      lighthouses lighthouses lighthouses lighthouses \n<|assistant|>\nw0 w1 w2 w3
+      w4 w5 w6 w7 w8 w9 w10 w11 w12 w13 w14 w15 w16 w17 w18 w19 w20 w21 w22 w23 w24
+      w25 w26 w27 w28 w29 w30 w31 w32 w33 w34 w35 w36 w37 w38 w39 w40 w41 w42 w43
+      w44 w45 w46 w47 w48 w49 w50 w51 w52 w53 w54 w55 w56 w57 w58 w59 w60 w61 w62
+      w63 w64 w65 w66 w67 w68 w69 w70 w71 w72 w73 w74 w75 w76 w77 w78 w79 w80 w81
+      w82 w83 w84 w85 w86 w87 w88 w89 w90 w91 w92 w93 w94 w95 w96 w97 w98 w99 w100
+      w101 w102 w103 w104 w105 w106 w107 w108 w109 w110 w111 w112 w113 w114 w115 w116
+      w117 w118 w119 w120 w121 w122 w123 w124 w125 w126 w127 w128 w129 w130 w131 w132
+      w133 w134 w135 w136 w137 w138 w139 w140 w141 w142 w143 w144 w145 w146 w147 w148
+      w149 w150 w151 w152 w153 w154 w155 w156 w157 w158 w159 w160 w161 w162 w163 w164
+      w165 w166 w167 w168 w169 w170 w171 w172 w173 w174 w175 w176 w177 w178 w179 w180
+      w181 w182 w183 w184 w185 w186 w187 w188 w189 w190 w191 w192 w193 w194 w195 w196
+      w197 w198 w199 w200 w201 w202 w203 w204 w205 w206 w207 w208 w209 w210 w211 w212
+      w213 w214 w215 w216 w217 w218 w219 w220 w221 w222 w223 w224 w225 w226 w227 w228
+      w229 w230 w231 w232 w233 w234 w235 w236 w237 w238 w239 w240 w241 w242 w243 w244
+      w245 w246 w247 w248 w249 w250 w251 w252 w253 w254 w255 w256 w257 w258 w259 w260
+      w261 w262 w263 w264 w265 w266 w267 w268 w269 w270 w271 w272 w273 w274 w275 w276
+      w277 w278 w279 w280 w281 w282 w283 w284 w285 w286 w287 w288 w289 w290 w291 w292
+      w293 w294 w295 w296 w297 w298 w299 w300 w301 w302 w303 w304 w305 w306 w307 w308
+      w309 w310 w311 w312 w313 w314 w315 w316 w317 w318 w319 w320 w321 w322 w323 w324
+      w325 w326 w327 w328 w329 w330 w331 w332 w333 w334 w335 w336 w337 w338 w339 w340
+      w341 w342 w343 w344 w345 w346 w347 w348 w349 w350 w351 w352 w353 w354 w355 w356
+      w357 w358 w359 w360 w361 w362 w363 w364 w365 w366 w367 w368 w369 w370 w371 w372
+      w373 w374 w375 w376 w377 w378 w379 w380 w381 w382 w383 w384 w385 w386 w387 w388
+      w389 w390 w391 w392 w393 w394 w395 w396 w397 w398 w399 w400 w401 w402 w403 w404
+      w405 w406 w407 w408 w409 w410 w411 w412 w413 w414 w415 w416 w417 w418 w419 w420
+      w421 w422 w423 w424 w425 w426 w427 w428 w429 w430 w431 w432 w433 w434 w435 w436
+      w437 w438 w439 w440 w441 w442 w443 w444 w445 w446 w447 w448 w449 w450 w451 w452
+      w453 w454 w455 w456 w457 w458 w459 w460 w461 w462 w463 w464 w465 w466 w467 w468
+      w469 w470 w471 w472 w473 w474 w475 w476 w477 w478 w479 w480 w481 w482 w483 w484
+      w485 w486 w487 w488 w489 w490 w491 w492 w493 w494 w495 w496 w497 w498 w499 w500
+      w501 w502 w503 w504 w505 w506 w507 w508 w509 w510 w511 w512 w513 w514 w515 w516
+      w517 w518 w519 w520 w521 w522 w523 w524 w525 w526 w527 w528 w529 w530 w531 w532
+      w533 w534 w535 w536 w537 w538 w539 w540 w541 w542 w543 w544 w545 w546 w547 w548
+      w549 w550 w551 w552 w553 w554 w555 w556 w557 w558 w559 w560 w561 w562 w563 w564
+      w565 w566 w567 w568 w569 w570 w571 w572 w573 w574 w575 w576 w577 w578 w579 w580
+      w581 w582 w583 w584 w585 w586 w587 w588 w589 w590 w591 w592 w593 w594 w595 w596
+      w597 w598 w599 w600 w601 w602 w603 w604 w605 w606 w607 w608 w609 w610 w611 w612
+      w613 w614 w615 w616 w617 w618 w619 w620 w621 w622 w623 w624 w625 w626 w627 w628
+      w629 w630 w631 w632 w633 w634 w635 w636 w637 w638 w639 w640 w641 w642 w643 w644
+      w645 w646 w647 w648 w649 w650 w651 w652 w653 w654 w655 w656 w657 w658 w659 w660
+      w661 w662 w663 w664 w665 w666 w667 w668 w669 w670 w671 w672 w673 w674 w675 w676
+      w677 w678 w679 w680 w681 w682 w683 w684 w685 w686 w687 w688 w689 w690 w691 w692
+      w693 w694 w695 w696 w697 w698 w699 w700 w701 w702 w703 w704 w705 w706 w707 w708
+      w709 w710 w711 w712 w713 w714 w715 w716 w717 w718 w719 w720 w721 w722 w723 w724
+      w725 w726 w727 w728 w729 w730 w731 w732 w733 w734 w735 w736 w737 w738 w739 w740
+      w741 w742 w743 w744 w745 w746 w747 w748 w749 w750 w751 w752 w753 w754 w755 w756
+      w757 w758 w759 w760 w761 w762 w763 w764 w765 w766 w767 w768 w769 w770 w771 w772
+      w773 w774 w775 w776 w777 w778 w779 w780 w781 w782 w783 w784 w785 w786 w787 w788
+      w789 w790 w791 w792 w793 w794 w795 w796 w797 w798 w799 w800 w801 w802 w803 w804
+      w805 w806 w807 w808 w809 w810 w811 w812 w813 w814 w815 w816 w817 w818 w819 w820
+      w821 w822 w823 w824 w825 w826 w827 w828 w829 w830 w831 w832 w833 w834 w835 w836
+      w837 w838 w839 w840 w841 w842 w843 w844 w845 w846 w847 w848 w849 w850 w851 w852
+      w853 w854 w855 w856 w857 w858 w859 w860 w861 w862 w863 w864 w865 w866 w867 w868
+      w869 w870 w871 w872 w873 w874 w875 w876 w877 w878 w879 w880 w881 w882 w883 w884
+      w885 w886 w887 w888 w889 w890 w891 w892 w893 w894 w895 w896 w897 w898 w899 w900
+      w901 w902 w903 w904 w905 w906 w907 w908 w909 w910 w911 w912 w913 w914 w915 w916
+      w917 w918 w919 w920 w921 w922 w923 w924 w925 w926 w927 w928 w929 w930 w931 w932
+      w933 w934 w935 w936 w937 w938 w939 w940 w941 w942 w943 w944 w945 w946 w947 w948
+      w949 w950 w951 w952 w953 w954 w955 w956 w957 w958 w959 w960 w961 w962 w963 w964
+      w965 w966 w967 w968 w969 w970 w971 w972 w973 w974 w975 w976 w977 w978 w979 w980
+      w981 w982 w983 w984 w985 w986 w987 w988 w989 w990 w991 w992 w993 w994 w995 w996
+      w997 w998 w999 w1000 w1001 w1002 w1003 w1004 w1005 w1006 w1007 w1008 w1009 w1010
+      w1011 w1012 w1013 w1014 w1015 w1016 w1017 w1018 w1019 w1020 w1021 w1022 w1023
+      w1024 w1025 w1026 w1027 w1028 w1029 w1030 w1031 w1032 w1033 w1034 w1035 w1036
+      w1037 w1038 w1039 w1040 w1041 w1042 w1043 w1044 w1045 w1046 w1047 w1048 w1049
+      w1050 w1051 w1052 w1053 w1054 w1055 w1056","raw":true,"stream":true}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/generate
   response:
     body:
-      string: '{"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.932982407Z","response":"w0","done":false}
+      string: '{"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.708948832Z","response":"w0","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.935955112Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.709843036Z","response":"
         w","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.935986931Z","response":"1
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.7098559Z","response":"1
         ","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.936068193Z","response":"w2","done":false}
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.709917065Z","response":"w2","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.9360718Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.710204032Z","response":"
         w3","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.936091417Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.710506377Z","response":"
         w4","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.936615999Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.716107512Z","response":"
         w5","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.937395257Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.716122991Z","response":"
         w6","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.937968891Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.716183564Z","response":"
         w7","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.938685432Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.71618694Z","response":"
         w8","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.93931982Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.716205886Z","response":"
         w9","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.940069914Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.716209282Z","response":"
         w1","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.943992456Z","response":"0
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.716227797Z","response":"0
         ","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.944007785Z","response":"w1","done":false}
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.716231203Z","response":"w1","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.944051416Z","response":"1
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.716248305Z","response":"1
         w","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.944054392Z","response":"12","done":false}
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.716251121Z","response":"12","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.944072666Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.716292879Z","response":"
         w13","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.944075381Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.716296265Z","response":"
         w14","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.944092653Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.7163202Z","response":"
         w15","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.944095569Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.720464788Z","response":"
         w16","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.944112611Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.720874424Z","response":"
         w17","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.944115296Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.72131044Z","response":"
         w18","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.944819774Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.721728763Z","response":"
         w19","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.94549077Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.722127309Z","response":"
         w2","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.946165273Z","response":"0
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.722593392Z","response":"0
         w","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.946805862Z","response":"21","done":false}
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.72301984Z","response":"21","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.947501204Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.723498255Z","response":"
         w22","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.9509772Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.728166223Z","response":"
         w23","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.950989803Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.732330057Z","response":"
         w24","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.951028836Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.732340156Z","response":"
         w25","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.951031842Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.732392724Z","response":"
         w26","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.951049455Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.73239603Z","response":"
         w27","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.951052371Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.732415316Z","response":"
         w28","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.951072919Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.732418472Z","response":"
         w29","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.951075664Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.732435985Z","response":"
         w30","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.951092746Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.732442087Z","response":"
         w31","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.951699572Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.740691007Z","response":"
         w32","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.952341764Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.741180052Z","response":"
         w33","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.953004013Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.741706107Z","response":"
         w34","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.953654481Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.742167059Z","response":"
         w35","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.954318935Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.742603657Z","response":"
         w36","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.955397634Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.744012373Z","response":"
         w37","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.955840964Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.744074109Z","response":"
         w38","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.956728495Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.748033711Z","response":"
         w39","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.957376478Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.748692183Z","response":"
         w40","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.957932489Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.74925676Z","response":"
         w41","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.958507926Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.749627023Z","response":"
         w42","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.959118509Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.750050506Z","response":"
         w43","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.959693986Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.750480451Z","response":"
         w44","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.961327423Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.750906909Z","response":"
         w45","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.961431638Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.751347944Z","response":"
         w46","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.961435906Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.751760697Z","response":"
         w47","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.963922481Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.764626739Z","response":"
         w48","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.96393268Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.765076942Z","response":"
         w49","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.963982493Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.765520993Z","response":"
         w50","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.963985388Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.765985102Z","response":"
         w51","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.964003733Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.767840886Z","response":"
         w52","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.964006468Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.768105711Z","response":"
         w53","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.964024011Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.768307489Z","response":"
         w54","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.964695608Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.768471275Z","response":"
         w55","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.965378075Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.779889758Z","response":"
         w56","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.966033362Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.780433466Z","response":"
         w57","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.966682687Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.780442503Z","response":"
         w58","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.967323707Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.780484201Z","response":"
         w59","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.967936474Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.780487828Z","response":"
         w60","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.968625914Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.780506082Z","response":"
         w61","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.971955176Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.780508797Z","response":"
         w62","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.971965125Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.78052637Z","response":"
         w63","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.972005029Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.784386505Z","response":"
         w64","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.972007694Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.784863428Z","response":"
         w65","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.972026319Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.785290557Z","response":"
         w66","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.972030106Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.785826491Z","response":"
         w67","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.972047378Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.786217703Z","response":"
         w68","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.972049963Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.786689296Z","response":"
         w69","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.972515525Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.792326357Z","response":"
         w70","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.973161804Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.792558792Z","response":"
         w71","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.973906308Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.796350249Z","response":"
         w72","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.974536999Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.796942888Z","response":"
         w73","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.975165485Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.797436302Z","response":"
         w74","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.975861368Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.797913104Z","response":"
         w75","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.980009762Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.798390017Z","response":"
         w76","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.980020923Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.798840219Z","response":"
         w77","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.980063994Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.799240158Z","response":"
         w78","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.980066809Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.799667919Z","response":"
         w79","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.980084653Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.812957624Z","response":"
         w80","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.980087338Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.813631816Z","response":"
         w81","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.98010447Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.814419932Z","response":"
         w82","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.980107415Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.81498538Z","response":"
         w83","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.980124588Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.815526884Z","response":"
         w84","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.980127262Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.823497212Z","response":"
         w85","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.980153572Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.823988622Z","response":"
         w86","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.980960141Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.824374544Z","response":"
         w87","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.981600049Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.825003632Z","response":"
         w88","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.982248623Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.825402929Z","response":"
         w89","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.982937873Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.825845167Z","response":"
         w90","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.983583301Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.829215606Z","response":"
         w91","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.984248406Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.829705413Z","response":"
         w92","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.984909063Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.829726873Z","response":"
         w93","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.985625284Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.829950692Z","response":"
         w94","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.98621127Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.829954719Z","response":"
         w95","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.987922524Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.830167858Z","response":"
         w96","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.98793123Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.831051252Z","response":"
         w97","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.987967377Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.831205019Z","response":"
         w98","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.987970153Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.835963366Z","response":"
         w99","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.988664673Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.836208926Z","response":"
         w10","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.98930957Z","response":"0
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.836223072Z","response":"0
         w1","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.989958494Z","response":"01","done":false}
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.836333409Z","response":"01","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.990664456Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.8444547Z","response":"
         w102","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.996050598Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.845125546Z","response":"
         w103","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.996061828Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.845583934Z","response":"
         w104","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.996109478Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.845991196Z","response":"
         w105","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.996112203Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.846855885Z","response":"
         w106","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.996130277Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.846876103Z","response":"
         w107","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.996133442Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.849298206Z","response":"
         w108","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.996151206Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.849721388Z","response":"
         w109","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.996153891Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.852700514Z","response":"
         w11","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.996170963Z","response":"0
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.853287714Z","response":"0
         w11","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.996173668Z","response":"1
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.856486772Z","response":"1
         w1","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.99619071Z","response":"12
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.856823011Z","response":"12
         ","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.996193325Z","response":"w11","done":false}
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.857173968Z","response":"w11","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.996210667Z","response":"3
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.857187984Z","response":"3
         ","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.996213272Z","response":"w114","done":false}
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.857237998Z","response":"w114","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.996914244Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.857241494Z","response":"
         w115","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.997597313Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.857859802Z","response":"
         w116","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.998261987Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.857872816Z","response":"
         w117","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.998955495Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.860057625Z","response":"
         w118","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:11.999689609Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.864086867Z","response":"
         w119","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.000375012Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.864132122Z","response":"
         w12","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.001022444Z","response":"0
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.864659089Z","response":"0
         w12","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.001700102Z","response":"1
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.864972074Z","response":"1
         w12","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.002372761Z","response":"2
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.865654381Z","response":"2
         ","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.003100283Z","response":"w12","done":false}
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.866302575Z","response":"w12","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.003730272Z","response":"3
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.867739384Z","response":"3
         w","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.004415224Z","response":"124","done":false}
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.872790679Z","response":"124","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.005066042Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.876051212Z","response":"
         w125","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.005798183Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.8760661Z","response":"
         w126","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.007821691Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.876121554Z","response":"
         w127","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.008061379Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.87612474Z","response":"
         w128","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.008069735Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.876142954Z","response":"
         w129","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.008101735Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.87614638Z","response":"
         w130","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.008432454Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.877600412Z","response":"
         w131","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.009084384Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.879691466Z","response":"
         w132","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.009757985Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.888045613Z","response":"
         w133","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.011897529Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.888069538Z","response":"
         w134","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.011934168Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.888137856Z","response":"
         w135","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.012129544Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.888141483Z","response":"
         w136","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.012133331Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.888160919Z","response":"
         w137","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.012287329Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.888168723Z","response":"
         w138","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.012744755Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.889463457Z","response":"
         w139","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.013475623Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.890354675Z","response":"
         w140","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.014128796Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.891456588Z","response":"
         w141","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.014822925Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.897914626Z","response":"
         w142","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.020095094Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.897927009Z","response":"
         w143","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.020106485Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.898003652Z","response":"
         w144","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.020153794Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.898404893Z","response":"
         w145","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.020156829Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.899320858Z","response":"
         w146","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.020175554Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.900280334Z","response":"
         w147","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.020178249Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.902729328Z","response":"
         w148","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.020196103Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.904227582Z","response":"
         w149","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.020198968Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.906682597Z","response":"
         w150","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.02021632Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.907618389Z","response":"
         w151","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.020218916Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.913348645Z","response":"
         w152","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.020236057Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.913364424Z","response":"
         w153","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.020238762Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.913432011Z","response":"
         w154","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.020255814Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.913435768Z","response":"
         w155","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.02025845Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.913468359Z","response":"
         w156","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.021152272Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.913471455Z","response":"
         w157","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.02399345Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.913491382Z","response":"
         w158","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.024250251Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.913494327Z","response":"
         w159","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.024578676Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.914333148Z","response":"
         w160","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.024766878Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.921761201Z","response":"
         w161","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.024948218Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.921780227Z","response":"
         w162","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.025103358Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.921847994Z","response":"
         w163","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.025375818Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.92275928Z","response":"
         w164","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.025915288Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.923853267Z","response":"
         w165","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.026716167Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.925621146Z","response":"
         w166","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.032078915Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.927085207Z","response":"
         w167","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.032091729Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.930289274Z","response":"
         w168","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.032142133Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.9316175Z","response":"
         w169","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.032145129Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.933160869Z","response":"
         w170","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.03216721Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.93419787Z","response":"
         w171","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.032170146Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.935337453Z","response":"
         w172","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.032187949Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.936496483Z","response":"
         w173","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.032190654Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.937561396Z","response":"
         w174","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.032212715Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.940990965Z","response":"
         w175","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.03221534Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.944028491Z","response":"
         w176","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.032233023Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.944048078Z","response":"
         w177","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.032235598Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.944126414Z","response":"
         w178","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.03225245Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.944135892Z","response":"
         w179","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.032956087Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.944156721Z","response":"
         w180","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.033746316Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.944159436Z","response":"
         w181","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.034506379Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.94417774Z","response":"
         w182","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.035245332Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.944180496Z","response":"
         w183","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.036004272Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.944881728Z","response":"
         w184","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.036770797Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.946499125Z","response":"
         w185","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.037405315Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.947258757Z","response":"
         w186","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.038063477Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.948222651Z","response":"
         w187","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.039919871Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.948983295Z","response":"
         w188","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.03992994Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.949823057Z","response":"
         w189","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.039965867Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.95055124Z","response":"
         w190","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.039968733Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.95150754Z","response":"
         w191","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.040690824Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.952400992Z","response":"
         w192","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.041452901Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.953219655Z","response":"
         w193","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.04208801Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.953924474Z","response":"
         w194","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.042813377Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.954665932Z","response":"
         w195","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.047861366Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.955336898Z","response":"
         w196","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.04812513Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.959886514Z","response":"
         w197","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.048129719Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.960034811Z","response":"
         w198","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.048157791Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.96004471Z","response":"
         w199","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.048160666Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.960097439Z","response":"
         w20","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.048178179Z","response":"0
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.960103761Z","response":"0
         w2","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.048184201Z","response":"01
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.960128156Z","response":"01
         ","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.048201663Z","response":"w20","done":false}
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.960131182Z","response":"w20","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.048204418Z","response":"2
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.960148434Z","response":"2
         w","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.04822166Z","response":"20","done":false}
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.960151229Z","response":"20","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.048224817Z","response":"3
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.96086765Z","response":"3
         w2","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.048241558Z","response":"04","done":false}
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.961684119Z","response":"04","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.048250755Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.962430305Z","response":"
         w205","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.049082001Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.963078469Z","response":"
         w206","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.04986679Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.963763461Z","response":"
         w207","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.050617445Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.964429057Z","response":"
         w208","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.051311805Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.967905985Z","response":"
         w209","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.052002858Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.967916835Z","response":"
         w21","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.052734618Z","response":"0
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.967969744Z","response":"0
         w21","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.053417396Z","response":"1
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.96797285Z","response":"1
         w2","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.055950848Z","response":"12
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.967992617Z","response":"12
         w","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.055993548Z","response":"213","done":false}
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.967995232Z","response":"213","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.056066865Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.968012935Z","response":"
         w214","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.056070041Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.971203046Z","response":"
         w215","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.056089287Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.97121571Z","response":"
         w216","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.056092062Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.971308002Z","response":"
         w217","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.056978582Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.971311319Z","response":"
         w218","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.057727283Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.971349961Z","response":"
         w219","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.058339018Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.97137076Z","response":"
         w220","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.059023449Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.972164696Z","response":"
         w221","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.059758675Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.973097131Z","response":"
         w222","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.060531161Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.973888452Z","response":"
         w223","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.063984285Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.974788838Z","response":"
         w224","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.064007939Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.975716755Z","response":"
         w225","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.064054025Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.976580692Z","response":"
         w226","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.064056881Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.979898322Z","response":"
         w227","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.064076287Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.980142378Z","response":"
         w228","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.064078942Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.980162736Z","response":"
         w229","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.064096224Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.980204775Z","response":"
         w230","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.06409907Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.980208061Z","response":"
         w231","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.064786837Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.981155665Z","response":"
         w232","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.065545788Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.982025053Z","response":"
         w233","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.066205893Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.982966875Z","response":"
         w234","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.066940658Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.983773014Z","response":"
         w235","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.067588581Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.984665735Z","response":"
         w236","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.068318247Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.985457598Z","response":"
         w237","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.068978252Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.986323819Z","response":"
         w238","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.069651252Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.987130088Z","response":"
         w239","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.070921129Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.988043768Z","response":"
         w240","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.070930397Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.989550458Z","response":"
         w241","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.076081288Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.989566208Z","response":"
         w242","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.076095454Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.990479407Z","response":"
         w243","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.076152741Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.991315211Z","response":"
         w244","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.076155737Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.992062671Z","response":"
         w245","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.076174312Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.996008256Z","response":"
         w246","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.076177428Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.996022242Z","response":"
         w247","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.076194891Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.996087034Z","response":"
         w248","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.076197596Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.996101901Z","response":"
         w249","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.076214808Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.996159649Z","response":"
         w250","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.076220358Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.997674004Z","response":"
         w251","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.076238673Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:42.998560583Z","response":"
         w252","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.076241427Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.000015928Z","response":"
         w253","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.076259121Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.000031627Z","response":"
         w254","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.076824739Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.00080246Z","response":"
         w255","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.077683377Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.001665555Z","response":"
         w256","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.078457916Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.002571581Z","response":"
         w257","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.079154059Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.003542428Z","response":"
         w258","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.079901218Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.004438836Z","response":"
         w259","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.080665298Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.005193228Z","response":"
         w260","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.081416674Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.005950105Z","response":"
         w261","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.082147032Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.006736647Z","response":"
         w262","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.082828988Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.012243705Z","response":"
         w263","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.08345497Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.012255928Z","response":"
         w264","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.084152395Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.012344734Z","response":"
         w265","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.087984298Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.01236913Z","response":"
         w266","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.087994918Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.012389518Z","response":"
         w267","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.088040162Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.012392564Z","response":"
         w268","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.088045532Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.012410798Z","response":"
         w269","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.088064087Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.012414084Z","response":"
         w270","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.088066722Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.013371456Z","response":"
         w271","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.08808713Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.014280929Z","response":"
         w272","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.088089675Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.015205279Z","response":"
         w273","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.088106997Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.01620514Z","response":"
         w274","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.088627301Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.017083925Z","response":"
         w275","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.089264895Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.019968495Z","response":"
         w276","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.090007815Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.019981769Z","response":"
         w277","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.090685093Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.02006228Z","response":"
         w278","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.091436549Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.020861526Z","response":"
         w279","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.092154433Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.021891694Z","response":"
         w280","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.092821021Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.022740683Z","response":"
         w281","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.093512265Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.023680973Z","response":"
         w282","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.094102951Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.024567172Z","response":"
         w283","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.094732258Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.025373682Z","response":"
         w284","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.095921404Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.026252847Z","response":"
         w285","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.096010581Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.027132253Z","response":"
         w286","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.099999698Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.0280493Z","response":"
         w287","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.100023613Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.031966332Z","response":"
         w288","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.100074939Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.03197612Z","response":"
         w289","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.100078024Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.032003181Z","response":"
         w290","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.1000972Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.032006176Z","response":"
         w291","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.100103562Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.032732306Z","response":"
         w292","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.100121205Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.033453946Z","response":"
         w293","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.10012385Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.034407461Z","response":"
         w294","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.100141103Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.035419516Z","response":"
         w295","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.100143878Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.036771987Z","response":"
         w296","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.10016083Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.037010123Z","response":"
         w297","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.101064511Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.037792066Z","response":"
         w298","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.101829172Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.038450509Z","response":"
         w299","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.102571622Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.039209069Z","response":"
         w300","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.10323835Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.040049231Z","response":"
         w301","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.103903585Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.040791961Z","response":"
         w302","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.104648119Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.041625241Z","response":"
         w303","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.105315278Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.042378361Z","response":"
         w304","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.106049893Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.04321639Z","response":"
         w305","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.107892582Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.043834597Z","response":"
         w306","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.107900537Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.044466499Z","response":"
         w307","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.10793465Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.045741035Z","response":"
         w308","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.107937466Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.045749892Z","response":"
         w309","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.108521259Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.046413534Z","response":"
         w310","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.109139966Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.047853158Z","response":"
         w311","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.109797337Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.047865982Z","response":"
         w312","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.110448225Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.048518945Z","response":"
         w313","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.116055742Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.049097307Z","response":"
         w314","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.116070068Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.049832303Z","response":"
         w315","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.116115233Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.050548303Z","response":"
         w316","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.116118068Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.051354162Z","response":"
         w317","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.116135901Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.052538479Z","response":"
         w318","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.116138557Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.055942811Z","response":"
         w319","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.116163964Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.05595831Z","response":"
         w320","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.116166729Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.056009135Z","response":"
         w321","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.116183921Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.056012511Z","response":"
         w322","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.116186496Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.056031607Z","response":"
         w323","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.116203608Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.056034472Z","response":"
         w324","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.116206253Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.056051484Z","response":"
         w325","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.116223455Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.05605457Z","response":"
         w326","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.11622621Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.056884183Z","response":"
         w327","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.116240247Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.057650176Z","response":"
         w328","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.117236051Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.058465693Z","response":"
         w329","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.118068659Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.059231006Z","response":"
         w330","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.118797243Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.060091055Z","response":"
         w331","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.11953807Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.060800323Z","response":"
         w332","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.120240544Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.061486677Z","response":"
         w333","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.121311569Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.062234177Z","response":"
         w334","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.122079377Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.063029726Z","response":"
         w335","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.122801428Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.063768228Z","response":"
         w336","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.123480359Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.064569348Z","response":"
         w337","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.124080462Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.065880873Z","response":"
         w338","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.124765875Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.065894518Z","response":"
         w339","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.125257185Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.066708311Z","response":"
         w340","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.125850665Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.067476539Z","response":"
         w341","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.126423508Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.068194443Z","response":"
         w342","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.127006098Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.069134913Z","response":"
         w343","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.127819871Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.069876742Z","response":"
         w344","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.12873809Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.071858742Z","response":"
         w345","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.128746426Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.071956174Z","response":"
         w346","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.131939172Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.072291301Z","response":"
         w347","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.131948439Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.073094034Z","response":"
         w348","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.131983986Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.073935509Z","response":"
         w349","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.131986871Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.074916525Z","response":"
         w350","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.132004364Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.076504277Z","response":"
         w351","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.132006969Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.076812394Z","response":"
         w352","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.132024121Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.077629874Z","response":"
         w353","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.132026716Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.078334984Z","response":"
         w354","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.132496295Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.083890433Z","response":"
         w355","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.133243022Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.084110475Z","response":"
         w356","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.133891005Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.084115734Z","response":"
         w357","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.134591116Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.084147033Z","response":"
         w358","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.140050605Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.084149878Z","response":"
         w359","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.140062246Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.084168323Z","response":"
         w360","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.14010705Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.084170998Z","response":"
         w361","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.140109795Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.08418796Z","response":"
         w362","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.140128691Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.084190915Z","response":"
         w363","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.140131356Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.084392112Z","response":"
         w364","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.140148618Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.087893596Z","response":"
         w365","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.140151203Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.088981362Z","response":"
         w366","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.140168746Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.089810814Z","response":"
         w367","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.140171361Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.09077Z","response":"
         w368","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.140188643Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.091668862Z","response":"
         w369","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.140191408Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.092485791Z","response":"
         w370","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.140208029Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.095841422Z","response":"
         w371","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.140219491Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.095991483Z","response":"
         w372","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.141102293Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.095995521Z","response":"
         w373","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.141894235Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.096021199Z","response":"
         w374","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.142654409Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.096024104Z","response":"
         w375","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.143361312Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.096042659Z","response":"
         w376","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.144061542Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.096859097Z","response":"
         w377","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.144774457Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.097678631Z","response":"
         w378","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.145376323Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.098572274Z","response":"
         w379","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.146013476Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.099468401Z","response":"
         w380","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.146751447Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.100383314Z","response":"
         w381","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.147459463Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.101229227Z","response":"
         w382","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.148109379Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.10197342Z","response":"
         w383","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.14882041Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.102828881Z","response":"
         w384","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.151222907Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.103716362Z","response":"
         w385","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.151231553Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.10460713Z","response":"
         w386","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.151265487Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.107932424Z","response":"
         w387","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.151268472Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.107941731Z","response":"
         w388","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.151286787Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.107980564Z","response":"
         w389","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.151634157Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.10798365Z","response":"
         w390","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.15231458Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.108002075Z","response":"
         w391","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.153020522Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.10800491Z","response":"
         w392","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.153653246Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.108944479Z","response":"
         w393","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.154365078Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.109781545Z","response":"
         w394","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.155830702Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.110711767Z","response":"
         w395","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.156028191Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.111602734Z","response":"
         w396","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.156035826Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.112413802Z","response":"
         w397","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.156676194Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.115957615Z","response":"
         w398","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.157338103Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.115967204Z","response":"
         w399","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.157984553Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.116019922Z","response":"
         w400","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.158630252Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.116023128Z","response":"
         w401","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.160278317Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.116041543Z","response":"
         w402","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.160409302Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.116044368Z","response":"
         w403","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.160416676Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.11676659Z","response":"
         w404","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.163955239Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.117601392Z","response":"
         w405","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.163965789Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.118442336Z","response":"
         w406","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.164004271Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.119338634Z","response":"
         w407","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.164007166Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.12037834Z","response":"
         w408","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.16402515Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.121193646Z","response":"
         w409","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.164027775Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.123504101Z","response":"
         w410","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.164045097Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.123617363Z","response":"
         w411","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.164047802Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.123639755Z","response":"
         w412","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.164064754Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.12366907Z","response":"
         w413","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.164657534Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.124331179Z","response":"
         w414","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.16531286Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.125002676Z","response":"
         w415","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.165993504Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.125737592Z","response":"
         w416","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.166653931Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.126657724Z","response":"
         w417","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.167314287Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.127453293Z","response":"
         w418","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.168064671Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.128228955Z","response":"
         w419","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.168719878Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.1319557Z","response":"
         w420","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.169340319Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.131966701Z","response":"
         w421","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.169956843Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.132021514Z","response":"
         w422","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.170896602Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.13202502Z","response":"
         w423","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.171115251Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.132043364Z","response":"
         w424","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.171676472Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.13204607Z","response":"
         w425","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.17224739Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.132063302Z","response":"
         w426","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.172847964Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.132790383Z","response":"
         w427","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.173422941Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.133532041Z","response":"
         w428","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.175043574Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.134361003Z","response":"
         w429","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.175255661Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.135086932Z","response":"
         w430","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.175263456Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.135913989Z","response":"
         w431","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.17573052Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.136725338Z","response":"
         w432","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.176345411Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.137508765Z","response":"
         w433","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.179835012Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.138184219Z","response":"
         w434","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.180002296Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.13891133Z","response":"
         w435","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.180006283Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.140052556Z","response":"
         w436","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.18003122Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.143997951Z","response":"
         w437","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.180033785Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.14401884Z","response":"
         w438","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.180051368Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.144066469Z","response":"
         w439","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.180054283Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.144070136Z","response":"
         w440","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.180071175Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.14408803Z","response":"
         w441","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.18007407Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.14409376Z","response":"
         w442","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.1808914Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.144111884Z","response":"
         w443","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.181529034Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.14411477Z","response":"
         w444","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.182167899Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.144730793Z","response":"
         w445","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.182792278Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.145557039Z","response":"
         w446","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.183419081Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.14650826Z","response":"
         w447","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.184062295Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.147332983Z","response":"
         w448","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.184680452Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.148125477Z","response":"
         w449","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.185278392Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.148926596Z","response":"
         w450","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.18589729Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.149720362Z","response":"
         w451","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.186527409Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.150408019Z","response":"
         w452","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.187142Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.15110283Z","response":"
         w453","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.187858491Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.151767464Z","response":"
         w454","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.188309024Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.152479346Z","response":"
         w455","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.190516055Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.153150733Z","response":"
         w456","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.190772525Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.153834393Z","response":"
         w457","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.190780731Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.154509687Z","response":"
         w458","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.190813011Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.159974416Z","response":"
         w459","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.190824082Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.159995014Z","response":"
         w460","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.191316995Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.160036161Z","response":"
         w461","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.191942134Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.160039137Z","response":"
         w462","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.192624602Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.16005722Z","response":"
         w463","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.193253559Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.160061178Z","response":"
         w464","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.193961685Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.160078531Z","response":"
         w465","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.195885165Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.160081496Z","response":"
         w466","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.195893811Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.160098137Z","response":"
         w467","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.196044824Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.160100953Z","response":"
         w468","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.196048861Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.160124506Z","response":"
         w469","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.196497191Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.160891823Z","response":"
         w470","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.19713238Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.161725734Z","response":"
         w471","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.197852508Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.1625091Z","response":"
         w472","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.198570131Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.163328363Z","response":"
         w473","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.199196764Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.16421307Z","response":"
         w474","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.199930487Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.165045217Z","response":"
         w475","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.200665333Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.167904228Z","response":"
         w476","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.204021444Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.167916612Z","response":"
         w477","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.204034759Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.167957869Z","response":"
         w478","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.204079854Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.167962738Z","response":"
         w479","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.204082779Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.167981253Z","response":"
         w480","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.204101174Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.167984058Z","response":"
         w481","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.204103859Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.16886122Z","response":"
         w482","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.204121442Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.169676977Z","response":"
         w483","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.204124036Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.170505227Z","response":"
         w484","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.205056402Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.171329921Z","response":"
         w485","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.205831112Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.172169612Z","response":"
         w486","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.206596604Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.172936598Z","response":"
         w487","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.207267791Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.173684097Z","response":"
         w488","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.208001715Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.174365513Z","response":"
         w489","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.208631223Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.175099076Z","response":"
         w490","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.2093455Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.175847467Z","response":"
         w491","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.211953291Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.179254865Z","response":"
         w492","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.211964071Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.189386138Z","response":"
         w493","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.212007032Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.189401086Z","response":"
         w494","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.212009677Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.189458073Z","response":"
         w495","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.21202745Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.189461369Z","response":"
         w496","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.212030205Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.189481637Z","response":"
         w497","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.212828269Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.189484392Z","response":"
         w498","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.213546273Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.189501394Z","response":"
         w499","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.214286258Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.189503989Z","response":"
         w500","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.214973414Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.190734662Z","response":"
         w501","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.215732505Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.191957311Z","response":"
         w502","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.219990165Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.192851705Z","response":"
         w503","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.220013899Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.19368817Z","response":"
         w504","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.22005725Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.194516932Z","response":"
         w505","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.220060296Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.195313302Z","response":"
         w506","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.22007892Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.196084526Z","response":"
         w507","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.220081616Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.196837225Z","response":"
         w508","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.220099389Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.197622445Z","response":"
         w509","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.220102124Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.199643077Z","response":"
         w510","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.220119076Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.199875993Z","response":"
         w511","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.220121861Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.199890871Z","response":"
         w512","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.220606198Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.200422035Z","response":"
         w513","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.221332136Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.201157852Z","response":"
         w514","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.222018731Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.20198997Z","response":"
         w515","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.222769557Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.202885757Z","response":"
         w516","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.223423551Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.204202461Z","response":"
         w517","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.224170699Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.204466906Z","response":"
         w518","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.224845693Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.205298513Z","response":"
         w519","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.225537899Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.206066239Z","response":"
         w520","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.22614238Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.20679818Z","response":"
         w521","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.226758293Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.208811869Z","response":"
         w522","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.227335644Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.208896918Z","response":"
         w523","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.227979018Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.208901106Z","response":"
         w524","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.228599399Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.20943195Z","response":"
         w525","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.230399739Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.210104699Z","response":"
         w526","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.230511949Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.210834615Z","response":"
         w527","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.230519854Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.211571394Z","response":"
         w528","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.230551012Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.215990947Z","response":"
         w529","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.236012324Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.216012607Z","response":"
         w530","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.236032011Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.216053534Z","response":"
         w531","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.236073088Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.21605672Z","response":"
         w532","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.236076094Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.216075795Z","response":"
         w533","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.236094168Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.216078591Z","response":"
         w534","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.236096773Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.216096344Z","response":"
         w535","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.236114235Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.216099269Z","response":"
         w536","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.23611689Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.216116211Z","response":"
         w537","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.236134112Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.217217262Z","response":"
         w538","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.236136727Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.218052415Z","response":"
         w539","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.236153849Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.218896315Z","response":"
         w540","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.236156504Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.219736998Z","response":"
         w541","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.236173176Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.220583773Z","response":"
         w542","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.236175841Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.221355488Z","response":"
         w543","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.236925324Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.222111082Z","response":"
         w544","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.237600697Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.222822504Z","response":"
         w545","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.238328169Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.223539616Z","response":"
         w546","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.238994477Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.224230189Z","response":"
         w547","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.239743048Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.22494129Z","response":"
         w548","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.243848162Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.225630891Z","response":"
         w549","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.244145238Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.226359795Z","response":"
         w550","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.244468503Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.227864461Z","response":"
         w551","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.244481677Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.227872196Z","response":"
         w552","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.244620798Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.228326416Z","response":"
         w553","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.244630486Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.231975667Z","response":"
         w554","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.244772622Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.231985665Z","response":"
         w555","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.244776108Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.232026451Z","response":"
         w556","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.244896544Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.232034507Z","response":"
         w557","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.245069317Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.232053362Z","response":"
         w558","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.245651597Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.232056277Z","response":"
         w559","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.246557533Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.232073179Z","response":"
         w560","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.247867014Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.232828162Z","response":"
         w561","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.247875049Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.23366062Z","response":"
         w562","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.248337434Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.234473352Z","response":"
         w563","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.251327962Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.235326709Z","response":"
         w564","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.251620971Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.236147475Z","response":"
         w565","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.251629056Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.23700463Z","response":"
         w566","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.251670103Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.237743984Z","response":"
         w567","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.251678588Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.238483738Z","response":"
         w568","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.251699187Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.23918441Z","response":"
         w569","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.251701892Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.239937098Z","response":"
         w570","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.252429875Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.242240069Z","response":"
         w571","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.253189567Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.24253399Z","response":"
         w572","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.253915205Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.242542986Z","response":"
         w573","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.254653166Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.242578473Z","response":"
         w574","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.25530146Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.243216527Z","response":"
         w575","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.255991371Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.244097265Z","response":"
         w576","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.256639164Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.24490641Z","response":"
         w577","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.25725162Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.247938045Z","response":"
         w578","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.257869206Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.247947592Z","response":"
         w579","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.258885849Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.247997806Z","response":"
         w580","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.260844996Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.248000942Z","response":"
         w581","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.260855776Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.248019517Z","response":"
         w582","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.260893917Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.248022343Z","response":"
         w583","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.260896733Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.24900944Z","response":"
         w584","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.260914837Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.249893345Z","response":"
         w585","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.261542502Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.250684145Z","response":"
         w586","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.262186537Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.251408811Z","response":"
         w587","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.262932103Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.252141302Z","response":"
         w588","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.263586618Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.252846593Z","response":"
         w589","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.264312697Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.253547945Z","response":"
         w590","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.265022676Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.254236374Z","response":"
         w591","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.267937331Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.25493948Z","response":"
         w592","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.267947079Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.256386098Z","response":"
         w593","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.268005168Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.256394102Z","response":"
         w594","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.268008144Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.261387209Z","response":"
         w595","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.268027189Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.261399231Z","response":"
         w596","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.268032289Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.261463772Z","response":"
         w597","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.268050223Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.261467158Z","response":"
         w598","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.268807169Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.261487556Z","response":"
         w599","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.269510075Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.261495972Z","response":"
         w600","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.270270849Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.261513856Z","response":"
         w601","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.270946925Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.262862881Z","response":"
         w602","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.271654699Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.265034315Z","response":"
         w603","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.272392901Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.266516359Z","response":"
         w604","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.273048087Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.268668277Z","response":"
         w605","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.274312985Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.274148946Z","response":"
         w606","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.274322272Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.274161399Z","response":"
         w607","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.274597257Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.274519329Z","response":"
         w608","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.275232296Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.274527655Z","response":"
         w609","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.275841186Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.275380291Z","response":"
         w610","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.277953419Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.283934091Z","response":"
         w611","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.277962056Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.283946665Z","response":"
         w612","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.277994196Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.284004684Z","response":"
         w613","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.277997121Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.28400813Z","response":"
         w614","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.278409954Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.28402953Z","response":"
         w615","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.278966315Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.28484153Z","response":"
         w616","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.279539859Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.296108439Z","response":"
         w617","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.280107912Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.296128527Z","response":"
         w618","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.280700101Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.296255715Z","response":"
         w619","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.283415744Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.296330174Z","response":"
         w620","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.283549354Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.296336867Z","response":"
         w621","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.283557068Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.296360832Z","response":"
         w622","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.283582536Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.297122898Z","response":"
         w623","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.283585582Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.298244508Z","response":"
         w624","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.283604056Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.305084831Z","response":"
         w625","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.283606931Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.306356111Z","response":"
         w626","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.284246649Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.307379817Z","response":"
         w627","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.284848956Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.308524419Z","response":"
         w628","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.285418081Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.312537691Z","response":"
         w629","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.285984121Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.313684077Z","response":"
         w630","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.286604662Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.320735746Z","response":"
         w631","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.287165632Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.321391414Z","response":"
         w632","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.287750077Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.322422163Z","response":"
         w633","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.288370227Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.323618532Z","response":"
         w634","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.288936077Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.32457879Z","response":"
         w635","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.291826897Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.328609905Z","response":"
         w636","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.291939308Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.336059289Z","response":"
         w637","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.291943616Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.336072193Z","response":"
         w638","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.29197262Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.336131394Z","response":"
         w639","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.291975375Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.33613471Z","response":"
         w640","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.291993609Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.336712672Z","response":"
         w641","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.291996575Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.337827959Z","response":"
         w642","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.292468468Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.34008827Z","response":"
         w643","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.293028657Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.340593756Z","response":"
         w644","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.293629672Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.341057174Z","response":"
         w645","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.29588868Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.34153074Z","response":"
         w646","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.295916583Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.341959362Z","response":"
         w647","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.295950346Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.342423551Z","response":"
         w648","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.295990932Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.343880438Z","response":"
         w649","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.295999458Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.344071286Z","response":"
         w650","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.296421658Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.344208903Z","response":"
         w651","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.297061105Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.352179462Z","response":"
         w652","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.297722292Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.353478955Z","response":"
         w653","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.298334979Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.355884457Z","response":"
         w654","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.299088409Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.355893274Z","response":"
         w655","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.299738116Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.355926025Z","response":"
         w656","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.301995301Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.35592891Z","response":"
         w657","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.302819664Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.356355489Z","response":"
         w658","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.308783236Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.356929213Z","response":"
         w659","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.311911502Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.357496054Z","response":"
         w660","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.311920879Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.358078654Z","response":"
         w661","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.311975391Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.359874355Z","response":"
         w662","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.311978537Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.359882641Z","response":"
         w663","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.311997963Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.359909942Z","response":"
         w664","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.312000658Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.360109145Z","response":"
         w665","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.31253028Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.360695362Z","response":"
         w666","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.316380687Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.361209445Z","response":"
         w667","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.317235357Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.361764093Z","response":"
         w668","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.31800674Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.362338738Z","response":"
         w669","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.320410339Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.362850877Z","response":"
         w670","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.321151607Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.363417788Z","response":"
         w671","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.321833413Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.363948652Z","response":"
         w672","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.328025834Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.364516976Z","response":"
         w673","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.328036995Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.365033362Z","response":"
         w674","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.328084323Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.372074912Z","response":"
         w675","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.328087279Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.372085732Z","response":"
         w676","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.328105814Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.372133312Z","response":"
         w677","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.328108649Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.372136357Z","response":"
         w678","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.328125781Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.372153479Z","response":"
         w679","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.328128597Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.372156124Z","response":"
         w680","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.328145598Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.372173527Z","response":"
         w681","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.328148233Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.372176462Z","response":"
         w682","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.328172288Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.372194126Z","response":"
         w683","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.328816494Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.372196831Z","response":"
         w684","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.329583219Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.372214323Z","response":"
         w685","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.330271347Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.372217249Z","response":"
         w686","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.336030848Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.37223414Z","response":"
         w687","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.33604281Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.372236795Z","response":"
         w688","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.336287288Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.372258676Z","response":"
         w689","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.336291456Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.372863328Z","response":"
         w690","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.336428552Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.373512914Z","response":"
         w691","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.336586458Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.375883111Z","response":"
         w692","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.337178095Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.375892067Z","response":"
         w693","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.337913702Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.375923977Z","response":"
         w694","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.339891344Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.375926722Z","response":"
         w695","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.339899409Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.376504604Z","response":"
         w696","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.339944433Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.377061286Z","response":"
         w697","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.339947489Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.379845637Z","response":"
         w698","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.340574833Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.380192657Z","response":"
         w699","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.341278711Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.380329092Z","response":"
         w700","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.341949837Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.380524719Z","response":"
         w701","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.342681126Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.380608756Z","response":"
         w702","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.343804879Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.380696149Z","response":"
         w703","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.343886622Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.38142824Z","response":"
         w704","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.344613092Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.38340536Z","response":"
         w705","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.345305979Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.383413876Z","response":"
         w706","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.345935367Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.383454843Z","response":"
         w707","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.346564384Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.383927518Z","response":"
         w708","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.351873021Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.384689805Z","response":"
         w709","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.351884322Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.385420823Z","response":"
         w710","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.351941579Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.386063125Z","response":"
         w711","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.351944485Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.386898379Z","response":"
         w712","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.35196356Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.392051083Z","response":"
         w713","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.351966245Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.392061643Z","response":"
         w714","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.351984159Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.392109643Z","response":"
         w715","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.351986824Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.392112639Z","response":"
         w716","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.352003956Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.392130242Z","response":"
         w717","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.352006501Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.392132816Z","response":"
         w718","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.352023513Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.392154437Z","response":"
         w719","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.352025977Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.392157122Z","response":"
         w720","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.352042388Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.392173272Z","response":"
         w721","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.352814333Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.3921775Z","response":"
         w722","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.353505226Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.394260118Z","response":"
         w723","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.354262103Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.395379393Z","response":"
         w724","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.354929432Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.400171222Z","response":"
         w725","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.3556602Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.405961972Z","response":"
         w726","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.356379055Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.405973133Z","response":"
         w727","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.357014845Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.406023707Z","response":"
         w728","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.357620038Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.406027054Z","response":"
         w729","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.358215693Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.406047732Z","response":"
         w730","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.35882287Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.406050547Z","response":"
         w731","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.359418865Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.407327678Z","response":"
         w732","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.360043094Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.414903488Z","response":"
         w733","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.360656231Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.415099876Z","response":"
         w734","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.361239383Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.415188011Z","response":"
         w735","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.361821733Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.415261098Z","response":"
         w736","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.363894944Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.415431136Z","response":"
         w737","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.36390382Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.415508361Z","response":"
         w738","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.363938806Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.415588651Z","response":"
         w739","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.363941972Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.41566856Z","response":"
         w740","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.364316242Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.415749141Z","response":"
         w741","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.36505262Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.416246813Z","response":"
         w742","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.365724578Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.417036531Z","response":"
         w743","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.366451318Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.417740859Z","response":"
         w744","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.367172889Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.418445378Z","response":"
         w745","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.367901383Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.419148314Z","response":"
         w746","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.368580955Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.419768124Z","response":"
         w747","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.369201767Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.420530942Z","response":"
         w748","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.369886548Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.421118652Z","response":"
         w749","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.370618959Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.421824252Z","response":"
         w750","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.371362581Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.42247461Z","response":"
         w751","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.372084292Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.423042463Z","response":"
         w752","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.372805452Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.423643417Z","response":"
         w753","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.375932736Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.42448383Z","response":"
         w754","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.375943305Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.425168372Z","response":"
         w755","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.376000983Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.425895243Z","response":"
         w756","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.376005161Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.427008486Z","response":"
         w757","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.376024788Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.42722969Z","response":"
         w758","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.376028335Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.427858938Z","response":"
         w759","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.376050777Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.428604414Z","response":"
         w760","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.376661029Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.429298613Z","response":"
         w761","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.377382449Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.430001017Z","response":"
         w762","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.378049989Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.430687112Z","response":"
         w763","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.378790475Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.436086027Z","response":"
         w764","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.379428178Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.436098361Z","response":"
         w765","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.380153937Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.436158433Z","response":"
         w766","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.380827798Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.436161809Z","response":"
         w767","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.381446867Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.436179763Z","response":"
         w768","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.382286839Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.436182528Z","response":"
         w769","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.383766428Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.436199951Z","response":"
         w770","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.383776287Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.436204709Z","response":"
         w771","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.383824357Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.436221852Z","response":"
         w772","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.383827302Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.436224737Z","response":"
         w773","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.384473672Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.437136574Z","response":"
         w774","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.385051604Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.437985723Z","response":"
         w775","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.385641017Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.438804987Z","response":"
         w776","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.386218028Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.439608571Z","response":"
         w777","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.387903132Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.440495511Z","response":"
         w778","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.387912379Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.441346584Z","response":"
         w779","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.387943928Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.442050822Z","response":"
         w780","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.387947034Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.442880555Z","response":"
         w781","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.388633258Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.443608177Z","response":"
         w782","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.389220878Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.444505858Z","response":"
         w783","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.389850136Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.445191872Z","response":"
         w784","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.390586965Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.445890189Z","response":"
         w785","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.391239236Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.446575792Z","response":"
         w786","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.391981445Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.447363897Z","response":"
         w787","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.395981182Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.448162322Z","response":"
         w788","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.395992664Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.448988217Z","response":"
         w789","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.396046434Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.452009092Z","response":"
         w790","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.396051694Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.452049568Z","response":"
         w791","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.39607088Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.452125109Z","response":"
         w792","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.396073695Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.452134587Z","response":"
         w793","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.396091538Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.452157209Z","response":"
         w794","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.396094073Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.452882297Z","response":"
         w795","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.396111005Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.454000459Z","response":"
         w796","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.39611381Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.455156884Z","response":"
         w797","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.396922414Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.455991236Z","response":"
         w798","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.397665896Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.456718347Z","response":"
         w799","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.398342432Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.457460947Z","response":"
         w800","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.39901969Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.45825346Z","response":"
         w801","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.399755376Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.459504061Z","response":"
         w802","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.400493328Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.459739381Z","response":"
         w803","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.401132043Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.460433451Z","response":"
         w804","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.401808479Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.461175189Z","response":"
         w805","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.402415976Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.461943267Z","response":"
         w806","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.403003416Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.463896643Z","response":"
         w807","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.403637794Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.463904758Z","response":"
         w808","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.404241844Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.463936978Z","response":"
         w809","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.406147982Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.464381721Z","response":"
         w810","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.406335172Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.465170998Z","response":"
         w811","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.406343077Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.467904775Z","response":"
         w812","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.406401136Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.4679129Z","response":"
         w813","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.406866547Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.468070856Z","response":"
         w814","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.407492198Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.468113426Z","response":"
         w815","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.40854017Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.468117073Z","response":"
         w816","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.408773877Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.468867728Z","response":"
         w817","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.409404017Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.469687011Z","response":"
         w818","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.410112032Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.470541731Z","response":"
         w819","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.410730971Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.471304749Z","response":"
         w820","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.411461398Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.472004509Z","response":"
         w821","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.412150858Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.476014685Z","response":"
         w822","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.412988346Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.476025576Z","response":"
         w823","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.414255898Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.476074758Z","response":"
         w824","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.414268933Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.476077673Z","response":"
         w825","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.414301193Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.476099454Z","response":"
         w826","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.414884014Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.476102219Z","response":"
         w827","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.415491872Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.476119932Z","response":"
         w828","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.418174483Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.476741516Z","response":"
         w829","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.418285861Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.477594502Z","response":"
         w830","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.418290069Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.478435948Z","response":"
         w831","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.418313163Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.479373933Z","response":"
         w832","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.418315898Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.480330914Z","response":"
         w833","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.418333942Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.481149857Z","response":"
         w834","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.418795956Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.48200093Z","response":"
         w835","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.419397292Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.482746746Z","response":"
         w836","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.420030627Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.483497231Z","response":"
         w837","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.420633266Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.488597207Z","response":"
         w838","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.421199365Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.497657316Z","response":"
         w839","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.423746593Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.497671682Z","response":"
         w840","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.423887437Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.497733057Z","response":"
         w841","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.423895421Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.497740852Z","response":"
         w842","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.42392123Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.497759717Z","response":"
         w843","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.423924045Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.499987367Z","response":"
         w844","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.423942099Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.501399961Z","response":"
         w845","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.424533907Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.50559853Z","response":"
         w846","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.425106548Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.511962342Z","response":"
         w847","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.425701983Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.512406373Z","response":"
         w848","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.426335038Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.512889427Z","response":"
         w849","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.427038865Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.513368333Z","response":"
         w850","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.431953414Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.513842791Z","response":"
         w851","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.43196192Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.514318131Z","response":"
         w852","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.432014429Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.51477132Z","response":"
         w853","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.432017925Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.515215781Z","response":"
         w854","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.432036279Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.515674119Z","response":"
         w855","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.432038984Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.524582063Z","response":"
         w856","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.432056798Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.528034475Z","response":"
         w857","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.432059363Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.532026397Z","response":"
         w858","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.432076795Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.535872667Z","response":"
         w859","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.43207936Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.53700156Z","response":"
         w860","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.432096242Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.540743183Z","response":"
         w861","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.432099157Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.543857503Z","response":"
         w862","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.432617798Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.544765813Z","response":"
         w863","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.433262234Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.545541074Z","response":"
         w864","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.433918803Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.548911763Z","response":"
         w865","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.434628041Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.552768682Z","response":"
         w866","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.435266726Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.553507065Z","response":"
         w867","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.435987495Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.554129389Z","response":"
         w868","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.436648322Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.556773969Z","response":"
         w869","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.43729906Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.560788133Z","response":"
         w870","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.437954768Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.563912712Z","response":"
         w871","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.438587732Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.564666994Z","response":"
         w872","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.439298873Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.565365471Z","response":"
         w873","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.440118648Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.56866677Z","response":"
         w874","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.440669689Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.569371068Z","response":"
         w875","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.443918019Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.572685182Z","response":"
         w876","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.443926375Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.573398567Z","response":"
         w877","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.443959708Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.575211Z","response":"
         w878","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.443962563Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.58036145Z","response":"
         w879","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.443981028Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.581133104Z","response":"
         w880","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.443983823Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.581844416Z","response":"
         w881","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.444001235Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.585504427Z","response":"
         w882","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.44400404Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.585588294Z","response":"
         w883","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.444749766Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.589573353Z","response":"
         w884","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.445487056Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.589583702Z","response":"
         w885","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.446148404Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.592443806Z","response":"
         w886","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.446840169Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.59635154Z","response":"
         w887","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.447494213Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.597343727Z","response":"
         w888","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.44820822Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.598196995Z","response":"
         w889","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.451748436Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.600872512Z","response":"
         w890","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.451756511Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.604832424Z","response":"
         w891","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.451809501Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.605585855Z","response":"
         w892","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.451815091Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.606294661Z","response":"
         w893","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.451834147Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.608695546Z","response":"
         w894","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.451839477Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.612897981Z","response":"
         w895","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.45185754Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.613668374Z","response":"
         w896","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.451860286Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.614425651Z","response":"
         w897","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.452203428Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.616675091Z","response":"
         w898","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.452835822Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.621347507Z","response":"
         w899","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.453535311Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.622114583Z","response":"
         w900","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.454224461Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.624549831Z","response":"
         w901","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.459981026Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.630196831Z","response":"
         w902","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.459990323Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.630458782Z","response":"
         w903","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.460039195Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.641731832Z","response":"
         w904","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.460042962Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.643871748Z","response":"
         w905","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.460061867Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.648876085Z","response":"
         w906","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.460064803Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.65329151Z","response":"
         w907","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.460082626Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.653976642Z","response":"
         w908","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.460090992Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.668195166Z","response":"
         w909","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.460108976Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.668209964Z","response":"
         w910","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.460111781Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.668288391Z","response":"
         w911","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.460128843Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.668291807Z","response":"
         w912","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.460131718Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.668311624Z","response":"
         w913","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.46014884Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.6683145Z","response":"
         w914","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.460152347Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.668331972Z","response":"
         w915","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.460169859Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.668334647Z","response":"
         w916","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.460961261Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.668352581Z","response":"
         w917","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.461614373Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.66968267Z","response":"
         w918","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.462322759Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.672302885Z","response":"
         w919","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.463108039Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.683924558Z","response":"
         w920","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.463746935Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.6839469Z","response":"
         w921","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.467942939Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.684009217Z","response":"
         w922","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.468125751Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.684012503Z","response":"
         w923","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.468139206Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.684031298Z","response":"
         w924","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.468173972Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.684034604Z","response":"
         w925","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.468189731Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.684052467Z","response":"
         w926","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.468210149Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.684055253Z","response":"
         w927","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.468213025Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.68407504Z","response":"
         w928","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.468231088Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.688970563Z","response":"
         w929","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.468233793Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.689581076Z","response":"
         w930","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.468251366Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.690089528Z","response":"
         w931","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.468814571Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.690549048Z","response":"
         w932","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.469520722Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.691007446Z","response":"
         w933","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.470172993Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.691462187Z","response":"
         w934","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.470842927Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.696326071Z","response":"
         w935","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.471547416Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.700590313Z","response":"
         w936","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.472235203Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.701137938Z","response":"
         w937","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.475942733Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.701691324Z","response":"
         w938","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.475952451Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.704497416Z","response":"
         w939","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.476000531Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.70508207Z","response":"
         w940","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.476003767Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.708675447Z","response":"
         w941","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.476027311Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.724094598Z","response":"
         w942","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.476030066Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.724108283Z","response":"
         w943","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.47604785Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.724166402Z","response":"
         w944","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.476050435Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.724169638Z","response":"
         w945","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.476499725Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.724187382Z","response":"
         w946","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.477185329Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.724190027Z","response":"
         w947","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.477914333Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.724206878Z","response":"
         w948","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.47865518Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.724209824Z","response":"
         w949","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.479408811Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.725129615Z","response":"
         w950","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.480128658Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.732192796Z","response":"
         w951","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.480874524Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.732210088Z","response":"
         w952","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.483925154Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.732261104Z","response":"
         w953","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.483938329Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.73226436Z","response":"
         w954","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.483984255Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.732307741Z","response":"
         w955","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.483987301Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.733356714Z","response":"
         w956","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.484005635Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.735922477Z","response":"
         w957","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.48400824Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.735932025Z","response":"
         w958","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.484025973Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.737395995Z","response":"
         w959","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.484780385Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.739993277Z","response":"
         w960","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.48544013Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.748070225Z","response":"
         w961","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.486177731Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.748089571Z","response":"
         w962","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.486903229Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.748146849Z","response":"
         w963","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.487659745Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.748149995Z","response":"
         w964","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.488381966Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.748167738Z","response":"
         w965","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.48908378Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.748170463Z","response":"
         w966","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.489725291Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.748189298Z","response":"
         w967","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.490315275Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.768130073Z","response":"
         w968","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.490961826Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.768145121Z","response":"
         w969","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.491613726Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.768206265Z","response":"
         w970","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.49594329Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.768209431Z","response":"
         w971","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.495952106Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.768227164Z","response":"
         w972","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.495998864Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.76822993Z","response":"
         w973","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.496004153Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.768246741Z","response":"
         w974","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.496022658Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.768249446Z","response":"
         w975","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.496025473Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.768294881Z","response":"
         w976","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.496042836Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.768297676Z","response":"
         w977","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.496045551Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.768317504Z","response":"
         w978","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.496063114Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.768322643Z","response":"
         w979","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.496065929Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.768339906Z","response":"
         w980","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.496607994Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.768342591Z","response":"
         w981","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.497340425Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.769592631Z","response":"
         w982","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.497993577Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.772605079Z","response":"
         w983","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.498701452Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.776103958Z","response":"
         w984","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.499415679Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.777060288Z","response":"
         w985","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.501812806Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.778455209Z","response":"
         w986","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.501831551Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.783982816Z","response":"
         w987","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.501999365Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.792054043Z","response":"
         w988","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.502006759Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.795994178Z","response":"
         w989","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.502157602Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.796017172Z","response":"
         w990","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.502613044Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.796071052Z","response":"
         w991","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.503261067Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.796113672Z","response":"
         w992","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.503997125Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.796116948Z","response":"
         w993","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.504741298Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.796180257Z","response":"
         w994","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.505445906Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.796191247Z","response":"
         w995","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.506172727Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.79621939Z","response":"
         w996","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.507308272Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.796222396Z","response":"
         w997","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.507504249Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.797017694Z","response":"
         w998","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.508136092Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.799955974Z","response":"
         w999","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.508774817Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.811989849Z","response":"
         w100","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.509396111Z","response":"0
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.812004356Z","response":"0
         w10","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.510012414Z","response":"01
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.812074297Z","response":"01
         w","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.510626193Z","response":"10","done":false}
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.812077663Z","response":"10","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.511621336Z","response":"02","done":false}
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.812097801Z","response":"02","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.512003752Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.812114071Z","response":"
         w1003","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.515951841Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.812132356Z","response":"
         w1004","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.515960418Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.812135411Z","response":"
         w1005","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.515992668Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.812152694Z","response":"
         w1006","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.515995413Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.815993683Z","response":"
         w1007","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.516013998Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.816943471Z","response":"
         w1008","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.516016673Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.817656025Z","response":"
         w1009","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.516034236Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.819747239Z","response":"
         w101","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.516037642Z","response":"0
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.820604895Z","response":"0
         w101","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.516054934Z","response":"1
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.82192239Z","response":"1
         w10","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.516057469Z","response":"12
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.823960536Z","response":"12
         w1","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.51690203Z","response":"013","done":false}
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.826469492Z","response":"013","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.517652425Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.827401556Z","response":"
         w1014","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.518306309Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.82924633Z","response":"
         w1015","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.519043298Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.831673773Z","response":"
         w1016","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.519796027Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.833875995Z","response":"
         w1017","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.52053472Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.835963362Z","response":"
         w1018","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.521134172Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.839923344Z","response":"
         w1019","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.521807091Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.841716401Z","response":"
         w1020","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.522416692Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.841736518Z","response":"
         w1021","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.523034118Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.843926528Z","response":"
         w1022","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.523691629Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.844717899Z","response":"
         w1023","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.524285741Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.848021723Z","response":"
         w1024","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.524902425Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.8490888Z","response":"
         w1025","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.525508179Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.851873322Z","response":"
         w1026","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.526130494Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.852728323Z","response":"
         w1027","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.527874007Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.853531015Z","response":"
         w1028","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.527882182Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.854481574Z","response":"
         w1029","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.527922117Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.855223834Z","response":"
         w1030","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.527925103Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.855998364Z","response":"
         w1031","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.528702448Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.85672303Z","response":"
         w1032","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.531831665Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.857508049Z","response":"
         w1033","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.531960496Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.860683353Z","response":"
         w1034","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.531964333Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.860695355Z","response":"
         w1035","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.531989601Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.86074592Z","response":"
         w1036","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.531992486Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.860749797Z","response":"
         w1037","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.532027461Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.861666834Z","response":"
         w1038","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.532034044Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.862557321Z","response":"
         w1039","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.53269425Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.863772375Z","response":"
         w1040","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.533340389Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.864632334Z","response":"
         w1041","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.534087137Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.86559182Z","response":"
         w1042","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.534819067Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.866526811Z","response":"
         w1043","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.535490414Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.867498349Z","response":"
         w1044","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.536400988Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.868352027Z","response":"
         w1045","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.537793755Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.869122519Z","response":"
         w1046","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.53780189Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.870259497Z","response":"
         w1047","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.537833088Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.870682209Z","response":"
         w1048","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.538252353Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.871355108Z","response":"
         w1049","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.538877854Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.872132733Z","response":"
         w1050","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.539593594Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.872892596Z","response":"
         w1051","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.543950469Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.873651527Z","response":"
         w1052","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.543959756Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.87442794Z","response":"
         w1053","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.544008327Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.875177853Z","response":"
         w1054","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.544011323Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.876599124Z","response":"
         w1055","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.544029737Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.876611757Z","response":"
         w1056","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.544032402Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.877375036Z","response":"
         w1057","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.544050135Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.878654781Z","response":"
         w1058","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.544052981Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.878816684Z","response":"
         w1059","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.544070383Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.879531422Z","response":"
         w1060","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.544073108Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.88034246Z","response":"
         w1061","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.544777036Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.8810366Z","response":"
         w1062","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.545525848Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.881952224Z","response":"
         w1063","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.546166176Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.883358305Z","response":"
         w1064","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.546877728Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.883368014Z","response":"
         w1065","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.547527564Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.884069407Z","response":"
         w1066","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.548233436Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.884773484Z","response":"
         w1067","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.548986014Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.885650205Z","response":"
         w1068","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.551933271Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.88642759Z","response":"
         w1069","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.551942328Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.887590097Z","response":"
         w1070","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.55212493Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.887745668Z","response":"
         w1071","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.552128917Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.888520618Z","response":"
         w1072","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.552150157Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.889203677Z","response":"
         w1073","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.552163852Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.88993189Z","response":"
         w1074","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.552188098Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.890634605Z","response":"
         w1075","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.553047226Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.891367116Z","response":"
         w1076","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.553762755Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.892126457Z","response":"
         w1077","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.55448674Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.89284927Z","response":"
         w1078","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.555767157Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.893657574Z","response":"
         w1079","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.555937997Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.894881675Z","response":"
         w1080","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.556288793Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.895070037Z","response":"
         w1081","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.556900178Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.895848234Z","response":"
         w1082","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.557522162Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.89662093Z","response":"
         w1083","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.558118098Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.897346188Z","response":"
         w1084","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.559090397Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.898098586Z","response":"
         w1085","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.559797501Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.89884334Z","response":"
         w1086","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.559805396Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.89984231Z","response":"
         w1087","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.563955263Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.900407317Z","response":"
         w1088","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.563964641Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.901581906Z","response":"
         w1089","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.564002081Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.901801828Z","response":"
         w1090","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.564006149Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.902623005Z","response":"
         w1091","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.564025375Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.903582371Z","response":"
         w1092","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.564027939Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.904458741Z","response":"
         w1093","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.564045913Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.907517857Z","response":"
         w1094","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.564048528Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.907631259Z","response":"
         w1095","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.564066983Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.907635537Z","response":"
         w1096","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.564069497Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.907659001Z","response":"
         w1097","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.564934597Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.907661827Z","response":"
         w1098","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.565671827Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.908324837Z","response":"
         w1099","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.566424435Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.909058581Z","response":"
         w110","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.567136899Z","response":"0
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.909820187Z","response":"0
         w110","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.567915115Z","response":"1
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.910560662Z","response":"1
         w11","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.568610176Z","response":"02
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.912342918Z","response":"02
         ","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.569325115Z","response":"w110","done":false}
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.912353869Z","response":"w110","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.571898341Z","response":"3
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.912479564Z","response":"3
         w1","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.571906707Z","response":"104","done":false}
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.914071885Z","response":"104","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.571939689Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.915906128Z","response":"
         w1105","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.571942684Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.920453891Z","response":"
         w1106","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.571961429Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.920570068Z","response":"
         w1107","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.571964214Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.921034948Z","response":"
         w1108","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.572738895Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.921039907Z","response":"
         w1109","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.573442191Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.922247828Z","response":"
         w111","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.574142622Z","response":"0
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.92476518Z","response":"0
         w111","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.574773904Z","response":"1
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.925765382Z","response":"1
         w111","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.575499462Z","response":"2
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.927255502Z","response":"2
         w1","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.57659368Z","response":"11","done":false}
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.92899628Z","response":"11","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.57683388Z","response":"3
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.930734503Z","response":"3
         w11","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.577466043Z","response":"14","done":false}
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.932583915Z","response":"14","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.578109457Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.932781064Z","response":"
         w1115","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.57874132Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.93351089Z","response":"
         w1116","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.583821158Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.934319654Z","response":"
         w1117","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.584012566Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.935121966Z","response":"
         w1118","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.584017175Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.936914722Z","response":"
         w1119","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.584044036Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.93752296Z","response":"
         w112","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.584053293Z","response":"0
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.93982567Z","response":"0
         w112","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.58407295Z","response":"1
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.939834607Z","response":"1
         w112","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.584076366Z","response":"2
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.939874702Z","response":"2
         w11","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.584094119Z","response":"23","done":false}
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.939878239Z","response":"23","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.584096914Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.941664472Z","response":"
         w1124","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.584114738Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.941673379Z","response":"
         w1125","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.584117713Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.941902548Z","response":"
         w1126","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.584134955Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.943721452Z","response":"
         w1127","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.58473552Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.943730569Z","response":"
         w1128","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.585460497Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.943768931Z","response":"
         w1129","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.58622112Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.944055357Z","response":"
         w113","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.586892958Z","response":"0
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.94720871Z","response":"0
         w113","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.587586436Z","response":"1
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.947217667Z","response":"1
         w113","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.588319178Z","response":"2
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.947253824Z","response":"2
         w113","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.588986897Z","response":"3
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.94725703Z","response":"3
         w113","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.589678302Z","response":"4
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.947300542Z","response":"4
         ","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.59032396Z","response":"w113","done":false}
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.947550409Z","response":"w113","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.591037346Z","response":"5
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.949218031Z","response":"5
         ","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.595988774Z","response":"w1136","done":false}
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.949242457Z","response":"w1136","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.596009602Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.949563878Z","response":"
         w1137","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.596053334Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.951208106Z","response":"
         w1138","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.59605631Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.951216011Z","response":"
         w1139","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.596075205Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.95293038Z","response":"
         w114","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.5960779Z","response":"0
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.952941831Z","response":"0
         w114","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.596108999Z","response":"1
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.953161482Z","response":"1
         w114","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.596112024Z","response":"2
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.954795531Z","response":"2
         w114","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.596129898Z","response":"3
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.954802914Z","response":"3
         w114","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.596132723Z","response":"4
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.954833883Z","response":"4
         w","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.596150616Z","response":"114","done":false}
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.956038077Z","response":"114","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.596153301Z","response":"5
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.956045701Z","response":"5
         w","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.596940605Z","response":"1146","done":false}
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.956751121Z","response":"1146","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.597682253Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.959912188Z","response":"
         w1147","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.598423531Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.959922297Z","response":"
         w1148","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.599145783Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.959957533Z","response":"
         w1149","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.599852075Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.959960819Z","response":"
         w1150","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.600587561Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.959978121Z","response":"
         w1151","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.601274096Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.959980726Z","response":"
         w1152","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.602020133Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.959997878Z","response":"
         w1153","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.602762132Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.960000904Z","response":"
         w1154","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.603436554Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.960863559Z","response":"
         w1155","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.604236181Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.961626076Z","response":"
         w1156","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.60497855Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.962359789Z","response":"
         w1157","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.60790607Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.963144538Z","response":"
         w1158","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.607914947Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.963812398Z","response":"
         w1159","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.607949171Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.964569996Z","response":"
         w1160","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.607952156Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.965298089Z","response":"
         w1161","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.607970421Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.966009441Z","response":"
         w1162","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.607973376Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.966763693Z","response":"
         w1163","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.608390307Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.967487347Z","response":"
         w1164","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.609001971Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.968754429Z","response":"
         w1165","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.609693135Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.968832475Z","response":"
         w1166","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.610414736Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.96954046Z","response":"
         w1167","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.611067888Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.970206366Z","response":"
         w1168","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.611913241Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.970931313Z","response":"
         w1169","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.612525977Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.971754825Z","response":"
         w1170","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.613149945Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.97281539Z","response":"
         w1171","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.613799171Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.97413524Z","response":"
         w1172","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.614406257Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.974323202Z","response":"
         w1173","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.614998476Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.974445892Z","response":"
         w1174","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.618184659Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.975934388Z","response":"
         w1175","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.618309162Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.975942403Z","response":"
         w1176","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.61831329Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.976172213Z","response":"
         w1177","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.618337075Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.976833942Z","response":"
         w1178","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.61833986Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.977526398Z","response":"
         w1179","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.618383271Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.978191864Z","response":"
         w1180","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.618386106Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.978898727Z","response":"
         w1181","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.618926608Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.983848572Z","response":"
         w1182","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.620708313Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.983858009Z","response":"
         w1183","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.620718111Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.983898686Z","response":"
         w1184","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.620898579Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.983902032Z","response":"
         w1185","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.622225333Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.983920657Z","response":"
         w1186","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.622235402Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.98392771Z","response":"
         w1187","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.62385895Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.983946124Z","response":"
         w1188","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.624194949Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.98394892Z","response":"
         w1189","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.624834316Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.9881164Z","response":"
         w1190","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.625439509Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.988126479Z","response":"
         w1191","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.626095687Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.988170732Z","response":"
         w1192","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.626730946Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.988186291Z","response":"
         w1193","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.627858777Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.988206008Z","response":"
         w1194","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.627866642Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.988208783Z","response":"
         w1195","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.628423454Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.988226256Z","response":"
         w1196","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.629039758Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.988229111Z","response":"
         w1197","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.629672422Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.988246243Z","response":"
         w1198","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.63184547Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.989030391Z","response":"
         w1199","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.631941479Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.989793609Z","response":"
         w120","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.631945727Z","response":"0
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.995864934Z","response":"0
         w120","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.631969682Z","response":"1
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.995876726Z","response":"1
         w120","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.632473866Z","response":"2
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.995924465Z","response":"2
         w12","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.633091632Z","response":"03","done":false}
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.995934694Z","response":"03","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.633716692Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.995953419Z","response":"
         w1204","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.635886694Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.995956746Z","response":"
         w1205","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.63589538Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.995974559Z","response":"
         w1206","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.636051011Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.995977324Z","response":"
         w1207","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.636054929Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.995995157Z","response":"
         w1208","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.636416275Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.995998323Z","response":"
         w1209","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.637019404Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.996016157Z","response":"
         w121","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.637671234Z","response":"0
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.996614958Z","response":"0
         w121","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.638286816Z","response":"1
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.99735342Z","response":"1
         w121","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.638937144Z","response":"2
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.998089137Z","response":"2
         w121","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.639825567Z","response":"3
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.998828912Z","response":"3
         w12","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.640177085Z","response":"14
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:43.999584516Z","response":"14
         ","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.640807074Z","response":"w121","done":false}
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.000319522Z","response":"w121","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.641441261Z","response":"5
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.001040031Z","response":"5
         w1","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.642071901Z","response":"216","done":false}
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.001729451Z","response":"216","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.642694466Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.002470698Z","response":"
         w1217","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.643394076Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.003161732Z","response":"
         w1218","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.647841811Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.003885787Z","response":"
         w1219","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.648013903Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.007838095Z","response":"
         w122","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.648018472Z","response":"0
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.007847673Z","response":"0
         w122","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.64804437Z","response":"1
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.007886906Z","response":"1
         w122","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.648047136Z","response":"2
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.007890222Z","response":"2
         w122","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.64806538Z","response":"3
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.007909188Z","response":"3
         w122","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.648068135Z","response":"4
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.007912143Z","response":"4
         w1","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.648086118Z","response":"22","done":false}
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.007929566Z","response":"22","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.648088843Z","response":"5
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.008400698Z","response":"5
         w12","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.64811367Z","response":"26","done":false}
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.009093374Z","response":"26","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.648661956Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.009816268Z","response":"
         w1227","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.64934237Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.010529142Z","response":"
         w1228","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.650012394Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.011208113Z","response":"
         w1229","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.65067267Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.011915597Z","response":"
         w123","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.651309262Z","response":"0
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.012615237Z","response":"0
         w123","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.653815974Z","response":"1
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.013320397Z","response":"1
         w123","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.654063847Z","response":"2
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.014078345Z","response":"2
         w123","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.654078294Z","response":"3
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.014760292Z","response":"3
         w123","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.654109974Z","response":"4
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.015448119Z","response":"4
         w12","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.65411314Z","response":"35","done":false}
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.019843216Z","response":"35","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.655882682Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.019853646Z","response":"
         w1236","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.655890877Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.019901425Z","response":"
         w1237","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.655923488Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.019905232Z","response":"
         w1238","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.655927546Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.01992529Z","response":"
         w1239","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.656670527Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.019928105Z","response":"
         w124","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.657682441Z","response":"0
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.01994672Z","response":"0
         w124","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.657844384Z","response":"1
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.019949625Z","response":"1
         w124","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.659880966Z","response":"2
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.020587018Z","response":"2
         w124","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.659886446Z","response":"3
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.023861788Z","response":"3
         w124","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.659919438Z","response":"4
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.023872127Z","response":"4
         w124","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.659922193Z","response":"5
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.023915939Z","response":"5
         w124","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.660520753Z","response":"6
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.023918975Z","response":"6
         ","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.663952557Z","response":"w124","done":false}
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.023937099Z","response":"w124","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.663962165Z","response":"7
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.023939844Z","response":"7
         ","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.664188288Z","response":"w1248","done":false}
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.024876257Z","response":"w1248","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.664192576Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.025483994Z","response":"
         w1249","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.664230217Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.026195496Z","response":"
         w1250","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.664232902Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.02691855Z","response":"
         w1251","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.664251096Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.02765625Z","response":"
         w1252","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.664253821Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.028381889Z","response":"
         w1253","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.665086439Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.029102277Z","response":"
         w1254","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.665830903Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.029796416Z","response":"
         w1255","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.666568143Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.030516314Z","response":"
         w1256","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.667302147Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.031204782Z","response":"
         w1257","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.668068471Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.031942894Z","response":"
         w1258","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.671966888Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.032648745Z","response":"
         w1259","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.671980834Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.033342163Z","response":"
         w1260","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.67202112Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.035840339Z","response":"
         w1261","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.672023865Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.035849737Z","response":"
         w1262","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.672042079Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.035890623Z","response":"
         w1263","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.672044704Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.03589433Z","response":"
         w1264","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.672061686Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.03662617Z","response":"
         w1265","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.672064271Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.037322223Z","response":"
         w1266","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.672081823Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.037981096Z","response":"
         w1267","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.672919261Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.0386721Z","response":"
         w1268","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.673666259Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.039372982Z","response":"
         w1269","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.674435269Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.040074334Z","response":"
         w1270","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.675167359Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.040784493Z","response":"
         w1271","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.675923995Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.043849481Z","response":"
         w1272","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.679959028Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.043859449Z","response":"
         w1273","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.679969137Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.043908752Z","response":"
         w1274","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.680008641Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.043913921Z","response":"
         w1275","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.680011416Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.043933187Z","response":"
         w1276","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.68002977Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.044437922Z","response":"
         w1277","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.680032475Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.045140727Z","response":"
         w1278","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.680049998Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.045984637Z","response":"
         w1279","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.680052483Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.046644893Z","response":"
         w1280","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.680069455Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.047382223Z","response":"
         w1281","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.680766168Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.048130283Z","response":"
         w1282","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.681517274Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.048871581Z","response":"
         w1283","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.682259033Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.049596127Z","response":"
         w1284","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.683030257Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.050319982Z","response":"
         w1285","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.683759071Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.051025683Z","response":"
         w1286","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.684535815Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.051758775Z","response":"
         w1287","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.685225796Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.055854622Z","response":"
         w1288","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.685848882Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.055866835Z","response":"
         w1289","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.68649944Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.055914223Z","response":"
         w1290","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.687102018Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.05591771Z","response":"
         w1291","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.687734562Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.055936565Z","response":"
         w1292","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.688365653Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.05593924Z","response":"
         w1293","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.688975354Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.056006145Z","response":"
         w1294","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.690317036Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.056554852Z","response":"
         w1295","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.690325201Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.057410965Z","response":"
         w1296","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.690770054Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.058065921Z","response":"
         w1297","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.691381047Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.058836984Z","response":"
         w1298","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.692074074Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.059600754Z","response":"
         w1299","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.692816304Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.060345788Z","response":"
         w1300","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.69592909Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.061102244Z","response":"
         w1301","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.695937746Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.063912845Z","response":"
         w1302","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.695989734Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.063921882Z","response":"
         w1303","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.69599302Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.063955655Z","response":"
         w1304","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.696011264Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.063958801Z","response":"
         w1305","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.696013869Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.063977055Z","response":"
         w1306","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.696030931Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.064700469Z","response":"
         w1307","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.696684504Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.065454971Z","response":"
         w1308","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.697401837Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.066179147Z","response":"
         w1309","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.698115413Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.066933489Z","response":"
         w1310","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.698817296Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.067658907Z","response":"
         w1311","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.699501757Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.068412267Z","response":"
         w1312","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.700113843Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.069143365Z","response":"
         w1313","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.700747119Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.069855258Z","response":"
         w1314","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.701332935Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.07058287Z","response":"
         w1315","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.70196059Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.073329691Z","response":"
         w1316","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.702619944Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.073346353Z","response":"
         w1317","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.704563923Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.073390285Z","response":"
         w1318","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.704571958Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.073393601Z","response":"
         w1319","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.704603938Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.07342532Z","response":"
         w1320","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.70461078Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.0743335Z","response":"
         w1321","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.705140252Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.075016078Z","response":"
         w1322","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.705742859Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.075730846Z","response":"
         w1323","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.706437029Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.07646527Z","response":"
         w1324","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.707138742Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.077172935Z","response":"
         w1325","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.707843511Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.077898182Z","response":"
         w1326","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.708548541Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.079828496Z","response":"
         w1327","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.709196674Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.079837392Z","response":"
         w1328","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.709925228Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.079871256Z","response":"
         w1329","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.710624727Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.080408621Z","response":"
         w1330","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.711230862Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.083846126Z","response":"
         w1331","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.712811831Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.083856425Z","response":"
         w1332","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.712905767Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.083901309Z","response":"
         w1333","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.71291302Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.083904505Z","response":"
         w1334","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.713402266Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.083922168Z","response":"
         w1335","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.714005776Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.083925074Z","response":"
         w1336","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.71461181Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.084502474Z","response":"
         w1337","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.71524219Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.085251566Z","response":"
         w1338","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.715840029Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.085981052Z","response":"
         w1339","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.719842852Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.086678097Z","response":"
         w1340","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.719987853Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.087380642Z","response":"
         w1341","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.719992452Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.088063159Z","response":"
         w1342","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.720017659Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.088751217Z","response":"
         w1343","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.720020414Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.091845198Z","response":"
         w1344","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.72003946Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.091855077Z","response":"
         w1345","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.720042235Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.091898037Z","response":"
         w1346","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.720059798Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.091901714Z","response":"
         w1347","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.720062533Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.0919208Z","response":"
         w1348","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.720732617Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.092264463Z","response":"
         w1349","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.721403924Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.0929946Z","response":"
         w1350","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.722047649Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.093707334Z","response":"
         w1351","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.722693487Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.094425669Z","response":"
         w1352","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.723327304Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.095118776Z","response":"
         w1353","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.727867051Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.099847277Z","response":"
         w1354","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.728061726Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.099856143Z","response":"
         w1355","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.728074049Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.099893553Z","response":"
         w1356","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.728103875Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.09989705Z","response":"
         w1357","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.728107922Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.099915705Z","response":"
         w1358","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.728126437Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.099918219Z","response":"
         w1359","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.728129062Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.099935652Z","response":"
         w1360","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.728147176Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.099938337Z","response":"
         w1361","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.72814978Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.099956421Z","response":"
         w1362","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.728167393Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.102336365Z","response":"
         w1363","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.728662099Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.10234436Z","response":"
         w1364","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.729333947Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.102390437Z","response":"
         w1365","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.730010383Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.102393973Z","response":"
         w1366","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.73068722Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.10293692Z","response":"
         w1367","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.731347205Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.103654873Z","response":"
         w1368","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.73208171Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.104381484Z","response":"
         w1369","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.732783083Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.105064462Z","response":"
         w1370","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.7335029Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.105809416Z","response":"
         w1371","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.735899496Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.106477868Z","response":"
         w1372","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.735909034Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.107170905Z","response":"
         w1373","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.735943288Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.109806358Z","response":"
         w1374","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.735946284Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.109815295Z","response":"
         w1375","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.735964488Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.109848356Z","response":"
         w1376","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.736607101Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.109851412Z","response":"
         w1377","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.737377693Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.109876118Z","response":"
         w1378","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.738108351Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.110710099Z","response":"
         w1379","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.738852584Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.111388079Z","response":"
         w1380","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.739583352Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.112098689Z","response":"
         w1381","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.740455214Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.112811463Z","response":"
         w1382","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.741224794Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.11364346Z","response":"
         w1383","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.741600688Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.114390258Z","response":"
         w1384","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.742229354Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.11984629Z","response":"
         w1385","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.742861808Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.11985658Z","response":"
         w1386","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.743492669Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.119900833Z","response":"
         w1387","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.744137075Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.119904059Z","response":"
         w1388","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.745941723Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.119923034Z","response":"
         w1389","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.745951241Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.11992592Z","response":"
         w1390","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.745990284Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.119943843Z","response":"
         w1391","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.747911841Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.119946879Z","response":"
         w1392","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.747920547Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.119971755Z","response":"
         w1393","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.747955623Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.119975161Z","response":"
         w1394","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.747958428Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.120574363Z","response":"
         w1395","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.747976462Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.121329346Z","response":"
         w1396","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.748784775Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.122064202Z","response":"
         w1397","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.749526573Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.122761788Z","response":"
         w1398","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.750252923Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.123529555Z","response":"
         w1399","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.750981837Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.12423215Z","response":"
         w1400","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.751692658Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.124931619Z","response":"
         w1401","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.752437091Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.125751293Z","response":"
         w1402","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.753148132Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.126464107Z","response":"
         w1403","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.753855015Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.127237024Z","response":"
         w1404","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.754504771Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.128003178Z","response":"
         w1405","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.75515605Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.1287198Z","response":"
         w1406","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.756147606Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.129439327Z","response":"
         w1407","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.760011839Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.130139838Z","response":"
         w1408","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.760023261Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.130848504Z","response":"
         w1409","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.7600656Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.131557732Z","response":"
         w1410","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.760068716Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.132294491Z","response":"
         w1411","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.76008688Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.135843414Z","response":"
         w1412","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.760089525Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.135856288Z","response":"
         w1413","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.760107168Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.135895832Z","response":"
         w1414","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.760109783Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.135899098Z","response":"
         w1415","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.760126995Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.135917412Z","response":"
         w1416","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.760639835Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.135921039Z","response":"
         w1417","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.761450102Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.136322099Z","response":"
         w1418","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.762195567Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.139840796Z","response":"
         w1419","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.762978963Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.139852468Z","response":"
         w1420","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.76373058Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.139890429Z","response":"
         w1421","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.764462871Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.139893775Z","response":"
         w1422","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.765117566Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.139911548Z","response":"
         w1423","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.767097713Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.139914293Z","response":"
         w1424","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.76710709Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.140332827Z","response":"
         w1425","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.767151293Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.141039169Z","response":"
         w1426","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.767154168Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.141762142Z","response":"
         w1427","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.767846444Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.142511104Z","response":"
         w1428","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.768530374Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.143237975Z","response":"
         w1429","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.769261483Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.143946341Z","response":"
         w1430","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.770028849Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.147832384Z","response":"
         w1431","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.771887949Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.147845158Z","response":"
         w1432","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.771897617Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.147881887Z","response":"
         w1433","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.771941229Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.147885223Z","response":"
         w1434","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.772427008Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.147903517Z","response":"
         w1435","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.773139081Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.147911512Z","response":"
         w1436","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.77396136Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.147929857Z","response":"
         w1437","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.774704591Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.14852459Z","response":"
         w1438","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.775420601Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.149196488Z","response":"
         w1439","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.776216311Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.149896087Z","response":"
         w1440","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.779982881Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.15066674Z","response":"
         w1441","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.779992759Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.151380265Z","response":"
         w1442","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.780059765Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.152107045Z","response":"
         w1443","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.780062961Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.152839366Z","response":"
         w1444","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.780081175Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.153554314Z","response":"
         w1445","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.780091484Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.154254034Z","response":"
         w1446","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.780109718Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.154950989Z","response":"
         w1447","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.780112323Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.15565656Z","response":"
         w1448","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.780896401Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.156345349Z","response":"
         w1449","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.781667795Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.157031974Z","response":"
         w1450","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.782420233Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.158228093Z","response":"
         w1451","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.783168855Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.158251046Z","response":"
         w1452","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.783982778Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.158847532Z","response":"
         w1453","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.784750284Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.159403122Z","response":"
         w1454","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.785516078Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.159915601Z","response":"
         w1455","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.786628049Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.163700546Z","response":"
         w1456","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.786834035Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.163930857Z","response":"
         w1457","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.787497276Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.164107468Z","response":"
         w1458","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.788158684Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.164316629Z","response":"
         w1459","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.788830091Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.164323753Z","response":"
         w1460","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.789513059Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.164352046Z","response":"
         w1461","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.790607398Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.164355142Z","response":"
         w1462","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.790622105Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.164377774Z","response":"
         w1463","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.791257004Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.165217596Z","response":"
         w1464","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.791855855Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.165387033Z","response":"
         w1465","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.792522543Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.165746095Z","response":"
         w1466","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.793155357Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.166130364Z","response":"
         w1467","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.795765803Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.16664097Z","response":"
         w1468","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.795996185Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.167112813Z","response":"
         w1469","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.796000513Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.167621365Z","response":"
         w1470","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.796029988Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.171456043Z","response":"
         w1471","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.796032723Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.174135238Z","response":"
         w1472","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.796304311Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.174746341Z","response":"
         w1473","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.796951823Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.179894498Z","response":"
         w1474","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.79759641Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.181993056Z","response":"
         w1475","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.798227551Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.182695471Z","response":"
         w1476","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.798864834Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.183444473Z","response":"
         w1477","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.802250752Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.188026439Z","response":"
         w1478","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.802416552Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.191064065Z","response":"
         w1479","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.802421171Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.195841437Z","response":"
         w1480","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.802446769Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.196208113Z","response":"
         w1481","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.802449534Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.198416387Z","response":"
         w1482","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.802467037Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.205601426Z","response":"
         w1483","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.802469942Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.206323948Z","response":"
         w1484","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.802978704Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.207009251Z","response":"
         w1485","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.80364425Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.21202528Z","response":"
         w1486","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.806013214Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.216643985Z","response":"
         w1487","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.806022171Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.217308779Z","response":"
         w1488","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.806057798Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.217950611Z","response":"
         w1489","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.806060533Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.218589276Z","response":"
         w1490","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.806078566Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.219187947Z","response":"
         w1491","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.806898612Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.219730883Z","response":"
         w1492","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.807553958Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.232792952Z","response":"
         w1493","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.808304874Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.236557168Z","response":"
         w1494","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.810918977Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.244086371Z","response":"
         w1495","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.811099825Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.247879892Z","response":"
         w1496","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.811274603Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.248180294Z","response":"
         w1497","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.811437938Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.248486267Z","response":"
         w1498","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.811608277Z","response":"
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.248491387Z","response":"
         w1499","done":false}
 
-        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:48:12.811837336Z","response":"","done":true,"done_reason":"stop","total_duration":1742053782,"load_duration":2735410,"prompt_eval_count":6213,"prompt_eval_duration":851713294,"eval_count":1534,"eval_duration":811923783}
+        {"model":"puppet-6e266151-0","created_at":"2027-01-02T15:56:44.248522274Z","response":"","done":true,"done_reason":"stop","total_duration":3640162165,"load_duration":3208595,"prompt_eval_count":8255,"prompt_eval_duration":2086391680,"eval_count":1534,"eval_duration":1407278441}
 
         '
     headers:

@@ -37,7 +37,7 @@ interactions:
         \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
         end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
         .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
-        }}","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"513K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":512640,"general.quantization_version":2,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"output.weight","type":"F32","shape":[128,1793]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"token_embd.weight","type":"F32","shape":[128,1793]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T15:48:13.185155337Z"}'
+        }}","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"513K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":512640,"general.quantization_version":2,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"output.weight","type":"F32","shape":[128,1793]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"token_embd.weight","type":"F32","shape":[128,1793]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T15:56:44.902933332Z"}'
     headers:
       content-type:
       - application/json; charset=utf-8
@@ -59,7 +59,7 @@ interactions:
       code: 200
       message: OK
 - request:
-    body: '{"model":"puppet-20a59da1-0","options":{"num_predict":2922},"truncate":false,"messages":[{"role":"user","content":"lighthouses
+    body: '{"model":"puppet-20a59da1-0","options":{"num_predict":1},"truncate":false,"messages":[{"role":"user","content":"lighthouses
       lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
       lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
       lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
@@ -77,4607 +77,16 @@ interactions:
       lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
       lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
       lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
-      lighthouses lighthouses lighthouses lighthou"}],"stream":true}'
+      lighthouses lighthouses lighthouses lighthouses lighthouses "}],"stream":false}'
     headers: {}
     method: POST
     uri: http://127.0.0.1:1/api/chat
   response:
     body:
-      string: '{"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.67989291Z","message":{"role":"assistant","content":"w0"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.67991404Z","message":{"role":"assistant","content":"
-        w"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.680046027Z","message":{"role":"assistant","content":"1
-        "},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.680049313Z","message":{"role":"assistant","content":"w2"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.68008518Z","message":{"role":"assistant","content":"
-        w3"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.680096902Z","message":{"role":"assistant","content":"
-        w4"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.680119103Z","message":{"role":"assistant","content":"
-        w5"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.680121398Z","message":{"role":"assistant","content":"
-        w6"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.68013865Z","message":{"role":"assistant","content":"
-        w7"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.680165881Z","message":{"role":"assistant","content":"
-        w8"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.68018697Z","message":{"role":"assistant","content":"
-        w9"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.680189375Z","message":{"role":"assistant","content":"
-        w1"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.680206226Z","message":{"role":"assistant","content":"0
-        "},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.680254367Z","message":{"role":"assistant","content":"w1"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.680267441Z","message":{"role":"assistant","content":"1
-        w"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.680280115Z","message":{"role":"assistant","content":"12"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.680282499Z","message":{"role":"assistant","content":"
-        w13"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.680291867Z","message":{"role":"assistant","content":"
-        w14"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.680294141Z","message":{"role":"assistant","content":"
-        w15"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.680303689Z","message":{"role":"assistant","content":"
-        w16"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.680307626Z","message":{"role":"assistant","content":"
-        w17"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.680342201Z","message":{"role":"assistant","content":"
-        w18"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.680344876Z","message":{"role":"assistant","content":"
-        w19"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.684136263Z","message":{"role":"assistant","content":"
-        w2"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.684148465Z","message":{"role":"assistant","content":"0
-        w"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.684192438Z","message":{"role":"assistant","content":"21"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.684195203Z","message":{"role":"assistant","content":"
-        w22"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.684213477Z","message":{"role":"assistant","content":"
-        w23"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.684215862Z","message":{"role":"assistant","content":"
-        w24"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.684233535Z","message":{"role":"assistant","content":"
-        w25"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.68423602Z","message":{"role":"assistant","content":"
-        w26"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.684253863Z","message":{"role":"assistant","content":"
-        w27"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.684256087Z","message":{"role":"assistant","content":"
-        w28"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.68427387Z","message":{"role":"assistant","content":"
-        w29"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.684276395Z","message":{"role":"assistant","content":"
-        w30"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.684293527Z","message":{"role":"assistant","content":"
-        w31"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.684295791Z","message":{"role":"assistant","content":"
-        w32"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.68430584Z","message":{"role":"assistant","content":"
-        w33"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.684908979Z","message":{"role":"assistant","content":"
-        w34"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.685428011Z","message":{"role":"assistant","content":"
-        w35"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.685894243Z","message":{"role":"assistant","content":"
-        w36"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.686407935Z","message":{"role":"assistant","content":"
-        w37"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.686857266Z","message":{"role":"assistant","content":"
-        w38"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.687319361Z","message":{"role":"assistant","content":"
-        w39"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.687841829Z","message":{"role":"assistant","content":"
-        w40"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.688284808Z","message":{"role":"assistant","content":"
-        w41"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.688748656Z","message":{"role":"assistant","content":"
-        w42"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.689212344Z","message":{"role":"assistant","content":"
-        w43"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.6909358Z","message":{"role":"assistant","content":"
-        w44"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.69134696Z","message":{"role":"assistant","content":"
-        w45"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.691408305Z","message":{"role":"assistant","content":"
-        w46"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.691456034Z","message":{"role":"assistant","content":"
-        w47"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.6914594Z","message":{"role":"assistant","content":"
-        w48"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.691479628Z","message":{"role":"assistant","content":"
-        w49"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.692331603Z","message":{"role":"assistant","content":"
-        w50"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.692838892Z","message":{"role":"assistant","content":"
-        w51"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.693298552Z","message":{"role":"assistant","content":"
-        w52"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.695826755Z","message":{"role":"assistant","content":"
-        w53"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.696063588Z","message":{"role":"assistant","content":"
-        w54"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.696068027Z","message":{"role":"assistant","content":"
-        w55"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.696092642Z","message":{"role":"assistant","content":"
-        w56"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.696095097Z","message":{"role":"assistant","content":"
-        w57"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.69611298Z","message":{"role":"assistant","content":"
-        w58"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.696116908Z","message":{"role":"assistant","content":"
-        w59"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.696134411Z","message":{"role":"assistant","content":"
-        w60"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.696136635Z","message":{"role":"assistant","content":"
-        w61"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.696154208Z","message":{"role":"assistant","content":"
-        w62"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.696690632Z","message":{"role":"assistant","content":"
-        w63"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.697162916Z","message":{"role":"assistant","content":"
-        w64"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.697780672Z","message":{"role":"assistant","content":"
-        w65"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.698220355Z","message":{"role":"assistant","content":"
-        w66"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.698695595Z","message":{"role":"assistant","content":"
-        w67"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.704271201Z","message":{"role":"assistant","content":"
-        w68"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.704283574Z","message":{"role":"assistant","content":"
-        w69"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.704320263Z","message":{"role":"assistant","content":"
-        w70"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.704322898Z","message":{"role":"assistant","content":"
-        w71"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.704341442Z","message":{"role":"assistant","content":"
-        w72"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.704343657Z","message":{"role":"assistant","content":"
-        w73"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.704388811Z","message":{"role":"assistant","content":"
-        w74"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.704391146Z","message":{"role":"assistant","content":"
-        w75"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.704451118Z","message":{"role":"assistant","content":"
-        w76"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.704453562Z","message":{"role":"assistant","content":"
-        w77"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.704471766Z","message":{"role":"assistant","content":"
-        w78"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.704474101Z","message":{"role":"assistant","content":"
-        w79"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.704491744Z","message":{"role":"assistant","content":"
-        w80"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.704496122Z","message":{"role":"assistant","content":"
-        w81"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.7045059Z","message":{"role":"assistant","content":"
-        w82"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.704508626Z","message":{"role":"assistant","content":"
-        w83"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.704519395Z","message":{"role":"assistant","content":"
-        w84"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.70452165Z","message":{"role":"assistant","content":"
-        w85"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.704542208Z","message":{"role":"assistant","content":"
-        w86"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.704544482Z","message":{"role":"assistant","content":"
-        w87"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.704554231Z","message":{"role":"assistant","content":"
-        w88"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.704556425Z","message":{"role":"assistant","content":"
-        w89"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.704565372Z","message":{"role":"assistant","content":"
-        w90"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.70531801Z","message":{"role":"assistant","content":"
-        w91"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.705820521Z","message":{"role":"assistant","content":"
-        w92"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.706277236Z","message":{"role":"assistant","content":"
-        w93"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.706766792Z","message":{"role":"assistant","content":"
-        w94"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.707222014Z","message":{"role":"assistant","content":"
-        w95"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.707837045Z","message":{"role":"assistant","content":"
-        w96"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.708297988Z","message":{"role":"assistant","content":"
-        w97"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.712186116Z","message":{"role":"assistant","content":"
-        w98"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.712194562Z","message":{"role":"assistant","content":"
-        w99"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.712228946Z","message":{"role":"assistant","content":"
-        w10"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.712231361Z","message":{"role":"assistant","content":"0
-        w1"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.712249375Z","message":{"role":"assistant","content":"01"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.712251739Z","message":{"role":"assistant","content":"
-        w102"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.712269242Z","message":{"role":"assistant","content":"
-        w103"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.712271817Z","message":{"role":"assistant","content":"
-        w104"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.712289149Z","message":{"role":"assistant","content":"
-        w105"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.712293938Z","message":{"role":"assistant","content":"
-        w106"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.712311421Z","message":{"role":"assistant","content":"
-        w107"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.712313835Z","message":{"role":"assistant","content":"
-        w108"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.712333822Z","message":{"role":"assistant","content":"
-        w109"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.712336498Z","message":{"role":"assistant","content":"
-        w11"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.71237511Z","message":{"role":"assistant","content":"0
-        w11"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.712378105Z","message":{"role":"assistant","content":"1
-        w1"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.713062025Z","message":{"role":"assistant","content":"12
-        "},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.713545651Z","message":{"role":"assistant","content":"w11"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.714018125Z","message":{"role":"assistant","content":"3
-        "},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.714500899Z","message":{"role":"assistant","content":"w114"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.714946743Z","message":{"role":"assistant","content":"
-        w115"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.715418516Z","message":{"role":"assistant","content":"
-        w116"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.715877846Z","message":{"role":"assistant","content":"
-        w117"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.720178015Z","message":{"role":"assistant","content":"
-        w118"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.720186772Z","message":{"role":"assistant","content":"
-        w119"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.720220575Z","message":{"role":"assistant","content":"
-        w12"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.720224943Z","message":{"role":"assistant","content":"0
-        w12"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.720244329Z","message":{"role":"assistant","content":"1
-        w12"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.720248317Z","message":{"role":"assistant","content":"2
-        "},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.720266751Z","message":{"role":"assistant","content":"w12"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.720272622Z","message":{"role":"assistant","content":"3
-        w"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.720291067Z","message":{"role":"assistant","content":"124"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.720293652Z","message":{"role":"assistant","content":"
-        w125"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.720311415Z","message":{"role":"assistant","content":"
-        w126"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.720313809Z","message":{"role":"assistant","content":"
-        w127"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.720331342Z","message":{"role":"assistant","content":"
-        w128"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.720333997Z","message":{"role":"assistant","content":"
-        w129"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.720348294Z","message":{"role":"assistant","content":"
-        w130"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.720370045Z","message":{"role":"assistant","content":"
-        w131"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.720381566Z","message":{"role":"assistant","content":"
-        w132"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.72084321Z","message":{"role":"assistant","content":"
-        w133"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.721265691Z","message":{"role":"assistant","content":"
-        w134"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.721716685Z","message":{"role":"assistant","content":"
-        w135"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.722164013Z","message":{"role":"assistant","content":"
-        w136"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.722623413Z","message":{"role":"assistant","content":"
-        w137"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.723090096Z","message":{"role":"assistant","content":"
-        w138"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.728278798Z","message":{"role":"assistant","content":"
-        w139"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.728287635Z","message":{"role":"assistant","content":"
-        w140"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.728321768Z","message":{"role":"assistant","content":"
-        w141"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.728326768Z","message":{"role":"assistant","content":"
-        w142"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.728345223Z","message":{"role":"assistant","content":"
-        w143"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.72834912Z","message":{"role":"assistant","content":"
-        w144"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.72838673Z","message":{"role":"assistant","content":"
-        w145"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.728389215Z","message":{"role":"assistant","content":"
-        w146"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.728406607Z","message":{"role":"assistant","content":"
-        w147"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.728409523Z","message":{"role":"assistant","content":"
-        w148"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.728426735Z","message":{"role":"assistant","content":"
-        w149"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.728429129Z","message":{"role":"assistant","content":"
-        w150"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.728446402Z","message":{"role":"assistant","content":"
-        w151"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.728448646Z","message":{"role":"assistant","content":"
-        w152"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.728458705Z","message":{"role":"assistant","content":"
-        w153"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.728461119Z","message":{"role":"assistant","content":"
-        w154"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.728477881Z","message":{"role":"assistant","content":"
-        w155"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.728480285Z","message":{"role":"assistant","content":"
-        w156"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.728498429Z","message":{"role":"assistant","content":"
-        w157"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.728500984Z","message":{"role":"assistant","content":"
-        w158"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.728510792Z","message":{"role":"assistant","content":"
-        w159"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.729937443Z","message":{"role":"assistant","content":"
-        w160"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.730448349Z","message":{"role":"assistant","content":"
-        w161"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.730939248Z","message":{"role":"assistant","content":"
-        w162"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.731427292Z","message":{"role":"assistant","content":"
-        w163"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.731916858Z","message":{"role":"assistant","content":"
-        w164"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.732382119Z","message":{"role":"assistant","content":"
-        w165"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.732824767Z","message":{"role":"assistant","content":"
-        w166"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.733274078Z","message":{"role":"assistant","content":"
-        w167"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.733730443Z","message":{"role":"assistant","content":"
-        w168"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.734179633Z","message":{"role":"assistant","content":"
-        w169"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.735982087Z","message":{"role":"assistant","content":"
-        w170"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.735990573Z","message":{"role":"assistant","content":"
-        w171"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.736035998Z","message":{"role":"assistant","content":"
-        w172"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.736038683Z","message":{"role":"assistant","content":"
-        w173"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.736059352Z","message":{"role":"assistant","content":"
-        w174"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.736061816Z","message":{"role":"assistant","content":"
-        w175"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.736374371Z","message":{"role":"assistant","content":"
-        w176"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.740174745Z","message":{"role":"assistant","content":"
-        w177"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.740187369Z","message":{"role":"assistant","content":"
-        w178"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.74024676Z","message":{"role":"assistant","content":"
-        w179"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.740249585Z","message":{"role":"assistant","content":"
-        w180"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.74026823Z","message":{"role":"assistant","content":"
-        w181"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.740270474Z","message":{"role":"assistant","content":"
-        w182"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.740288097Z","message":{"role":"assistant","content":"
-        w183"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.740290571Z","message":{"role":"assistant","content":"
-        w184"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.740307393Z","message":{"role":"assistant","content":"
-        w185"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.740309697Z","message":{"role":"assistant","content":"
-        w186"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.74032697Z","message":{"role":"assistant","content":"
-        w187"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.740329234Z","message":{"role":"assistant","content":"
-        w188"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.740346236Z","message":{"role":"assistant","content":"
-        w189"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.74034842Z","message":{"role":"assistant","content":"
-        w190"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.740382784Z","message":{"role":"assistant","content":"
-        w191"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.740883712Z","message":{"role":"assistant","content":"
-        w192"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.741378117Z","message":{"role":"assistant","content":"
-        w193"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.741835453Z","message":{"role":"assistant","content":"
-        w194"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.742281809Z","message":{"role":"assistant","content":"
-        w195"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.742754954Z","message":{"role":"assistant","content":"
-        w196"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.743937618Z","message":{"role":"assistant","content":"
-        w197"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.74396021Z","message":{"role":"assistant","content":"
-        w198"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.74399189Z","message":{"role":"assistant","content":"
-        w199"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.743994424Z","message":{"role":"assistant","content":"
-        w20"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.744560755Z","message":{"role":"assistant","content":"0
-        w2"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.745000838Z","message":{"role":"assistant","content":"01
-        "},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.747819394Z","message":{"role":"assistant","content":"w20"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.748140825Z","message":{"role":"assistant","content":"2
-        w"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.74814825Z","message":{"role":"assistant","content":"20"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.748175671Z","message":{"role":"assistant","content":"3
-        w2"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.748178336Z","message":{"role":"assistant","content":"04"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.748197652Z","message":{"role":"assistant","content":"
-        w205"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.748200437Z","message":{"role":"assistant","content":"
-        w206"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.74821784Z","message":{"role":"assistant","content":"
-        w207"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.748220465Z","message":{"role":"assistant","content":"
-        w208"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.748237897Z","message":{"role":"assistant","content":"
-        w209"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.748240142Z","message":{"role":"assistant","content":"
-        w21"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.748257123Z","message":{"role":"assistant","content":"0
-        w21"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.748800961Z","message":{"role":"assistant","content":"1
-        w2"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.749240083Z","message":{"role":"assistant","content":"12
-        w"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.751819251Z","message":{"role":"assistant","content":"213"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.752180627Z","message":{"role":"assistant","content":"
-        w214"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.752189163Z","message":{"role":"assistant","content":"
-        w215"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.752218548Z","message":{"role":"assistant","content":"
-        w216"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.752221003Z","message":{"role":"assistant","content":"
-        w217"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.752238466Z","message":{"role":"assistant","content":"
-        w218"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.75224102Z","message":{"role":"assistant","content":"
-        w219"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.752261529Z","message":{"role":"assistant","content":"
-        w220"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.752264344Z","message":{"role":"assistant","content":"
-        w221"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.752303447Z","message":{"role":"assistant","content":"
-        w222"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.75263084Z","message":{"role":"assistant","content":"
-        w223"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.753097223Z","message":{"role":"assistant","content":"
-        w224"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.75356591Z","message":{"role":"assistant","content":"
-        w225"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.754031251Z","message":{"role":"assistant","content":"
-        w226"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.755822033Z","message":{"role":"assistant","content":"
-        w227"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.756118188Z","message":{"role":"assistant","content":"
-        w228"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.756126453Z","message":{"role":"assistant","content":"
-        w229"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.756154926Z","message":{"role":"assistant","content":"
-        w230"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.756159545Z","message":{"role":"assistant","content":"
-        w231"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.756177288Z","message":{"role":"assistant","content":"
-        w232"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.756179532Z","message":{"role":"assistant","content":"
-        w233"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.756627801Z","message":{"role":"assistant","content":"
-        w234"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.757078024Z","message":{"role":"assistant","content":"
-        w235"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.757545479Z","message":{"role":"assistant","content":"
-        w236"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.757970675Z","message":{"role":"assistant","content":"
-        w237"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.758450193Z","message":{"role":"assistant","content":"
-        w238"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.762301491Z","message":{"role":"assistant","content":"
-        w239"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.762310037Z","message":{"role":"assistant","content":"
-        w240"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.762341617Z","message":{"role":"assistant","content":"
-        w241"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.762344331Z","message":{"role":"assistant","content":"
-        w242"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.762382924Z","message":{"role":"assistant","content":"
-        w243"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.762385308Z","message":{"role":"assistant","content":"
-        w244"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.762403512Z","message":{"role":"assistant","content":"
-        w245"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.762406157Z","message":{"role":"assistant","content":"
-        w246"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.76242347Z","message":{"role":"assistant","content":"
-        w247"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.762425684Z","message":{"role":"assistant","content":"
-        w248"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.762443076Z","message":{"role":"assistant","content":"
-        w249"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.762445381Z","message":{"role":"assistant","content":"
-        w250"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.762462733Z","message":{"role":"assistant","content":"
-        w251"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.762465128Z","message":{"role":"assistant","content":"
-        w252"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.76247706Z","message":{"role":"assistant","content":"
-        w253"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.763872492Z","message":{"role":"assistant","content":"
-        w254"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.764342822Z","message":{"role":"assistant","content":"
-        w255"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.764811359Z","message":{"role":"assistant","content":"
-        w256"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.765251974Z","message":{"role":"assistant","content":"
-        w257"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.76571989Z","message":{"role":"assistant","content":"
-        w258"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.766393661Z","message":{"role":"assistant","content":"
-        w259"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.772468873Z","message":{"role":"assistant","content":"
-        w260"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.772478651Z","message":{"role":"assistant","content":"
-        w261"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.77252632Z","message":{"role":"assistant","content":"
-        w262"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.772528895Z","message":{"role":"assistant","content":"
-        w263"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.77254787Z","message":{"role":"assistant","content":"
-        w264"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.772550495Z","message":{"role":"assistant","content":"
-        w265"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.772568178Z","message":{"role":"assistant","content":"
-        w266"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.772570473Z","message":{"role":"assistant","content":"
-        w267"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.772591271Z","message":{"role":"assistant","content":"
-        w268"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.772593746Z","message":{"role":"assistant","content":"
-        w269"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.772611139Z","message":{"role":"assistant","content":"
-        w270"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.772613563Z","message":{"role":"assistant","content":"
-        w271"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.772630675Z","message":{"role":"assistant","content":"
-        w272"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.772633441Z","message":{"role":"assistant","content":"
-        w273"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.772643509Z","message":{"role":"assistant","content":"
-        w274"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.772645784Z","message":{"role":"assistant","content":"
-        w275"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.772655021Z","message":{"role":"assistant","content":"
-        w276"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.772657315Z","message":{"role":"assistant","content":"
-        w277"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.772671031Z","message":{"role":"assistant","content":"
-        w278"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.772673295Z","message":{"role":"assistant","content":"
-        w279"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.772682773Z","message":{"role":"assistant","content":"
-        w280"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.772685348Z","message":{"role":"assistant","content":"
-        w281"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.772694645Z","message":{"role":"assistant","content":"
-        w282"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.772696839Z","message":{"role":"assistant","content":"
-        w283"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.772706317Z","message":{"role":"assistant","content":"
-        w284"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.772708601Z","message":{"role":"assistant","content":"
-        w285"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.773337087Z","message":{"role":"assistant","content":"
-        w286"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.77383522Z","message":{"role":"assistant","content":"
-        w287"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.774277879Z","message":{"role":"assistant","content":"
-        w288"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.774752086Z","message":{"role":"assistant","content":"
-        w289"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.775210424Z","message":{"role":"assistant","content":"
-        w290"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.775668121Z","message":{"role":"assistant","content":"
-        w291"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.776116871Z","message":{"role":"assistant","content":"
-        w292"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.776593473Z","message":{"role":"assistant","content":"
-        w293"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.777037855Z","message":{"role":"assistant","content":"
-        w294"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.779820072Z","message":{"role":"assistant","content":"
-        w295"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.780233356Z","message":{"role":"assistant","content":"
-        w296"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.780241822Z","message":{"role":"assistant","content":"
-        w297"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.780285293Z","message":{"role":"assistant","content":"
-        w298"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.780291876Z","message":{"role":"assistant","content":"
-        w299"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.780312234Z","message":{"role":"assistant","content":"
-        w300"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.780314408Z","message":{"role":"assistant","content":"
-        w301"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.780332141Z","message":{"role":"assistant","content":"
-        w302"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.780334585Z","message":{"role":"assistant","content":"
-        w303"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.780365513Z","message":{"role":"assistant","content":"
-        w304"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.780368339Z","message":{"role":"assistant","content":"
-        w305"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.780783025Z","message":{"role":"assistant","content":"
-        w306"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.781251752Z","message":{"role":"assistant","content":"
-        w307"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.783819088Z","message":{"role":"assistant","content":"
-        w308"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.784197576Z","message":{"role":"assistant","content":"
-        w309"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.784205751Z","message":{"role":"assistant","content":"
-        w310"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.784235918Z","message":{"role":"assistant","content":"
-        w311"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.784238753Z","message":{"role":"assistant","content":"
-        w312"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.784260093Z","message":{"role":"assistant","content":"
-        w313"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.784262578Z","message":{"role":"assistant","content":"
-        w314"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.784280622Z","message":{"role":"assistant","content":"
-        w315"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.784284479Z","message":{"role":"assistant","content":"
-        w316"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.784301881Z","message":{"role":"assistant","content":"
-        w317"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.784714223Z","message":{"role":"assistant","content":"
-        w318"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.785170317Z","message":{"role":"assistant","content":"
-        w319"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.785656206Z","message":{"role":"assistant","content":"
-        w320"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.788081977Z","message":{"role":"assistant","content":"
-        w321"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.788104589Z","message":{"role":"assistant","content":"
-        w322"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.788136329Z","message":{"role":"assistant","content":"
-        w323"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.788138683Z","message":{"role":"assistant","content":"
-        w324"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.788324381Z","message":{"role":"assistant","content":"
-        w325"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.788347835Z","message":{"role":"assistant","content":"
-        w326"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.78841464Z","message":{"role":"assistant","content":"
-        w327"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.788417214Z","message":{"role":"assistant","content":"
-        w328"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.788435519Z","message":{"role":"assistant","content":"
-        w329"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.788914325Z","message":{"role":"assistant","content":"
-        w330"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.789379095Z","message":{"role":"assistant","content":"
-        w331"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.789852391Z","message":{"role":"assistant","content":"
-        w332"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.79031139Z","message":{"role":"assistant","content":"
-        w333"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.790785668Z","message":{"role":"assistant","content":"
-        w334"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.79122472Z","message":{"role":"assistant","content":"
-        w335"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.791691243Z","message":{"role":"assistant","content":"
-        w336"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.795915279Z","message":{"role":"assistant","content":"
-        w337"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.796603177Z","message":{"role":"assistant","content":"
-        w338"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.796607164Z","message":{"role":"assistant","content":"
-        w339"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.796656306Z","message":{"role":"assistant","content":"
-        w340"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.796659161Z","message":{"role":"assistant","content":"
-        w341"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.796679159Z","message":{"role":"assistant","content":"
-        w342"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.796681644Z","message":{"role":"assistant","content":"
-        w343"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.796699056Z","message":{"role":"assistant","content":"
-        w344"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.79670127Z","message":{"role":"assistant","content":"
-        w345"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.796726628Z","message":{"role":"assistant","content":"
-        w346"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.796729253Z","message":{"role":"assistant","content":"
-        w347"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.796746355Z","message":{"role":"assistant","content":"
-        w348"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.796748689Z","message":{"role":"assistant","content":"
-        w349"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.796762986Z","message":{"role":"assistant","content":"
-        w350"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.796765681Z","message":{"role":"assistant","content":"
-        w351"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.796775529Z","message":{"role":"assistant","content":"
-        w352"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.796780489Z","message":{"role":"assistant","content":"
-        w353"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.797981026Z","message":{"role":"assistant","content":"
-        w354"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.800048756Z","message":{"role":"assistant","content":"
-        w355"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.80007218Z","message":{"role":"assistant","content":"
-        w356"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.800106625Z","message":{"role":"assistant","content":"
-        w357"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.80025375Z","message":{"role":"assistant","content":"
-        w358"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.800285539Z","message":{"role":"assistant","content":"
-        w359"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.800288285Z","message":{"role":"assistant","content":"
-        w360"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.800318762Z","message":{"role":"assistant","content":"
-        w361"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.800799241Z","message":{"role":"assistant","content":"
-        w362"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.801256507Z","message":{"role":"assistant","content":"
-        w363"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.801726296Z","message":{"role":"assistant","content":"
-        w364"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.803817851Z","message":{"role":"assistant","content":"
-        w365"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.804157828Z","message":{"role":"assistant","content":"
-        w366"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.804166113Z","message":{"role":"assistant","content":"
-        w367"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.804195318Z","message":{"role":"assistant","content":"
-        w368"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.804197972Z","message":{"role":"assistant","content":"
-        w369"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.804215626Z","message":{"role":"assistant","content":"
-        w370"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.80421789Z","message":{"role":"assistant","content":"
-        w371"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.804235342Z","message":{"role":"assistant","content":"
-        w372"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.804673843Z","message":{"role":"assistant","content":"
-        w373"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.805079002Z","message":{"role":"assistant","content":"
-        w374"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.805536067Z","message":{"role":"assistant","content":"
-        w375"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.805956003Z","message":{"role":"assistant","content":"
-        w376"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.806410564Z","message":{"role":"assistant","content":"
-        w377"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.806860556Z","message":{"role":"assistant","content":"
-        w378"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.807306992Z","message":{"role":"assistant","content":"
-        w379"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.807764979Z","message":{"role":"assistant","content":"
-        w380"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.811822995Z","message":{"role":"assistant","content":"
-        w381"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.812009464Z","message":{"role":"assistant","content":"
-        w382"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.812013892Z","message":{"role":"assistant","content":"
-        w383"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.812454036Z","message":{"role":"assistant","content":"
-        w384"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.812458084Z","message":{"role":"assistant","content":"
-        w385"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.812482038Z","message":{"role":"assistant","content":"
-        w386"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.812484493Z","message":{"role":"assistant","content":"
-        w387"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.812502647Z","message":{"role":"assistant","content":"
-        w388"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.812505192Z","message":{"role":"assistant","content":"
-        w389"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.812523246Z","message":{"role":"assistant","content":"
-        w390"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.812527203Z","message":{"role":"assistant","content":"
-        w391"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.812547311Z","message":{"role":"assistant","content":"
-        w392"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.812549836Z","message":{"role":"assistant","content":"
-        w393"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.812567118Z","message":{"role":"assistant","content":"
-        w394"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.812569332Z","message":{"role":"assistant","content":"
-        w395"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.812579741Z","message":{"role":"assistant","content":"
-        w396"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.812582116Z","message":{"role":"assistant","content":"
-        w397"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.813141503Z","message":{"role":"assistant","content":"
-        w398"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.813639305Z","message":{"role":"assistant","content":"
-        w399"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.814081262Z","message":{"role":"assistant","content":"
-        w400"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.814556271Z","message":{"role":"assistant","content":"
-        w401"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.815820187Z","message":{"role":"assistant","content":"
-        w402"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.816054626Z","message":{"role":"assistant","content":"
-        w403"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.816062591Z","message":{"role":"assistant","content":"
-        w404"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.81619598Z","message":{"role":"assistant","content":"
-        w405"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.81652693Z","message":{"role":"assistant","content":"
-        w406"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.816987953Z","message":{"role":"assistant","content":"
-        w407"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.81744617Z","message":{"role":"assistant","content":"
-        w408"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.817895922Z","message":{"role":"assistant","content":"
-        w409"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.820047519Z","message":{"role":"assistant","content":"
-        w410"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.820055465Z","message":{"role":"assistant","content":"
-        w411"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.820187492Z","message":{"role":"assistant","content":"
-        w412"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.820190778Z","message":{"role":"assistant","content":"
-        w413"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.820210956Z","message":{"role":"assistant","content":"
-        w414"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.82021323Z","message":{"role":"assistant","content":"
-        w415"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.820248676Z","message":{"role":"assistant","content":"
-        w416"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.820558686Z","message":{"role":"assistant","content":"
-        w417"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.821008979Z","message":{"role":"assistant","content":"
-        w418"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.824185194Z","message":{"role":"assistant","content":"
-        w419"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.8241935Z","message":{"role":"assistant","content":"
-        w420"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.824237903Z","message":{"role":"assistant","content":"
-        w421"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.824240698Z","message":{"role":"assistant","content":"
-        w422"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.824259794Z","message":{"role":"assistant","content":"
-        w423"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.824262529Z","message":{"role":"assistant","content":"
-        w424"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.824280232Z","message":{"role":"assistant","content":"
-        w425"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.824282557Z","message":{"role":"assistant","content":"
-        w426"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.824299879Z","message":{"role":"assistant","content":"
-        w427"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.824302153Z","message":{"role":"assistant","content":"
-        w428"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.824319145Z","message":{"role":"assistant","content":"
-        w429"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.824323483Z","message":{"role":"assistant","content":"
-        w430"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.824832306Z","message":{"role":"assistant","content":"
-        w431"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.825280855Z","message":{"role":"assistant","content":"
-        w432"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.827821501Z","message":{"role":"assistant","content":"
-        w433"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.828244873Z","message":{"role":"assistant","content":"
-        w434"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.828257838Z","message":{"role":"assistant","content":"
-        w435"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.828287673Z","message":{"role":"assistant","content":"
-        w436"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.828290158Z","message":{"role":"assistant","content":"
-        w437"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.828309204Z","message":{"role":"assistant","content":"
-        w438"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.828311728Z","message":{"role":"assistant","content":"
-        w439"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.828330834Z","message":{"role":"assistant","content":"
-        w440"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.828333379Z","message":{"role":"assistant","content":"
-        w441"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.828350862Z","message":{"role":"assistant","content":"
-        w442"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.828813878Z","message":{"role":"assistant","content":"
-        w443"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.829299127Z","message":{"role":"assistant","content":"
-        w444"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.829775839Z","message":{"role":"assistant","content":"
-        w445"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.830410307Z","message":{"role":"assistant","content":"
-        w446"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.830922114Z","message":{"role":"assistant","content":"
-        w447"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.836380021Z","message":{"role":"assistant","content":"
-        w448"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.836396221Z","message":{"role":"assistant","content":"
-        w449"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.836452185Z","message":{"role":"assistant","content":"
-        w450"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.836472313Z","message":{"role":"assistant","content":"
-        w451"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.836510815Z","message":{"role":"assistant","content":"
-        w452"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.836708706Z","message":{"role":"assistant","content":"
-        w453"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.836862273Z","message":{"role":"assistant","content":"
-        w454"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.83686591Z","message":{"role":"assistant","content":"
-        w455"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.83690352Z","message":{"role":"assistant","content":"
-        w456"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.836932284Z","message":{"role":"assistant","content":"
-        w457"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.836934929Z","message":{"role":"assistant","content":"
-        w458"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.836954275Z","message":{"role":"assistant","content":"
-        w459"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.83695681Z","message":{"role":"assistant","content":"
-        w460"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.839000526Z","message":{"role":"assistant","content":"
-        w461"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.839005074Z","message":{"role":"assistant","content":"
-        w462"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.839150296Z","message":{"role":"assistant","content":"
-        w463"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.839154093Z","message":{"role":"assistant","content":"
-        w464"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.839197704Z","message":{"role":"assistant","content":"
-        w465"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.839200189Z","message":{"role":"assistant","content":"
-        w466"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.839218904Z","message":{"role":"assistant","content":"
-        w467"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.839221309Z","message":{"role":"assistant","content":"
-        w468"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.839252157Z","message":{"role":"assistant","content":"
-        w469"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.839254561Z","message":{"role":"assistant","content":"
-        w470"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.839271853Z","message":{"role":"assistant","content":"
-        w471"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.839274188Z","message":{"role":"assistant","content":"
-        w472"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.839840618Z","message":{"role":"assistant","content":"
-        w473"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.840855207Z","message":{"role":"assistant","content":"
-        w474"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.841046295Z","message":{"role":"assistant","content":"
-        w475"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.841202247Z","message":{"role":"assistant","content":"
-        w476"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.84140705Z","message":{"role":"assistant","content":"
-        w477"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.841811517Z","message":{"role":"assistant","content":"
-        w478"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.842461674Z","message":{"role":"assistant","content":"
-        w479"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.842666598Z","message":{"role":"assistant","content":"
-        w480"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.843072137Z","message":{"role":"assistant","content":"
-        w481"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.848500928Z","message":{"role":"assistant","content":"
-        w482"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.848510616Z","message":{"role":"assistant","content":"
-        w483"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.848546393Z","message":{"role":"assistant","content":"
-        w484"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.848548908Z","message":{"role":"assistant","content":"
-        w485"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.848567142Z","message":{"role":"assistant","content":"
-        w486"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.848569417Z","message":{"role":"assistant","content":"
-        w487"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.848586819Z","message":{"role":"assistant","content":"
-        w488"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.848591468Z","message":{"role":"assistant","content":"
-        w489"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.848609451Z","message":{"role":"assistant","content":"
-        w490"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.848611786Z","message":{"role":"assistant","content":"
-        w491"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.848629238Z","message":{"role":"assistant","content":"
-        w492"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.848631543Z","message":{"role":"assistant","content":"
-        w493"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.848650398Z","message":{"role":"assistant","content":"
-        w494"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.848652762Z","message":{"role":"assistant","content":"
-        w495"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.848663453Z","message":{"role":"assistant","content":"
-        w496"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.84868344Z","message":{"role":"assistant","content":"
-        w497"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.848693559Z","message":{"role":"assistant","content":"
-        w498"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.848697376Z","message":{"role":"assistant","content":"
-        w499"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.848712414Z","message":{"role":"assistant","content":"
-        w500"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.848714729Z","message":{"role":"assistant","content":"
-        w501"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.848724196Z","message":{"role":"assistant","content":"
-        w502"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.849382448Z","message":{"role":"assistant","content":"
-        w503"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.849833422Z","message":{"role":"assistant","content":"
-        w504"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.850249481Z","message":{"role":"assistant","content":"
-        w505"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.850716295Z","message":{"role":"assistant","content":"
-        w506"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.851138195Z","message":{"role":"assistant","content":"
-        w507"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.851601652Z","message":{"role":"assistant","content":"
-        w508"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.852058768Z","message":{"role":"assistant","content":"
-        w509"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.852528046Z","message":{"role":"assistant","content":"
-        w510"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.856283505Z","message":{"role":"assistant","content":"
-        w511"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.856292643Z","message":{"role":"assistant","content":"
-        w512"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.856325103Z","message":{"role":"assistant","content":"
-        w513"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.856327899Z","message":{"role":"assistant","content":"
-        w514"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.856345692Z","message":{"role":"assistant","content":"
-        w515"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.856348217Z","message":{"role":"assistant","content":"
-        w516"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.856390255Z","message":{"role":"assistant","content":"
-        w517"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.856395205Z","message":{"role":"assistant","content":"
-        w518"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.856412828Z","message":{"role":"assistant","content":"
-        w519"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.856415182Z","message":{"role":"assistant","content":"
-        w520"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.856432174Z","message":{"role":"assistant","content":"
-        w521"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.856434749Z","message":{"role":"assistant","content":"
-        w522"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.8564517Z","message":{"role":"assistant","content":"
-        w523"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.856454125Z","message":{"role":"assistant","content":"
-        w524"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.856844876Z","message":{"role":"assistant","content":"
-        w525"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.857270643Z","message":{"role":"assistant","content":"
-        w526"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.857711218Z","message":{"role":"assistant","content":"
-        w527"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.858162372Z","message":{"role":"assistant","content":"
-        w528"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.858617534Z","message":{"role":"assistant","content":"
-        w529"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.859038723Z","message":{"role":"assistant","content":"
-        w530"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.859492542Z","message":{"role":"assistant","content":"
-        w531"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.859937856Z","message":{"role":"assistant","content":"
-        w532"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.862429129Z","message":{"role":"assistant","content":"
-        w533"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.862437595Z","message":{"role":"assistant","content":"
-        w534"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.862575473Z","message":{"role":"assistant","content":"
-        w535"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.8625791Z","message":{"role":"assistant","content":"
-        w536"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.862602704Z","message":{"role":"assistant","content":"
-        w537"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.862605269Z","message":{"role":"assistant","content":"
-        w538"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.862623312Z","message":{"role":"assistant","content":"
-        w539"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.862627761Z","message":{"role":"assistant","content":"
-        w540"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.862645173Z","message":{"role":"assistant","content":"
-        w541"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.86311356Z","message":{"role":"assistant","content":"
-        w542"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.863569343Z","message":{"role":"assistant","content":"
-        w543"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.864029705Z","message":{"role":"assistant","content":"
-        w544"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.864482673Z","message":{"role":"assistant","content":"
-        w545"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.867806484Z","message":{"role":"assistant","content":"
-        w546"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.867814619Z","message":{"role":"assistant","content":"
-        w547"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.86784714Z","message":{"role":"assistant","content":"
-        w548"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.86785236Z","message":{"role":"assistant","content":"
-        w549"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.867870313Z","message":{"role":"assistant","content":"
-        w550"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.867872798Z","message":{"role":"assistant","content":"
-        w551"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.867890291Z","message":{"role":"assistant","content":"
-        w552"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.867892816Z","message":{"role":"assistant","content":"
-        w553"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.867909717Z","message":{"role":"assistant","content":"
-        w554"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.867912232Z","message":{"role":"assistant","content":"
-        w555"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.867929264Z","message":{"role":"assistant","content":"
-        w556"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.867931538Z","message":{"role":"assistant","content":"
-        w557"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.86794863Z","message":{"role":"assistant","content":"
-        w558"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.870879446Z","message":{"role":"assistant","content":"
-        w559"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.871350428Z","message":{"role":"assistant","content":"
-        w560"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.871861344Z","message":{"role":"assistant","content":"
-        w561"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.872315394Z","message":{"role":"assistant","content":"
-        w562"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.872775165Z","message":{"role":"assistant","content":"
-        w563"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.873219055Z","message":{"role":"assistant","content":"
-        w564"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.87368085Z","message":{"role":"assistant","content":"
-        w565"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.874110374Z","message":{"role":"assistant","content":"
-        w566"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.876050996Z","message":{"role":"assistant","content":"
-        w567"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.876059382Z","message":{"role":"assistant","content":"
-        w568"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.876095499Z","message":{"role":"assistant","content":"
-        w569"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.876098345Z","message":{"role":"assistant","content":"
-        w570"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.876116739Z","message":{"role":"assistant","content":"
-        w571"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.876120927Z","message":{"role":"assistant","content":"
-        w572"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.876475761Z","message":{"role":"assistant","content":"
-        w573"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.876902259Z","message":{"role":"assistant","content":"
-        w574"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.877337674Z","message":{"role":"assistant","content":"
-        w575"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.877801372Z","message":{"role":"assistant","content":"
-        w576"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.880111246Z","message":{"role":"assistant","content":"
-        w577"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.880121395Z","message":{"role":"assistant","content":"
-        w578"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.880152854Z","message":{"role":"assistant","content":"
-        w579"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.880155299Z","message":{"role":"assistant","content":"
-        w580"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.880173082Z","message":{"role":"assistant","content":"
-        w581"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.880175466Z","message":{"role":"assistant","content":"
-        w582"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.880193009Z","message":{"role":"assistant","content":"
-        w583"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.880195524Z","message":{"role":"assistant","content":"
-        w584"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.880683487Z","message":{"role":"assistant","content":"
-        w585"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.881121517Z","message":{"role":"assistant","content":"
-        w586"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.881592789Z","message":{"role":"assistant","content":"
-        w587"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.882027192Z","message":{"role":"assistant","content":"
-        w588"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.882493615Z","message":{"role":"assistant","content":"
-        w589"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.882932086Z","message":{"role":"assistant","content":"
-        w590"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.883391336Z","message":{"role":"assistant","content":"
-        w591"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.888491632Z","message":{"role":"assistant","content":"
-        w592"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.888500689Z","message":{"role":"assistant","content":"
-        w593"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.888534883Z","message":{"role":"assistant","content":"
-        w594"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.888537368Z","message":{"role":"assistant","content":"
-        w595"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.888555442Z","message":{"role":"assistant","content":"
-        w596"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.888557806Z","message":{"role":"assistant","content":"
-        w597"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.888575099Z","message":{"role":"assistant","content":"
-        w598"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.888577343Z","message":{"role":"assistant","content":"
-        w599"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.888594104Z","message":{"role":"assistant","content":"
-        w600"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.888596649Z","message":{"role":"assistant","content":"
-        w601"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.888614282Z","message":{"role":"assistant","content":"
-        w602"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.888616606Z","message":{"role":"assistant","content":"
-        w603"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.888633658Z","message":{"role":"assistant","content":"
-        w604"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.888636083Z","message":{"role":"assistant","content":"
-        w605"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.888645781Z","message":{"role":"assistant","content":"
-        w606"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.888648095Z","message":{"role":"assistant","content":"
-        w607"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.888657322Z","message":{"role":"assistant","content":"
-        w608"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.888659557Z","message":{"role":"assistant","content":"
-        w609"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.888676368Z","message":{"role":"assistant","content":"
-        w610"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.889382189Z","message":{"role":"assistant","content":"
-        w611"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.889835558Z","message":{"role":"assistant","content":"
-        w612"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.890278888Z","message":{"role":"assistant","content":"
-        w613"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.890736694Z","message":{"role":"assistant","content":"
-        w614"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.891190384Z","message":{"role":"assistant","content":"
-        w615"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.891660454Z","message":{"role":"assistant","content":"
-        w616"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.892111408Z","message":{"role":"assistant","content":"
-        w617"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.892587689Z","message":{"role":"assistant","content":"
-        w618"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.893019387Z","message":{"role":"assistant","content":"
-        w619"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.893495368Z","message":{"role":"assistant","content":"
-        w620"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.893936915Z","message":{"role":"assistant","content":"
-        w621"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.894394511Z","message":{"role":"assistant","content":"
-        w622"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.900645482Z","message":{"role":"assistant","content":"
-        w623"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.900657735Z","message":{"role":"assistant","content":"
-        w624"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.900696628Z","message":{"role":"assistant","content":"
-        w625"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.900699382Z","message":{"role":"assistant","content":"
-        w626"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.900717957Z","message":{"role":"assistant","content":"
-        w627"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.900720392Z","message":{"role":"assistant","content":"
-        w628"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.900738085Z","message":{"role":"assistant","content":"
-        w629"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.900740369Z","message":{"role":"assistant","content":"
-        w630"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.900757211Z","message":{"role":"assistant","content":"
-        w631"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.900759365Z","message":{"role":"assistant","content":"
-        w632"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.900776747Z","message":{"role":"assistant","content":"
-        w633"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.900779072Z","message":{"role":"assistant","content":"
-        w634"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.900796014Z","message":{"role":"assistant","content":"
-        w635"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.900798258Z","message":{"role":"assistant","content":"
-        w636"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.900808216Z","message":{"role":"assistant","content":"
-        w637"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.900810591Z","message":{"role":"assistant","content":"
-        w638"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.900819918Z","message":{"role":"assistant","content":"
-        w639"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.900822183Z","message":{"role":"assistant","content":"
-        w640"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.900841419Z","message":{"role":"assistant","content":"
-        w641"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.900843783Z","message":{"role":"assistant","content":"
-        w642"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.900854022Z","message":{"role":"assistant","content":"
-        w643"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.900859152Z","message":{"role":"assistant","content":"
-        w644"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.900868489Z","message":{"role":"assistant","content":"
-        w645"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.901466468Z","message":{"role":"assistant","content":"
-        w646"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.901933443Z","message":{"role":"assistant","content":"
-        w647"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.902411748Z","message":{"role":"assistant","content":"
-        w648"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.902879553Z","message":{"role":"assistant","content":"
-        w649"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.903313325Z","message":{"role":"assistant","content":"
-        w650"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.903799545Z","message":{"role":"assistant","content":"
-        w651"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.904250469Z","message":{"role":"assistant","content":"
-        w652"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.904708036Z","message":{"role":"assistant","content":"
-        w653"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.905151816Z","message":{"role":"assistant","content":"
-        w654"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.905607039Z","message":{"role":"assistant","content":"
-        w655"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.9060674Z","message":{"role":"assistant","content":"
-        w656"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.908101438Z","message":{"role":"assistant","content":"
-        w657"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.908109613Z","message":{"role":"assistant","content":"
-        w658"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.908144438Z","message":{"role":"assistant","content":"
-        w659"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.908147233Z","message":{"role":"assistant","content":"
-        w660"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.908165297Z","message":{"role":"assistant","content":"
-        w661"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.908168784Z","message":{"role":"assistant","content":"
-        w662"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.908186196Z","message":{"role":"assistant","content":"
-        w663"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.912438816Z","message":{"role":"assistant","content":"
-        w664"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.912446691Z","message":{"role":"assistant","content":"
-        w665"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.912479102Z","message":{"role":"assistant","content":"
-        w666"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.912481556Z","message":{"role":"assistant","content":"
-        w667"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.91249958Z","message":{"role":"assistant","content":"
-        w668"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.912501945Z","message":{"role":"assistant","content":"
-        w669"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.912519958Z","message":{"role":"assistant","content":"
-        w670"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.912522343Z","message":{"role":"assistant","content":"
-        w671"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.91254218Z","message":{"role":"assistant","content":"
-        w672"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.912544674Z","message":{"role":"assistant","content":"
-        w673"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.912561967Z","message":{"role":"assistant","content":"
-        w674"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.912564401Z","message":{"role":"assistant","content":"
-        w675"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.912581163Z","message":{"role":"assistant","content":"
-        w676"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.912583367Z","message":{"role":"assistant","content":"
-        w677"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.912597604Z","message":{"role":"assistant","content":"
-        w678"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.913126554Z","message":{"role":"assistant","content":"
-        w679"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.913594319Z","message":{"role":"assistant","content":"
-        w680"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.91404894Z","message":{"role":"assistant","content":"
-        w681"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.914533878Z","message":{"role":"assistant","content":"
-        w682"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.914964203Z","message":{"role":"assistant","content":"
-        w683"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.915933628Z","message":{"role":"assistant","content":"
-        w684"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.915941282Z","message":{"role":"assistant","content":"
-        w685"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.916214313Z","message":{"role":"assistant","content":"
-        w686"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.920426498Z","message":{"role":"assistant","content":"
-        w687"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.920436266Z","message":{"role":"assistant","content":"
-        w688"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.920473506Z","message":{"role":"assistant","content":"
-        w689"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.92047597Z","message":{"role":"assistant","content":"
-        w690"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.920494445Z","message":{"role":"assistant","content":"
-        w691"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.92049707Z","message":{"role":"assistant","content":"
-        w692"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.920514692Z","message":{"role":"assistant","content":"
-        w693"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.920516977Z","message":{"role":"assistant","content":"
-        w694"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.92053497Z","message":{"role":"assistant","content":"
-        w695"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.920537265Z","message":{"role":"assistant","content":"
-        w696"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.920554918Z","message":{"role":"assistant","content":"
-        w697"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.92056674Z","message":{"role":"assistant","content":"
-        w698"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.920584904Z","message":{"role":"assistant","content":"
-        w699"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.920587259Z","message":{"role":"assistant","content":"
-        w700"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.920596987Z","message":{"role":"assistant","content":"
-        w701"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.921132168Z","message":{"role":"assistant","content":"
-        w702"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.921599764Z","message":{"role":"assistant","content":"
-        w703"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.922037293Z","message":{"role":"assistant","content":"
-        w704"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.922503275Z","message":{"role":"assistant","content":"
-        w705"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.922929312Z","message":{"role":"assistant","content":"
-        w706"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.923411866Z","message":{"role":"assistant","content":"
-        w707"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.932543278Z","message":{"role":"assistant","content":"
-        w708"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.9325551Z","message":{"role":"assistant","content":"
-        w709"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.932614391Z","message":{"role":"assistant","content":"
-        w710"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.932616915Z","message":{"role":"assistant","content":"
-        w711"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.93263522Z","message":{"role":"assistant","content":"
-        w712"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.932639908Z","message":{"role":"assistant","content":"
-        w713"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.932658002Z","message":{"role":"assistant","content":"
-        w714"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.932660417Z","message":{"role":"assistant","content":"
-        w715"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.93267812Z","message":{"role":"assistant","content":"
-        w716"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.932680494Z","message":{"role":"assistant","content":"
-        w717"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.932697496Z","message":{"role":"assistant","content":"
-        w718"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.93269984Z","message":{"role":"assistant","content":"
-        w719"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.932716822Z","message":{"role":"assistant","content":"
-        w720"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.932719137Z","message":{"role":"assistant","content":"
-        w721"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.932729536Z","message":{"role":"assistant","content":"
-        w722"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.932731931Z","message":{"role":"assistant","content":"
-        w723"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.932741368Z","message":{"role":"assistant","content":"
-        w724"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.932743482Z","message":{"role":"assistant","content":"
-        w725"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.932752379Z","message":{"role":"assistant","content":"
-        w726"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.933484379Z","message":{"role":"assistant","content":"
-        w727"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.934020242Z","message":{"role":"assistant","content":"
-        w728"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.934527301Z","message":{"role":"assistant","content":"
-        w729"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.940068313Z","message":{"role":"assistant","content":"
-        w730"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.940079223Z","message":{"role":"assistant","content":"
-        w731"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.94026456Z","message":{"role":"assistant","content":"
-        w732"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.94026977Z","message":{"role":"assistant","content":"
-        w733"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.940651014Z","message":{"role":"assistant","content":"
-        w734"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.941178771Z","message":{"role":"assistant","content":"
-        w735"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.941681983Z","message":{"role":"assistant","content":"
-        w736"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.942162513Z","message":{"role":"assistant","content":"
-        w737"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.942661777Z","message":{"role":"assistant","content":"
-        w738"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.943122039Z","message":{"role":"assistant","content":"
-        w739"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.94737521Z","message":{"role":"assistant","content":"
-        w740"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.947904019Z","message":{"role":"assistant","content":"
-        w741"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.952430362Z","message":{"role":"assistant","content":"
-        w742"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.95243984Z","message":{"role":"assistant","content":"
-        w743"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.952477139Z","message":{"role":"assistant","content":"
-        w744"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.952479724Z","message":{"role":"assistant","content":"
-        w745"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.952498029Z","message":{"role":"assistant","content":"
-        w746"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.952500403Z","message":{"role":"assistant","content":"
-        w747"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.952518837Z","message":{"role":"assistant","content":"
-        w748"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.952521212Z","message":{"role":"assistant","content":"
-        w749"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.952538274Z","message":{"role":"assistant","content":"
-        w750"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.952546379Z","message":{"role":"assistant","content":"
-        w751"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.952572208Z","message":{"role":"assistant","content":"
-        w752"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.952575283Z","message":{"role":"assistant","content":"
-        w753"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.952593828Z","message":{"role":"assistant","content":"
-        w754"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.952596383Z","message":{"role":"assistant","content":"
-        w755"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.95261106Z","message":{"role":"assistant","content":"
-        w756"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.953102781Z","message":{"role":"assistant","content":"
-        w757"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.953586947Z","message":{"role":"assistant","content":"
-        w758"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.954043351Z","message":{"role":"assistant","content":"
-        w759"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.954520234Z","message":{"role":"assistant","content":"
-        w760"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.95496706Z","message":{"role":"assistant","content":"
-        w761"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.955449674Z","message":{"role":"assistant","content":"
-        w762"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.95591273Z","message":{"role":"assistant","content":"
-        w763"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.956371288Z","message":{"role":"assistant","content":"
-        w764"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.956819828Z","message":{"role":"assistant","content":"
-        w765"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.960295253Z","message":{"role":"assistant","content":"
-        w766"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.960303509Z","message":{"role":"assistant","content":"
-        w767"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.960335799Z","message":{"role":"assistant","content":"
-        w768"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.960338424Z","message":{"role":"assistant","content":"
-        w769"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.960374942Z","message":{"role":"assistant","content":"
-        w770"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.960377577Z","message":{"role":"assistant","content":"
-        w771"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.960397054Z","message":{"role":"assistant","content":"
-        w772"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.960399488Z","message":{"role":"assistant","content":"
-        w773"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.960418274Z","message":{"role":"assistant","content":"
-        w774"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.960458609Z","message":{"role":"assistant","content":"
-        w775"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.960489717Z","message":{"role":"assistant","content":"
-        w776"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.960492192Z","message":{"role":"assistant","content":"
-        w777"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.960943166Z","message":{"role":"assistant","content":"
-        w778"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.961431731Z","message":{"role":"assistant","content":"
-        w779"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.961888355Z","message":{"role":"assistant","content":"
-        w780"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.962397899Z","message":{"role":"assistant","content":"
-        w781"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.962844906Z","message":{"role":"assistant","content":"
-        w782"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.963288326Z","message":{"role":"assistant","content":"
-        w783"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.963886615Z","message":{"role":"assistant","content":"
-        w784"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.964191346Z","message":{"role":"assistant","content":"
-        w785"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.964646157Z","message":{"role":"assistant","content":"
-        w786"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.965113492Z","message":{"role":"assistant","content":"
-        w787"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.965578412Z","message":{"role":"assistant","content":"
-        w788"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.966017995Z","message":{"role":"assistant","content":"
-        w789"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.968125239Z","message":{"role":"assistant","content":"
-        w790"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.968133545Z","message":{"role":"assistant","content":"
-        w791"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.968165094Z","message":{"role":"assistant","content":"
-        w792"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.968171255Z","message":{"role":"assistant","content":"
-        w793"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.96818975Z","message":{"role":"assistant","content":"
-        w794"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.968192024Z","message":{"role":"assistant","content":"
-        w795"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.968227581Z","message":{"role":"assistant","content":"
-        w796"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.968699404Z","message":{"role":"assistant","content":"
-        w797"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.969134689Z","message":{"role":"assistant","content":"
-        w798"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.969602545Z","message":{"role":"assistant","content":"
-        w799"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.970041616Z","message":{"role":"assistant","content":"
-        w800"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.970504723Z","message":{"role":"assistant","content":"
-        w801"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.970965946Z","message":{"role":"assistant","content":"
-        w802"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.976667398Z","message":{"role":"assistant","content":"
-        w803"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.976676455Z","message":{"role":"assistant","content":"
-        w804"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.976713876Z","message":{"role":"assistant","content":"
-        w805"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.97671642Z","message":{"role":"assistant","content":"
-        w806"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.976734274Z","message":{"role":"assistant","content":"
-        w807"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.976736548Z","message":{"role":"assistant","content":"
-        w808"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.97675386Z","message":{"role":"assistant","content":"
-        w809"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.976756135Z","message":{"role":"assistant","content":"
-        w810"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.976773216Z","message":{"role":"assistant","content":"
-        w811"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.976775401Z","message":{"role":"assistant","content":"
-        w812"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.976792623Z","message":{"role":"assistant","content":"
-        w813"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.976794897Z","message":{"role":"assistant","content":"
-        w814"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.976819493Z","message":{"role":"assistant","content":"
-        w815"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.976821767Z","message":{"role":"assistant","content":"
-        w816"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.976836225Z","message":{"role":"assistant","content":"
-        w817"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.976838639Z","message":{"role":"assistant","content":"
-        w818"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.976857574Z","message":{"role":"assistant","content":"
-        w819"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.976860059Z","message":{"role":"assistant","content":"
-        w820"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.976869667Z","message":{"role":"assistant","content":"
-        w821"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.976871881Z","message":{"role":"assistant","content":"
-        w822"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.976881118Z","message":{"role":"assistant","content":"
-        w823"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.977562244Z","message":{"role":"assistant","content":"
-        w824"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.978022835Z","message":{"role":"assistant","content":"
-        w825"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.978481153Z","message":{"role":"assistant","content":"
-        w826"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.978918893Z","message":{"role":"assistant","content":"
-        w827"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.979888407Z","message":{"role":"assistant","content":"
-        w828"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.98012494Z","message":{"role":"assistant","content":"
-        w829"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.980142864Z","message":{"role":"assistant","content":"
-        w830"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.980631909Z","message":{"role":"assistant","content":"
-        w831"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.98107583Z","message":{"role":"assistant","content":"
-        w832"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.981542904Z","message":{"role":"assistant","content":"
-        w833"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.981979993Z","message":{"role":"assistant","content":"
-        w834"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.982473677Z","message":{"role":"assistant","content":"
-        w835"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.984071688Z","message":{"role":"assistant","content":"
-        w836"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.984080394Z","message":{"role":"assistant","content":"
-        w837"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.984111963Z","message":{"role":"assistant","content":"
-        w838"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.984114468Z","message":{"role":"assistant","content":"
-        w839"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.984132462Z","message":{"role":"assistant","content":"
-        w840"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.988476052Z","message":{"role":"assistant","content":"
-        w841"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.988484688Z","message":{"role":"assistant","content":"
-        w842"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.988520154Z","message":{"role":"assistant","content":"
-        w843"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.988522839Z","message":{"role":"assistant","content":"
-        w844"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.988540462Z","message":{"role":"assistant","content":"
-        w845"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.988542757Z","message":{"role":"assistant","content":"
-        w846"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.988559989Z","message":{"role":"assistant","content":"
-        w847"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.988562343Z","message":{"role":"assistant","content":"
-        w848"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.988579305Z","message":{"role":"assistant","content":"
-        w849"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.98858186Z","message":{"role":"assistant","content":"
-        w850"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.988599423Z","message":{"role":"assistant","content":"
-        w851"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.988601647Z","message":{"role":"assistant","content":"
-        w852"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.988622025Z","message":{"role":"assistant","content":"
-        w853"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.988624459Z","message":{"role":"assistant","content":"
-        w854"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.9886464Z","message":{"role":"assistant","content":"
-        w855"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.989076706Z","message":{"role":"assistant","content":"
-        w856"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.989560622Z","message":{"role":"assistant","content":"
-        w857"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.990027926Z","message":{"role":"assistant","content":"
-        w858"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.990520729Z","message":{"role":"assistant","content":"
-        w859"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.990961995Z","message":{"role":"assistant","content":"
-        w860"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.991445009Z","message":{"role":"assistant","content":"
-        w861"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.991913776Z","message":{"role":"assistant","content":"
-        w862"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.996888057Z","message":{"role":"assistant","content":"
-        w863"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.996900691Z","message":{"role":"assistant","content":"
-        w864"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.99695364Z","message":{"role":"assistant","content":"
-        w865"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.996965402Z","message":{"role":"assistant","content":"
-        w866"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.996991311Z","message":{"role":"assistant","content":"
-        w867"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.996994967Z","message":{"role":"assistant","content":"
-        w868"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.997020214Z","message":{"role":"assistant","content":"
-        w869"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.997025484Z","message":{"role":"assistant","content":"
-        w870"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.997050722Z","message":{"role":"assistant","content":"
-        w871"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.997054739Z","message":{"role":"assistant","content":"
-        w872"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.997078714Z","message":{"role":"assistant","content":"
-        w873"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.997083463Z","message":{"role":"assistant","content":"
-        w874"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.99710854Z","message":{"role":"assistant","content":"
-        w875"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.997112748Z","message":{"role":"assistant","content":"
-        w876"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.997142483Z","message":{"role":"assistant","content":"
-        w877"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.997147352Z","message":{"role":"assistant","content":"
-        w878"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.99816626Z","message":{"role":"assistant","content":"
-        w879"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.998906275Z","message":{"role":"assistant","content":"
-        w880"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:13.999641Z","message":{"role":"assistant","content":"
-        w881"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.004553916Z","message":{"role":"assistant","content":"
-        w882"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.004567251Z","message":{"role":"assistant","content":"
-        w883"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.004618316Z","message":{"role":"assistant","content":"
-        w884"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.004621272Z","message":{"role":"assistant","content":"
-        w885"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.004642361Z","message":{"role":"assistant","content":"
-        w886"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.00464666Z","message":{"role":"assistant","content":"
-        w887"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.004665345Z","message":{"role":"assistant","content":"
-        w888"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.00466792Z","message":{"role":"assistant","content":"
-        w889"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.004685172Z","message":{"role":"assistant","content":"
-        w890"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.004687666Z","message":{"role":"assistant","content":"
-        w891"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.004705971Z","message":{"role":"assistant","content":"
-        w892"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.004708435Z","message":{"role":"assistant","content":"
-        w893"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.004725788Z","message":{"role":"assistant","content":"
-        w894"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.004728202Z","message":{"role":"assistant","content":"
-        w895"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.004743802Z","message":{"role":"assistant","content":"
-        w896"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.005446497Z","message":{"role":"assistant","content":"
-        w897"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.006034668Z","message":{"role":"assistant","content":"
-        w898"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.008478642Z","message":{"role":"assistant","content":"
-        w899"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.008998445Z","message":{"role":"assistant","content":"
-        w900"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.00950311Z","message":{"role":"assistant","content":"
-        w901"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.012236336Z","message":{"role":"assistant","content":"
-        w902"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.012245724Z","message":{"role":"assistant","content":"
-        w903"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.012279517Z","message":{"role":"assistant","content":"
-        w904"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.012439757Z","message":{"role":"assistant","content":"
-        w905"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.012474482Z","message":{"role":"assistant","content":"
-        w906"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.012477237Z","message":{"role":"assistant","content":"
-        w907"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.012495531Z","message":{"role":"assistant","content":"
-        w908"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.012497976Z","message":{"role":"assistant","content":"
-        w909"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.012515819Z","message":{"role":"assistant","content":"
-        w910"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.012944451Z","message":{"role":"assistant","content":"
-        w911"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.013410343Z","message":{"role":"assistant","content":"
-        w912"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.013870214Z","message":{"role":"assistant","content":"
-        w913"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.016147367Z","message":{"role":"assistant","content":"
-        w914"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.016155702Z","message":{"role":"assistant","content":"
-        w915"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.016289653Z","message":{"role":"assistant","content":"
-        w916"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.01629335Z","message":{"role":"assistant","content":"
-        w917"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.016313397Z","message":{"role":"assistant","content":"
-        w918"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.016315682Z","message":{"role":"assistant","content":"
-        w919"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.016333385Z","message":{"role":"assistant","content":"
-        w920"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.016619019Z","message":{"role":"assistant","content":"
-        w921"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.017055897Z","message":{"role":"assistant","content":"
-        w922"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.017549381Z","message":{"role":"assistant","content":"
-        w923"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.017999102Z","message":{"role":"assistant","content":"
-        w924"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.018471527Z","message":{"role":"assistant","content":"
-        w925"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.01891111Z","message":{"role":"assistant","content":"
-        w926"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.019994748Z","message":{"role":"assistant","content":"
-        w927"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.020002723Z","message":{"role":"assistant","content":"
-        w928"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.020178502Z","message":{"role":"assistant","content":"
-        w929"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.020576507Z","message":{"role":"assistant","content":"
-        w930"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.021040515Z","message":{"role":"assistant","content":"
-        w931"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.021507349Z","message":{"role":"assistant","content":"
-        w932"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.021967461Z","message":{"role":"assistant","content":"
-        w933"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.022452879Z","message":{"role":"assistant","content":"
-        w934"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.024081417Z","message":{"role":"assistant","content":"
-        w935"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.024089402Z","message":{"role":"assistant","content":"
-        w936"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.024121522Z","message":{"role":"assistant","content":"
-        w937"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.024124198Z","message":{"role":"assistant","content":"
-        w938"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.024142141Z","message":{"role":"assistant","content":"
-        w939"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.02460625Z","message":{"role":"assistant","content":"
-        w940"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.025064137Z","message":{"role":"assistant","content":"
-        w941"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.025533345Z","message":{"role":"assistant","content":"
-        w942"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.025996532Z","message":{"role":"assistant","content":"
-        w943"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.026474657Z","message":{"role":"assistant","content":"
-        w944"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.026915432Z","message":{"role":"assistant","content":"
-        w945"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.032772165Z","message":{"role":"assistant","content":"
-        w946"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.032782514Z","message":{"role":"assistant","content":"
-        w947"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.032828009Z","message":{"role":"assistant","content":"
-        w948"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.032830684Z","message":{"role":"assistant","content":"
-        w949"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.032852776Z","message":{"role":"assistant","content":"
-        w950"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.03285503Z","message":{"role":"assistant","content":"
-        w951"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.032873114Z","message":{"role":"assistant","content":"
-        w952"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.032875378Z","message":{"role":"assistant","content":"
-        w953"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.03289274Z","message":{"role":"assistant","content":"
-        w954"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.032895035Z","message":{"role":"assistant","content":"
-        w955"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.032912467Z","message":{"role":"assistant","content":"
-        w956"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.032914591Z","message":{"role":"assistant","content":"
-        w957"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.032931844Z","message":{"role":"assistant","content":"
-        w958"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.032934138Z","message":{"role":"assistant","content":"
-        w959"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.032958123Z","message":{"role":"assistant","content":"
-        w960"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.032960667Z","message":{"role":"assistant","content":"
-        w961"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.032970866Z","message":{"role":"assistant","content":"
-        w962"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.032973502Z","message":{"role":"assistant","content":"
-        w963"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.032982989Z","message":{"role":"assistant","content":"
-        w964"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.032985193Z","message":{"role":"assistant","content":"
-        w965"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.032994751Z","message":{"role":"assistant","content":"
-        w966"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.033780121Z","message":{"role":"assistant","content":"
-        w967"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.034283333Z","message":{"role":"assistant","content":"
-        w968"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.034774302Z","message":{"role":"assistant","content":"
-        w969"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.035240996Z","message":{"role":"assistant","content":"
-        w970"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.035731544Z","message":{"role":"assistant","content":"
-        w971"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.036215079Z","message":{"role":"assistant","content":"
-        w972"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.03670198Z","message":{"role":"assistant","content":"
-        w973"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.037158796Z","message":{"role":"assistant","content":"
-        w974"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.040342675Z","message":{"role":"assistant","content":"
-        w975"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.040351311Z","message":{"role":"assistant","content":"
-        w976"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.040406114Z","message":{"role":"assistant","content":"
-        w977"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.040408749Z","message":{"role":"assistant","content":"
-        w978"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.040429357Z","message":{"role":"assistant","content":"
-        w979"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.040431611Z","message":{"role":"assistant","content":"
-        w980"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.040449134Z","message":{"role":"assistant","content":"
-        w981"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.040451439Z","message":{"role":"assistant","content":"
-        w982"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.04046824Z","message":{"role":"assistant","content":"
-        w983"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.040470514Z","message":{"role":"assistant","content":"
-        w984"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.040495952Z","message":{"role":"assistant","content":"
-        w985"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.041086056Z","message":{"role":"assistant","content":"
-        w986"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.041589378Z","message":{"role":"assistant","content":"
-        w987"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.042053277Z","message":{"role":"assistant","content":"
-        w988"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.042563772Z","message":{"role":"assistant","content":"
-        w989"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.043024094Z","message":{"role":"assistant","content":"
-        w990"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.043894573Z","message":{"role":"assistant","content":"
-        w991"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.044094057Z","message":{"role":"assistant","content":"
-        w992"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.044371606Z","message":{"role":"assistant","content":"
-        w993"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.044826708Z","message":{"role":"assistant","content":"
-        w994"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.04527643Z","message":{"role":"assistant","content":"
-        w995"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.045744997Z","message":{"role":"assistant","content":"
-        w996"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.046188357Z","message":{"role":"assistant","content":"
-        w997"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.046656002Z","message":{"role":"assistant","content":"
-        w998"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.047104852Z","message":{"role":"assistant","content":"
-        w999"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.052748276Z","message":{"role":"assistant","content":"
-        w100"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.052758785Z","message":{"role":"assistant","content":"0
-        w10"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.052802798Z","message":{"role":"assistant","content":"01
-        w"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.052805162Z","message":{"role":"assistant","content":"10"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.052823797Z","message":{"role":"assistant","content":"02"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.052826482Z","message":{"role":"assistant","content":"
-        w1003"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.052844576Z","message":{"role":"assistant","content":"
-        w1004"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.05284682Z","message":{"role":"assistant","content":"
-        w1005"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.052869703Z","message":{"role":"assistant","content":"
-        w1006"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.052872718Z","message":{"role":"assistant","content":"
-        w1007"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.052898026Z","message":{"role":"assistant","content":"
-        w1008"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.052900771Z","message":{"role":"assistant","content":"
-        w1009"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.052920658Z","message":{"role":"assistant","content":"
-        w101"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.052922883Z","message":{"role":"assistant","content":"0
-        w101"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.052940626Z","message":{"role":"assistant","content":"1
-        w10"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.05294309Z","message":{"role":"assistant","content":"12
-        w1"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.052952538Z","message":{"role":"assistant","content":"013"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.052955093Z","message":{"role":"assistant","content":"
-        w1014"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.052964941Z","message":{"role":"assistant","content":"
-        w1015"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.052967235Z","message":{"role":"assistant","content":"
-        w1016"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.053794764Z","message":{"role":"assistant","content":"
-        w1017"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.054316752Z","message":{"role":"assistant","content":"
-        w1018"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.054821116Z","message":{"role":"assistant","content":"
-        w1019"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.055326351Z","message":{"role":"assistant","content":"
-        w1020"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.055839231Z","message":{"role":"assistant","content":"
-        w1021"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.056322245Z","message":{"role":"assistant","content":"
-        w1022"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.056804718Z","message":{"role":"assistant","content":"
-        w1023"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.060440323Z","message":{"role":"assistant","content":"
-        w1024"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.060449901Z","message":{"role":"assistant","content":"
-        w1025"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.060489285Z","message":{"role":"assistant","content":"
-        w1026"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.060492251Z","message":{"role":"assistant","content":"
-        w1027"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.060510685Z","message":{"role":"assistant","content":"
-        w1028"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.06051317Z","message":{"role":"assistant","content":"
-        w1029"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.060530632Z","message":{"role":"assistant","content":"
-        w1030"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.060532937Z","message":{"role":"assistant","content":"
-        w1031"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.060549928Z","message":{"role":"assistant","content":"
-        w1032"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.060552203Z","message":{"role":"assistant","content":"
-        w1033"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.060569325Z","message":{"role":"assistant","content":"
-        w1034"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.060571679Z","message":{"role":"assistant","content":"
-        w1035"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.061048211Z","message":{"role":"assistant","content":"
-        w1036"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.061555571Z","message":{"role":"assistant","content":"
-        w1037"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.062018648Z","message":{"role":"assistant","content":"
-        w1038"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.062547117Z","message":{"role":"assistant","content":"
-        w1039"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.063007098Z","message":{"role":"assistant","content":"
-        w1040"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.063512033Z","message":{"role":"assistant","content":"
-        w1041"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.063994656Z","message":{"role":"assistant","content":"
-        w1042"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.068613833Z","message":{"role":"assistant","content":"
-        w1043"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.068623992Z","message":{"role":"assistant","content":"
-        w1044"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.068663546Z","message":{"role":"assistant","content":"
-        w1045"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.06866597Z","message":{"role":"assistant","content":"
-        w1046"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.068683763Z","message":{"role":"assistant","content":"
-        w1047"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.068689154Z","message":{"role":"assistant","content":"
-        w1048"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.068706997Z","message":{"role":"assistant","content":"
-        w1049"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.068709201Z","message":{"role":"assistant","content":"
-        w1050"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.068726183Z","message":{"role":"assistant","content":"
-        w1051"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.068728577Z","message":{"role":"assistant","content":"
-        w1052"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.06874607Z","message":{"role":"assistant","content":"
-        w1053"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.068748514Z","message":{"role":"assistant","content":"
-        w1054"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.068774533Z","message":{"role":"assistant","content":"
-        w1055"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.068777138Z","message":{"role":"assistant","content":"
-        w1056"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.068787467Z","message":{"role":"assistant","content":"
-        w1057"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.068792016Z","message":{"role":"assistant","content":"
-        w1058"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.069431393Z","message":{"role":"assistant","content":"
-        w1059"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.06991618Z","message":{"role":"assistant","content":"
-        w1060"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.070422278Z","message":{"role":"assistant","content":"
-        w1061"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.070896205Z","message":{"role":"assistant","content":"
-        w1062"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.07138003Z","message":{"role":"assistant","content":"
-        w1063"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.071868074Z","message":{"role":"assistant","content":"
-        w1064"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.072332142Z","message":{"role":"assistant","content":"
-        w1065"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.072805939Z","message":{"role":"assistant","content":"
-        w1066"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.076431005Z","message":{"role":"assistant","content":"
-        w1067"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.076439671Z","message":{"role":"assistant","content":"
-        w1068"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.076474105Z","message":{"role":"assistant","content":"
-        w1069"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.07647675Z","message":{"role":"assistant","content":"
-        w1070"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.076494924Z","message":{"role":"assistant","content":"
-        w1071"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.076497189Z","message":{"role":"assistant","content":"
-        w1072"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.076517156Z","message":{"role":"assistant","content":"
-        w1073"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.07651941Z","message":{"role":"assistant","content":"
-        w1074"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.076537073Z","message":{"role":"assistant","content":"
-        w1075"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.076539287Z","message":{"role":"assistant","content":"
-        w1076"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.076564985Z","message":{"role":"assistant","content":"
-        w1077"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.07656739Z","message":{"role":"assistant","content":"
-        w1078"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.077038081Z","message":{"role":"assistant","content":"
-        w1079"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.077563474Z","message":{"role":"assistant","content":"
-        w1080"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.078024978Z","message":{"role":"assistant","content":"
-        w1081"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.078515346Z","message":{"role":"assistant","content":"
-        w1082"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.078972622Z","message":{"role":"assistant","content":"
-        w1083"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.079440968Z","message":{"role":"assistant","content":"
-        w1084"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.079923903Z","message":{"role":"assistant","content":"
-        w1085"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.084653535Z","message":{"role":"assistant","content":"
-        w1086"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.084663344Z","message":{"role":"assistant","content":"
-        w1087"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.084704972Z","message":{"role":"assistant","content":"
-        w1088"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.084707777Z","message":{"role":"assistant","content":"
-        w1089"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.084730529Z","message":{"role":"assistant","content":"
-        w1090"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.084732874Z","message":{"role":"assistant","content":"
-        w1091"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.084750908Z","message":{"role":"assistant","content":"
-        w1092"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.084753172Z","message":{"role":"assistant","content":"
-        w1093"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.084772809Z","message":{"role":"assistant","content":"
-        w1094"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.084775293Z","message":{"role":"assistant","content":"
-        w1095"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.084793387Z","message":{"role":"assistant","content":"
-        w1096"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.084795782Z","message":{"role":"assistant","content":"
-        w1097"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.084812733Z","message":{"role":"assistant","content":"
-        w1098"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.084815008Z","message":{"role":"assistant","content":"
-        w1099"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.084827791Z","message":{"role":"assistant","content":"
-        w110"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.084830266Z","message":{"role":"assistant","content":"0
-        w110"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.085412757Z","message":{"role":"assistant","content":"1
-        w11"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.085917611Z","message":{"role":"assistant","content":"02
-        "},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.086451711Z","message":{"role":"assistant","content":"w110"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.086929465Z","message":{"role":"assistant","content":"3
-        w1"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.087435813Z","message":{"role":"assistant","content":"104"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.08794691Z","message":{"role":"assistant","content":"
-        w1105"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.088426097Z","message":{"role":"assistant","content":"
-        w1106"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.092559263Z","message":{"role":"assistant","content":"
-        w1107"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.092569613Z","message":{"role":"assistant","content":"
-        w1108"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.092608756Z","message":{"role":"assistant","content":"
-        w1109"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.092611331Z","message":{"role":"assistant","content":"
-        w111"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.092629465Z","message":{"role":"assistant","content":"0
-        w111"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.092631819Z","message":{"role":"assistant","content":"1
-        w111"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.092649883Z","message":{"role":"assistant","content":"2
-        w1"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.092652237Z","message":{"role":"assistant","content":"11"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.092670021Z","message":{"role":"assistant","content":"3
-        w11"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.092676934Z","message":{"role":"assistant","content":"14"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.092694777Z","message":{"role":"assistant","content":"
-        w1115"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.092697131Z","message":{"role":"assistant","content":"
-        w1116"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.092716468Z","message":{"role":"assistant","content":"
-        w1117"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.092718842Z","message":{"role":"assistant","content":"
-        w1118"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.093231311Z","message":{"role":"assistant","content":"
-        w1119"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.093711239Z","message":{"role":"assistant","content":"
-        w112"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.094173064Z","message":{"role":"assistant","content":"0
-        w112"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.094654545Z","message":{"role":"assistant","content":"1
-        w112"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.095120928Z","message":{"role":"assistant","content":"2
-        w11"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.095601327Z","message":{"role":"assistant","content":"23"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.096069283Z","message":{"role":"assistant","content":"
-        w1124"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.096553219Z","message":{"role":"assistant","content":"
-        w1125"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.097004273Z","message":{"role":"assistant","content":"
-        w1126"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.100419436Z","message":{"role":"assistant","content":"
-        w1127"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.10043252Z","message":{"role":"assistant","content":"
-        w1128"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.100467866Z","message":{"role":"assistant","content":"
-        w1129"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.100471283Z","message":{"role":"assistant","content":"
-        w113"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.100490368Z","message":{"role":"assistant","content":"0
-        w113"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.100493013Z","message":{"role":"assistant","content":"1
-        w113"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.100511227Z","message":{"role":"assistant","content":"2
-        w113"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.100513682Z","message":{"role":"assistant","content":"3
-        w113"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.100530854Z","message":{"role":"assistant","content":"4
-        "},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.100533359Z","message":{"role":"assistant","content":"w113"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.100558556Z","message":{"role":"assistant","content":"5
-        "},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.100980997Z","message":{"role":"assistant","content":"w1136"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.101454092Z","message":{"role":"assistant","content":"
-        w1137"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.101918512Z","message":{"role":"assistant","content":"
-        w1138"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.102407187Z","message":{"role":"assistant","content":"
-        w1139"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.102866246Z","message":{"role":"assistant","content":"
-        w114"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.103317991Z","message":{"role":"assistant","content":"0
-        w114"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.103837163Z","message":{"role":"assistant","content":"1
-        w114"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.108683354Z","message":{"role":"assistant","content":"2
-        w114"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.108692641Z","message":{"role":"assistant","content":"3
-        w114"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.108728118Z","message":{"role":"assistant","content":"4
-        w"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.108730603Z","message":{"role":"assistant","content":"114"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.108748897Z","message":{"role":"assistant","content":"5
-        w"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.108751361Z","message":{"role":"assistant","content":"1146"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.108768764Z","message":{"role":"assistant","content":"
-        w1147"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.108771028Z","message":{"role":"assistant","content":"
-        w1148"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.108789012Z","message":{"role":"assistant","content":"
-        w1149"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.108791617Z","message":{"role":"assistant","content":"
-        w1150"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.108816704Z","message":{"role":"assistant","content":"
-        w1151"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.108823366Z","message":{"role":"assistant","content":"
-        w1152"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.108842352Z","message":{"role":"assistant","content":"
-        w1153"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.108844977Z","message":{"role":"assistant","content":"
-        w1154"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.108855015Z","message":{"role":"assistant","content":"
-        w1155"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.10885728Z","message":{"role":"assistant","content":"
-        w1156"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.108866867Z","message":{"role":"assistant","content":"
-        w1157"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.109558592Z","message":{"role":"assistant","content":"
-        w1158"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.110049511Z","message":{"role":"assistant","content":"
-        w1159"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.110531954Z","message":{"role":"assistant","content":"
-        w1160"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.11102666Z","message":{"role":"assistant","content":"
-        w1161"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.111528379Z","message":{"role":"assistant","content":"
-        w1162"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.112006915Z","message":{"role":"assistant","content":"
-        w1163"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.112525386Z","message":{"role":"assistant","content":"
-        w1164"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.116563013Z","message":{"role":"assistant","content":"
-        w1165"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.116574284Z","message":{"role":"assistant","content":"
-        w1166"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.116610412Z","message":{"role":"assistant","content":"
-        w1167"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.116613077Z","message":{"role":"assistant","content":"
-        w1168"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.116631331Z","message":{"role":"assistant","content":"
-        w1169"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.116633635Z","message":{"role":"assistant","content":"
-        w1170"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.116651188Z","message":{"role":"assistant","content":"
-        w1171"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.116656648Z","message":{"role":"assistant","content":"
-        w1172"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.116673851Z","message":{"role":"assistant","content":"
-        w1173"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.116676365Z","message":{"role":"assistant","content":"
-        w1174"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.116702755Z","message":{"role":"assistant","content":"
-        w1175"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.116705339Z","message":{"role":"assistant","content":"
-        w1176"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.116723944Z","message":{"role":"assistant","content":"
-        w1177"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.116726319Z","message":{"role":"assistant","content":"
-        w1178"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.117422882Z","message":{"role":"assistant","content":"
-        w1179"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.117916056Z","message":{"role":"assistant","content":"
-        w1180"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.118443032Z","message":{"role":"assistant","content":"
-        w1181"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.119901382Z","message":{"role":"assistant","content":"
-        w1182"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.120259322Z","message":{"role":"assistant","content":"
-        w1183"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.120267727Z","message":{"role":"assistant","content":"
-        w1184"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.120296481Z","message":{"role":"assistant","content":"
-        w1185"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.120299096Z","message":{"role":"assistant","content":"
-        w1186"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.124576793Z","message":{"role":"assistant","content":"
-        w1187"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.124586261Z","message":{"role":"assistant","content":"
-        w1188"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.124624302Z","message":{"role":"assistant","content":"
-        w1189"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.124626867Z","message":{"role":"assistant","content":"
-        w1190"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.12464466Z","message":{"role":"assistant","content":"
-        w1191"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.124647025Z","message":{"role":"assistant","content":"
-        w1192"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.124664387Z","message":{"role":"assistant","content":"
-        w1193"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.124666661Z","message":{"role":"assistant","content":"
-        w1194"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.124683944Z","message":{"role":"assistant","content":"
-        w1195"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.124686298Z","message":{"role":"assistant","content":"
-        w1196"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.12470313Z","message":{"role":"assistant","content":"
-        w1197"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.124707438Z","message":{"role":"assistant","content":"
-        w1198"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.124725381Z","message":{"role":"assistant","content":"
-        w1199"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.124730992Z","message":{"role":"assistant","content":"
-        w120"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.1252217Z","message":{"role":"assistant","content":"0
-        w120"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.125731254Z","message":{"role":"assistant","content":"1
-        w120"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.126193489Z","message":{"role":"assistant","content":"2
-        w12"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.126686863Z","message":{"role":"assistant","content":"03"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.127144329Z","message":{"role":"assistant","content":"
-        w1204"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.127637953Z","message":{"role":"assistant","content":"
-        w1205"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.128112231Z","message":{"role":"assistant","content":"
-        w1206"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.132637421Z","message":{"role":"assistant","content":"
-        w1207"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.132646939Z","message":{"role":"assistant","content":"
-        w1208"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.132694999Z","message":{"role":"assistant","content":"
-        w1209"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.132697513Z","message":{"role":"assistant","content":"
-        w121"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.132715928Z","message":{"role":"assistant","content":"0
-        w121"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.132718583Z","message":{"role":"assistant","content":"1
-        w121"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.132736817Z","message":{"role":"assistant","content":"2
-        w121"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.132740955Z","message":{"role":"assistant","content":"3
-        w12"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.132759169Z","message":{"role":"assistant","content":"14
-        "},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.132761794Z","message":{"role":"assistant","content":"w121"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.132788113Z","message":{"role":"assistant","content":"5
-        w1"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.132790547Z","message":{"role":"assistant","content":"216"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.132808511Z","message":{"role":"assistant","content":"
-        w1217"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.132810916Z","message":{"role":"assistant","content":"
-        w1218"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.132826074Z","message":{"role":"assistant","content":"
-        w1219"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.133409065Z","message":{"role":"assistant","content":"
-        w122"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.133899193Z","message":{"role":"assistant","content":"0
-        w122"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.134398668Z","message":{"role":"assistant","content":"1
-        w122"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.134898072Z","message":{"role":"assistant","content":"2
-        w122"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.135373101Z","message":{"role":"assistant","content":"3
-        w122"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.135860895Z","message":{"role":"assistant","content":"4
-        w1"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.136314043Z","message":{"role":"assistant","content":"22"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.136829979Z","message":{"role":"assistant","content":"5
-        w12"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.140502813Z","message":{"role":"assistant","content":"26"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.14051195Z","message":{"role":"assistant","content":"
-        w1227"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.140549571Z","message":{"role":"assistant","content":"
-        w1228"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.140552146Z","message":{"role":"assistant","content":"
-        w1229"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.140571331Z","message":{"role":"assistant","content":"
-        w123"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.140577763Z","message":{"role":"assistant","content":"0
-        w123"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.140595667Z","message":{"role":"assistant","content":"1
-        w123"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.140598172Z","message":{"role":"assistant","content":"2
-        w123"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.140616997Z","message":{"role":"assistant","content":"3
-        w123"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.140619281Z","message":{"role":"assistant","content":"4
-        w12"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.140644959Z","message":{"role":"assistant","content":"35"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.140647374Z","message":{"role":"assistant","content":"
-        w1236"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.141160605Z","message":{"role":"assistant","content":"
-        w1237"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.141674507Z","message":{"role":"assistant","content":"
-        w1238"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.142148403Z","message":{"role":"assistant","content":"
-        w1239"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.142626899Z","message":{"role":"assistant","content":"
-        w124"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.143128368Z","message":{"role":"assistant","content":"0
-        w124"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.14390433Z","message":{"role":"assistant","content":"1
-        w124"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.144105807Z","message":{"role":"assistant","content":"2
-        w124"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.144532686Z","message":{"role":"assistant","content":"3
-        w124"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.145000733Z","message":{"role":"assistant","content":"4
-        w124"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.145483646Z","message":{"role":"assistant","content":"5
-        w124"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.148323462Z","message":{"role":"assistant","content":"6
-        "},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.148332369Z","message":{"role":"assistant","content":"w124"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.148387983Z","message":{"role":"assistant","content":"7
-        "},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.148391259Z","message":{"role":"assistant","content":"w1248"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.148410254Z","message":{"role":"assistant","content":"
-        w1249"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.14841311Z","message":{"role":"assistant","content":"
-        w1250"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.148431955Z","message":{"role":"assistant","content":"
-        w1251"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.148441874Z","message":{"role":"assistant","content":"
-        w1252"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.148460128Z","message":{"role":"assistant","content":"
-        w1253"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.148895813Z","message":{"role":"assistant","content":"
-        w1254"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.149351436Z","message":{"role":"assistant","content":"
-        w1255"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.152412696Z","message":{"role":"assistant","content":"
-        w1256"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.152421242Z","message":{"role":"assistant","content":"
-        w1257"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.152460395Z","message":{"role":"assistant","content":"
-        w1258"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.15246301Z","message":{"role":"assistant","content":"
-        w1259"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.152481595Z","message":{"role":"assistant","content":"
-        w1260"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.15248412Z","message":{"role":"assistant","content":"
-        w1261"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.152502174Z","message":{"role":"assistant","content":"
-        w1262"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.152504588Z","message":{"role":"assistant","content":"
-        w1263"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.15252192Z","message":{"role":"assistant","content":"
-        w1264"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.152524265Z","message":{"role":"assistant","content":"
-        w1265"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.153083772Z","message":{"role":"assistant","content":"
-        w1266"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.153579931Z","message":{"role":"assistant","content":"
-        w1267"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.154070649Z","message":{"role":"assistant","content":"
-        w1268"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.156228929Z","message":{"role":"assistant","content":"
-        w1269"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.156238046Z","message":{"role":"assistant","content":"
-        w1270"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.156271038Z","message":{"role":"assistant","content":"
-        w1271"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.156273493Z","message":{"role":"assistant","content":"
-        w1272"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.156291356Z","message":{"role":"assistant","content":"
-        w1273"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.15629362Z","message":{"role":"assistant","content":"
-        w1274"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.156311313Z","message":{"role":"assistant","content":"
-        w1275"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.156845072Z","message":{"role":"assistant","content":"
-        w1276"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.157314752Z","message":{"role":"assistant","content":"
-        w1277"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.157796483Z","message":{"role":"assistant","content":"
-        w1278"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.158253028Z","message":{"role":"assistant","content":"
-        w1279"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.158748595Z","message":{"role":"assistant","content":"
-        w1280"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.159214247Z","message":{"role":"assistant","content":"
-        w1281"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.163438814Z","message":{"role":"assistant","content":"
-        w1282"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.163450306Z","message":{"role":"assistant","content":"
-        w1283"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.163496513Z","message":{"role":"assistant","content":"
-        w1284"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.163499588Z","message":{"role":"assistant","content":"
-        w1285"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.163519035Z","message":{"role":"assistant","content":"
-        w1286"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.16352164Z","message":{"role":"assistant","content":"
-        w1287"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.163540034Z","message":{"role":"assistant","content":"
-        w1288"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.163542499Z","message":{"role":"assistant","content":"
-        w1289"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.163560112Z","message":{"role":"assistant","content":"
-        w1290"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.163562496Z","message":{"role":"assistant","content":"
-        w1291"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.163580289Z","message":{"role":"assistant","content":"
-        w1292"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.163589447Z","message":{"role":"assistant","content":"
-        w1293"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.163607109Z","message":{"role":"assistant","content":"
-        w1294"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.163609734Z","message":{"role":"assistant","content":"
-        w1295"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.164330754Z","message":{"role":"assistant","content":"
-        w1296"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.164943812Z","message":{"role":"assistant","content":"
-        w1297"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.165510011Z","message":{"role":"assistant","content":"
-        w1298"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.166060973Z","message":{"role":"assistant","content":"
-        w1299"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.166590905Z","message":{"role":"assistant","content":"
-        w1300"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.1670854Z","message":{"role":"assistant","content":"
-        w1301"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.173006082Z","message":{"role":"assistant","content":"
-        w1302"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.173016712Z","message":{"role":"assistant","content":"
-        w1303"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.173072998Z","message":{"role":"assistant","content":"
-        w1304"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.173075663Z","message":{"role":"assistant","content":"
-        w1305"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.173094087Z","message":{"role":"assistant","content":"
-        w1306"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.173096422Z","message":{"role":"assistant","content":"
-        w1307"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.173119545Z","message":{"role":"assistant","content":"
-        w1308"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.173122059Z","message":{"role":"assistant","content":"
-        w1309"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.173139502Z","message":{"role":"assistant","content":"
-        w1310"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.173141967Z","message":{"role":"assistant","content":"
-        w1311"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.173160241Z","message":{"role":"assistant","content":"
-        w1312"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.173162646Z","message":{"role":"assistant","content":"
-        w1313"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.173180028Z","message":{"role":"assistant","content":"
-        w1314"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.173182423Z","message":{"role":"assistant","content":"
-        w1315"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.173193243Z","message":{"role":"assistant","content":"
-        w1316"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.173195457Z","message":{"role":"assistant","content":"
-        w1317"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.173204985Z","message":{"role":"assistant","content":"
-        w1318"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.173207299Z","message":{"role":"assistant","content":"
-        w1319"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.173216647Z","message":{"role":"assistant","content":"
-        w1320"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.173219011Z","message":{"role":"assistant","content":"
-        w1321"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.17398265Z","message":{"role":"assistant","content":"
-        w1322"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.174537118Z","message":{"role":"assistant","content":"
-        w1323"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.17505085Z","message":{"role":"assistant","content":"
-        w1324"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.175581202Z","message":{"role":"assistant","content":"
-        w1325"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.176107147Z","message":{"role":"assistant","content":"
-        w1326"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.176641076Z","message":{"role":"assistant","content":"
-        w1327"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.180590479Z","message":{"role":"assistant","content":"
-        w1328"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.180600007Z","message":{"role":"assistant","content":"
-        w1329"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.180639521Z","message":{"role":"assistant","content":"
-        w1330"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.180646624Z","message":{"role":"assistant","content":"
-        w1331"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.180664998Z","message":{"role":"assistant","content":"
-        w1332"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.180667202Z","message":{"role":"assistant","content":"
-        w1333"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.180684685Z","message":{"role":"assistant","content":"
-        w1334"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.1806871Z","message":{"role":"assistant","content":"
-        w1335"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.180704492Z","message":{"role":"assistant","content":"
-        w1336"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.180709532Z","message":{"role":"assistant","content":"
-        w1337"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.180736142Z","message":{"role":"assistant","content":"
-        w1338"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.180738506Z","message":{"role":"assistant","content":"
-        w1339"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.180756961Z","message":{"role":"assistant","content":"
-        w1340"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.181292172Z","message":{"role":"assistant","content":"
-        w1341"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.18182507Z","message":{"role":"assistant","content":"
-        w1342"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.182301692Z","message":{"role":"assistant","content":"
-        w1343"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.182826684Z","message":{"role":"assistant","content":"
-        w1344"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.184029315Z","message":{"role":"assistant","content":"
-        w1345"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.184049443Z","message":{"role":"assistant","content":"
-        w1346"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.184248145Z","message":{"role":"assistant","content":"
-        w1347"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.18466735Z","message":{"role":"assistant","content":"
-        w1348"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.185143461Z","message":{"role":"assistant","content":"
-        w1349"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.185628118Z","message":{"role":"assistant","content":"
-        w1350"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.186101705Z","message":{"role":"assistant","content":"
-        w1351"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.186595209Z","message":{"role":"assistant","content":"
-        w1352"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.188081781Z","message":{"role":"assistant","content":"
-        w1353"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.188089936Z","message":{"role":"assistant","content":"
-        w1354"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.188260115Z","message":{"role":"assistant","content":"
-        w1355"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.188263701Z","message":{"role":"assistant","content":"
-        w1356"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.188602916Z","message":{"role":"assistant","content":"
-        w1357"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.189068768Z","message":{"role":"assistant","content":"
-        w1358"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.189558976Z","message":{"role":"assistant","content":"
-        w1359"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.19003104Z","message":{"role":"assistant","content":"
-        w1360"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.190505748Z","message":{"role":"assistant","content":"
-        w1361"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.192135849Z","message":{"role":"assistant","content":"
-        w1362"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.192143724Z","message":{"role":"assistant","content":"
-        w1363"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.192261745Z","message":{"role":"assistant","content":"
-        w1364"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.192265091Z","message":{"role":"assistant","content":"
-        w1365"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.192289938Z","message":{"role":"assistant","content":"
-        w1366"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.19276136Z","message":{"role":"assistant","content":"
-        w1367"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.193229817Z","message":{"role":"assistant","content":"
-        w1368"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.193715887Z","message":{"role":"assistant","content":"
-        w1369"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.194172161Z","message":{"role":"assistant","content":"
-        w1370"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.196191821Z","message":{"role":"assistant","content":"
-        w1371"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.196199656Z","message":{"role":"assistant","content":"
-        w1372"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.196230834Z","message":{"role":"assistant","content":"
-        w1373"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.196233409Z","message":{"role":"assistant","content":"
-        w1374"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.196251623Z","message":{"role":"assistant","content":"
-        w1375"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.196254088Z","message":{"role":"assistant","content":"
-        w1376"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.196656962Z","message":{"role":"assistant","content":"
-        w1377"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.197142901Z","message":{"role":"assistant","content":"
-        w1378"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.197625785Z","message":{"role":"assistant","content":"
-        w1379"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.198099542Z","message":{"role":"assistant","content":"
-        w1380"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.200252392Z","message":{"role":"assistant","content":"
-        w1381"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.200260757Z","message":{"role":"assistant","content":"
-        w1382"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.200296865Z","message":{"role":"assistant","content":"
-        w1383"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.20029947Z","message":{"role":"assistant","content":"
-        w1384"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.200317293Z","message":{"role":"assistant","content":"
-        w1385"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.200319678Z","message":{"role":"assistant","content":"
-        w1386"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.200337281Z","message":{"role":"assistant","content":"
-        w1387"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.20087126Z","message":{"role":"assistant","content":"
-        w1388"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.201321974Z","message":{"role":"assistant","content":"
-        w1389"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.201791753Z","message":{"role":"assistant","content":"
-        w1390"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.202248498Z","message":{"role":"assistant","content":"
-        w1391"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.20273053Z","message":{"role":"assistant","content":"
-        w1392"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.203190702Z","message":{"role":"assistant","content":"
-        w1393"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.203689996Z","message":{"role":"assistant","content":"
-        w1394"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.20887445Z","message":{"role":"assistant","content":"
-        w1395"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.208884038Z","message":{"role":"assistant","content":"
-        w1396"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.208920326Z","message":{"role":"assistant","content":"
-        w1397"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.208923202Z","message":{"role":"assistant","content":"
-        w1398"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.208941416Z","message":{"role":"assistant","content":"
-        w1399"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.20894381Z","message":{"role":"assistant","content":"
-        w1400"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.208961493Z","message":{"role":"assistant","content":"
-        w1401"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.208963828Z","message":{"role":"assistant","content":"
-        w1402"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.20898089Z","message":{"role":"assistant","content":"
-        w1403"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.208983214Z","message":{"role":"assistant","content":"
-        w1404"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.209009143Z","message":{"role":"assistant","content":"
-        w1405"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.209011417Z","message":{"role":"assistant","content":"
-        w1406"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.20902915Z","message":{"role":"assistant","content":"
-        w1407"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.209031574Z","message":{"role":"assistant","content":"
-        w1408"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.209044068Z","message":{"role":"assistant","content":"
-        w1409"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.209046312Z","message":{"role":"assistant","content":"
-        w1410"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.20905577Z","message":{"role":"assistant","content":"
-        w1411"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.209057954Z","message":{"role":"assistant","content":"
-        w1412"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.209805483Z","message":{"role":"assistant","content":"
-        w1413"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.210294589Z","message":{"role":"assistant","content":"
-        w1414"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.21078668Z","message":{"role":"assistant","content":"
-        w1415"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.211254355Z","message":{"role":"assistant","content":"
-        w1416"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.211750354Z","message":{"role":"assistant","content":"
-        w1417"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.212238187Z","message":{"role":"assistant","content":"
-        w1418"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.212787355Z","message":{"role":"assistant","content":"
-        w1419"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.216633924Z","message":{"role":"assistant","content":"
-        w1420"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.216643793Z","message":{"role":"assistant","content":"
-        w1421"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.216681123Z","message":{"role":"assistant","content":"
-        w1422"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.216683648Z","message":{"role":"assistant","content":"
-        w1423"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.216703906Z","message":{"role":"assistant","content":"
-        w1424"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.216706099Z","message":{"role":"assistant","content":"
-        w1425"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.216723863Z","message":{"role":"assistant","content":"
-        w1426"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.216726348Z","message":{"role":"assistant","content":"
-        w1427"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.21674364Z","message":{"role":"assistant","content":"
-        w1428"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.216746345Z","message":{"role":"assistant","content":"
-        w1429"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.216771452Z","message":{"role":"assistant","content":"
-        w1430"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.216774177Z","message":{"role":"assistant","content":"
-        w1431"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.216792391Z","message":{"role":"assistant","content":"
-        w1432"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.217469769Z","message":{"role":"assistant","content":"
-        w1433"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.217960688Z","message":{"role":"assistant","content":"
-        w1434"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.218468769Z","message":{"role":"assistant","content":"
-        w1435"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.218943447Z","message":{"role":"assistant","content":"
-        w1436"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.219441369Z","message":{"role":"assistant","content":"
-        w1437"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.219941315Z","message":{"role":"assistant","content":"
-        w1438"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.223841375Z","message":{"role":"assistant","content":"
-        w1439"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.224800761Z","message":{"role":"assistant","content":"
-        w1440"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.224804849Z","message":{"role":"assistant","content":"
-        w1441"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.224830326Z","message":{"role":"assistant","content":"
-        w1442"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.224832691Z","message":{"role":"assistant","content":"
-        w1443"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.224850905Z","message":{"role":"assistant","content":"
-        w1444"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.22485367Z","message":{"role":"assistant","content":"
-        w1445"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.224871173Z","message":{"role":"assistant","content":"
-        w1446"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.224873347Z","message":{"role":"assistant","content":"
-        w1447"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.224890679Z","message":{"role":"assistant","content":"
-        w1448"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.224893224Z","message":{"role":"assistant","content":"
-        w1449"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.224910236Z","message":{"role":"assistant","content":"
-        w1450"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.22491259Z","message":{"role":"assistant","content":"
-        w1451"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.224930133Z","message":{"role":"assistant","content":"
-        w1452"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.224935183Z","message":{"role":"assistant","content":"
-        w1453"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.224945632Z","message":{"role":"assistant","content":"
-        w1454"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.228527086Z","message":{"role":"assistant","content":"
-        w1455"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.228536113Z","message":{"role":"assistant","content":"
-        w1456"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.228572301Z","message":{"role":"assistant","content":"
-        w1457"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.22857726Z","message":{"role":"assistant","content":"
-        w1458"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.228595975Z","message":{"role":"assistant","content":"
-        w1459"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.228598319Z","message":{"role":"assistant","content":"
-        w1460"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.228616393Z","message":{"role":"assistant","content":"
-        w1461"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.228618737Z","message":{"role":"assistant","content":"
-        w1462"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.228643213Z","message":{"role":"assistant","content":"
-        w1463"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.228645848Z","message":{"role":"assistant","content":"
-        w1464"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.228663892Z","message":{"role":"assistant","content":"
-        w1465"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.22922363Z","message":{"role":"assistant","content":"
-        w1466"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.232494772Z","message":{"role":"assistant","content":"
-        w1467"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.232503669Z","message":{"role":"assistant","content":"
-        w1468"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.232540799Z","message":{"role":"assistant","content":"
-        w1469"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.232543403Z","message":{"role":"assistant","content":"
-        w1470"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.232561317Z","message":{"role":"assistant","content":"
-        w1471"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.232563612Z","message":{"role":"assistant","content":"
-        w1472"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.232583599Z","message":{"role":"assistant","content":"
-        w1473"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.232585773Z","message":{"role":"assistant","content":"
-        w1474"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.232603436Z","message":{"role":"assistant","content":"
-        w1475"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.232606141Z","message":{"role":"assistant","content":"
-        w1476"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.233096549Z","message":{"role":"assistant","content":"
-        w1477"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.233617384Z","message":{"role":"assistant","content":"
-        w1478"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.234108533Z","message":{"role":"assistant","content":"
-        w1479"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.234599452Z","message":{"role":"assistant","content":"
-        w1480"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.235090271Z","message":{"role":"assistant","content":"
-        w1481"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.235578585Z","message":{"role":"assistant","content":"
-        w1482"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.236063532Z","message":{"role":"assistant","content":"
-        w1483"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.240803304Z","message":{"role":"assistant","content":"
-        w1484"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.240812782Z","message":{"role":"assistant","content":"
-        w1485"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.240846906Z","message":{"role":"assistant","content":"
-        w1486"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.240849842Z","message":{"role":"assistant","content":"
-        w1487"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.240868096Z","message":{"role":"assistant","content":"
-        w1488"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.24087064Z","message":{"role":"assistant","content":"
-        w1489"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.240888414Z","message":{"role":"assistant","content":"
-        w1490"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.240890628Z","message":{"role":"assistant","content":"
-        w1491"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.24090783Z","message":{"role":"assistant","content":"
-        w1492"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.240915685Z","message":{"role":"assistant","content":"
-        w1493"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.240942525Z","message":{"role":"assistant","content":"
-        w1494"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.240944909Z","message":{"role":"assistant","content":"
-        w1495"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.240963023Z","message":{"role":"assistant","content":"
-        w1496"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.240965267Z","message":{"role":"assistant","content":"
-        w1497"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.240975707Z","message":{"role":"assistant","content":"
-        w1498"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.240978111Z","message":{"role":"assistant","content":"
-        w1499"},"done":false}
-
-        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:48:14.242132693Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"stop","total_duration":1036825035,"load_duration":255907765,"prompt_eval_count":3524,"prompt_eval_duration":209161000,"eval_count":1534,"eval_duration":568891000}
-
-        '
+      string: '{"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.314051968Z","message":{"role":"assistant","content":"w0"},"done":true,"done_reason":"length","total_duration":394060147,"load_duration":260567557,"prompt_eval_count":1524,"prompt_eval_duration":129931000,"eval_count":1,"eval_duration":1000}'
     headers:
       content-type:
-      - application/x-ndjson
+      - application/json; charset=utf-8
     status:
       code: 200
       message: OK
@@ -4688,10 +97,7264 @@ interactions:
     uri: http://127.0.0.1:1/api/ps
   response:
     body:
-      string: '{"models":[{"name":"puppet-20a59da1-0:latest","model":"puppet-20a59da1-0:latest","size":45980055,"digest":"76fdf00299da96f1aa4743dc1fdb3c171a230888d5996fc1147357c8b4396e5b","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"513K","quantization_level":"unknown"},"expires_at":"2027-01-02T15:53:14.243813078Z","size_vram":0,"context_length":4096}]}'
+      string: '{"models":[{"name":"puppet-20a59da1-0:latest","model":"puppet-20a59da1-0:latest","size":45980055,"digest":"76fdf00299da96f1aa4743dc1fdb3c171a230888d5996fc1147357c8b4396e5b","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"513K","quantization_level":"unknown"},"expires_at":"2027-01-02T16:01:45.314220593Z","size_vram":0,"context_length":4096}]}'
     headers:
       content-type:
       - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/version
+  response:
+    body:
+      string: '{"version":"0.33.0-rc2"}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-20a59da1-0"}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/show
+  response:
+    body:
+      string: '{"modelfile":"# Modelfile generated by \"ollama show\"\n# To build
+        a new Modelfile based on this, replace FROM with:\n# FROM puppet-20a59da1-0:latest\n\nFROM
+        blobs/sha256-0b6f8fa9f342f30184c8b343f51c8ecb1e7235638332011d974da9265e941816\nTEMPLATE
+        \"\"\"{{- if .Tools }}\u003c|tools|\u003e\n{{ range .Tools }}{{ json . }}\n{{
+        end }}{{ end }}{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role
+        \"assistant\" }}{{ end }}{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls
+        }}\u003ctool_call\u003e\n{\"name\": \"{{ .Function.Name }}\", \"arguments\":
+        {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{ end }}{{ end }}\n{{
+        end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range .Messages }}{{
+        $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end }}\"\"\"\nPARAMETER
+        num_thread 1\nPARAMETER temperature 0\n","parameters":"num_thread                     1\ntemperature                    0","template":"{{-
+        if .Tools }}\u003c|tools|\u003e\n{{ range .Tools }}{{ json . }}\n{{ end }}{{
+        end }}{{- range .Messages }}\u003c|{{ .Role }}|\u003e\n{{ if eq .Role \"assistant\"
+        }}{{ end }}{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls }}\u003ctool_call\u003e\n{\"name\":
+        \"{{ .Function.Name }}\", \"arguments\": {{ json .Function.Arguments }}}\n\u003c/tool_call\u003e{{
+        end }}{{ end }}\n{{ end }}\u003c|assistant|\u003e\n{{ $last := \"\" }}{{ range
+        .Messages }}{{ $last = .Role }}{{ end }}{{ if eq $last \"tool\" }}~{{ end
+        }}","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"513K","quantization_level":"unknown"},"model_info":{"general.architecture":"llama","general.file_type":0,"general.parameter_count":512640,"general.quantization_version":2,"llama.attention.head_count":4,"llama.attention.head_count_kv":1,"llama.attention.layer_norm_rms_epsilon":0.00001,"llama.block_count":1,"llama.context_length":32768,"llama.embedding_length":128,"llama.feed_forward_length":32,"tokenizer.ggml.add_bos_token":false,"tokenizer.ggml.bos_token_id":257,"tokenizer.ggml.eos_token_id":257,"tokenizer.ggml.merges":null,"tokenizer.ggml.model":"gpt2","tokenizer.ggml.pre":"smollm","tokenizer.ggml.token_type":null,"tokenizer.ggml.tokens":null},"tensors":[{"name":"output.weight","type":"F32","shape":[128,1793]},{"name":"output_norm.weight","type":"F32","shape":[128]},{"name":"token_embd.weight","type":"F32","shape":[128,1793]},{"name":"blk.0.attn_k.weight","type":"F32","shape":[128,32]},{"name":"blk.0.attn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.attn_output.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_q.weight","type":"F32","shape":[128,128]},{"name":"blk.0.attn_v.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_down.weight","type":"F32","shape":[32,128]},{"name":"blk.0.ffn_gate.weight","type":"F32","shape":[128,32]},{"name":"blk.0.ffn_norm.weight","type":"F32","shape":[128]},{"name":"blk.0.ffn_up.weight","type":"F32","shape":[128,32]}],"capabilities":["completion","tools"],"modified_at":"2027-01-02T15:56:44.902933332Z"}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: ''
+    headers: {}
+    method: GET
+    uri: http://127.0.0.1:1/api/ps
+  response:
+    body:
+      string: '{"models":[{"name":"puppet-20a59da1-0:latest","model":"puppet-20a59da1-0:latest","size":45980055,"digest":"76fdf00299da96f1aa4743dc1fdb3c171a230888d5996fc1147357c8b4396e5b","details":{"parent_model":"","format":"gguf","family":"llama","families":["llama"],"parameter_size":"513K","quantization_level":"unknown"},"expires_at":"2027-01-02T16:01:45.314220593Z","size_vram":0,"context_length":4096}]}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-20a59da1-0","options":{"num_predict":802},"truncate":false,"messages":[{"role":"user","content":"lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses "}],"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.500323799Z","message":{"role":"assistant","content":"w0"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.500486554Z","message":{"role":"assistant","content":"
+        w"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.500568848Z","message":{"role":"assistant","content":"1
+        "},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.500633789Z","message":{"role":"assistant","content":"w2"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.500694413Z","message":{"role":"assistant","content":"
+        w3"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.50075178Z","message":{"role":"assistant","content":"
+        w4"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.5008104Z","message":{"role":"assistant","content":"
+        w5"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.500867366Z","message":{"role":"assistant","content":"
+        w6"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.500925155Z","message":{"role":"assistant","content":"
+        w7"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.500982872Z","message":{"role":"assistant","content":"
+        w8"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.501040631Z","message":{"role":"assistant","content":"
+        w9"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.501102787Z","message":{"role":"assistant","content":"
+        w1"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.501158942Z","message":{"role":"assistant","content":"0
+        "},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.501214446Z","message":{"role":"assistant","content":"w1"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.503859026Z","message":{"role":"assistant","content":"1
+        w"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.504009438Z","message":{"role":"assistant","content":"12"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.50506308Z","message":{"role":"assistant","content":"
+        w13"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.505558818Z","message":{"role":"assistant","content":"
+        w14"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.506003189Z","message":{"role":"assistant","content":"
+        w15"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.508341837Z","message":{"role":"assistant","content":"
+        w16"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.508872921Z","message":{"role":"assistant","content":"
+        w17"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.511929312Z","message":{"role":"assistant","content":"
+        w18"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.519930348Z","message":{"role":"assistant","content":"
+        w19"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.520345415Z","message":{"role":"assistant","content":"
+        w2"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.520358179Z","message":{"role":"assistant","content":"0
+        w"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.520541702Z","message":{"role":"assistant","content":"21"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.52054577Z","message":{"role":"assistant","content":"
+        w22"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.523902052Z","message":{"role":"assistant","content":"
+        w23"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.523963648Z","message":{"role":"assistant","content":"
+        w24"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.523970581Z","message":{"role":"assistant","content":"
+        w25"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.524245846Z","message":{"role":"assistant","content":"
+        w26"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.524263128Z","message":{"role":"assistant","content":"
+        w27"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.524346304Z","message":{"role":"assistant","content":"
+        w28"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.5243493Z","message":{"role":"assistant","content":"
+        w29"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.524368646Z","message":{"role":"assistant","content":"
+        w30"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.524371762Z","message":{"role":"assistant","content":"
+        w31"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.524417116Z","message":{"role":"assistant","content":"
+        w32"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.524422036Z","message":{"role":"assistant","content":"
+        w33"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.52444017Z","message":{"role":"assistant","content":"
+        w34"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.524442464Z","message":{"role":"assistant","content":"
+        w35"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.524696089Z","message":{"role":"assistant","content":"
+        w36"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.524745421Z","message":{"role":"assistant","content":"
+        w37"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.525121104Z","message":{"role":"assistant","content":"
+        w38"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.527948126Z","message":{"role":"assistant","content":"
+        w39"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.528394381Z","message":{"role":"assistant","content":"
+        w40"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.531963301Z","message":{"role":"assistant","content":"
+        w41"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.531974212Z","message":{"role":"assistant","content":"
+        w42"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.53202117Z","message":{"role":"assistant","content":"
+        w43"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.532270567Z","message":{"role":"assistant","content":"
+        w44"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.532698918Z","message":{"role":"assistant","content":"
+        w45"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.540038737Z","message":{"role":"assistant","content":"
+        w46"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.540074424Z","message":{"role":"assistant","content":"
+        w47"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.540506733Z","message":{"role":"assistant","content":"
+        w48"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.540514578Z","message":{"role":"assistant","content":"
+        w49"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.54053729Z","message":{"role":"assistant","content":"
+        w50"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.540539895Z","message":{"role":"assistant","content":"
+        w51"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.54055893Z","message":{"role":"assistant","content":"
+        w52"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.540561135Z","message":{"role":"assistant","content":"
+        w53"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.540578707Z","message":{"role":"assistant","content":"
+        w54"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.540581282Z","message":{"role":"assistant","content":"
+        w55"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.540616679Z","message":{"role":"assistant","content":"
+        w56"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.540626988Z","message":{"role":"assistant","content":"
+        w57"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.540678474Z","message":{"role":"assistant","content":"
+        w58"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.540692531Z","message":{"role":"assistant","content":"
+        w59"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.551343206Z","message":{"role":"assistant","content":"
+        w60"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.551842851Z","message":{"role":"assistant","content":"
+        w61"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.553128408Z","message":{"role":"assistant","content":"
+        w62"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.553132395Z","message":{"role":"assistant","content":"
+        w63"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.553159787Z","message":{"role":"assistant","content":"
+        w64"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.553162421Z","message":{"role":"assistant","content":"
+        w65"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.553181047Z","message":{"role":"assistant","content":"
+        w66"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.553186466Z","message":{"role":"assistant","content":"
+        w67"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.553206344Z","message":{"role":"assistant","content":"
+        w68"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.553208598Z","message":{"role":"assistant","content":"
+        w69"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.553226441Z","message":{"role":"assistant","content":"
+        w70"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.553228806Z","message":{"role":"assistant","content":"
+        w71"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.553246068Z","message":{"role":"assistant","content":"
+        w72"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.553248202Z","message":{"role":"assistant","content":"
+        w73"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.55326291Z","message":{"role":"assistant","content":"
+        w74"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.556259539Z","message":{"role":"assistant","content":"
+        w75"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.556529023Z","message":{"role":"assistant","content":"
+        w76"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.556748364Z","message":{"role":"assistant","content":"
+        w77"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.556999744Z","message":{"role":"assistant","content":"
+        w78"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.557243691Z","message":{"role":"assistant","content":"
+        w79"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.557524416Z","message":{"role":"assistant","content":"
+        w80"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.557733808Z","message":{"role":"assistant","content":"
+        w81"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.557963809Z","message":{"role":"assistant","content":"
+        w82"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.558306761Z","message":{"role":"assistant","content":"
+        w83"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.558560626Z","message":{"role":"assistant","content":"
+        w84"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.559918327Z","message":{"role":"assistant","content":"
+        w85"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.56016024Z","message":{"role":"assistant","content":"
+        w86"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.56038982Z","message":{"role":"assistant","content":"
+        w87"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.560530152Z","message":{"role":"assistant","content":"
+        w88"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.560538167Z","message":{"role":"assistant","content":"
+        w89"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.560563605Z","message":{"role":"assistant","content":"
+        w90"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.572327013Z","message":{"role":"assistant","content":"
+        w91"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.572777356Z","message":{"role":"assistant","content":"
+        w92"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.573642616Z","message":{"role":"assistant","content":"
+        w93"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.573654017Z","message":{"role":"assistant","content":"
+        w94"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.573700134Z","message":{"role":"assistant","content":"
+        w95"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.576330187Z","message":{"role":"assistant","content":"
+        w96"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.577586678Z","message":{"role":"assistant","content":"
+        w97"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.57807369Z","message":{"role":"assistant","content":"
+        w98"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.578315813Z","message":{"role":"assistant","content":"
+        w99"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.579917401Z","message":{"role":"assistant","content":"
+        w10"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.580094553Z","message":{"role":"assistant","content":"0
+        w1"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.580105513Z","message":{"role":"assistant","content":"01"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.58014096Z","message":{"role":"assistant","content":"
+        w102"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.580144166Z","message":{"role":"assistant","content":"
+        w103"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.580187667Z","message":{"role":"assistant","content":"
+        w104"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.580197545Z","message":{"role":"assistant","content":"
+        w105"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.580217523Z","message":{"role":"assistant","content":"
+        w106"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.580220328Z","message":{"role":"assistant","content":"
+        w107"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.581772624Z","message":{"role":"assistant","content":"
+        w108"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.58178147Z","message":{"role":"assistant","content":"
+        w109"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.582168435Z","message":{"role":"assistant","content":"
+        w11"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.582186228Z","message":{"role":"assistant","content":"0
+        w11"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.587674541Z","message":{"role":"assistant","content":"1
+        w1"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.588604512Z","message":{"role":"assistant","content":"12
+        "},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.589369934Z","message":{"role":"assistant","content":"w11"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.589724207Z","message":{"role":"assistant","content":"3
+        "},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.59001958Z","message":{"role":"assistant","content":"w114"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.590689374Z","message":{"role":"assistant","content":"
+        w115"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.590699774Z","message":{"role":"assistant","content":"
+        w116"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.590755157Z","message":{"role":"assistant","content":"
+        w117"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.590758403Z","message":{"role":"assistant","content":"
+        w118"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.590778431Z","message":{"role":"assistant","content":"
+        w119"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.590802696Z","message":{"role":"assistant","content":"
+        w12"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.590824427Z","message":{"role":"assistant","content":"0
+        w12"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.590827162Z","message":{"role":"assistant","content":"1
+        w12"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.590877195Z","message":{"role":"assistant","content":"2
+        "},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.590879871Z","message":{"role":"assistant","content":"w12"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.591014392Z","message":{"role":"assistant","content":"3
+        w"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.591019151Z","message":{"role":"assistant","content":"124"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.600024056Z","message":{"role":"assistant","content":"
+        w125"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.600730679Z","message":{"role":"assistant","content":"
+        w126"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.601130788Z","message":{"role":"assistant","content":"
+        w127"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.602078893Z","message":{"role":"assistant","content":"
+        w128"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.602178369Z","message":{"role":"assistant","content":"
+        w129"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.602402859Z","message":{"role":"assistant","content":"
+        w130"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.602407187Z","message":{"role":"assistant","content":"
+        w131"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.602528635Z","message":{"role":"assistant","content":"
+        w132"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.604095147Z","message":{"role":"assistant","content":"
+        w133"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.604249957Z","message":{"role":"assistant","content":"
+        w134"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.60460988Z","message":{"role":"assistant","content":"
+        w135"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.607930145Z","message":{"role":"assistant","content":"
+        w136"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.608414942Z","message":{"role":"assistant","content":"
+        w137"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.608674508Z","message":{"role":"assistant","content":"
+        w138"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.60899584Z","message":{"role":"assistant","content":"
+        w139"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.609357697Z","message":{"role":"assistant","content":"
+        w140"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.609678237Z","message":{"role":"assistant","content":"
+        w141"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.612369715Z","message":{"role":"assistant","content":"
+        w142"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.612498496Z","message":{"role":"assistant","content":"
+        w143"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.612812444Z","message":{"role":"assistant","content":"
+        w144"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.613126151Z","message":{"role":"assistant","content":"
+        w145"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.615935259Z","message":{"role":"assistant","content":"
+        w146"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.616436848Z","message":{"role":"assistant","content":"
+        w147"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.6167531Z","message":{"role":"assistant","content":"
+        w148"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.617160683Z","message":{"role":"assistant","content":"
+        w149"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.619905049Z","message":{"role":"assistant","content":"
+        w150"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.620363247Z","message":{"role":"assistant","content":"
+        w151"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.62065841Z","message":{"role":"assistant","content":"
+        w152"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.620962619Z","message":{"role":"assistant","content":"
+        w153"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.62488479Z","message":{"role":"assistant","content":"
+        w154"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.624898847Z","message":{"role":"assistant","content":"
+        w155"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.624948049Z","message":{"role":"assistant","content":"
+        w156"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.624958288Z","message":{"role":"assistant","content":"
+        w157"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.625302051Z","message":{"role":"assistant","content":"
+        w158"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.632141153Z","message":{"role":"assistant","content":"
+        w159"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.63618373Z","message":{"role":"assistant","content":"
+        w160"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.636209718Z","message":{"role":"assistant","content":"
+        w161"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.63646697Z","message":{"role":"assistant","content":"
+        w162"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.636561467Z","message":{"role":"assistant","content":"
+        w163"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.636735022Z","message":{"role":"assistant","content":"
+        w164"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.636776399Z","message":{"role":"assistant","content":"
+        w165"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.636779565Z","message":{"role":"assistant","content":"
+        w166"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.636799372Z","message":{"role":"assistant","content":"
+        w167"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.636912574Z","message":{"role":"assistant","content":"
+        w168"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.636991772Z","message":{"role":"assistant","content":"
+        w169"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.637015857Z","message":{"role":"assistant","content":"
+        w170"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.637037077Z","message":{"role":"assistant","content":"
+        w171"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.637153976Z","message":{"role":"assistant","content":"
+        w172"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.637558924Z","message":{"role":"assistant","content":"
+        w173"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.644229329Z","message":{"role":"assistant","content":"
+        w174"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.644248776Z","message":{"role":"assistant","content":"
+        w175"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.64435256Z","message":{"role":"assistant","content":"
+        w176"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.644356187Z","message":{"role":"assistant","content":"
+        w177"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.644382977Z","message":{"role":"assistant","content":"
+        w178"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.644387686Z","message":{"role":"assistant","content":"
+        w179"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.644425036Z","message":{"role":"assistant","content":"
+        w180"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.644429564Z","message":{"role":"assistant","content":"
+        w181"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.644792293Z","message":{"role":"assistant","content":"
+        w182"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.647876085Z","message":{"role":"assistant","content":"
+        w183"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.648474285Z","message":{"role":"assistant","content":"
+        w184"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.648894772Z","message":{"role":"assistant","content":"
+        w185"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.649350405Z","message":{"role":"assistant","content":"
+        w186"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.649739523Z","message":{"role":"assistant","content":"
+        w187"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.651956403Z","message":{"role":"assistant","content":"
+        w188"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.663941947Z","message":{"role":"assistant","content":"
+        w189"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.663959029Z","message":{"role":"assistant","content":"
+        w190"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.66405023Z","message":{"role":"assistant","content":"
+        w191"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.664053215Z","message":{"role":"assistant","content":"
+        w192"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.664075177Z","message":{"role":"assistant","content":"
+        w193"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.664078012Z","message":{"role":"assistant","content":"
+        w194"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.664095134Z","message":{"role":"assistant","content":"
+        w195"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.664097579Z","message":{"role":"assistant","content":"
+        w196"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.664114891Z","message":{"role":"assistant","content":"
+        w197"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.664117556Z","message":{"role":"assistant","content":"
+        w198"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.664134948Z","message":{"role":"assistant","content":"
+        w199"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.664137634Z","message":{"role":"assistant","content":"
+        w20"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.664155287Z","message":{"role":"assistant","content":"0
+        w2"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.664157671Z","message":{"role":"assistant","content":"01
+        "},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.664176186Z","message":{"role":"assistant","content":"w20"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.66417863Z","message":{"role":"assistant","content":"2
+        w"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.66458479Z","message":{"role":"assistant","content":"20"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.665123719Z","message":{"role":"assistant","content":"3
+        w2"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.665618235Z","message":{"role":"assistant","content":"04"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.666073557Z","message":{"role":"assistant","content":"
+        w205"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.666538548Z","message":{"role":"assistant","content":"
+        w206"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.672596256Z","message":{"role":"assistant","content":"
+        w207"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.673310553Z","message":{"role":"assistant","content":"
+        w208"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.676110003Z","message":{"role":"assistant","content":"
+        w209"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.676133537Z","message":{"role":"assistant","content":"
+        w21"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.676203458Z","message":{"role":"assistant","content":"0
+        w21"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.676232833Z","message":{"role":"assistant","content":"1
+        w2"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.676235839Z","message":{"role":"assistant","content":"12
+        w"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.67626348Z","message":{"role":"assistant","content":"213"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.68021661Z","message":{"role":"assistant","content":"
+        w214"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.680246987Z","message":{"role":"assistant","content":"
+        w215"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.680371149Z","message":{"role":"assistant","content":"
+        w216"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.680393421Z","message":{"role":"assistant","content":"
+        w217"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.680529335Z","message":{"role":"assistant","content":"
+        w218"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.681012299Z","message":{"role":"assistant","content":"
+        w219"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.681407579Z","message":{"role":"assistant","content":"
+        w220"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.681865336Z","message":{"role":"assistant","content":"
+        w221"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.682175306Z","message":{"role":"assistant","content":"
+        w222"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.687548273Z","message":{"role":"assistant","content":"
+        w223"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.6964582Z","message":{"role":"assistant","content":"
+        w224"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.696477607Z","message":{"role":"assistant","content":"
+        w225"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.696576672Z","message":{"role":"assistant","content":"
+        w226"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.697296229Z","message":{"role":"assistant","content":"
+        w227"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.697810342Z","message":{"role":"assistant","content":"
+        w228"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.69781471Z","message":{"role":"assistant","content":"
+        w229"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.698033369Z","message":{"role":"assistant","content":"
+        w230"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.698036826Z","message":{"role":"assistant","content":"
+        w231"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.698161388Z","message":{"role":"assistant","content":"
+        w232"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.698175445Z","message":{"role":"assistant","content":"
+        w233"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.698200341Z","message":{"role":"assistant","content":"
+        w234"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.698203538Z","message":{"role":"assistant","content":"
+        w235"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.698326277Z","message":{"role":"assistant","content":"
+        w236"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.698427447Z","message":{"role":"assistant","content":"
+        w237"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.698430492Z","message":{"role":"assistant","content":"
+        w238"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.698451031Z","message":{"role":"assistant","content":"
+        w239"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.698858894Z","message":{"role":"assistant","content":"
+        w240"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.698960624Z","message":{"role":"assistant","content":"
+        w241"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.700296395Z","message":{"role":"assistant","content":"
+        w242"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.700408585Z","message":{"role":"assistant","content":"
+        w243"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.700851784Z","message":{"role":"assistant","content":"
+        w244"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.701270167Z","message":{"role":"assistant","content":"
+        w245"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.703922422Z","message":{"role":"assistant","content":"
+        w246"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.704438338Z","message":{"role":"assistant","content":"
+        w247"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.708180853Z","message":{"role":"assistant","content":"
+        w248"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.708197504Z","message":{"role":"assistant","content":"
+        w249"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.708257226Z","message":{"role":"assistant","content":"
+        w250"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.708459535Z","message":{"role":"assistant","content":"
+        w251"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.708958178Z","message":{"role":"assistant","content":"
+        w252"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.709325976Z","message":{"role":"assistant","content":"
+        w253"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.71195638Z","message":{"role":"assistant","content":"
+        w254"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.712366688Z","message":{"role":"assistant","content":"
+        w255"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.712809517Z","message":{"role":"assistant","content":"
+        w256"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.715869505Z","message":{"role":"assistant","content":"
+        w257"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.716468536Z","message":{"role":"assistant","content":"
+        w258"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.716814223Z","message":{"role":"assistant","content":"
+        w259"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.717213129Z","message":{"role":"assistant","content":"
+        w260"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.717639898Z","message":{"role":"assistant","content":"
+        w261"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.720033328Z","message":{"role":"assistant","content":"
+        w262"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.720558752Z","message":{"role":"assistant","content":"
+        w263"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.720782561Z","message":{"role":"assistant","content":"
+        w264"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.723867825Z","message":{"role":"assistant","content":"
+        w265"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.724560662Z","message":{"role":"assistant","content":"
+        w266"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.73233812Z","message":{"role":"assistant","content":"
+        w267"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.732357216Z","message":{"role":"assistant","content":"
+        w268"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.732443648Z","message":{"role":"assistant","content":"
+        w269"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.732446683Z","message":{"role":"assistant","content":"
+        w270"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.73246638Z","message":{"role":"assistant","content":"
+        w271"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.732469125Z","message":{"role":"assistant","content":"
+        w272"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.732490155Z","message":{"role":"assistant","content":"
+        w273"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.732492689Z","message":{"role":"assistant","content":"
+        w274"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.732509581Z","message":{"role":"assistant","content":"
+        w275"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.732512276Z","message":{"role":"assistant","content":"
+        w276"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.732529659Z","message":{"role":"assistant","content":"
+        w277"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.732531983Z","message":{"role":"assistant","content":"
+        w278"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.732548905Z","message":{"role":"assistant","content":"
+        w279"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.736108137Z","message":{"role":"assistant","content":"
+        w280"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.73646256Z","message":{"role":"assistant","content":"
+        w281"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.736840227Z","message":{"role":"assistant","content":"
+        w282"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.739879787Z","message":{"role":"assistant","content":"
+        w283"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.739894584Z","message":{"role":"assistant","content":"
+        w284"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.739952352Z","message":{"role":"assistant","content":"
+        w285"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.739965207Z","message":{"role":"assistant","content":"
+        w286"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.740347732Z","message":{"role":"assistant","content":"
+        w287"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.740665036Z","message":{"role":"assistant","content":"
+        w288"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.74098227Z","message":{"role":"assistant","content":"
+        w289"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.744347559Z","message":{"role":"assistant","content":"
+        w290"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.744689599Z","message":{"role":"assistant","content":"
+        w291"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.745127569Z","message":{"role":"assistant","content":"
+        w292"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.745680364Z","message":{"role":"assistant","content":"
+        w293"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.747854684Z","message":{"role":"assistant","content":"
+        w294"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.748331246Z","message":{"role":"assistant","content":"
+        w295"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.748662075Z","message":{"role":"assistant","content":"
+        w296"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.749061903Z","message":{"role":"assistant","content":"
+        w297"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.752066026Z","message":{"role":"assistant","content":"
+        w298"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.752363463Z","message":{"role":"assistant","content":"
+        w299"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.763925715Z","message":{"role":"assistant","content":"
+        w300"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.763946564Z","message":{"role":"assistant","content":"
+        w301"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.764025332Z","message":{"role":"assistant","content":"
+        w302"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.764031313Z","message":{"role":"assistant","content":"
+        w303"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.764049948Z","message":{"role":"assistant","content":"
+        w304"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.764052442Z","message":{"role":"assistant","content":"
+        w305"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.764070146Z","message":{"role":"assistant","content":"
+        w306"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.76407241Z","message":{"role":"assistant","content":"
+        w307"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.76409408Z","message":{"role":"assistant","content":"
+        w308"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.764096335Z","message":{"role":"assistant","content":"
+        w309"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.764114088Z","message":{"role":"assistant","content":"
+        w310"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.764116232Z","message":{"role":"assistant","content":"
+        w311"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.764133174Z","message":{"role":"assistant","content":"
+        w312"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.764135959Z","message":{"role":"assistant","content":"
+        w313"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.76468668Z","message":{"role":"assistant","content":"
+        w314"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.767903441Z","message":{"role":"assistant","content":"
+        w315"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.767917397Z","message":{"role":"assistant","content":"
+        w316"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.767976938Z","message":{"role":"assistant","content":"
+        w317"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.767988971Z","message":{"role":"assistant","content":"
+        w318"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.768349336Z","message":{"role":"assistant","content":"
+        w319"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.768707526Z","message":{"role":"assistant","content":"
+        w320"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.771985161Z","message":{"role":"assistant","content":"
+        w321"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.775877527Z","message":{"role":"assistant","content":"
+        w322"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.776006518Z","message":{"role":"assistant","content":"
+        w323"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.776172018Z","message":{"role":"assistant","content":"
+        w324"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.776182067Z","message":{"role":"assistant","content":"
+        w325"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.776371331Z","message":{"role":"assistant","content":"
+        w326"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.776386329Z","message":{"role":"assistant","content":"
+        w327"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.776747906Z","message":{"role":"assistant","content":"
+        w328"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.777078635Z","message":{"role":"assistant","content":"
+        w329"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.779984935Z","message":{"role":"assistant","content":"
+        w330"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.780405672Z","message":{"role":"assistant","content":"
+        w331"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.780893215Z","message":{"role":"assistant","content":"
+        w332"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.781231608Z","message":{"role":"assistant","content":"
+        w333"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.792332767Z","message":{"role":"assistant","content":"
+        w334"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.792348627Z","message":{"role":"assistant","content":"
+        w335"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.792434748Z","message":{"role":"assistant","content":"
+        w336"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.792445488Z","message":{"role":"assistant","content":"
+        w337"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.792468912Z","message":{"role":"assistant","content":"
+        w338"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.792471357Z","message":{"role":"assistant","content":"
+        w339"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.792489661Z","message":{"role":"assistant","content":"
+        w340"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.792492156Z","message":{"role":"assistant","content":"
+        w341"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.792517323Z","message":{"role":"assistant","content":"
+        w342"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.792519787Z","message":{"role":"assistant","content":"
+        w343"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.792538242Z","message":{"role":"assistant","content":"
+        w344"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.792545566Z","message":{"role":"assistant","content":"
+        w345"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.7925694Z","message":{"role":"assistant","content":"
+        w346"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.792577305Z","message":{"role":"assistant","content":"
+        w347"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.792855496Z","message":{"role":"assistant","content":"
+        w348"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.796000422Z","message":{"role":"assistant","content":"
+        w349"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.804410755Z","message":{"role":"assistant","content":"
+        w350"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.805071902Z","message":{"role":"assistant","content":"
+        w351"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.805586726Z","message":{"role":"assistant","content":"
+        w352"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.806208189Z","message":{"role":"assistant","content":"
+        w353"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.808430048Z","message":{"role":"assistant","content":"
+        w354"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.812338534Z","message":{"role":"assistant","content":"
+        w355"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.816136773Z","message":{"role":"assistant","content":"
+        w356"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.816265654Z","message":{"role":"assistant","content":"
+        w357"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.81640739Z","message":{"role":"assistant","content":"
+        w358"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.816563332Z","message":{"role":"assistant","content":"
+        w359"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.817050624Z","message":{"role":"assistant","content":"
+        w360"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.820561265Z","message":{"role":"assistant","content":"
+        w361"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.82096993Z","message":{"role":"assistant","content":"
+        w362"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.821443687Z","message":{"role":"assistant","content":"
+        w363"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.82419149Z","message":{"role":"assistant","content":"
+        w364"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.824564338Z","message":{"role":"assistant","content":"
+        w365"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.82488574Z","message":{"role":"assistant","content":"
+        w366"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.825214535Z","message":{"role":"assistant","content":"
+        w367"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.828371504Z","message":{"role":"assistant","content":"
+        w368"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.828696482Z","message":{"role":"assistant","content":"
+        w369"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.829311754Z","message":{"role":"assistant","content":"
+        w370"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.832064006Z","message":{"role":"assistant","content":"
+        w371"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.83218899Z","message":{"role":"assistant","content":"
+        w372"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.832583658Z","message":{"role":"assistant","content":"
+        w373"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.832886846Z","message":{"role":"assistant","content":"
+        w374"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.833173813Z","message":{"role":"assistant","content":"
+        w375"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.836130347Z","message":{"role":"assistant","content":"
+        w376"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.839919239Z","message":{"role":"assistant","content":"
+        w377"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.84058775Z","message":{"role":"assistant","content":"
+        w378"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.840593371Z","message":{"role":"assistant","content":"
+        w379"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.840627966Z","message":{"role":"assistant","content":"
+        w380"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.840630961Z","message":{"role":"assistant","content":"
+        w381"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.840649897Z","message":{"role":"assistant","content":"
+        w382"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.840652561Z","message":{"role":"assistant","content":"
+        w383"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.840670215Z","message":{"role":"assistant","content":"
+        w384"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.84067323Z","message":{"role":"assistant","content":"
+        w385"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.840691525Z","message":{"role":"assistant","content":"
+        w386"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.840696303Z","message":{"role":"assistant","content":"
+        w387"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.840714067Z","message":{"role":"assistant","content":"
+        w388"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.840719196Z","message":{"role":"assistant","content":"
+        w389"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.840737511Z","message":{"role":"assistant","content":"
+        w390"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.840740105Z","message":{"role":"assistant","content":"
+        w391"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.848349949Z","message":{"role":"assistant","content":"
+        w392"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.852009018Z","message":{"role":"assistant","content":"
+        w393"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.852756137Z","message":{"role":"assistant","content":"
+        w394"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.85276835Z","message":{"role":"assistant","content":"
+        w395"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.852811671Z","message":{"role":"assistant","content":"
+        w396"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.852814156Z","message":{"role":"assistant","content":"
+        w397"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.852833021Z","message":{"role":"assistant","content":"
+        w398"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.852835966Z","message":{"role":"assistant","content":"
+        w399"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.85285371Z","message":{"role":"assistant","content":"
+        w400"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.852856485Z","message":{"role":"assistant","content":"
+        w401"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.852874509Z","message":{"role":"assistant","content":"
+        w402"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.852880349Z","message":{"role":"assistant","content":"
+        w403"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.856329776Z","message":{"role":"assistant","content":"
+        w404"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.863893203Z","message":{"role":"assistant","content":"
+        w405"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.864361089Z","message":{"role":"assistant","content":"
+        w406"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.864582794Z","message":{"role":"assistant","content":"
+        w407"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.864958878Z","message":{"role":"assistant","content":"
+        w408"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.864968957Z","message":{"role":"assistant","content":"
+        w409"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.865000406Z","message":{"role":"assistant","content":"
+        w410"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.86500296Z","message":{"role":"assistant","content":"
+        w411"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.865021265Z","message":{"role":"assistant","content":"
+        w412"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.865023749Z","message":{"role":"assistant","content":"
+        w413"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.865041813Z","message":{"role":"assistant","content":"
+        w414"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.866837584Z","message":{"role":"assistant","content":"
+        w415"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.867212135Z","message":{"role":"assistant","content":"
+        w416"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.872031216Z","message":{"role":"assistant","content":"
+        w417"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.872655414Z","message":{"role":"assistant","content":"
+        w418"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.872664531Z","message":{"role":"assistant","content":"
+        w419"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.872698254Z","message":{"role":"assistant","content":"
+        w420"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.872700889Z","message":{"role":"assistant","content":"
+        w421"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.872719775Z","message":{"role":"assistant","content":"
+        w422"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.872722079Z","message":{"role":"assistant","content":"
+        w423"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.872740453Z","message":{"role":"assistant","content":"
+        w424"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.87274414Z","message":{"role":"assistant","content":"
+        w425"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.872761983Z","message":{"role":"assistant","content":"
+        w426"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.872764388Z","message":{"role":"assistant","content":"
+        w427"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.87278154Z","message":{"role":"assistant","content":"
+        w428"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.872783764Z","message":{"role":"assistant","content":"
+        w429"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.872800866Z","message":{"role":"assistant","content":"
+        w430"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.872803261Z","message":{"role":"assistant","content":"
+        w431"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.87281382Z","message":{"role":"assistant","content":"
+        w432"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.874262552Z","message":{"role":"assistant","content":"
+        w433"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.874544981Z","message":{"role":"assistant","content":"
+        w434"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.874691906Z","message":{"role":"assistant","content":"
+        w435"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.879428893Z","message":{"role":"assistant","content":"
+        w436"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.88264892Z","message":{"role":"assistant","content":"
+        w437"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.882825009Z","message":{"role":"assistant","content":"
+        w438"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.884149549Z","message":{"role":"assistant","content":"
+        w439"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.888198808Z","message":{"role":"assistant","content":"
+        w440"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.891973934Z","message":{"role":"assistant","content":"
+        w441"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.892531828Z","message":{"role":"assistant","content":"
+        w442"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.893041282Z","message":{"role":"assistant","content":"
+        w443"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.893046572Z","message":{"role":"assistant","content":"
+        w444"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.89308309Z","message":{"role":"assistant","content":"
+        w445"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.893086016Z","message":{"role":"assistant","content":"
+        w446"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.893105182Z","message":{"role":"assistant","content":"
+        w447"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.893107696Z","message":{"role":"assistant","content":"
+        w448"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.89312572Z","message":{"role":"assistant","content":"
+        w449"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.893131762Z","message":{"role":"assistant","content":"
+        w450"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.893149575Z","message":{"role":"assistant","content":"
+        w451"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.89315223Z","message":{"role":"assistant","content":"
+        w452"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.893170414Z","message":{"role":"assistant","content":"
+        w453"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.896330769Z","message":{"role":"assistant","content":"
+        w454"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.900438328Z","message":{"role":"assistant","content":"
+        w455"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.903876714Z","message":{"role":"assistant","content":"
+        w456"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.904415432Z","message":{"role":"assistant","content":"
+        w457"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.904420792Z","message":{"role":"assistant","content":"
+        w458"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.904702489Z","message":{"role":"assistant","content":"
+        w459"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.904883849Z","message":{"role":"assistant","content":"
+        w460"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.905200481Z","message":{"role":"assistant","content":"
+        w461"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.908312667Z","message":{"role":"assistant","content":"
+        w462"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.908668243Z","message":{"role":"assistant","content":"
+        w463"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.908956171Z","message":{"role":"assistant","content":"
+        w464"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.912318585Z","message":{"role":"assistant","content":"
+        w465"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.912546912Z","message":{"role":"assistant","content":"
+        w466"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.912806228Z","message":{"role":"assistant","content":"
+        w467"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.91322424Z","message":{"role":"assistant","content":"
+        w468"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.916385117Z","message":{"role":"assistant","content":"
+        w469"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.919876502Z","message":{"role":"assistant","content":"
+        w470"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.920549061Z","message":{"role":"assistant","content":"
+        w471"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.920554541Z","message":{"role":"assistant","content":"
+        w472"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.920592683Z","message":{"role":"assistant","content":"
+        w473"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.920598303Z","message":{"role":"assistant","content":"
+        w474"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.920616547Z","message":{"role":"assistant","content":"
+        w475"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.920619543Z","message":{"role":"assistant","content":"
+        w476"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.920637376Z","message":{"role":"assistant","content":"
+        w477"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.92063974Z","message":{"role":"assistant","content":"
+        w478"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.920656722Z","message":{"role":"assistant","content":"
+        w479"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.920659357Z","message":{"role":"assistant","content":"
+        w480"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.92067697Z","message":{"role":"assistant","content":"
+        w481"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.920679976Z","message":{"role":"assistant","content":"
+        w482"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.936080362Z","message":{"role":"assistant","content":"
+        w483"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.936334368Z","message":{"role":"assistant","content":"
+        w484"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.936728335Z","message":{"role":"assistant","content":"
+        w485"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.936831879Z","message":{"role":"assistant","content":"
+        w486"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.9369286Z","message":{"role":"assistant","content":"
+        w487"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.937033286Z","message":{"role":"assistant","content":"
+        w488"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.937592132Z","message":{"role":"assistant","content":"
+        w489"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.937603132Z","message":{"role":"assistant","content":"
+        w490"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.937641634Z","message":{"role":"assistant","content":"
+        w491"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.937649359Z","message":{"role":"assistant","content":"
+        w492"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.937668004Z","message":{"role":"assistant","content":"
+        w493"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.937670388Z","message":{"role":"assistant","content":"
+        w494"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.937688111Z","message":{"role":"assistant","content":"
+        w495"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.937690736Z","message":{"role":"assistant","content":"
+        w496"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.937707488Z","message":{"role":"assistant","content":"
+        w497"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.938006627Z","message":{"role":"assistant","content":"
+        w498"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.948770766Z","message":{"role":"assistant","content":"
+        w499"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.948787808Z","message":{"role":"assistant","content":"
+        w500"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.948866775Z","message":{"role":"assistant","content":"
+        w501"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.948869851Z","message":{"role":"assistant","content":"
+        w502"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.948888536Z","message":{"role":"assistant","content":"
+        w503"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.948891271Z","message":{"role":"assistant","content":"
+        w504"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.948909636Z","message":{"role":"assistant","content":"
+        w505"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.948912401Z","message":{"role":"assistant","content":"
+        w506"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.948930264Z","message":{"role":"assistant","content":"
+        w507"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.9489336Z","message":{"role":"assistant","content":"
+        w508"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.948952456Z","message":{"role":"assistant","content":"
+        w509"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.948955211Z","message":{"role":"assistant","content":"
+        w510"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.948973125Z","message":{"role":"assistant","content":"
+        w511"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.94897619Z","message":{"role":"assistant","content":"
+        w512"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.948987852Z","message":{"role":"assistant","content":"
+        w513"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.948992401Z","message":{"role":"assistant","content":"
+        w514"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.949003622Z","message":{"role":"assistant","content":"
+        w515"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.949008992Z","message":{"role":"assistant","content":"
+        w516"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.949036713Z","message":{"role":"assistant","content":"
+        w517"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.968545009Z","message":{"role":"assistant","content":"
+        w518"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.968560147Z","message":{"role":"assistant","content":"
+        w519"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.96862596Z","message":{"role":"assistant","content":"
+        w520"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.968634316Z","message":{"role":"assistant","content":"
+        w521"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.968652891Z","message":{"role":"assistant","content":"
+        w522"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.968655165Z","message":{"role":"assistant","content":"
+        w523"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.968675884Z","message":{"role":"assistant","content":"
+        w524"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.968678218Z","message":{"role":"assistant","content":"
+        w525"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.96869504Z","message":{"role":"assistant","content":"
+        w526"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.968699248Z","message":{"role":"assistant","content":"
+        w527"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.9687164Z","message":{"role":"assistant","content":"
+        w528"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.968718694Z","message":{"role":"assistant","content":"
+        w529"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.968735636Z","message":{"role":"assistant","content":"
+        w530"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.968738321Z","message":{"role":"assistant","content":"
+        w531"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.968748129Z","message":{"role":"assistant","content":"
+        w532"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.968750323Z","message":{"role":"assistant","content":"
+        w533"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.969447308Z","message":{"role":"assistant","content":"
+        w534"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.971936136Z","message":{"role":"assistant","content":"
+        w535"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.972667035Z","message":{"role":"assistant","content":"
+        w536"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.976012286Z","message":{"role":"assistant","content":"
+        w537"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.976891562Z","message":{"role":"assistant","content":"
+        w538"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.977594999Z","message":{"role":"assistant","content":"
+        w539"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.978232332Z","message":{"role":"assistant","content":"
+        w540"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.984602725Z","message":{"role":"assistant","content":"
+        w541"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.985493433Z","message":{"role":"assistant","content":"
+        w542"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.988026524Z","message":{"role":"assistant","content":"
+        w543"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.988043456Z","message":{"role":"assistant","content":"
+        w544"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.98810449Z","message":{"role":"assistant","content":"
+        w545"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.988111193Z","message":{"role":"assistant","content":"
+        w546"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.988131501Z","message":{"role":"assistant","content":"
+        w547"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.988671722Z","message":{"role":"assistant","content":"
+        w548"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.992047631Z","message":{"role":"assistant","content":"
+        w549"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:45.993024028Z","message":{"role":"assistant","content":"
+        w550"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.000260854Z","message":{"role":"assistant","content":"
+        w551"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.0003174Z","message":{"role":"assistant","content":"
+        w552"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.000386059Z","message":{"role":"assistant","content":"
+        w553"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.000388904Z","message":{"role":"assistant","content":"
+        w554"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.000408951Z","message":{"role":"assistant","content":"
+        w555"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.000411296Z","message":{"role":"assistant","content":"
+        w556"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.000429079Z","message":{"role":"assistant","content":"
+        w557"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.001159025Z","message":{"role":"assistant","content":"
+        w558"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.001976255Z","message":{"role":"assistant","content":"
+        w559"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.005984117Z","message":{"role":"assistant","content":"
+        w560"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.007490176Z","message":{"role":"assistant","content":"
+        w561"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.010205669Z","message":{"role":"assistant","content":"
+        w562"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.010971021Z","message":{"role":"assistant","content":"
+        w563"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.013332852Z","message":{"role":"assistant","content":"
+        w564"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.020361418Z","message":{"role":"assistant","content":"
+        w565"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.020379222Z","message":{"role":"assistant","content":"
+        w566"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.020462247Z","message":{"role":"assistant","content":"
+        w567"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.020474239Z","message":{"role":"assistant","content":"
+        w568"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.020495409Z","message":{"role":"assistant","content":"
+        w569"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.020498034Z","message":{"role":"assistant","content":"
+        w570"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.020516639Z","message":{"role":"assistant","content":"
+        w571"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.021447531Z","message":{"role":"assistant","content":"
+        w572"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.023990441Z","message":{"role":"assistant","content":"
+        w573"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.024836454Z","message":{"role":"assistant","content":"
+        w574"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.027978215Z","message":{"role":"assistant","content":"
+        w575"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.028838565Z","message":{"role":"assistant","content":"
+        w576"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.029562891Z","message":{"role":"assistant","content":"
+        w577"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.031976149Z","message":{"role":"assistant","content":"
+        w578"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.032309883Z","message":{"role":"assistant","content":"
+        w579"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.0325381Z","message":{"role":"assistant","content":"
+        w580"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.032710824Z","message":{"role":"assistant","content":"
+        w581"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.032875582Z","message":{"role":"assistant","content":"
+        w582"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.033073051Z","message":{"role":"assistant","content":"
+        w583"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.036321011Z","message":{"role":"assistant","content":"
+        w584"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.036707715Z","message":{"role":"assistant","content":"
+        w585"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.037072047Z","message":{"role":"assistant","content":"
+        w586"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.037647734Z","message":{"role":"assistant","content":"
+        w587"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.039890332Z","message":{"role":"assistant","content":"
+        w588"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.040353088Z","message":{"role":"assistant","content":"
+        w589"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.040688145Z","message":{"role":"assistant","content":"
+        w590"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.041004407Z","message":{"role":"assistant","content":"
+        w591"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.044201922Z","message":{"role":"assistant","content":"
+        w592"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.04802603Z","message":{"role":"assistant","content":"
+        w593"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.048894646Z","message":{"role":"assistant","content":"
+        w594"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.048904615Z","message":{"role":"assistant","content":"
+        w595"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.048949589Z","message":{"role":"assistant","content":"
+        w596"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.048952514Z","message":{"role":"assistant","content":"
+        w597"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.048970779Z","message":{"role":"assistant","content":"
+        w598"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.048973153Z","message":{"role":"assistant","content":"
+        w599"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.048991017Z","message":{"role":"assistant","content":"
+        w600"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.048993311Z","message":{"role":"assistant","content":"
+        w601"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.049010663Z","message":{"role":"assistant","content":"
+        w602"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.049013118Z","message":{"role":"assistant","content":"
+        w603"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.049038105Z","message":{"role":"assistant","content":"
+        w604"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.049042573Z","message":{"role":"assistant","content":"
+        w605"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.049061288Z","message":{"role":"assistant","content":"
+        w606"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.056534667Z","message":{"role":"assistant","content":"
+        w607"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.057185114Z","message":{"role":"assistant","content":"
+        w608"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.059991668Z","message":{"role":"assistant","content":"
+        w609"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.060574007Z","message":{"role":"assistant","content":"
+        w610"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.060585619Z","message":{"role":"assistant","content":"
+        w611"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.060635332Z","message":{"role":"assistant","content":"
+        w612"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.060746921Z","message":{"role":"assistant","content":"
+        w613"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.061106374Z","message":{"role":"assistant","content":"
+        w614"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.063869987Z","message":{"role":"assistant","content":"
+        w615"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.068631048Z","message":{"role":"assistant","content":"
+        w616"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.06864264Z","message":{"role":"assistant","content":"
+        w617"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.068696862Z","message":{"role":"assistant","content":"
+        w618"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.068699326Z","message":{"role":"assistant","content":"
+        w619"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.06871716Z","message":{"role":"assistant","content":"
+        w620"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.068719734Z","message":{"role":"assistant","content":"
+        w621"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.068744411Z","message":{"role":"assistant","content":"
+        w622"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.068746815Z","message":{"role":"assistant","content":"
+        w623"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.068763967Z","message":{"role":"assistant","content":"
+        w624"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.068766141Z","message":{"role":"assistant","content":"
+        w625"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.068785127Z","message":{"role":"assistant","content":"
+        w626"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.068787792Z","message":{"role":"assistant","content":"
+        w627"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.068805475Z","message":{"role":"assistant","content":"
+        w628"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.068807599Z","message":{"role":"assistant","content":"
+        w629"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.06882419Z","message":{"role":"assistant","content":"
+        w630"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.076535344Z","message":{"role":"assistant","content":"
+        w631"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.076833772Z","message":{"role":"assistant","content":"
+        w632"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.079957259Z","message":{"role":"assistant","content":"
+        w633"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.080260356Z","message":{"role":"assistant","content":"
+        w634"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.080720708Z","message":{"role":"assistant","content":"
+        w635"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.080737148Z","message":{"role":"assistant","content":"
+        w636"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.080771212Z","message":{"role":"assistant","content":"
+        w637"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.080773968Z","message":{"role":"assistant","content":"
+        w638"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.080791601Z","message":{"role":"assistant","content":"
+        w639"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.080793875Z","message":{"role":"assistant","content":"
+        w640"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.080811267Z","message":{"role":"assistant","content":"
+        w641"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.086168806Z","message":{"role":"assistant","content":"
+        w642"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.088428846Z","message":{"role":"assistant","content":"
+        w643"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.088773481Z","message":{"role":"assistant","content":"
+        w644"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.090174814Z","message":{"role":"assistant","content":"
+        w645"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.09170618Z","message":{"role":"assistant","content":"
+        w646"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.092775542Z","message":{"role":"assistant","content":"
+        w647"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.096567359Z","message":{"role":"assistant","content":"
+        w648"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.096580865Z","message":{"role":"assistant","content":"
+        w649"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.096624486Z","message":{"role":"assistant","content":"
+        w650"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.096628424Z","message":{"role":"assistant","content":"
+        w651"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.09665328Z","message":{"role":"assistant","content":"
+        w652"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.096657728Z","message":{"role":"assistant","content":"
+        w653"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.09668497Z","message":{"role":"assistant","content":"
+        w654"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.096689468Z","message":{"role":"assistant","content":"
+        w655"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.096719985Z","message":{"role":"assistant","content":"
+        w656"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.096727369Z","message":{"role":"assistant","content":"
+        w657"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.097982558Z","message":{"role":"assistant","content":"
+        w658"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.098621815Z","message":{"role":"assistant","content":"
+        w659"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.099033255Z","message":{"role":"assistant","content":"
+        w660"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.099768581Z","message":{"role":"assistant","content":"
+        w661"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.100455086Z","message":{"role":"assistant","content":"
+        w662"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.100968277Z","message":{"role":"assistant","content":"
+        w663"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.103686535Z","message":{"role":"assistant","content":"
+        w664"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.103696423Z","message":{"role":"assistant","content":"
+        w665"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.10373197Z","message":{"role":"assistant","content":"
+        w666"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.103741227Z","message":{"role":"assistant","content":"
+        w667"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.103760383Z","message":{"role":"assistant","content":"
+        w668"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.103762788Z","message":{"role":"assistant","content":"
+        w669"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.103780711Z","message":{"role":"assistant","content":"
+        w670"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.103782845Z","message":{"role":"assistant","content":"
+        w671"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.103833751Z","message":{"role":"assistant","content":"
+        w672"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.103836235Z","message":{"role":"assistant","content":"
+        w673"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.104369503Z","message":{"role":"assistant","content":"
+        w674"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.104839874Z","message":{"role":"assistant","content":"
+        w675"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.107839328Z","message":{"role":"assistant","content":"
+        w676"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.108365383Z","message":{"role":"assistant","content":"
+        w677"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.108375933Z","message":{"role":"assistant","content":"
+        w678"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.108402382Z","message":{"role":"assistant","content":"
+        w679"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.108404917Z","message":{"role":"assistant","content":"
+        w680"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.108423572Z","message":{"role":"assistant","content":"
+        w681"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.108426267Z","message":{"role":"assistant","content":"
+        w682"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.108442978Z","message":{"role":"assistant","content":"
+        w683"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.108445182Z","message":{"role":"assistant","content":"
+        w684"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.108462364Z","message":{"role":"assistant","content":"
+        w685"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.108464929Z","message":{"role":"assistant","content":"
+        w686"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.108481871Z","message":{"role":"assistant","content":"
+        w687"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.108917997Z","message":{"role":"assistant","content":"
+        w688"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.109407964Z","message":{"role":"assistant","content":"
+        w689"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.109879126Z","message":{"role":"assistant","content":"
+        w690"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.110333136Z","message":{"role":"assistant","content":"
+        w691"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.111038686Z","message":{"role":"assistant","content":"
+        w692"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.111994055Z","message":{"role":"assistant","content":"
+        w693"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.112273458Z","message":{"role":"assistant","content":"
+        w694"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.112741043Z","message":{"role":"assistant","content":"
+        w695"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.113462754Z","message":{"role":"assistant","content":"
+        w696"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.113936831Z","message":{"role":"assistant","content":"
+        w697"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.114474137Z","message":{"role":"assistant","content":"
+        w698"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.11502606Z","message":{"role":"assistant","content":"
+        w699"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.115602359Z","message":{"role":"assistant","content":"
+        w700"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.11623365Z","message":{"role":"assistant","content":"
+        w701"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.116762821Z","message":{"role":"assistant","content":"
+        w702"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.117781828Z","message":{"role":"assistant","content":"
+        w703"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.117789723Z","message":{"role":"assistant","content":"
+        w704"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.11782033Z","message":{"role":"assistant","content":"
+        w705"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.1183011Z","message":{"role":"assistant","content":"
+        w706"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.119876579Z","message":{"role":"assistant","content":"
+        w707"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.120085791Z","message":{"role":"assistant","content":"
+        w708"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.120093595Z","message":{"role":"assistant","content":"
+        w709"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.120120175Z","message":{"role":"assistant","content":"
+        w710"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.120674052Z","message":{"role":"assistant","content":"
+        w711"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.124296482Z","message":{"role":"assistant","content":"
+        w712"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.124308485Z","message":{"role":"assistant","content":"
+        w713"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.124358068Z","message":{"role":"assistant","content":"
+        w714"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.124360883Z","message":{"role":"assistant","content":"
+        w715"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.124379628Z","message":{"role":"assistant","content":"
+        w716"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.124382002Z","message":{"role":"assistant","content":"
+        w717"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.124399776Z","message":{"role":"assistant","content":"
+        w718"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.12440227Z","message":{"role":"assistant","content":"
+        w719"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.124419252Z","message":{"role":"assistant","content":"
+        w720"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.124421927Z","message":{"role":"assistant","content":"
+        w721"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.125026238Z","message":{"role":"assistant","content":"
+        w722"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.125579714Z","message":{"role":"assistant","content":"
+        w723"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.126180509Z","message":{"role":"assistant","content":"
+        w724"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.12670973Z","message":{"role":"assistant","content":"
+        w725"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.127307598Z","message":{"role":"assistant","content":"
+        w726"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.127851777Z","message":{"role":"assistant","content":"
+        w727"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.130881849Z","message":{"role":"assistant","content":"
+        w728"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.130892078Z","message":{"role":"assistant","content":"
+        w729"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.13093614Z","message":{"role":"assistant","content":"
+        w730"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.130938956Z","message":{"role":"assistant","content":"
+        w731"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.130958492Z","message":{"role":"assistant","content":"
+        w732"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.130960807Z","message":{"role":"assistant","content":"
+        w733"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.130979061Z","message":{"role":"assistant","content":"
+        w734"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.130981265Z","message":{"role":"assistant","content":"
+        w735"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.130999219Z","message":{"role":"assistant","content":"
+        w736"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.131006853Z","message":{"role":"assistant","content":"
+        w737"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.132226866Z","message":{"role":"assistant","content":"
+        w738"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.132786724Z","message":{"role":"assistant","content":"
+        w739"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.133316165Z","message":{"role":"assistant","content":"
+        w740"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.133825519Z","message":{"role":"assistant","content":"
+        w741"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.134368896Z","message":{"role":"assistant","content":"
+        w742"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.134867128Z","message":{"role":"assistant","content":"
+        w743"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.135406598Z","message":{"role":"assistant","content":"
+        w744"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.136051064Z","message":{"role":"assistant","content":"
+        w745"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.137003467Z","message":{"role":"assistant","content":"
+        w746"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.137033674Z","message":{"role":"assistant","content":"
+        w747"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.137458419Z","message":{"role":"assistant","content":"
+        w748"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.137930041Z","message":{"role":"assistant","content":"
+        w749"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.139843173Z","message":{"role":"assistant","content":"
+        w750"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.140371992Z","message":{"role":"assistant","content":"
+        w751"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.140378524Z","message":{"role":"assistant","content":"
+        w752"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.140418118Z","message":{"role":"assistant","content":"
+        w753"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.140421214Z","message":{"role":"assistant","content":"
+        w754"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.140441192Z","message":{"role":"assistant","content":"
+        w755"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.140886615Z","message":{"role":"assistant","content":"
+        w756"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.141528597Z","message":{"role":"assistant","content":"
+        w757"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.143456526Z","message":{"role":"assistant","content":"
+        w758"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.143847538Z","message":{"role":"assistant","content":"
+        w759"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.143856655Z","message":{"role":"assistant","content":"
+        w760"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.144064965Z","message":{"role":"assistant","content":"
+        w761"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.144537419Z","message":{"role":"assistant","content":"
+        w762"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.145062923Z","message":{"role":"assistant","content":"
+        w763"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.145605498Z","message":{"role":"assistant","content":"
+        w764"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.146116925Z","message":{"role":"assistant","content":"
+        w765"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.14664819Z","message":{"role":"assistant","content":"
+        w766"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.152125192Z","message":{"role":"assistant","content":"
+        w767"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.153549728Z","message":{"role":"assistant","content":"
+        w768"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.153561861Z","message":{"role":"assistant","content":"
+        w769"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.153643013Z","message":{"role":"assistant","content":"
+        w770"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.153646499Z","message":{"role":"assistant","content":"
+        w771"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.153687987Z","message":{"role":"assistant","content":"
+        w772"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.153690892Z","message":{"role":"assistant","content":"
+        w773"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.153711291Z","message":{"role":"assistant","content":"
+        w774"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.153713925Z","message":{"role":"assistant","content":"
+        w775"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.15373255Z","message":{"role":"assistant","content":"
+        w776"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.153734915Z","message":{"role":"assistant","content":"
+        w777"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.153785029Z","message":{"role":"assistant","content":"
+        w778"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.153787884Z","message":{"role":"assistant","content":"
+        w779"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.153806018Z","message":{"role":"assistant","content":"
+        w780"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.153808302Z","message":{"role":"assistant","content":"
+        w781"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.153818972Z","message":{"role":"assistant","content":"
+        w782"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.153821257Z","message":{"role":"assistant","content":"
+        w783"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.153851904Z","message":{"role":"assistant","content":"
+        w784"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.153854338Z","message":{"role":"assistant","content":"
+        w785"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.153877582Z","message":{"role":"assistant","content":"
+        w786"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.153880267Z","message":{"role":"assistant","content":"
+        w787"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.155144683Z","message":{"role":"assistant","content":"
+        w788"},"done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.156178579Z","message":{"role":"assistant","content":""},"done":true,"done_reason":"length","total_duration":823740696,"load_duration":1234982,"prompt_eval_count":3024,"prompt_eval_duration":155522000,"eval_count":802,"eval_duration":663746000}
+
+        '
+    headers:
+      content-type:
+      - application/x-ndjson
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-20a59da1-0","options":{"num_predict":1,"num_ctx":32768},"truncate":false,"messages":[{"role":"user","content":"lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses "}],"stream":false,"_debug_render_only":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/chat
+  response:
+    body:
+      string: '{"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:46.432346416Z","message":{"role":"","content":""},"done":false,"_debug_info":{"rendered_template":"\u003c|user|\u003e\nlighthouses
+        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+        lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+        lighthouses lighthouses lighthouses lighthouses \n\u003c|assistant|\u003e\n"}}'
+    headers:
+      content-type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"model":"puppet-20a59da1-0","options":{"num_predict":28941,"num_ctx":32768},"truncate":false,"think":false,"prompt":"<|user|>\nlighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses lighthouses
+      lighthouses lighthouses lighthouses lighthouses \n<|assistant|>\nw0 w1 w2 w3
+      w4 w5 w6 w7 w8 w9 w10 w11 w12 w13 w14 w15 w16 w17 w18 w19 w20 w21 w22 w23 w24
+      w25 w26 w27 w28 w29 w30 w31 w32 w33 w34 w35 w36 w37 w38 w39 w40 w41 w42 w43
+      w44 w45 w46 w47 w48 w49 w50 w51 w52 w53 w54 w55 w56 w57 w58 w59 w60 w61 w62
+      w63 w64 w65 w66 w67 w68 w69 w70 w71 w72 w73 w74 w75 w76 w77 w78 w79 w80 w81
+      w82 w83 w84 w85 w86 w87 w88 w89 w90 w91 w92 w93 w94 w95 w96 w97 w98 w99 w100
+      w101 w102 w103 w104 w105 w106 w107 w108 w109 w110 w111 w112 w113 w114 w115 w116
+      w117 w118 w119 w120 w121 w122 w123 w124 w125 w126 w127 w128 w129 w130 w131 w132
+      w133 w134 w135 w136 w137 w138 w139 w140 w141 w142 w143 w144 w145 w146 w147 w148
+      w149 w150 w151 w152 w153 w154 w155 w156 w157 w158 w159 w160 w161 w162 w163 w164
+      w165 w166 w167 w168 w169 w170 w171 w172 w173 w174 w175 w176 w177 w178 w179 w180
+      w181 w182 w183 w184 w185 w186 w187 w188 w189 w190 w191 w192 w193 w194 w195 w196
+      w197 w198 w199 w200 w201 w202 w203 w204 w205 w206 w207 w208 w209 w210 w211 w212
+      w213 w214 w215 w216 w217 w218 w219 w220 w221 w222 w223 w224 w225 w226 w227 w228
+      w229 w230 w231 w232 w233 w234 w235 w236 w237 w238 w239 w240 w241 w242 w243 w244
+      w245 w246 w247 w248 w249 w250 w251 w252 w253 w254 w255 w256 w257 w258 w259 w260
+      w261 w262 w263 w264 w265 w266 w267 w268 w269 w270 w271 w272 w273 w274 w275 w276
+      w277 w278 w279 w280 w281 w282 w283 w284 w285 w286 w287 w288 w289 w290 w291 w292
+      w293 w294 w295 w296 w297 w298 w299 w300 w301 w302 w303 w304 w305 w306 w307 w308
+      w309 w310 w311 w312 w313 w314 w315 w316 w317 w318 w319 w320 w321 w322 w323 w324
+      w325 w326 w327 w328 w329 w330 w331 w332 w333 w334 w335 w336 w337 w338 w339 w340
+      w341 w342 w343 w344 w345 w346 w347 w348 w349 w350 w351 w352 w353 w354 w355 w356
+      w357 w358 w359 w360 w361 w362 w363 w364 w365 w366 w367 w368 w369 w370 w371 w372
+      w373 w374 w375 w376 w377 w378 w379 w380 w381 w382 w383 w384 w385 w386 w387 w388
+      w389 w390 w391 w392 w393 w394 w395 w396 w397 w398 w399 w400 w401 w402 w403 w404
+      w405 w406 w407 w408 w409 w410 w411 w412 w413 w414 w415 w416 w417 w418 w419 w420
+      w421 w422 w423 w424 w425 w426 w427 w428 w429 w430 w431 w432 w433 w434 w435 w436
+      w437 w438 w439 w440 w441 w442 w443 w444 w445 w446 w447 w448 w449 w450 w451 w452
+      w453 w454 w455 w456 w457 w458 w459 w460 w461 w462 w463 w464 w465 w466 w467 w468
+      w469 w470 w471 w472 w473 w474 w475 w476 w477 w478 w479 w480 w481 w482 w483 w484
+      w485 w486 w487 w488 w489 w490 w491 w492 w493 w494 w495 w496 w497 w498 w499 w500
+      w501 w502 w503 w504 w505 w506 w507 w508 w509 w510 w511 w512 w513 w514 w515 w516
+      w517 w518 w519 w520 w521 w522 w523 w524 w525 w526 w527 w528 w529 w530 w531 w532
+      w533 w534 w535 w536 w537 w538 w539 w540 w541 w542 w543 w544 w545 w546 w547 w548
+      w549 w550 w551 w552 w553 w554 w555 w556 w557 w558 w559 w560 w561 w562 w563 w564
+      w565 w566 w567 w568 w569 w570 w571 w572 w573 w574 w575 w576 w577 w578 w579 w580
+      w581 w582 w583 w584 w585 w586 w587 w588 w589 w590 w591 w592 w593 w594 w595 w596
+      w597 w598 w599 w600 w601 w602 w603 w604 w605 w606 w607 w608 w609 w610 w611 w612
+      w613 w614 w615 w616 w617 w618 w619 w620 w621 w622 w623 w624 w625 w626 w627 w628
+      w629 w630 w631 w632 w633 w634 w635 w636 w637 w638 w639 w640 w641 w642 w643 w644
+      w645 w646 w647 w648 w649 w650 w651 w652 w653 w654 w655 w656 w657 w658 w659 w660
+      w661 w662 w663 w664 w665 w666 w667 w668 w669 w670 w671 w672 w673 w674 w675 w676
+      w677 w678 w679 w680 w681 w682 w683 w684 w685 w686 w687 w688 w689 w690 w691 w692
+      w693 w694 w695 w696 w697 w698 w699 w700 w701 w702 w703 w704 w705 w706 w707 w708
+      w709 w710 w711 w712 w713 w714 w715 w716 w717 w718 w719 w720 w721 w722 w723 w724
+      w725 w726 w727 w728 w729 w730 w731 w732 w733 w734 w735 w736 w737 w738 w739 w740
+      w741 w742 w743 w744 w745 w746 w747 w748 w749 w750 w751 w752 w753 w754 w755 w756
+      w757 w758 w759 w760 w761 w762 w763 w764 w765 w766 w767 w768 w769 w770 w771 w772
+      w773 w774 w775 w776 w777 w778 w779 w780 w781 w782 w783 w784 w785 w786 w787 w788","raw":true,"stream":true}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1:1/api/generate
+  response:
+    body:
+      string: '{"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.672599084Z","response":"w0","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.672609463Z","response":"
+        w","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.672700754Z","response":"1
+        ","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.672706024Z","response":"w2","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.672725641Z","response":"
+        w3","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.672728205Z","response":"
+        w4","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.67274671Z","response":"
+        w5","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.672749305Z","response":"
+        w6","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.672766818Z","response":"
+        w7","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.672769402Z","response":"
+        w8","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.672787186Z","response":"
+        w9","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.67278932Z","response":"
+        w1","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.672811101Z","response":"0
+        ","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.674089934Z","response":"w1","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.674818197Z","response":"1
+        w","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.675488682Z","response":"12","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.676105156Z","response":"
+        w13","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.67670016Z","response":"
+        w14","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.677214613Z","response":"
+        w15","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.678048564Z","response":"
+        w16","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.678310945Z","response":"
+        w17","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.678852138Z","response":"
+        w18","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.679411435Z","response":"
+        w19","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.68439335Z","response":"
+        w2","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.692273099Z","response":"0
+        w","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.692312032Z","response":"21","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.692407841Z","response":"
+        w22","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.692411488Z","response":"
+        w23","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.692431606Z","response":"
+        w24","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.692437517Z","response":"
+        w25","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.693252502Z","response":"
+        w26","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.695985698Z","response":"
+        w27","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.699981838Z","response":"
+        w28","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.701021725Z","response":"
+        w29","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.70195962Z","response":"
+        w30","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.708143725Z","response":"
+        w31","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.709646789Z","response":"
+        w32","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.711994844Z","response":"
+        w33","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.712006275Z","response":"
+        w34","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.71206191Z","response":"
+        w35","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.714564795Z","response":"
+        w36","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.715955738Z","response":"
+        w37","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.720910552Z","response":"
+        w38","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.721894394Z","response":"
+        w39","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.722808685Z","response":"
+        w40","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.727992879Z","response":"
+        w41","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.729021114Z","response":"
+        w42","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.729940855Z","response":"
+        w43","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.730781048Z","response":"
+        w44","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.731601664Z","response":"
+        w45","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.743348541Z","response":"
+        w46","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.743683809Z","response":"
+        w47","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.743689089Z","response":"
+        w48","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.743851924Z","response":"
+        w49","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.743885477Z","response":"
+        w50","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.743919169Z","response":"
+        w51","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.743921965Z","response":"
+        w52","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.744774541Z","response":"
+        w53","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.745843752Z","response":"
+        w54","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.74959323Z","response":"
+        w55","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.750594424Z","response":"
+        w56","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.753114722Z","response":"
+        w57","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.754023152Z","response":"
+        w58","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.756827531Z","response":"
+        w59","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.758142653Z","response":"
+        w60","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.760008556Z","response":"
+        w61","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.760024235Z","response":"
+        w62","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.760714697Z","response":"
+        w63","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.761411612Z","response":"
+        w64","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.762073571Z","response":"
+        w65","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.76392156Z","response":"
+        w66","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.763931679Z","response":"
+        w67","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.763966764Z","response":"
+        w68","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.764437155Z","response":"
+        w69","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.766607096Z","response":"
+        w70","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.767327675Z","response":"
+        w71","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.768044407Z","response":"
+        w72","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.768709322Z","response":"
+        w73","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.773171263Z","response":"
+        w74","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.773184338Z","response":"
+        w75","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.773239511Z","response":"
+        w76","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.773242757Z","response":"
+        w77","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.773262344Z","response":"
+        w78","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.773264929Z","response":"
+        w79","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.773308069Z","response":"
+        w80","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.773927849Z","response":"
+        w81","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.774608694Z","response":"
+        w82","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.775261746Z","response":"
+        w83","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.775930879Z","response":"
+        w84","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.776609589Z","response":"
+        w85","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.780037275Z","response":"
+        w86","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.780048306Z","response":"
+        w87","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.780091536Z","response":"
+        w88","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.780094422Z","response":"
+        w89","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.780113027Z","response":"
+        w90","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.780115421Z","response":"
+        w91","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.780132894Z","response":"
+        w92","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.780629824Z","response":"
+        w93","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.781238403Z","response":"
+        w94","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.781877389Z","response":"
+        w95","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.782666797Z","response":"
+        w96","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.783313437Z","response":"
+        w97","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.783914953Z","response":"
+        w98","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.784553348Z","response":"
+        w99","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.78514204Z","response":"
+        w10","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.785757712Z","response":"0
+        w1","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.787966236Z","response":"01","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.787974512Z","response":"
+        w102","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.78801632Z","response":"
+        w103","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.788018905Z","response":"
+        w104","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.788039684Z","response":"
+        w105","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.788654124Z","response":"
+        w106","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.789222788Z","response":"
+        w107","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.789827941Z","response":"
+        w108","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.791957727Z","response":"
+        w109","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.791966113Z","response":"
+        w11","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.791997191Z","response":"0
+        w11","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.792000287Z","response":"1
+        w1","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.79201755Z","response":"12
+        ","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.792601803Z","response":"w11","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.793156281Z","response":"3
+        ","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.793746506Z","response":"w114","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.794339255Z","response":"
+        w115","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.794997147Z","response":"
+        w116","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.7956081Z","response":"
+        w117","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.796222841Z","response":"
+        w118","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.796813647Z","response":"
+        w119","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.797410834Z","response":"
+        w12","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.800034505Z","response":"0
+        w12","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.800043903Z","response":"1
+        w12","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.800082535Z","response":"2
+        ","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.80008509Z","response":"w12","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.800103605Z","response":"3
+        w","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.800106099Z","response":"124","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.800740767Z","response":"
+        w125","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.801336222Z","response":"
+        w126","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.801911529Z","response":"
+        w127","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.80251031Z","response":"
+        w128","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.803083573Z","response":"
+        w129","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.803698604Z","response":"
+        w130","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.808110292Z","response":"
+        w131","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.80812032Z","response":"
+        w132","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.808166547Z","response":"
+        w133","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.808168971Z","response":"
+        w134","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.808186564Z","response":"
+        w135","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.808189109Z","response":"
+        w136","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.808205991Z","response":"
+        w137","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.808208265Z","response":"
+        w138","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.808224796Z","response":"
+        w139","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.80822707Z","response":"
+        w140","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.808244042Z","response":"
+        w141","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.808993715Z","response":"
+        w142","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.809604769Z","response":"
+        w143","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.810189253Z","response":"
+        w144","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.810785479Z","response":"
+        w145","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.811398516Z","response":"
+        w146","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.811990845Z","response":"
+        w147","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.812600867Z","response":"
+        w148","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.813186714Z","response":"
+        w149","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.8137725Z","response":"
+        w150","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.814760389Z","response":"
+        w151","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.814964972Z","response":"
+        w152","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.815555067Z","response":"
+        w153","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.816139501Z","response":"
+        w154","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.816728693Z","response":"
+        w155","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.820090777Z","response":"
+        w156","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.820101056Z","response":"
+        w157","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.82014052Z","response":"
+        w158","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.820143034Z","response":"
+        w159","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.820230047Z","response":"
+        w160","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.820232822Z","response":"
+        w161","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.820255936Z","response":"
+        w162","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.82025831Z","response":"
+        w163","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.820847703Z","response":"
+        w164","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.821453738Z","response":"
+        w165","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.822370384Z","response":"
+        w166","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.82296688Z","response":"
+        w167","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.823586299Z","response":"
+        w168","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.824182205Z","response":"
+        w169","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.824800532Z","response":"
+        w170","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.828171642Z","response":"
+        w171","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.828181951Z","response":"
+        w172","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.828220353Z","response":"
+        w173","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.828222758Z","response":"
+        w174","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.828369683Z","response":"
+        w175","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.828372919Z","response":"
+        w176","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.828391664Z","response":"
+        w177","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.828495438Z","response":"
+        w178","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.829511801Z","response":"
+        w179","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.830302731Z","response":"
+        w180","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.831095625Z","response":"
+        w181","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.831884352Z","response":"
+        w182","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.836912383Z","response":"
+        w183","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.836925167Z","response":"
+        w184","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.837640235Z","response":"
+        w185","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.837644944Z","response":"
+        w186","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.837766371Z","response":"
+        w187","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.83777104Z","response":"
+        w188","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.837800676Z","response":"
+        w189","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.83780318Z","response":"
+        w190","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.837822056Z","response":"
+        w191","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.838837106Z","response":"
+        w192","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.840112192Z","response":"
+        w193","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.841223863Z","response":"
+        w194","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.842229044Z","response":"
+        w195","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.84295877Z","response":"
+        w196","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.843843537Z","response":"
+        w197","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.84493494Z","response":"
+        w198","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.84575821Z","response":"
+        w199","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.846575781Z","response":"
+        w20","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.847407778Z","response":"0
+        w2","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.848303775Z","response":"01
+        ","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.852330422Z","response":"w20","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.852340802Z","response":"2
+        w","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.852380426Z","response":"20","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.852384073Z","response":"3
+        w2","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.852402257Z","response":"04","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.852404922Z","response":"
+        w205","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.852422264Z","response":"
+        w206","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.852424909Z","response":"
+        w207","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.853321768Z","response":"
+        w208","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.854161439Z","response":"
+        w209","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.854901034Z","response":"
+        w21","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.855751766Z","response":"0
+        w21","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.856453319Z","response":"1
+        w2","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.857306446Z","response":"12
+        w","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.858101164Z","response":"213","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.858888337Z","response":"
+        w214","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.859769146Z","response":"
+        w215","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.860625168Z","response":"
+        w216","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.861328284Z","response":"
+        w217","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.862236164Z","response":"
+        w218","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.863253007Z","response":"
+        w219","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.863917491Z","response":"
+        w220","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.864865275Z","response":"
+        w221","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.865745332Z","response":"
+        w222","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.866841644Z","response":"
+        w223","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.86768337Z","response":"
+        w224","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.868797495Z","response":"
+        w225","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.869695035Z","response":"
+        w226","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.870422697Z","response":"
+        w227","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.871299709Z","response":"
+        w228","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.872421538Z","response":"
+        w229","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.872965577Z","response":"
+        w230","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.874010162Z","response":"
+        w231","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.874584417Z","response":"
+        w232","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.875432104Z","response":"
+        w233","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.876383514Z","response":"
+        w234","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.876698404Z","response":"
+        w235","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.87746022Z","response":"
+        w236","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.880308551Z","response":"
+        w237","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.880321275Z","response":"
+        w238","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.880367011Z","response":"
+        w239","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.880369816Z","response":"
+        w240","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.880464734Z","response":"
+        w241","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.88115197Z","response":"
+        w242","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.884557775Z","response":"
+        w243","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.88537262Z","response":"
+        w244","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.886041652Z","response":"
+        w245","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.888399676Z","response":"
+        w246","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.889100197Z","response":"
+        w247","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.889778006Z","response":"
+        w248","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.890847077Z","response":"
+        w249","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.892976884Z","response":"
+        w250","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.893727058Z","response":"
+        w251","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.894423381Z","response":"
+        w252","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.896546215Z","response":"
+        w253","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.899955727Z","response":"
+        w254","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.902039918Z","response":"
+        w255","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.90291701Z","response":"
+        w256","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.90801382Z","response":"
+        w257","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.909055229Z","response":"
+        w258","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.909965423Z","response":"
+        w259","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.9108135Z","response":"
+        w260","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.915937471Z","response":"
+        w261","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.917222286Z","response":"
+        w262","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.91825016Z","response":"
+        w263","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.919232899Z","response":"
+        w264","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.924223641Z","response":"
+        w265","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.924868548Z","response":"
+        w266","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.928493313Z","response":"
+        w267","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.928980575Z","response":"
+        w268","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.929449663Z","response":"
+        w269","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.92990738Z","response":"
+        w270","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.93035119Z","response":"
+        w271","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.9307678Z","response":"
+        w272","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.931159333Z","response":"
+        w273","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.931589158Z","response":"
+        w274","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.936261112Z","response":"
+        w275","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.940316002Z","response":"
+        w276","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.94085423Z","response":"
+        w277","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.941478077Z","response":"
+        w278","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.941909155Z","response":"
+        w279","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.944268521Z","response":"
+        w280","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.944783224Z","response":"
+        w281","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.947885341Z","response":"
+        w282","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.948527793Z","response":"
+        w283","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.948552169Z","response":"
+        w284","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.948726696Z","response":"
+        w285","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.948753345Z","response":"
+        w286","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.948786507Z","response":"
+        w287","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.948789533Z","response":"
+        w288","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.956608138Z","response":"
+        w289","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.958531358Z","response":"
+        w290","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.959021866Z","response":"
+        w291","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.962366196Z","response":"
+        w292","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.96268389Z","response":"
+        w293","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.962933357Z","response":"
+        w294","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.96314847Z","response":"
+        w295","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.963710502Z","response":"
+        w296","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.966721548Z","response":"
+        w297","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.968569036Z","response":"
+        w298","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.970610978Z","response":"
+        w299","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.972109183Z","response":"
+        w300","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.974278513Z","response":"
+        w301","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.977941499Z","response":"
+        w302","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.979974024Z","response":"
+        w303","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.979985896Z","response":"
+        w304","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.981072169Z","response":"
+        w305","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.981955963Z","response":"
+        w306","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.983837946Z","response":"
+        w307","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.985228319Z","response":"
+        w308","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.988497728Z","response":"
+        w309","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.989117018Z","response":"
+        w310","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.990454982Z","response":"
+        w311","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.991940853Z","response":"
+        w312","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.996459802Z","response":"
+        w313","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.997204536Z","response":"
+        w314","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.99789061Z","response":"
+        w315","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.998566354Z","response":"
+        w316","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:47.999506093Z","response":"
+        w317","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.003915066Z","response":"
+        w318","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.00444062Z","response":"
+        w319","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.010015415Z","response":"
+        w320","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.011850279Z","response":"
+        w321","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.011856381Z","response":"
+        w322","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.012346748Z","response":"
+        w323","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.012352339Z","response":"
+        w324","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.013163698Z","response":"
+        w325","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.013565941Z","response":"
+        w326","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.01645055Z","response":"
+        w327","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.020396917Z","response":"
+        w328","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.021016536Z","response":"
+        w329","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.021674298Z","response":"
+        w330","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.02313912Z","response":"
+        w331","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.025007627Z","response":"
+        w332","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.026774634Z","response":"
+        w333","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.02914414Z","response":"
+        w334","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.029898071Z","response":"
+        w335","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.03271821Z","response":"
+        w336","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.036069643Z","response":"
+        w337","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.036609073Z","response":"
+        w338","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.037276342Z","response":"
+        w339","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.03996305Z","response":"
+        w340","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.040622935Z","response":"
+        w341","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.04202534Z","response":"
+        w342","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.042393309Z","response":"
+        w343","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.048591401Z","response":"
+        w344","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.052045215Z","response":"
+        w345","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.052059522Z","response":"
+        w346","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.052134212Z","response":"
+        w347","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.060084143Z","response":"
+        w348","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.060517604Z","response":"
+        w349","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.060816413Z","response":"
+        w350","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.060872799Z","response":"
+        w351","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.060883579Z","response":"
+        w352","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.060902785Z","response":"
+        w353","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.06090533Z","response":"
+        w354","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.060923304Z","response":"
+        w355","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.060925858Z","response":"
+        w356","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.070908955Z","response":"
+        w357","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.072039531Z","response":"
+        w358","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.080102292Z","response":"
+        w359","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.08063535Z","response":"
+        w360","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.080659465Z","response":"
+        w361","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.084324566Z","response":"
+        w362","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.088274138Z","response":"
+        w363","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.0886171Z","response":"
+        w364","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.089560416Z","response":"
+        w365","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.096247733Z","response":"
+        w366","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.096783837Z","response":"
+        w367","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.096809024Z","response":"
+        w368","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.097011483Z","response":"
+        w369","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.097022163Z","response":"
+        w370","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.109976901Z","response":"
+        w371","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.111186595Z","response":"
+        w372","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.112281685Z","response":"
+        w373","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.11700672Z","response":"
+        w374","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.118043881Z","response":"
+        w375","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.119974244Z","response":"
+        w376","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.124091461Z","response":"
+        w377","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.125253716Z","response":"
+        w378","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.127997883Z","response":"
+        w379","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.12905431Z","response":"
+        w380","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.132737765Z","response":"
+        w381","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.133620988Z","response":"
+        w382","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.136014989Z","response":"
+        w383","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.147659565Z","response":"
+        w384","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.147671968Z","response":"
+        w385","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.147739154Z","response":"
+        w386","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.147741839Z","response":"
+        w387","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.147760354Z","response":"
+        w388","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.147763069Z","response":"
+        w389","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.147780702Z","response":"
+        w390","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.147782946Z","response":"
+        w391","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.14782778Z","response":"
+        w392","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.150384245Z","response":"
+        w393","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.156216342Z","response":"
+        w394","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.157416408Z","response":"
+        w395","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.158339686Z","response":"
+        w396","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.165201029Z","response":"
+        w397","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.166123095Z","response":"
+        w398","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.166940815Z","response":"
+        w399","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.167762524Z","response":"
+        w400","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.17093433Z","response":"
+        w401","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.171861216Z","response":"
+        w402","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.176097445Z","response":"
+        w403","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.1769445Z","response":"
+        w404","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.177710113Z","response":"
+        w405","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.180831917Z","response":"
+        w406","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.184128507Z","response":"
+        w407","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.184912084Z","response":"
+        w408","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.18831844Z","response":"
+        w409","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.189028319Z","response":"
+        w410","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.192146235Z","response":"
+        w411","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.192980567Z","response":"
+        w412","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.196093343Z","response":"
+        w413","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.197009828Z","response":"
+        w414","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.208072465Z","response":"
+        w415","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.208096871Z","response":"
+        w416","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.208227856Z","response":"
+        w417","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.208233216Z","response":"
+        w418","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.208319087Z","response":"
+        w419","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.208351207Z","response":"
+        w420","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.212545127Z","response":"
+        w421","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.213483944Z","response":"
+        w422","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.215994934Z","response":"
+        w423","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.220032803Z","response":"
+        w424","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.221073951Z","response":"
+        w425","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.221987732Z","response":"
+        w426","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.224789386Z","response":"
+        w427","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.22805595Z","response":"
+        w428","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.229266205Z","response":"
+        w429","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.232651602Z","response":"
+        w430","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.235212676Z","response":"
+        w431","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.236875949Z","response":"
+        w432","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.240442315Z","response":"
+        w433","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.243903453Z","response":"
+        w434","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.248080071Z","response":"
+        w435","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.249339328Z","response":"
+        w436","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.252015297Z","response":"
+        w437","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.253071764Z","response":"
+        w438","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.257154055Z","response":"
+        w439","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.258204792Z","response":"
+        w440","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.260953577Z","response":"
+        w441","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.264610132Z","response":"
+        w442","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.265539271Z","response":"
+        w443","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.267983676Z","response":"
+        w444","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.268975623Z","response":"
+        w445","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.280584863Z","response":"
+        w446","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.280600512Z","response":"
+        w447","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.280665624Z","response":"
+        w448","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.280668279Z","response":"
+        w449","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.280687054Z","response":"
+        w450","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.280689258Z","response":"
+        w451","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.280712201Z","response":"
+        w452","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.280716509Z","response":"
+        w453","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.281690442Z","response":"
+        w454","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.285247781Z","response":"
+        w455","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.28805241Z","response":"
+        w456","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.292058559Z","response":"
+        w457","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.293140875Z","response":"
+        w458","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.295896904Z","response":"
+        w459","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.296966746Z","response":"
+        w460","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.300033026Z","response":"
+        w461","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.301049388Z","response":"
+        w462","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.303988099Z","response":"
+        w463","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.312311428Z","response":"
+        w464","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.312327508Z","response":"
+        w465","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.312400385Z","response":"
+        w466","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.312403441Z","response":"
+        w467","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.312421875Z","response":"
+        w468","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.312431262Z","response":"
+        w469","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.312448775Z","response":"
+        w470","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.316394391Z","response":"
+        w471","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.317455026Z","response":"
+        w472","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.319422679Z","response":"
+        w473","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.322353906Z","response":"
+        w474","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.328051059Z","response":"
+        w475","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.329161818Z","response":"
+        w476","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.330107699Z","response":"
+        w477","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.331963382Z","response":"
+        w478","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.336052436Z","response":"
+        w479","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.343962933Z","response":"
+        w480","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.343992308Z","response":"
+        w481","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.344111722Z","response":"
+        w482","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.344116531Z","response":"
+        w483","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.344152428Z","response":"
+        w484","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.344156405Z","response":"
+        w485","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.344690264Z","response":"
+        w486","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.345678194Z","response":"
+        w487","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.348603219Z","response":"
+        w488","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.351948711Z","response":"
+        w489","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.355910847Z","response":"
+        w490","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.360074621Z","response":"
+        w491","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.360103915Z","response":"
+        w492","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.360215214Z","response":"
+        w493","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.360220654Z","response":"
+        w494","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.360249889Z","response":"
+        w495","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.360255058Z","response":"
+        w496","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.367985498Z","response":"
+        w497","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.36842994Z","response":"
+        w498","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.368661554Z","response":"
+        w499","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.368842663Z","response":"
+        w500","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.369030294Z","response":"
+        w501","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.369282386Z","response":"
+        w502","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.369486728Z","response":"
+        w503","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.37323284Z","response":"
+        w504","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.388244118Z","response":"
+        w505","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.388536475Z","response":"
+        w506","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.388698449Z","response":"
+        w507","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.388715601Z","response":"
+        w508","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.388916837Z","response":"
+        w509","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.390961484Z","response":"
+        w510","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.390984758Z","response":"
+        w511","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.391190703Z","response":"
+        w512","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.391237802Z","response":"
+        w513","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.394128933Z","response":"
+        w514","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.399321783Z","response":"
+        w515","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.402174302Z","response":"
+        w516","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.406315153Z","response":"
+        w517","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.407324072Z","response":"
+        w518","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.409385941Z","response":"
+        w519","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.412554963Z","response":"
+        w520","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.413827865Z","response":"
+        w521","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.416800049Z","response":"
+        w522","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.420696031Z","response":"
+        w523","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.428126018Z","response":"
+        w524","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.428668804Z","response":"
+        w525","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.428674906Z","response":"
+        w526","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.428718247Z","response":"
+        w527","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.428824165Z","response":"
+        w528","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.429759065Z","response":"
+        w529","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.43296723Z","response":"
+        w530","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.435023689Z","response":"
+        w531","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.436612113Z","response":"
+        w532","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.441533254Z","response":"
+        w533","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.444216867Z","response":"
+        w534","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.445325683Z","response":"
+        w535","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.448868564Z","response":"
+        w536","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.452448715Z","response":"
+        w537","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.459933245Z","response":"
+        w538","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.459962119Z","response":"
+        w539","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.460118862Z","response":"
+        w540","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.460603479Z","response":"
+        w541","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.461847428Z","response":"
+        w542","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.46396968Z","response":"
+        w543","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.464555096Z","response":"
+        w544","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.468687781Z","response":"
+        w545","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.469887577Z","response":"
+        w546","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.470831063Z","response":"
+        w547","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.476206184Z","response":"
+        w548","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.47621967Z","response":"
+        w549","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.476279431Z","response":"
+        w550","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.476281896Z","response":"
+        w551","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.47634285Z","response":"
+        w552","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.476345595Z","response":"
+        w553","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.476897418Z","response":"
+        w554","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.477754111Z","response":"
+        w555","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.47859184Z","response":"
+        w556","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.479399952Z","response":"
+        w557","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.480476177Z","response":"
+        w558","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.482864637Z","response":"
+        w559","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.485435149Z","response":"
+        w560","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.492230879Z","response":"
+        w561","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.492248241Z","response":"
+        w562","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.492924848Z","response":"
+        w563","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.494954787Z","response":"
+        w564","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.497694125Z","response":"
+        w565","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.500580027Z","response":"
+        w566","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.501937718Z","response":"
+        w567","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.502955032Z","response":"
+        w568","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.50393141Z","response":"
+        w569","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.504890956Z","response":"
+        w570","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.508101115Z","response":"
+        w571","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.508114029Z","response":"
+        w572","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.508161618Z","response":"
+        w573","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.508175304Z","response":"
+        w574","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.508195491Z","response":"
+        w575","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.509005678Z","response":"
+        w576","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.509801668Z","response":"
+        w577","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.510605021Z","response":"
+        w578","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.511358923Z","response":"
+        w579","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.512085913Z","response":"
+        w580","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.512784952Z","response":"
+        w581","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.51352145Z","response":"
+        w582","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.516073427Z","response":"
+        w583","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.516083235Z","response":"
+        w584","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.516120235Z","response":"
+        w585","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.51612303Z","response":"
+        w586","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.516141695Z","response":"
+        w587","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.516827008Z","response":"
+        w588","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.517490339Z","response":"
+        w589","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.518154252Z","response":"
+        w590","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.518819708Z","response":"
+        w591","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.51949971Z","response":"
+        w592","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.520159465Z","response":"
+        w593","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.524214686Z","response":"
+        w594","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.524226378Z","response":"
+        w595","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.524272764Z","response":"
+        w596","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.52427575Z","response":"
+        w597","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.524327537Z","response":"
+        w598","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.524330232Z","response":"
+        w599","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.524381719Z","response":"
+        w600","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.524384634Z","response":"
+        w601","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.524878689Z","response":"
+        w602","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.525598506Z","response":"
+        w603","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.526277056Z","response":"
+        w604","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.52695212Z","response":"
+        w605","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.527658232Z","response":"
+        w606","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.528376305Z","response":"
+        w607","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.53218251Z","response":"
+        w608","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.532192519Z","response":"
+        w609","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.532232033Z","response":"
+        w610","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.532234647Z","response":"
+        w611","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.532253292Z","response":"
+        w612","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.532255877Z","response":"
+        w613","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.532279341Z","response":"
+        w614","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.532282176Z","response":"
+        w615","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.532981385Z","response":"
+        w616","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.533647602Z","response":"
+        w617","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.534341982Z","response":"
+        w618","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.534964056Z","response":"
+        w619","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.535641094Z","response":"
+        w620","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.536333419Z","response":"
+        w621","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.536973798Z","response":"
+        w622","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.537650665Z","response":"
+        w623","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.53829977Z","response":"
+        w624","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.53891414Z","response":"
+        w625","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.53957644Z","response":"
+        w626","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.540211719Z","response":"
+        w627","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.54085355Z","response":"
+        w628","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.544151874Z","response":"
+        w629","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.544162253Z","response":"
+        w630","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.544205525Z","response":"
+        w631","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.544209071Z","response":"
+        w632","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.544227475Z","response":"
+        w633","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.544234118Z","response":"
+        w634","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.544251791Z","response":"
+        w635","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.544880428Z","response":"
+        w636","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.545587752Z","response":"
+        w637","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.546218933Z","response":"
+        w638","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.546876785Z","response":"
+        w639","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.547534776Z","response":"
+        w640","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.548174283Z","response":"
+        w641","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.548810584Z","response":"
+        w642","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.549450091Z","response":"
+        w643","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.552079323Z","response":"
+        w644","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.552087979Z","response":"
+        w645","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.552125098Z","response":"
+        w646","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.552127503Z","response":"
+        w647","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.552148292Z","response":"
+        w648","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.552646103Z","response":"
+        w649","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.553307762Z","response":"
+        w650","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.553929205Z","response":"
+        w651","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.556940041Z","response":"
+        w652","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.556965949Z","response":"
+        w653","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.559955726Z","response":"
+        w654","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.560688747Z","response":"
+        w655","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.560712752Z","response":"
+        w656","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.560763087Z","response":"
+        w657","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.560766172Z","response":"
+        w658","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.560806067Z","response":"
+        w659","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.561157304Z","response":"
+        w660","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.561863757Z","response":"
+        w661","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.562569438Z","response":"
+        w662","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.563221248Z","response":"
+        w663","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.56391721Z","response":"
+        w664","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.564587305Z","response":"
+        w665","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.565221442Z","response":"
+        w666","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.565871128Z","response":"
+        w667","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.566524801Z","response":"
+        w668","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.567147026Z","response":"
+        w669","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.567829513Z","response":"
+        w670","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.568499297Z","response":"
+        w671","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.572266518Z","response":"
+        w672","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.572279954Z","response":"
+        w673","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.572368569Z","response":"
+        w674","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.572371315Z","response":"
+        w675","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.572389759Z","response":"
+        w676","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.572392154Z","response":"
+        w677","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.572410719Z","response":"
+        w678","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.572413173Z","response":"
+        w679","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.573460153Z","response":"
+        w680","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.57432968Z","response":"
+        w681","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.575168701Z","response":"
+        w682","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.5760607Z","response":"
+        w683","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.576878691Z","response":"
+        w684","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.577623025Z","response":"
+        w685","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.578410479Z","response":"
+        w686","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.579184758Z","response":"
+        w687","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.580008059Z","response":"
+        w688","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.580762261Z","response":"
+        w689","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.581500813Z","response":"
+        w690","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.582239135Z","response":"
+        w691","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.583009647Z","response":"
+        w692","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.583773076Z","response":"
+        w693","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.588360242Z","response":"
+        w694","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.588373097Z","response":"
+        w695","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.588436015Z","response":"
+        w696","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.5884391Z","response":"
+        w697","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.588457194Z","response":"
+        w698","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.588459759Z","response":"
+        w699","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.588478744Z","response":"
+        w700","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.588481069Z","response":"
+        w701","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.588498381Z","response":"
+        w702","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.589497892Z","response":"
+        w703","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.59034599Z","response":"
+        w704","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.591096083Z","response":"
+        w705","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.591872928Z","response":"
+        w706","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.592706768Z","response":"
+        w707","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.593517887Z","response":"
+        w708","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.59433735Z","response":"
+        w709","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.595158888Z","response":"
+        w710","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.59595603Z","response":"
+        w711","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.596705703Z","response":"
+        w712","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.600164558Z","response":"
+        w713","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.600175398Z","response":"
+        w714","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.600221985Z","response":"
+        w715","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.60022472Z","response":"
+        w716","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.600242634Z","response":"
+        w717","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.600244888Z","response":"
+        w718","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.600262491Z","response":"
+        w719","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.601034576Z","response":"
+        w720","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.601803876Z","response":"
+        w721","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.602506471Z","response":"
+        w722","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.603180262Z","response":"
+        w723","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.603922963Z","response":"
+        w724","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.604654943Z","response":"
+        w725","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.605403123Z","response":"
+        w726","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.606095078Z","response":"
+        w727","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.606813743Z","response":"
+        w728","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.61252272Z","response":"
+        w729","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.61253918Z","response":"
+        w730","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.612606737Z","response":"
+        w731","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.612609482Z","response":"
+        w732","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.612627977Z","response":"
+        w733","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.612630341Z","response":"
+        w734","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.612648034Z","response":"
+        w735","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.612650328Z","response":"
+        w736","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.612668342Z","response":"
+        w737","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.612670747Z","response":"
+        w738","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.612688089Z","response":"
+        w739","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.613264718Z","response":"
+        w740","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.614063514Z","response":"
+        w741","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.614804911Z","response":"
+        w742","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.615522635Z","response":"
+        w743","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.616221052Z","response":"
+        w744","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.616939377Z","response":"
+        w745","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.617676266Z","response":"
+        w746","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.618453801Z","response":"
+        w747","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.619175272Z","response":"
+        w748","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.619949872Z","response":"
+        w749","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.624390584Z","response":"
+        w750","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.624405963Z","response":"
+        w751","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.624479049Z","response":"
+        w752","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.624481714Z","response":"
+        w753","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.624500089Z","response":"
+        w754","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.624503655Z","response":"
+        w755","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.624526137Z","response":"
+        w756","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.624528482Z","response":"
+        w757","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.624545534Z","response":"
+        w758","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.625410132Z","response":"
+        w759","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.626344411Z","response":"
+        w760","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.627208979Z","response":"
+        w761","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.62813395Z","response":"
+        w762","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.628966028Z","response":"
+        w763","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.632312602Z","response":"
+        w764","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.632328832Z","response":"
+        w765","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.632397922Z","response":"
+        w766","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.632400527Z","response":"
+        w767","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.632422808Z","response":"
+        w768","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.632982225Z","response":"
+        w769","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.633875217Z","response":"
+        w770","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.634722914Z","response":"
+        w771","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.635540915Z","response":"
+        w772","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.636390655Z","response":"
+        w773","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.63717872Z","response":"
+        w774","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.638005848Z","response":"
+        w775","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.638793333Z","response":"
+        w776","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.639648413Z","response":"
+        w777","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.644428811Z","response":"
+        w778","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.644441615Z","response":"
+        w779","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.644505074Z","response":"
+        w780","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.64450833Z","response":"
+        w781","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.644527185Z","response":"
+        w782","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.64452972Z","response":"
+        w783","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.644547864Z","response":"
+        w784","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.644550349Z","response":"
+        w785","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.644568563Z","response":"
+        w786","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.645399548Z","response":"
+        w787","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.646307357Z","response":"
+        w788","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.647109819Z","response":"
+        w789","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.647933541Z","response":"
+        w790","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.648717558Z","response":"
+        w791","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.64948246Z","response":"
+        w792","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.650190406Z","response":"
+        w793","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.650911435Z","response":"
+        w794","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.651611095Z","response":"
+        w795","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.656327292Z","response":"
+        w796","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.656337441Z","response":"
+        w797","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.656382275Z","response":"
+        w798","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.65638509Z","response":"
+        w799","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.656403365Z","response":"
+        w800","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.656413804Z","response":"
+        w801","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.656432219Z","response":"
+        w802","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.656434924Z","response":"
+        w803","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.656452246Z","response":"
+        w804","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.656454771Z","response":"
+        w805","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.657088517Z","response":"
+        w806","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.657764302Z","response":"
+        w807","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.65842545Z","response":"
+        w808","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.659046071Z","response":"
+        w809","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.659809631Z","response":"
+        w810","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.660496777Z","response":"
+        w811","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.661138979Z","response":"
+        w812","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.664153511Z","response":"
+        w813","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.66416336Z","response":"
+        w814","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.664202894Z","response":"
+        w815","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.664205399Z","response":"
+        w816","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.664223252Z","response":"
+        w817","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.664225566Z","response":"
+        w818","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.664829587Z","response":"
+        w819","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.665550346Z","response":"
+        w820","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.666188761Z","response":"
+        w821","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.66687213Z","response":"
+        w822","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.667544098Z","response":"
+        w823","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.668196559Z","response":"
+        w824","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.668874087Z","response":"
+        w825","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.669528712Z","response":"
+        w826","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.672085629Z","response":"
+        w827","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.672093864Z","response":"
+        w828","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.672128429Z","response":"
+        w829","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.672130863Z","response":"
+        w830","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.672148807Z","response":"
+        w831","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.67274905Z","response":"
+        w832","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.673400259Z","response":"
+        w833","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.674014769Z","response":"
+        w834","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.674738094Z","response":"
+        w835","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.68057532Z","response":"
+        w836","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.680588093Z","response":"
+        w837","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.680656712Z","response":"
+        w838","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.680659467Z","response":"
+        w839","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.680677331Z","response":"
+        w840","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.680679705Z","response":"
+        w841","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.680702067Z","response":"
+        w842","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.680704651Z","response":"
+        w843","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.680722435Z","response":"
+        w844","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.680724719Z","response":"
+        w845","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.680741891Z","response":"
+        w846","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.680744346Z","response":"
+        w847","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.681789202Z","response":"
+        w848","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.682685539Z","response":"
+        w849","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.683586035Z","response":"
+        w850","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.68449713Z","response":"
+        w851","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.685514344Z","response":"
+        w852","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.68624937Z","response":"
+        w853","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.692580431Z","response":"
+        w854","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.692593014Z","response":"
+        w855","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.692652475Z","response":"
+        w856","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.69265504Z","response":"
+        w857","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.692672643Z","response":"
+        w858","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.692675048Z","response":"
+        w859","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.692692831Z","response":"
+        w860","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.692695366Z","response":"
+        w861","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.692711696Z","response":"
+        w862","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.69271389Z","response":"
+        w863","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.692732024Z","response":"
+        w864","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.692759536Z","response":"
+        w865","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.692782278Z","response":"
+        w866","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.693736745Z","response":"
+        w867","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.694605882Z","response":"
+        w868","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.695474978Z","response":"
+        w869","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.696309511Z","response":"
+        w870","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.697063261Z","response":"
+        w871","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.697787577Z","response":"
+        w872","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.698496173Z","response":"
+        w873","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.699175736Z","response":"
+        w874","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.699892337Z","response":"
+        w875","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.700576868Z","response":"
+        w876","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.701231864Z","response":"
+        w877","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.701906216Z","response":"
+        w878","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.702564629Z","response":"
+        w879","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.703196672Z","response":"
+        w880","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.703882165Z","response":"
+        w881","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.704568419Z","response":"
+        w882","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.705233544Z","response":"
+        w883","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.705900783Z","response":"
+        w884","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.706570447Z","response":"
+        w885","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.7079612Z","response":"
+        w886","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.707969686Z","response":"
+        w887","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.708396856Z","response":"
+        w888","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.709013019Z","response":"
+        w889","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.709675769Z","response":"
+        w890","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.710390136Z","response":"
+        w891","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.716518437Z","response":"
+        w892","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.71653062Z","response":"
+        w893","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.716581836Z","response":"
+        w894","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.716584751Z","response":"
+        w895","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.716602916Z","response":"
+        w896","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.716609057Z","response":"
+        w897","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.716626189Z","response":"
+        w898","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.716628613Z","response":"
+        w899","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.716645806Z","response":"
+        w900","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.716648561Z","response":"
+        w901","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.716665362Z","response":"
+        w902","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.716667657Z","response":"
+        w903","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.716684999Z","response":"
+        w904","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.717400589Z","response":"
+        w905","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.718102202Z","response":"
+        w906","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.718815397Z","response":"
+        w907","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.719550523Z","response":"
+        w908","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.720310265Z","response":"
+        w909","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.721041924Z","response":"
+        w910","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.721757143Z","response":"
+        w911","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.724076424Z","response":"
+        w912","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.724086353Z","response":"
+        w913","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.72434159Z","response":"
+        w914","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.724425818Z","response":"
+        w915","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.724806661Z","response":"
+        w916","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.725495711Z","response":"
+        w917","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.728138588Z","response":"
+        w918","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.728149077Z","response":"
+        w919","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.728192258Z","response":"
+        w920","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.728195334Z","response":"
+        w921","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.728213708Z","response":"
+        w922","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.728866961Z","response":"
+        w923","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.729737701Z","response":"
+        w924","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.730808375Z","response":"
+        w925","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.731902964Z","response":"
+        w926","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.733120132Z","response":"
+        w927","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.736724819Z","response":"
+        w928","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.736742843Z","response":"
+        w929","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.736873999Z","response":"
+        w930","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.741055806Z","response":"
+        w931","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.744037327Z","response":"
+        w932","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.746669915Z","response":"
+        w933","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.749221711Z","response":"
+        w934","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.753267233Z","response":"
+        w935","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.76024268Z","response":"
+        w936","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.760265432Z","response":"
+        w937","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.761426125Z","response":"
+        w938","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.764460304Z","response":"
+        w939","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.767352889Z","response":"
+        w940","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.770789421Z","response":"
+        w941","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.773322002Z","response":"
+        w942","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.775737653Z","response":"
+        w943","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.780238437Z","response":"
+        w944","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.780254157Z","response":"
+        w945","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.780355917Z","response":"
+        w946","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.780973634Z","response":"
+        w947","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.782097868Z","response":"
+        w948","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.783457162Z","response":"
+        w949","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.784711861Z","response":"
+        w950","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.788177678Z","response":"
+        w951","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.788193618Z","response":"
+        w952","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.788263579Z","response":"
+        w953","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.788790956Z","response":"
+        w954","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.789817167Z","response":"
+        w955","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.790799946Z","response":"
+        w956","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.791978432Z","response":"
+        w957","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.793119057Z","response":"
+        w958","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.794246528Z","response":"
+        w959","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.795984641Z","response":"
+        w960","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.796423032Z","response":"
+        w961","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.797473478Z","response":"
+        w962","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.798586351Z","response":"
+        w963","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.7996436Z","response":"
+        w964","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.800718602Z","response":"
+        w965","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.804353856Z","response":"
+        w966","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.804371028Z","response":"
+        w967","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.804451299Z","response":"
+        w968","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.804455507Z","response":"
+        w969","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.805471038Z","response":"
+        w970","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.806751845Z","response":"
+        w971","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.808102403Z","response":"
+        w972","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.809262955Z","response":"
+        w973","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.810428637Z","response":"
+        w974","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.816791777Z","response":"
+        w975","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.81681417Z","response":"
+        w976","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.816919126Z","response":"
+        w977","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.816924646Z","response":"
+        w978","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.816956806Z","response":"
+        w979","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.816960293Z","response":"
+        w980","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.816985039Z","response":"
+        w981","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.818051876Z","response":"
+        w982","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.819163768Z","response":"
+        w983","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.820336362Z","response":"
+        w984","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.821618602Z","response":"
+        w985","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.822766481Z","response":"
+        w986","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.823942662Z","response":"
+        w987","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.82510057Z","response":"
+        w988","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.828218396Z","response":"
+        w989","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.828236069Z","response":"
+        w990","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.828333922Z","response":"
+        w991","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.829199662Z","response":"
+        w992","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.830492392Z","response":"
+        w993","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.831655069Z","response":"
+        w994","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.837261973Z","response":"
+        w995","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.843907232Z","response":"
+        w996","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.845792982Z","response":"
+        w997","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.847168797Z","response":"
+        w998","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.856590813Z","response":"
+        w999","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.85664276Z","response":"
+        w100","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.856741254Z","response":"0
+        w10","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.856746264Z","response":"01
+        w","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.856778634Z","response":"10","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.857670584Z","response":"02","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.86423981Z","response":"
+        w1003","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.865842761Z","response":"
+        w1004","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.867216131Z","response":"
+        w1005","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.868713083Z","response":"
+        w1006","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.872992694Z","response":"
+        w1007","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.873630778Z","response":"
+        w1008","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.880185948Z","response":"
+        w1009","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.884320828Z","response":"
+        w101","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.884341206Z","response":"0
+        w101","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.884427547Z","response":"1
+        w10","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.887921046Z","response":"12
+        w1","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.88955218Z","response":"013","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.892477485Z","response":"
+        w1014","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.893664136Z","response":"
+        w1015","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.896113561Z","response":"
+        w1016","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.901879343Z","response":"
+        w1017","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.907986414Z","response":"
+        w1018","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.912554335Z","response":"
+        w1019","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.912576626Z","response":"
+        w1020","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.9126642Z","response":"
+        w1021","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.912670272Z","response":"
+        w1022","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.916416063Z","response":"
+        w1023","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.91833793Z","response":"
+        w1024","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.921031222Z","response":"
+        w1025","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.924421778Z","response":"
+        w1026","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.92682186Z","response":"
+        w1027","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.928766049Z","response":"
+        w1028","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.931853318Z","response":"
+        w1029","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.932712176Z","response":"
+        w1030","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.934160907Z","response":"
+        w1031","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.936080611Z","response":"
+        w1032","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.940707992Z","response":"
+        w1033","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.941675493Z","response":"
+        w1034","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.942559628Z","response":"
+        w1035","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.944167498Z","response":"
+        w1036","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.951264452Z","response":"
+        w1037","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.95127936Z","response":"
+        w1038","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.951366142Z","response":"
+        w1039","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.951369097Z","response":"
+        w1040","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.951388193Z","response":"
+        w1041","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.951390738Z","response":"
+        w1042","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.964756125Z","response":"
+        w1043","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.964783296Z","response":"
+        w1044","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.968031646Z","response":"
+        w1045","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.968822737Z","response":"
+        w1046","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.969430855Z","response":"
+        w1047","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.972749627Z","response":"
+        w1048","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.976101792Z","response":"
+        w1049","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.976929561Z","response":"
+        w1050","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.977517361Z","response":"
+        w1051","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.980062055Z","response":"
+        w1052","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.980790759Z","response":"
+        w1053","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.981452437Z","response":"
+        w1054","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.988066407Z","response":"
+        w1055","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.988374854Z","response":"
+        w1056","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.989113036Z","response":"
+        w1057","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.989134426Z","response":"
+        w1058","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.989194198Z","response":"
+        w1059","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.989200119Z","response":"
+        w1060","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.98922186Z","response":"
+        w1061","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.989224405Z","response":"
+        w1062","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.989242649Z","response":"
+        w1063","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.996240277Z","response":"
+        w1064","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.9969849Z","response":"
+        w1065","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.998173475Z","response":"
+        w1066","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:48.999141527Z","response":"
+        w1067","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.000132683Z","response":"
+        w1068","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.004316183Z","response":"
+        w1069","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.004329538Z","response":"
+        w1070","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.004381736Z","response":"
+        w1071","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.004384371Z","response":"
+        w1072","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.004402945Z","response":"
+        w1073","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.00440527Z","response":"
+        w1074","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.004422362Z","response":"
+        w1075","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.005277072Z","response":"
+        w1076","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.006093169Z","response":"
+        w1077","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.006904969Z","response":"
+        w1078","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.007678597Z","response":"
+        w1079","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.008495305Z","response":"
+        w1080","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.009208451Z","response":"
+        w1081","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.009962031Z","response":"
+        w1082","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.010745397Z","response":"
+        w1083","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.011502264Z","response":"
+        w1084","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.012231819Z","response":"
+        w1085","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.015854801Z","response":"
+        w1086","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.016340209Z","response":"
+        w1087","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.016344989Z","response":"
+        w1088","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.01637283Z","response":"
+        w1089","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.016382869Z","response":"
+        w1090","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.01640463Z","response":"
+        w1091","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.016407345Z","response":"
+        w1092","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.016425299Z","response":"
+        w1093","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.017328539Z","response":"
+        w1094","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.018084424Z","response":"
+        w1095","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.01885146Z","response":"
+        w1096","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.019591485Z","response":"
+        w1097","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.020333093Z","response":"
+        w1098","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.021032242Z","response":"
+        w1099","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.023845378Z","response":"
+        w110","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.02428463Z","response":"0
+        w110","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.024328762Z","response":"1
+        w11","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.024365Z","response":"02
+        ","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.024367715Z","response":"w110","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.024691932Z","response":"3
+        w1","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.028234964Z","response":"104","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.028244662Z","response":"
+        w1105","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.028316477Z","response":"
+        w1106","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.028319342Z","response":"
+        w1107","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.028339119Z","response":"
+        w1108","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.028341493Z","response":"
+        w1109","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.028902824Z","response":"
+        w111","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.029679157Z","response":"0
+        w111","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.030521404Z","response":"1
+        w111","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.031348582Z","response":"2
+        w1","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.032511178Z","response":"11","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.032767518Z","response":"3
+        w11","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.033492936Z","response":"14","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.036152333Z","response":"
+        w1115","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.036164336Z","response":"
+        w1116","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.036222184Z","response":"
+        w1117","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.036224839Z","response":"
+        w1118","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.036777343Z","response":"
+        w1119","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.037498463Z","response":"
+        w112","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.038718637Z","response":"0
+        w112","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.044710953Z","response":"1
+        w112","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.04472511Z","response":"2
+        w11","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.04478928Z","response":"23","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.044792116Z","response":"
+        w1124","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.04481047Z","response":"
+        w1125","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.044813015Z","response":"
+        w1126","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.044835116Z","response":"
+        w1127","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.044837671Z","response":"
+        w1128","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.044855113Z","response":"
+        w1129","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.044857478Z","response":"
+        w113","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.04487452Z","response":"0
+        w113","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.044876854Z","response":"1
+        w113","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.044894447Z","response":"2
+        w113","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.045932941Z","response":"3
+        w113","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.04696892Z","response":"4
+        ","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.047820223Z","response":"w113","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.048588652Z","response":"5
+        ","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.049361508Z","response":"w1136","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.050097466Z","response":"
+        w1137","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.050843422Z","response":"
+        w1138","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.05206045Z","response":"
+        w1139","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.052350543Z","response":"
+        w114","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.053035966Z","response":"0
+        w114","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.053768828Z","response":"1
+        w114","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.05490801Z","response":"2
+        w114","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.060648155Z","response":"3
+        w114","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.060666289Z","response":"4
+        w","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.060727854Z","response":"114","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.060730559Z","response":"5
+        w","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.060748352Z","response":"1146","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.060751157Z","response":"
+        w1147","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.060768229Z","response":"
+        w1148","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.060770504Z","response":"
+        w1149","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.060820407Z","response":"
+        w1150","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.060823042Z","response":"
+        w1151","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.060845374Z","response":"
+        w1152","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.060848339Z","response":"
+        w1153","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.061731292Z","response":"
+        w1154","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.062637258Z","response":"
+        w1155","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.063528526Z","response":"
+        w1156","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.064402231Z","response":"
+        w1157","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.065157124Z","response":"
+        w1158","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.065903612Z","response":"
+        w1159","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.066648005Z","response":"
+        w1160","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.067378512Z","response":"
+        w1161","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.068147982Z","response":"
+        w1162","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.07244202Z","response":"
+        w1163","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.072455305Z","response":"
+        w1164","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.072508264Z","response":"
+        w1165","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.072510869Z","response":"
+        w1166","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.072529594Z","response":"
+        w1167","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.072531959Z","response":"
+        w1168","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.072550002Z","response":"
+        w1169","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.072552387Z","response":"
+        w1170","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.073416504Z","response":"
+        w1171","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.074190443Z","response":"
+        w1172","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.074955976Z","response":"
+        w1173","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.075699027Z","response":"
+        w1174","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.0764809Z","response":"
+        w1175","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.079850447Z","response":"
+        w1176","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.080434711Z","response":"
+        w1177","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.080440602Z","response":"
+        w1178","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.080475728Z","response":"
+        w1179","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.080478673Z","response":"
+        w1180","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.080496937Z","response":"
+        w1181","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.080499272Z","response":"
+        w1182","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.081378026Z","response":"
+        w1183","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.082144511Z","response":"
+        w1184","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.082903312Z","response":"
+        w1185","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.083615755Z","response":"
+        w1186","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.084710865Z","response":"
+        w1187","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.085574451Z","response":"
+        w1188","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.086319967Z","response":"
+        w1189","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.092713123Z","response":"
+        w1190","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.092725777Z","response":"
+        w1191","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.092784276Z","response":"
+        w1192","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.092787062Z","response":"
+        w1193","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.092805135Z","response":"
+        w1194","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.09280735Z","response":"
+        w1195","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.092824682Z","response":"
+        w1196","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.092827007Z","response":"
+        w1197","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.092844609Z","response":"
+        w1198","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.092846864Z","response":"
+        w1199","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.092863876Z","response":"
+        w120","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.09286629Z","response":"0
+        w120","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.092883512Z","response":"1
+        w120","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.09386558Z","response":"2
+        w12","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.094711294Z","response":"03","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.095492526Z","response":"
+        w1204","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.096330374Z","response":"
+        w1205","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.097074166Z","response":"
+        w1206","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.097838657Z","response":"
+        w1207","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.098633946Z","response":"
+        w1208","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.099399479Z","response":"
+        w1209","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.100138913Z","response":"
+        w121","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.10085879Z","response":"0
+        w121","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.10156407Z","response":"1
+        w121","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.102725003Z","response":"2
+        w121","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.102955495Z","response":"3
+        w12","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.108603547Z","response":"14
+        ","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.108614607Z","response":"w121","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.108671765Z","response":"5
+        w1","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.108674269Z","response":"216","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.108692012Z","response":"
+        w1217","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.108694597Z","response":"
+        w1218","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.108718321Z","response":"
+        w1219","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.108720806Z","response":"
+        w122","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.108738449Z","response":"0
+        w122","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.108740723Z","response":"1
+        w122","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.108757886Z","response":"2
+        w122","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.109413974Z","response":"3
+        w122","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.110215133Z","response":"4
+        w1","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.111007156Z","response":"22","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.112015523Z","response":"5
+        w12","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.113760139Z","response":"26","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.114700238Z","response":"
+        w1227","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.115472824Z","response":"
+        w1228","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.116196489Z","response":"
+        w1229","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.116921106Z","response":"
+        w123","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.117645602Z","response":"0
+        w123","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.119397491Z","response":"1
+        w123","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.119406377Z","response":"2
+        w123","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.120436466Z","response":"3
+        w123","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.120690351Z","response":"4
+        w12","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.121412502Z","response":"35","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.125412399Z","response":"
+        w1236","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.125738379Z","response":"
+        w1237","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.125743389Z","response":"
+        w1238","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.125769788Z","response":"
+        w1239","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.125772624Z","response":"
+        w124","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.126691995Z","response":"0
+        w124","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.128507442Z","response":"1
+        w124","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.130253871Z","response":"2
+        w124","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.133091222Z","response":"3
+        w124","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.133100871Z","response":"4
+        w124","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.134231467Z","response":"5
+        w124","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.1352589Z","response":"6
+        ","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.136860999Z","response":"w124","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.138590045Z","response":"7
+        ","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.15083255Z","response":"w1248","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.15318296Z","response":"
+        w1249","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.153203959Z","response":"
+        w1250","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.153257309Z","response":"
+        w1251","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.153259934Z","response":"
+        w1252","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.153279441Z","response":"
+        w1253","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.153281975Z","response":"
+        w1254","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.153323312Z","response":"
+        w1255","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.154188993Z","response":"
+        w1256","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.156739738Z","response":"
+        w1257","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.157736834Z","response":"
+        w1258","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.159837316Z","response":"
+        w1259","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.160904633Z","response":"
+        w1260","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.161648576Z","response":"
+        w1261","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.163353297Z","response":"
+        w1262","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.165353911Z","response":"
+        w1263","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.168739268Z","response":"
+        w1264","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.169546038Z","response":"
+        w1265","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.170251368Z","response":"
+        w1266","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.17610796Z","response":"
+        w1267","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.176121165Z","response":"
+        w1268","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.176186237Z","response":"
+        w1269","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.177144531Z","response":"
+        w1270","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.180879291Z","response":"
+        w1271","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.189681347Z","response":"
+        w1272","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.189697597Z","response":"
+        w1273","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.189764162Z","response":"
+        w1274","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.189767067Z","response":"
+        w1275","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.189785252Z","response":"
+        w1276","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.189787696Z","response":"
+        w1277","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.192640145Z","response":"
+        w1278","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.195035048Z","response":"
+        w1279","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.203904329Z","response":"
+        w1280","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.203919418Z","response":"
+        w1281","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.204015938Z","response":"
+        w1282","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.204018643Z","response":"
+        w1283","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.204037539Z","response":"
+        w1284","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.204040083Z","response":"
+        w1285","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.213284718Z","response":"
+        w1286","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.213327487Z","response":"
+        w1287","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.213396327Z","response":"
+        w1288","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.213399883Z","response":"
+        w1289","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.213440068Z","response":"
+        w1290","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.213442493Z","response":"
+        w1291","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.213460767Z","response":"
+        w1292","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.213465125Z","response":"
+        w1293","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.228000342Z","response":"
+        w1294","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.228028094Z","response":"
+        w1295","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.228911578Z","response":"
+        w1296","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.229116732Z","response":"
+        w1297","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.229332626Z","response":"
+        w1298","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.229515588Z","response":"
+        w1299","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.22964467Z","response":"
+        w1300","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.229809218Z","response":"
+        w1301","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.229936586Z","response":"
+        w1302","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.230091406Z","response":"
+        w1303","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.230214897Z","response":"
+        w1304","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.230391939Z","response":"
+        w1305","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.230534085Z","response":"
+        w1306","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.230642437Z","response":"
+        w1307","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.23615746Z","response":"
+        w1308","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.236455558Z","response":"
+        w1309","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.236661985Z","response":"
+        w1310","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.236827184Z","response":"
+        w1311","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.237018211Z","response":"
+        w1312","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.237167451Z","response":"
+        w1313","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.237832806Z","response":"
+        w1314","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.237998827Z","response":"
+        w1315","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.238122729Z","response":"
+        w1316","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.238261349Z","response":"
+        w1317","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.238409035Z","response":"
+        w1318","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.238567992Z","response":"
+        w1319","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.238818802Z","response":"
+        w1320","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.239085251Z","response":"
+        w1321","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.243995031Z","response":"
+        w1322","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.244762547Z","response":"
+        w1323","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.245012415Z","response":"
+        w1324","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.245210746Z","response":"
+        w1325","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.245398708Z","response":"
+        w1326","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.245568526Z","response":"
+        w1327","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.246249751Z","response":"
+        w1328","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.246257135Z","response":"
+        w1329","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.246352784Z","response":"
+        w1330","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.24635623Z","response":"
+        w1331","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.246417355Z","response":"
+        w1332","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.246420721Z","response":"
+        w1333","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.246440759Z","response":"
+        w1334","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.246443524Z","response":"
+        w1335","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.249313496Z","response":"
+        w1336","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.24933171Z","response":"
+        w1337","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.249557813Z","response":"
+        w1338","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.252455046Z","response":"
+        w1339","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.252993524Z","response":"
+        w1340","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.256023245Z","response":"
+        w1341","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.256860642Z","response":"
+        w1342","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.257572795Z","response":"
+        w1343","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.258256415Z","response":"
+        w1344","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.259854767Z","response":"
+        w1345","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.268612008Z","response":"
+        w1346","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.268626726Z","response":"
+        w1347","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.268699081Z","response":"
+        w1348","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.268702007Z","response":"
+        w1349","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.268727585Z","response":"
+        w1350","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.268730009Z","response":"
+        w1351","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.268781966Z","response":"
+        w1352","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.268784722Z","response":"
+        w1353","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.268801663Z","response":"
+        w1354","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.268804849Z","response":"
+        w1355","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.272012984Z","response":"
+        w1356","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.2730151Z","response":"
+        w1357","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.275975912Z","response":"
+        w1358","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.276841202Z","response":"
+        w1359","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.279978093Z","response":"
+        w1360","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.280790464Z","response":"
+        w1361","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.281535558Z","response":"
+        w1362","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.283979724Z","response":"
+        w1363","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.284786273Z","response":"
+        w1364","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.296577574Z","response":"
+        w1365","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.296592161Z","response":"
+        w1366","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.296666531Z","response":"
+        w1367","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.296669326Z","response":"
+        w1368","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.29668798Z","response":"
+        w1369","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.296722976Z","response":"
+        w1370","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.296745047Z","response":"
+        w1371","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.296747412Z","response":"
+        w1372","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.297554673Z","response":"
+        w1373","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.299972358Z","response":"
+        w1374","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.300832488Z","response":"
+        w1375","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.303976102Z","response":"
+        w1376","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.304797179Z","response":"
+        w1377","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.307997319Z","response":"
+        w1378","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.316565587Z","response":"
+        w1379","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.316580145Z","response":"
+        w1380","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.316654343Z","response":"
+        w1381","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.316656988Z","response":"
+        w1382","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.316676064Z","response":"
+        w1383","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.316678498Z","response":"
+        w1384","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.316703135Z","response":"
+        w1385","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.31734161Z","response":"
+        w1386","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.320702991Z","response":"
+        w1387","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.328681245Z","response":"
+        w1388","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.328700561Z","response":"
+        w1389","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.328786722Z","response":"
+        w1390","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.328791111Z","response":"
+        w1391","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.328825105Z","response":"
+        w1392","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.33191602Z","response":"
+        w1393","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.333498742Z","response":"
+        w1394","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.336731694Z","response":"
+        w1395","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.3409131Z","response":"
+        w1396","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.341784001Z","response":"
+        w1397","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.34538989Z","response":"
+        w1398","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.348250364Z","response":"
+        w1399","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.352390103Z","response":"
+        w1400","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.35690298Z","response":"
+        w1401","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.365564763Z","response":"
+        w1402","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.365820432Z","response":"
+        w1403","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.365988406Z","response":"
+        w1404","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.366173172Z","response":"
+        w1405","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.367955628Z","response":"
+        w1406","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.367973782Z","response":"
+        w1407","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.370747514Z","response":"
+        w1408","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.371086338Z","response":"
+        w1409","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.371093883Z","response":"
+        w1410","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.37112451Z","response":"
+        w1411","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.371127936Z","response":"
+        w1412","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.380068371Z","response":"
+        w1413","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.380338637Z","response":"
+        w1414","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.380533351Z","response":"
+        w1415","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.384116278Z","response":"
+        w1416","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.384128561Z","response":"
+        w1417","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.384174136Z","response":"
+        w1418","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.384180318Z","response":"
+        w1419","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.388751464Z","response":"
+        w1420","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.393449437Z","response":"
+        w1421","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.393527684Z","response":"
+        w1422","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.397242517Z","response":"
+        w1423","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.400086921Z","response":"
+        w1424","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.401200886Z","response":"
+        w1425","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.404899469Z","response":"
+        w1426","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.408098087Z","response":"
+        w1427","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.409172948Z","response":"
+        w1428","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.415904499Z","response":"
+        w1429","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.415917823Z","response":"
+        w1430","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.424140384Z","response":"
+        w1431","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.424192822Z","response":"
+        w1432","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.424345949Z","response":"
+        w1433","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.424406342Z","response":"
+        w1434","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.424418004Z","response":"
+        w1435","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.424482535Z","response":"
+        w1436","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.42798991Z","response":"
+        w1437","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.428708695Z","response":"
+        w1438","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.430093026Z","response":"
+        w1439","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.433344272Z","response":"
+        w1440","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.437094932Z","response":"
+        w1441","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.440061776Z","response":"
+        w1442","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.444020656Z","response":"
+        w1443","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.444421486Z","response":"
+        w1444","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.445499294Z","response":"
+        w1445","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.44907716Z","response":"
+        w1446","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.452089128Z","response":"
+        w1447","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.453165663Z","response":"
+        w1448","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.457180288Z","response":"
+        w1449","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.460081859Z","response":"
+        w1450","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.461146442Z","response":"
+        w1451","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.464734758Z","response":"
+        w1452","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.465823376Z","response":"
+        w1453","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.472414102Z","response":"
+        w1454","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.479857685Z","response":"
+        w1455","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.479883634Z","response":"
+        w1456","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.48000961Z","response":"
+        w1457","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.480013406Z","response":"
+        w1458","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.483926501Z","response":"
+        w1459","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.483939986Z","response":"
+        w1460","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.484008685Z","response":"
+        w1461","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.484574283Z","response":"
+        w1462","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.489212806Z","response":"
+        w1463","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.490209852Z","response":"
+        w1464","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.492824576Z","response":"
+        w1465","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.50040769Z","response":"
+        w1466","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.500467252Z","response":"
+        w1467","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.500622923Z","response":"
+        w1468","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.500643181Z","response":"
+        w1469","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.500800195Z","response":"
+        w1470","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.504680117Z","response":"
+        w1471","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.505478752Z","response":"
+        w1472","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.51994504Z","response":"
+        w1473","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.519966951Z","response":"
+        w1474","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.520085152Z","response":"
+        w1475","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.520088388Z","response":"
+        w1476","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.520108326Z","response":"
+        w1477","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.52011069Z","response":"
+        w1478","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.520129495Z","response":"
+        w1479","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.525772087Z","response":"
+        w1480","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.525808756Z","response":"
+        w1481","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.525915726Z","response":"
+        w1482","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.525918802Z","response":"
+        w1483","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.525938559Z","response":"
+        w1484","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.525940913Z","response":"
+        w1485","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.526358344Z","response":"
+        w1486","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.528529488Z","response":"
+        w1487","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.535964004Z","response":"
+        w1488","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.536590126Z","response":"
+        w1489","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.536895618Z","response":"
+        w1490","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.537125779Z","response":"
+        w1491","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.539924147Z","response":"
+        w1492","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.540528368Z","response":"
+        w1493","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.540805426Z","response":"
+        w1494","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.541044955Z","response":"
+        w1495","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.541243927Z","response":"
+        w1496","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.547445154Z","response":"
+        w1497","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.552189044Z","response":"
+        w1498","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.552222707Z","response":"
+        w1499","done":false}
+
+        {"model":"puppet-20a59da1-0","created_at":"2027-01-02T15:56:49.552919401Z","response":"","done":true,"done_reason":"stop","total_duration":3114072357,"load_duration":1685415,"prompt_eval_count":6858,"prompt_eval_duration":1220135000,"eval_count":1534,"eval_duration":1878442000}
+
+        '
+    headers:
+      content-type:
+      - application/x-ndjson
     status:
       code: 200
       message: OK
