@@ -68,7 +68,9 @@ def record(session):
 def lowest(session):
     """The tests with the lowest supported version of each framework."""
     pins = [item.partition(",")[0].replace(">=", "==") for e in FRAMEWORKS for item in EXTRAS[e]]
-    session.install("-e", ".[all,test]", "langchain", "langchain-tests", *pins)
+    # Later releases of langgraph-prebuilt accept the langgraph of that time, but fail to import.
+    agents = "langchain", "langchain-tests", "langgraph-prebuilt<1.0.8"
+    session.install("-e", ".[all,test]", *agents, *pins)
     # The Agents SDK and Pydantic AI need a newer `openai` than we do.
     skipped = ("tests/recorded/test_agents.py", "tests/live", "tests/parsing")
     session.run("pytest", *(f"--ignore={path}" for path in skipped), *session.posargs)

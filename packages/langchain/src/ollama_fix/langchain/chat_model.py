@@ -19,6 +19,7 @@ from langchain_core.outputs import ChatGenerationChunk, ChatResult
 from langchain_core.runnables import (
     Runnable,
     RunnableConfig,
+    RunnableLambda,
     RunnableMap,
     RunnableSequence,
 )
@@ -152,7 +153,8 @@ class FixedChatOllama(WithFix, ChatOllama):
                 return given | {"parsed": None, "parsing_error": error}
             return given | {"parsed": parsed, "parsing_error": None}
 
-        return RunnableMap(raw=chain.first.bind(**{_KEEPS_FLAWED: True})) | parse
+        raw: Runnable[Any, Json] = RunnableMap(raw=chain.first.bind(**{_KEEPS_FLAWED: True}))
+        return raw | RunnableLambda(parse)
 
     def _generate(
         self,
