@@ -73,7 +73,10 @@ def lowest(session):
     session.install("-e", ".[all,test]", *agents, *pins)
     # The Agents SDK and Pydantic AI need a newer `openai` than we do.
     skipped = ("tests/recorded/test_agents.py", "tests/live", "tests/parsing")
-    session.run("pytest", *(f"--ignore={path}" for path in skipped), *session.posargs)
+    # Old stock classes send other requests than were recorded, and the old SDK takes no httpx2.
+    others = "default_index or (returned_attribute and langchain) or (users_client and httpx2)"
+    ignored = [f"--ignore={path}" for path in skipped]
+    session.run("pytest", *ignored, "-k", f"not ({others})", *session.posargs)
 
 
 @nox.session(reuse_venv=False)

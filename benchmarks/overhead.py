@@ -11,7 +11,7 @@ import httpx
 from benchmarks.callers import LIBRARIES, bare_http
 from lab import ollama_server, puppet
 
-MODEL, RUNS = "bench-overhead", 7
+MODEL, RUNS = "bench-overhead", 5
 DRAW = random.Random(7)
 WORDS = ["".join(DRAW.choices("etaoinshrdlu", k=DRAW.randint(2, 9))) for _ in range(900)]
 SCHEMA = {"type": "object", "properties": {key: {"type": "string"} for key in "abcde"}}

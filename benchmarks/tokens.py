@@ -10,8 +10,8 @@ from benchmarks.callers import LIBRARIES, bare_http
 from benchmarks.overhead import TOOLS
 from lab import ollama_server, puppet
 
-MODEL, ROUNDS = "bench-tokens", 9
-SAYS = " ".join(f"w{n}q" for n in range(250))
+MODEL, ROUNDS = "bench-tokens", 5
+SAYS = " ".join(f"w{n}q" for n in range(120))
 
 
 def microseconds(caller, tokens):

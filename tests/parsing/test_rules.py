@@ -237,3 +237,8 @@ def test_users_can_register_a_form(monkeypatch, request):
 def test_an_echoed_definition_of_a_tool_without_arguments_is_text():
     text = '{"name": "now", "parameters": {"type": "object", "properties": {}}}'
     assert scan(text, [tool("now")]) == (text, "", [])
+
+
+@pytest.mark.parametrize("text", ["It starts with <tool_call>", "The tag is [TOOL_REQUEST]```"])
+def test_a_tag_that_ends_the_answer_is_not_an_empty_call(text):
+    assert scan(text, TOOLS) == (text, "", [])

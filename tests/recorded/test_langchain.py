@@ -68,6 +68,8 @@ def test_structured_output_is_whole_or_raises(stage, method):
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("version", ["v1", "v2", "v3"])
 def test_stream_events_keep_parallel_calls_apart(stage, version):
+    if version == "v3" and not hasattr(FixedChatOllama, "stream_events"):
+        pytest.skip("an older LangChain")
     llm = FixedChatOllama(model=stage.puppet(TWO_CALLS)).bind_tools(TOOLS)
 
     async def final_message():

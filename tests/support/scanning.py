@@ -31,12 +31,12 @@ def check_any_text(text, tools, cuts, ending, whole):
     assert scan(text, tools, cuts, ending=ending, whole=whole) == result
     assert scan(text, tools, range(len(text)), ending=ending, whole=whole) == result
     strippable = ("think", "thought", "reasoning", "<|", "|>", "</")
-    if not calls and not any(word in text.lower() for word in strippable):
-        kept, whole_text = (re.sub(r"\s", "", _without_openers(t)) for t in (content, text))
-        assert (content, thinking) == (text, "") or (kept, thinking) == (whole_text, "")
-        assert content == text or _without_openers(text) != text
+    if calls or any(word in text.lower() for word in strippable):
+        return
+    if grammar().call_closer.search(text):  # tags with nothing between them are dropped
+        content, text = _without_tags(content), _without_tags(text)
+    assert (content, thinking) == (text, "")
 
 
-def _without_openers(text):
-    """A call tag with nothing in it is dropped."""
-    return grammar().call_opener.sub("", text)
+def _without_tags(text):
+    return re.sub(r"[\s,;]", "", grammar().call_opener.sub("", grammar().call_closer.sub("", text)))

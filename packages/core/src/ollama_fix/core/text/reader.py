@@ -57,7 +57,7 @@ class Reader:
         """Read from a call opener to the end of its markup."""
         cursor, rules = self._cursor, self._rules
         before = len(self.calls)
-        depth, closed, awaited = 0, False, False
+        depth, closed, awaited, fenced = 0, False, False, False
         while True:
             if opened := (yield from rules.wrappers.open(cursor)):
                 self.whole, self._wrapper, closed = len(self.calls), opened[0], False
@@ -68,7 +68,7 @@ class Reader:
                 if not depth:
                     break
             elif depth and (yield from cursor.match(any_of(_FENCE))):
-                pass
+                fenced = True
             elif (body_closed := (yield from self._read_body(marked=True))) is not None:
                 closed, awaited = body_closed, False
                 if not depth and not (yield from self._more_json()):
@@ -79,7 +79,7 @@ class Reader:
             self._extend()
             yield from cursor.skip(_SEPARATORS if awaited or not depth else _STRAY_BRACKETS)
         if len(self.calls) == before:
-            self.empty = not self.loose
+            self.empty = closed and not (self.loose or fenced)
             raise UnreadableError("there is no call between the markers")
         self._extend()
         self.whole = len(self.calls)
