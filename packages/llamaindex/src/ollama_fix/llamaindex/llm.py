@@ -50,6 +50,8 @@ class FixedOllama(Ollama):  # type: ignore[misc]
     request_timeout: float | None = Field(
         default=None, description="Seconds to wait for the server. Unset, there is no limit."
     )
+    # Early versions of `Ollama` lack this field, and ignore the argument.
+    headers: dict[str, str] | None = Field(default=None, description="Sent with every request.")
     thinking: bool | str | None = Field(
         default=None, description="off, on, low, medium, high or max. Unset, the model decides."
     )
@@ -84,8 +86,7 @@ class FixedOllama(Ollama):  # type: ignore[misc]
         return "FixedOllama_llm"
 
     def _clients(self) -> tuple[Client, AsyncClient]:
-        headers = vars(self).get("headers")
-        key, held = (self.base_url, self.fix, headers, self.request_timeout), self._core
+        key, held = (self.base_url, self.fix, self.headers, self.request_timeout), self._core
         if held is not None and held[0] == key:  # fields can be assigned, and copies may differ
             return held[1:]
 
@@ -93,7 +94,7 @@ class FixedOllama(Ollama):  # type: ignore[misc]
             if given is not None:  # the user's own, with its host, headers and transport
                 return {"host": str(given._client.base_url), "http_client": given._client}
             limit = {"timeout": self.request_timeout} if self.request_timeout else {}
-            return {"host": self.base_url, "headers": headers, **limit}
+            return {"host": self.base_url, "headers": self.headers, **limit}
 
         sync = Client(settings=self.fix, **arguments(self._given[0]))
         aio = AsyncClient(settings=self.fix, **arguments(self._given[1]))
