@@ -94,13 +94,16 @@ def test_a_query_engine_does_not_swallow_our_errors(stage, default_llm):
 
 
 @pytest.mark.live
-def test_a_large_index_neither_overflows_nor_takes_the_maximum(stage, default_llm):
-    model = stage.puppet("At dawn.", context_length=131072, tokenizer=puppet.real_tokenizer())
+@pytest.mark.parametrize(
+    ("most", "in_parts", "window"), [(131072, False, 65536), (32768, True, 32768)]
+)
+def test_a_large_index_is_split_only_if_it_must_be(stage, default_llm, most, in_parts, window):
+    model = stage.puppet("At dawn.", context_length=most, tokenizer=puppet.real_tokenizer())
     default_llm(FixedOllama(model))
     text = "The ferry leaves the harbour before high tide and returns after dark. " * 60
     index = VectorStoreIndex.from_documents([Document(text=f"{n}. {text}") for n in range(60)])
     assert str(index.as_query_engine(similarity_top_k=60).query("When?")) == "At dawn."
-    assert (len(stage.sent) > 1, stage.window(model)) == (True, 32768)
+    assert (len(stage.sent) > 1, stage.window(model)) == (in_parts, window)
 
 
 def test_structured_prediction_is_whole_or_raises(stage):
