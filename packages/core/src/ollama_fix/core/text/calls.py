@@ -9,12 +9,11 @@ from ollama_fix.core.text.candidates import Candidate, Judge
 from ollama_fix.core.text.cursor import Cursor, Ending, UnreadableError, Wait
 from ollama_fix.core.text.dialects import Frame
 from ollama_fix.core.text.grammar import Grammar, any_of
-from ollama_fix.core.text.quotes import Place, Quotes
+from ollama_fix.core.text.quotes import CODE_INDENT, Place, Quotes
 from ollama_fix.core.text.reader import RawCall, Reader
 
 _BLANKS = re.compile(r"[ \t\r]*")
 _NOT_MARKUP_OR_NEWLINE = re.compile(r"[^<\[\n]*")
-_CODE_INDENT = 4
 
 
 class Sink(Protocol):
@@ -166,7 +165,7 @@ class CallFinder:
             return
         yield from cursor.skip()
         indent = cursor.between(0, cursor.offset).rpartition("\n")[2]
-        if len(indent.expandtabs(_CODE_INDENT)) >= _CODE_INDENT:
+        if len(indent.expandtabs(CODE_INDENT)) >= CODE_INDENT:
             cursor.rewind(0)
         else:
             self._take_unmarked((yield from self._read_to_the_end()), Place(quoted=False))

@@ -28,7 +28,7 @@ _LINE_HEAD = re.compile(
 _INFO = re.compile(r"[\w+#-]*")
 _BLANKS = re.compile(r"[ \t\r]*")
 _ELEMENT = re.compile(r"<(/?)(?i:(code|pre|samp|kbd|tt|blockquote))(?: [^<>\n\ufffc]{0,80})?>")
-_CODE_INDENT = 4
+CODE_INDENT = 4
 _MOST_OPENERS = 32  # the oldest is forgotten, which keeps each mark's cost constant
 
 
@@ -164,7 +164,7 @@ class Quotes:
             return
         head = _LINE_HEAD.match(prefix)
         assert head is not None
-        indent, rest = len(head["indent"].expandtabs(_CODE_INDENT)), prefix[head.end() :]
+        indent, rest = len(head["indent"].expandtabs(CODE_INDENT)), prefix[head.end() :]
         kind = self._kind_of_line(head, indent, (rest or char)[:1], bare=char == _PLACE)
         self._end_block(goes_on=self._block is not None and self._block.mark == kind)
         self._pass()
@@ -184,7 +184,7 @@ class Quotes:
             self._list_indent = indent
         # In a fence that never closes, the indent is that of the code before.
         counts = bare or not self._fences
-        return " " if counts and indent >= self._list_indent + _CODE_INDENT else ""
+        return " " if counts and indent >= self._list_indent + CODE_INDENT else ""
 
     def _read_mark(self, char: str) -> Wait[None]:
         cursor = self._cursor
@@ -268,7 +268,7 @@ class Quotes:
                 return False
             self._open_fence(run, info, indent, alone=ends_line and not info)
             return True
-        if not run.startswith(fence.mark) or (indent or 0) >= fence.indent + _CODE_INDENT:
+        if not run.startswith(fence.mark) or (indent or 0) >= fence.indent + CODE_INDENT:
             return False
         if indent is not None and info and ends_line:
             if fence.nests or fence.places:  # or else it is only a line of the block
