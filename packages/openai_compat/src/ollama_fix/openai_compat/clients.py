@@ -21,6 +21,7 @@ from ollama_fix.core import (
 from ollama_fix.gateway import Gateway
 from ollama_fix.openai_compat.errors import named_errors
 from ollama_fix.openai_compat.intercept import intercepting
+from ollama_fix.openai_compat.streams import direct
 
 _PLACEHOLDER_KEY = "ollama"
 _OPENAI_ONLY = ("provider", "workload_identity", "data_residency")
@@ -128,9 +129,9 @@ class FixedOpenAI(_Fixed, openai.OpenAI):
 
     _new_http_client = _OwnClient
 
-    def request(self, *args: Any, **kwargs: Any) -> Any:
+    def request(self, *args: Any, stream_cls: Any = None, **kwargs: Any) -> Any:
         with named_errors():
-            return super().request(*args, **kwargs)
+            return super().request(*args, stream_cls=direct(stream_cls), **kwargs)
 
 
 class AsyncFixedOpenAI(_Fixed, openai.AsyncOpenAI):
@@ -138,6 +139,6 @@ class AsyncFixedOpenAI(_Fixed, openai.AsyncOpenAI):
 
     _new_http_client = _AnyLoopClient
 
-    async def request(self, *args: Any, **kwargs: Any) -> Any:
+    async def request(self, *args: Any, stream_cls: Any = None, **kwargs: Any) -> Any:
         with named_errors():
-            return await super().request(*args, **kwargs)
+            return await super().request(*args, stream_cls=direct(stream_cls), **kwargs)

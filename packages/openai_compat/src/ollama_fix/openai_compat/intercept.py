@@ -33,7 +33,7 @@ def _is_libraries_own(kind: type) -> bool:
 def _class_for(base: type) -> Any:
     library = sys.modules[base.__module__.partition(".")[0]]
     own = _AsyncInterceptor if base is library.AsyncClient else _SyncInterceptor
-    body = type("Body", (_Body, library.SyncByteStream, library.AsyncByteStream), {})
+    body = type("Body", (Body, library.SyncByteStream, library.AsyncByteStream), {})
     return type("Interceptor", (own, base), {"library": library, "body_class": body})
 
 
@@ -139,7 +139,13 @@ class _AsyncInterceptor(_Interceptor):
         await self.inner.aclose()
 
 
-class _Body:
+def unread_body(response: Any) -> "Body | None":
+    """None unless the gateway answers, and nobody has begun to read its bytes."""
+    body = response.stream
+    return body if isinstance(body, Body) and not response.is_stream_consumed else None
+
+
+class Body:
     """Closing it hangs up on Ollama, even from another thread or task."""
 
     def __init__(self, request: Any, route: Route, first: Any, rest: Any) -> None:
@@ -149,24 +155,32 @@ class _Body:
         self._closed = False
 
     def __iter__(self) -> Iterator[bytes]:
+        return map(self._frame, self.parts())
+
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        async with contextlib.aclosing(self.async_parts()) as parts:
+            async for part in parts:
+                yield self._frame(part)
+
+    def parts(self) -> Iterator[Any]:
         try:
             with contextlib.closing(self._parts):
-                yield self._frame(self._first)
+                yield self._first
                 for part in self._parts:
                     if self._closed:
                         return
-                    yield self._frame(part)
+                    yield part
         except OllamaFixError as error:
             raise in_stream(error, self._request) from error.__cause__
 
-    async def __aiter__(self) -> AsyncIterator[bytes]:
+    async def async_parts(self) -> AsyncGenerator[Any, None]:
         try:
             async with contextlib.aclosing(self._async_parts):
-                yield self._frame(self._first)
+                yield self._first
                 async for part in self._async_parts:
                     if self._closed:
                         return
-                    yield self._frame(part)
+                    yield part
         except OllamaFixError as error:
             raise in_stream(error, self._request) from error.__cause__
 
