@@ -6,13 +6,15 @@ import re
 import pytest
 
 from lab import cases
-from tests.support.interfaces import CORE, EVERY_DOOR
+from tests.support.interfaces import CORE, EVERY_DOOR, StockOfficial, StockOpenAI, StockResponses
 from tests.support.stage import NEW, on_both
 from tests.support.tools import user
 
 CASES = {case["id"]: case for case in cases.load()}
 # llama-server's grammar forbids the next token of the script, so the puppet writes something else.
 PUSHED_OFF_SCRIPT = {"hermes-trailing-comma", "hermes-stray-closing-bracket"}
+# The `ollama` client drops `$ref` and `anyOf`, without which these values can only be strings.
+TYPE_NEVER_SENT = {"qwen-xml-ref-object", "valid-value-retyped-1"}
 NATIVE = [
     name for name, c in CASES.items() if not c.get("parser") and name not in PUSHED_OFF_SCRIPT
 ]
@@ -48,6 +50,14 @@ def check(stage, case, interfaces, *, native=False):
 def test_case(stage, name, version):
     """The adapters know no versions, so one recording is enough for them."""
     check(stage, CASES[name], EVERY_DOOR if version == "0.24" else [CORE])
+
+
+@pytest.mark.live
+@pytest.mark.parametrize("name", CASES)
+def test_stock_clients_through_the_proxy(stage, name):
+    """The `ollama` client strips schemas, so it sends other requests than are recorded."""
+    official = [] if name in TYPE_NEVER_SENT else [StockOfficial()]
+    check(stage, CASES[name], [StockOpenAI(), StockResponses(), *official])
 
 
 @NEW

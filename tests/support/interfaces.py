@@ -9,6 +9,8 @@ from dataclasses import dataclass, field
 
 import anthropic
 import httpx
+import ollama
+import openai
 import uvicorn
 from llama_index.core.llms import ChatMessage
 
@@ -198,18 +200,44 @@ class Responses(OpenAI):
 class Official(Interface):
     """The `ollama` package, whose calls have no ids and whose `chat` takes few keywords."""
 
+    def client(self, url, fix, timeout):
+        return (AsyncFixedClient if self.is_async else FixedClient)(url, fix=fix, timeout=timeout)
+
     def prepare(self, url, model, messages, stream, fix, timeout, keywords):
-        client = (AsyncFixedClient if self.is_async else FixedClient)(url, fix=fix, timeout=timeout)
+        client = self.client(url, fix, timeout)
         own = {key: keywords.pop(key, None) for key in ("tools", "keep_alive", "format", "think")}
         return lambda: client.chat(model, messages, stream=stream, options=keywords, **own)
 
     def read(self, part, seen, stream):
         functions = [call.function for call in part.message.tool_calls or ()]
         calls = [(object(), function.name, function.arguments) for function in functions]
-        seen.add(part.message.content, part.message.thinking, calls, None, part.ollama_fix)
+        report = getattr(part, "ollama_fix", None)  # the stock client drops it
+        seen.add(part.message.content, part.message.thinking, calls, None, report)
         if part.done:
             called = seen.calls and part.done_reason == "stop"
             seen.finish = "tool_calls" if called else part.done_reason
+
+
+class ThroughProxy(Interface):
+    """Stands before an interface whose client is a stock one."""
+
+    def ask(self, url, model, messages=None, **keywords):
+        with proxy_to(url, keywords.pop("fix", None)) as proxy:
+            return super().ask(proxy, model, messages, **keywords)
+
+
+class StockOpenAI(ThroughProxy, OpenAI):
+    def client(self, url, fix, timeout):
+        return openai.OpenAI(base_url=f"{url}/v1", api_key="unused", max_retries=0)
+
+
+class StockResponses(StockOpenAI, Responses):
+    pass
+
+
+class StockOfficial(ThroughProxy, Official):
+    def client(self, url, fix, timeout):
+        return ollama.Client(url)
 
 
 class Anthropic(Interface):
