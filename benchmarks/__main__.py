@@ -5,11 +5,14 @@ import contextlib
 import importlib
 
 from lab import ollama_server
+from ollama_fix.core import resolve_host
 
 QUICK = ("scanner", "imports", "overhead", "tokens", "embeddings", "long_chat", "coding_session")
 
 parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("--server", help="a running Ollama; without it, one is installed and started")
+parser.add_argument(
+    "--server", type=resolve_host, help="a running Ollama; by default, one is started"
+)
 parser.add_argument("parts", nargs="*", help=f"replies, agents, or of the default: {QUICK}")
 args = parser.parse_args()
 with contextlib.nullcontext(args.server) if args.server else ollama_server.running() as url:

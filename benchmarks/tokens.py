@@ -2,41 +2,42 @@
 
 import statistics
 import time
-from pathlib import Path
-
-from huggingface_hub import hf_hub_download
 
 from benchmarks.callers import LIBRARIES, bare_http
 from benchmarks.overhead import TOOLS
 from lab import ollama_server, puppet
 
 MODEL, ROUNDS = "bench-tokens", 5
+WARM_UP = 3  # replies of prose, after which an older server is spared its second request
 SAYS = " ".join(f"w{n}q" for n in range(120))
 
 
-def microseconds(caller, tokens):
+def microseconds(caller, tokens, stream):
     """Of client CPU and of wall time, for each token."""
     cpu, wall = time.process_time(), time.perf_counter()
-    for _ in caller[0]([{"role": "user", "content": "Hello"}], True):
+    reply = caller[0]([{"role": "user", "content": "Hello"}], stream)
+    for _ in reply if stream else ():
         pass
     return [1e6 * s / tokens for s in (time.process_time() - cpu, time.perf_counter() - wall)]
 
 
-def compare(label, callers, tokens):
-    rounds = [[microseconds(caller, tokens) for caller in callers] for _ in range(ROUNDS + 1)][1:]
+def compare(label, callers, tokens, stream=True):
+    rounds = [
+        [microseconds(caller, tokens, stream) for caller in callers]
+        for _ in range(WARM_UP + ROUNDS)
+    ][WARM_UP:]
     stock, fixed = (statistics.median(pair[side][0] for pair in rounds) for side in (0, 1))
     added = statistics.median(ours[1] - theirs[1] for theirs, ours in rounds)
     print(f"| {label} | {stock:.0f} -> {fixed:.0f} | {added:+.0f} |", flush=True)
 
 
 def main(url):
-    tokenizer = Path(hf_hub_download("HuggingFaceTB/SmolLM3-3B", "tokenizer.json"))
-    tokens = puppet.create(url, MODEL, SAYS, tokenizer=tokenizer)
+    tokens = puppet.create(url, MODEL, SAYS, tokenizer=puppet.large_tokenizer())
     print("| Microseconds | Client CPU, stock -> fixed | Added wall time |\n|---|---|---|")
     for name, make in LIBRARIES.items():
-        compare(
-            name, [make(url, MODEL, TOOLS[:2], fixed, False) for fixed in (False, True)], tokens
-        )
+        callers = [make(url, MODEL, TOOLS[:2], fixed, False) for fixed in (False, True)]
+        compare(f"{name}, streamed", callers, tokens)
+        compare(f"{name}, whole", callers, tokens, stream=False)
     with ollama_server.proxy(url) as proxy:
         compare(
             "proxy", [bare_http(h, MODEL, TOOLS[:2], False, False) for h in (url, proxy)], tokens

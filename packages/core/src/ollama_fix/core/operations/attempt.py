@@ -3,7 +3,7 @@
 from dataclasses import replace
 from itertools import takewhile
 
-from ollama_fix.core.operations import cuts, hangs
+from ollama_fix.core.operations import cuts, hangs, shortcut
 from ollama_fix.core.operations.course import Attempt, Course, Delivery
 from ollama_fix.core.operations.dispatch import Dispatch, dispatch
 from ollama_fix.core.operations.exchange import Exchange
@@ -87,29 +87,31 @@ def attempt(
         ending, marker_erased=way.unmarked and ledger.hides_a_token(new_pieces, written)
     )
     doubt = reading.doubt or (Doubt.FAILED if failure and not salvaged else None)
-    if not (doubt or course.said or source.stopped) and _lost_text(
+    if way.shortcut:
+        doubt = None if ledger.is_all_text(pieces, written, cut=cut) else Doubt.UNSEEN
+    elif not (doubt or course.said or source.stopped) and _lost_text(
         exchange, prompt, way, pieces, written
     ):
         doubt = Doubt.SWALLOWED
+    if shortcut.applies(exchange, task, course, delivery):
+        shortcut.learn(exchange, task, pieces, stats)
 
     window = sizer.tokens or (USUAL_DEFAULT if way.cap else read + written)
     at_limit = way.left is not None and written >= way.left
     reached = read + written >= window - _NEARLY_FULL or (
         way.cap is not None and written >= way.cap
     )
-    thought = () if doubt is Doubt.DRAFT else tuple(takewhile(_is_thought, pieces))
     if task.request.logprobs:
         stats["logprobs"] = [*course.counts.get("logprobs", ()), *source.logprobs]
-    finish = "length" if cut else "tool_calls" if reply.tool_calls else "stop"
     return Attempt(
         course,
         prompt,
         reading,
         receiver.outbox,
-        replace(reply, stats=_added_up(course.counts, stats), finish_reason=finish),  # type: ignore[arg-type]
+        replace(reply, stats=_added_up(course.counts, stats)),
         raw=way.raw,
         released=outbox.size,
-        trusted=max(tuple(pieces[: receiver.released_pieces]), thought, key=len),
+        trusted=_trusted(exchange, pieces, doubt, receiver.released_pieces),
         doubt=doubt,
         failure=failure,
         full=info.has_window and cut and reached and not at_limit,
@@ -169,8 +171,13 @@ def _lost_text(
     )
 
 
-def _is_thought(piece: Piece) -> bool:
-    return isinstance(piece, Thought)
+def _trusted(
+    exchange: Exchange, pieces: list[Piece], doubt: Doubt | None, released: int
+) -> tuple[Piece, ...]:
+    if doubt is Doubt.UNSEEN:
+        return shortcut.surely_written(exchange, pieces)
+    thought = takewhile(lambda piece: isinstance(piece, Thought), pieces)
+    return max(tuple(pieces[:released]), () if doubt is Doubt.DRAFT else tuple(thought), key=len)
 
 
 def _added_up(earlier: Json, stats: Json) -> Json:

@@ -69,7 +69,11 @@ def _best(made: list[Attempt]) -> Attempt:
     judged = last.reading.withdrawn or any(f'"{name}"' in last.reply.content for name in names)
     if last.reply.tool_calls or not (failed or (only_checked and not judged)):
         return last
-    earlier = [attempt for attempt in made[:-1] if attempt.reply.tool_calls and not attempt.full]
+    earlier = [
+        attempt
+        for attempt in made[:-1]
+        if attempt.reply.tool_calls and not attempt.full and attempt.doubt is not Doubt.UNSEEN
+    ]
     if earlier and earlier[-1].doubt is not Doubt.QUOTED:
         return earlier[-1]
     return made[-2] if last.prompt.forced and not made[-2].prompt.forced else last
@@ -103,7 +107,7 @@ def _findings(task: TextTask, made: list[Attempt], best: Attempt) -> list[Findin
     if best.full or any(attempt.shifted and attempt.released for attempt in made) or best.shifted:
         message = "The reply ran into the context window, not into num_predict."
         found.append(Finding(Kind.WINDOW_FULL, message, {"window": best.window}))
-    if not (reply.content.strip() or reply.thinking or reply.tool_calls or best.released):
+    if best.is_empty:
         found.append(Finding(Kind.EMPTY_REPLY, "The reply is empty."))
     if prompt.forced:
         found.append(Finding(Kind.CALL_FORCED, "Constrained the model to make a call."))
@@ -142,8 +146,7 @@ def _error(exchange: Exchange, task: TextTask, best: Attempt) -> FlawedReplyErro
         return UnusableReplyError(
             f"No valid call came from {task.model!r}, though tool_choice requires one. {cause}"
         )
-    nothing = not (reply.content.strip() or reply.thinking or best.released)
-    if best.doubt is Doubt.FAILED or (best.doubt is Doubt.SWALLOWED and nothing):
+    if best.doubt is Doubt.FAILED or (best.doubt is Doubt.SWALLOWED and best.is_empty):
         return UnusableReplyError(
             f"Ollama swallowed part of the reply of {task.model!r}, most likely a malformed or "
             f"quoted tool call. Try again, or run: ollama-fix doctor {task.model}"

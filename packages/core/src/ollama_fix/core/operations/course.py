@@ -28,7 +28,7 @@ class Course:
     said: tuple[Piece, ...] = ()
     """The start of the reply, from which the model goes on."""
     counts: Json = field(default_factory=dict)
-    """The closing fields of `said`, if that ran into the window."""
+    """The closing fields of `said`, where that counts as a first part of the reply."""
     checks: Doubt | None = None
     """The doubt that this attempt is to settle."""
 
@@ -64,6 +64,11 @@ class Attempt:
     @property
     def mistakes(self) -> list[str]:
         return [verdict.mistake for _, verdict in self.reading.verdicts if verdict.mistake]
+
+    @property
+    def is_empty(self) -> bool:
+        reply = self.reply
+        return not (reply.content.strip() or reply.thinking or reply.tool_calls or self.released)
 
     @property
     def is_cut(self) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ollama_fix.core.operations import budgeting, hangs
+from ollama_fix.core.operations import budgeting, hangs, shortcut
 from ollama_fix.core.operations.course import Course, Delivery
 from ollama_fix.core.operations.exchange import Exchange
 from ollama_fix.core.operations.raw import can_go_raw, erases_marker, render
@@ -21,6 +21,8 @@ _CHAT_ONLY = ("messages", "tools", "suffix", "system", "template", "context", "i
 class Dispatch:
     send: Send
     raw: bool
+    shortcut: bool
+    """It could have been raw, but plain prose is expected."""
     parser: parsers.Parser | None
     """The one that stands in the way, if any."""
     unmarked: bool
@@ -40,6 +42,12 @@ def dispatch(
 ) -> Conversation[Dispatch]:
     info = exchange.info
     raw = yield from _goes_raw(exchange, task, prompt, course)
+    is_shortcut = (
+        raw
+        and shortcut.applies(exchange, task, course, delivery)
+        and shortcut.is_promising(exchange, task)
+    )
+    raw &= not is_shortcut
     in_the_way = (prompt.tools or info.parser.always_on) and not (raw or prompt.verbatim)
     parser = info.parser if in_the_way else None
     unmarked = not raw and (yield from erases_marker(exchange, task, prompt))
@@ -66,7 +74,9 @@ def dispatch(
         changes |= {"prompt": text, "raw": True, "think": info.think_value("off")}
     path = "/api/generate" if raw else prompt.path
     send = Send("POST", path, prompt.body(options, **changes), task.conversation)
-    return Dispatch(send, raw, parser, unmarked, resumption, stops, own_stops, left, cap)
+    return Dispatch(
+        send, raw, is_shortcut, parser, unmarked, resumption, stops, own_stops, left, cap
+    )
 
 
 def _goes_raw(

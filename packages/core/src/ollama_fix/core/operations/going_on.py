@@ -8,6 +8,7 @@ from ollama_fix.core.operations.course import Attempt, Course
 from ollama_fix.core.operations.exchange import Exchange
 from ollama_fix.core.operations.raw import can_go_raw, render
 from ollama_fix.core.prompt.task import TextTask
+from ollama_fix.core.reply.ledger import most_tokens_in
 from ollama_fix.core.reply.pieces import ParsedCall, Piece, Thought, text_of, thinking_of
 from ollama_fix.core.reply.reading import Doubt
 from ollama_fix.core.reply.repeats import is_looping
@@ -29,10 +30,19 @@ def look_closer(exchange: Exchange, task: TextTask, last: Attempt) -> Conversati
         return None
     course = Course(replace(plan, begun=()), doubt.value, checks=doubt)
     if (yield from can_go_raw(exchange, task, last.prompt)):
-        return replace(course, raw=True, said=last.trusted)
+        counts = _counts_so_far(last) if doubt is Doubt.UNSEEN else {}
+        return replace(course, raw=True, said=last.trusted, counts=counts)
     if exchange.info.parser.always_on or exchange.settings.strict or not last.prompt.tools:
         return None
     return _asking_to_go_on(replace(course, plan=replace(plan, describe_tools=True)), last)
+
+
+def _counts_so_far(last: Attempt) -> Json:
+    """The closing fields of the part that is kept, which counts towards the reply's limit."""
+    reply, kept = last.reply, last.trusted
+    # A call that fitted within the limit must fit again, so the text before it is counted low.
+    tokens = len(kept) if reply.tool_calls else min(most_tokens_in(kept), reply.output_tokens)
+    return reply.stats | {"eval_count": tokens}
 
 
 def more_room(

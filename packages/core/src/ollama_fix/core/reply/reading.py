@@ -31,6 +31,7 @@ class Doubt(Enum):
     ROUNDED = "the server may have rounded a number"
     SWALLOWED = "the server's parser lost text"
     FAILED = "the server's parser failed"
+    UNSEEN = "the server's parser did not pass on every token"
 
 
 class Reading:
@@ -172,7 +173,9 @@ class Reading:
             self._doubt = Doubt.QUOTED
             answer.assume_quoted()  # what would have closed the quote was never delivered
         if parser and parser.constrains and self._ends_in_draft():
-            self._doubt, ending = Doubt.DRAFT, Ending.CUT
+            self._doubt = Doubt.DRAFT
+            reply = self._scanner.finish(Ending.CUT)  # so that the draft does not become a call
+            return reply if ending is Ending.CUT else replace(reply, finish_reason="stop")
         return self._scanner.finish(ending, marker_erased=marker_erased)
 
     def _ends_in_draft(self) -> bool:

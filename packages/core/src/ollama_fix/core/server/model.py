@@ -175,6 +175,11 @@ class ModelInfo:
         return self.version >= (0, 30, 0) and not self.mlx
 
     @property
+    def rereads_vocabulary(self) -> bool:
+        """It parses the model's metadata anew, several times for each request."""
+        return self.version < (0, 32, 15)
+
+    @property
     def hangs_after_parser_error(self) -> bool:
         return self.version < (0, 32, 15) and self.parser.always_on and self.parser.raises
 

@@ -1,5 +1,6 @@
 """Find out what a template really shows, by rendering a made-up chat and looking for its words."""
 
+from collections import Counter
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
 from typing import Literal, TypeAlias
@@ -53,6 +54,8 @@ class Probed:
     template: Template
     aspects: set[Aspect] = field(default_factory=set)
     control_tokens: frozenset[str] | None = None
+    prose_runs: Counter[bool] = field(default_factory=Counter)
+    """Plain replies in a row, by whether they followed a tool's result."""
 
     def probe(
         self, info: ModelInfo, needs: Collection[Aspect], render: Render
