@@ -39,6 +39,7 @@ def value_from(text, schema):
         ("integer", True, REJECTED),
         ("integer", None, ABSENT),
         ("number", "1e400", REJECTED),
+        ({"type": "integer, boolean"}, "3", 3),
         ("boolean", "False", False),
         ("boolean", "yes", REJECTED),
         ("string", "[1]", "[1]"),

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 import ollama
-from ollama._utils import convert_function_to_tool
 from ollama_fix.core import Json, OllamaFixError, like_stock
+from ollama_fix.ollama.functions import as_tool
 
 
 class ChatResponse(ollama.ChatResponse):
@@ -48,7 +48,7 @@ def as_body(arguments: Json) -> Json:
     if "messages" in body:
         body["messages"] = [_with_images(dict(message)) for message in body["messages"]]
     if "tools" in body:
-        body["tools"] = [convert_function_to_tool(t) if callable(t) else t for t in body["tools"]]
+        body["tools"] = [as_tool(t) if callable(t) else t for t in body["tools"]]
     return _with_images(body)
 
 

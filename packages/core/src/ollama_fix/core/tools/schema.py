@@ -168,7 +168,9 @@ class _Cleaner:
 
 def _types(node: Json) -> list[str]:
     declared = node.get("type")
-    names = [str(name).lower() for name in (declared if isinstance(declared, list) else [declared])]
+    # The `ollama` package writes a union as "integer, string".
+    listed = declared if isinstance(declared, list) else str(declared).split(",")
+    names = [str(name).strip().lower() for name in listed]
     if declared is None or not all(name in _TYPES for name in names):
         return []
     nullable = ["null"] if node.get("nullable") is True else []
