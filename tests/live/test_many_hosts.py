@@ -37,9 +37,9 @@ def nginx(folder, upstreams, text=EXAMPLE):
     address = f"127.0.0.1:{ollama_server.free_port()}"
     for port, url in zip((11501, 11502), upstreams, strict=True):
         text = text.replace(f"127.0.0.1:{port}", url.removeprefix("http://"))
-    (folder / "nginx.conf").write_text(
-        "master_process off;\n" + text.replace("127.0.0.1:8080", address)
-    )
+    # Started as root, nginx would look for a group `nobody`, which Debian does not have.
+    owner = f"user {folder.owner()} {folder.group()};\nmaster_process off;\n"
+    (folder / "nginx.conf").write_text(owner + text.replace("127.0.0.1:8080", address))
     command = [program, "-p", folder, "-c", "nginx.conf", "-e", "stderr"]
     with ollama_server.listening(command, f"http://{address}") as url:
         yield url
