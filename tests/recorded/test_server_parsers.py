@@ -3,7 +3,7 @@
 import pytest
 
 from lab import puppet
-from ollama_fix.core import UnusableReplyError
+from ollama_fix.core import ChatRequest, Client, UnusableReplyError
 from tests.forms import MARKED
 from tests.support.interfaces import CORE
 from tests.support.stage import NEW, on_both
@@ -243,6 +243,30 @@ class TestAModelsOwnTemplate:
         history = [user(), made, {"role": "tool", "content": "06:42"}]
         CORE.ask(stage.url, stage.puppet(own_template=forgetful), history, tools=TOOLS)
         assert stage.render().count("Wick") == 1
+
+    @pytest.mark.parametrize(
+        ("when", "think", "system", "said"),
+        [
+            ("not enable_thinking", True, "Be brief.", ""),
+            ("not enable_thinking", False, "Be brief.", ""),
+            ("not enable_thinking", True, "Be brief.", "<think>Hm.</think>"),
+            ("not enable_thinking or '/no_think' in messages[0].content", True, "/no_think", ""),
+            ("true", True, "Be brief.", ""),
+        ],
+        ids=["on", "off", "its-own", "off-by-prompt", "always"],
+    )
+    def test_such_a_call_follows_one_thinking_block(self, stage, when, think, system, said):
+        block = f"{{% if m.role == 'assistant' and ({when}) %}}<think></think>{{% endif %}}"
+        template = puppet.jinja().replace("m.tool_calls or []", "[]")
+        template = template.replace("{{ m.content or", block + "{{ m.content or")
+        call = {"function": {"name": "tides", "arguments": {"harbour": "Wick"}}}
+        made = {"role": "assistant", "content": said, "tool_calls": [call]}
+        result = {"role": "tool", "content": "06:42"}
+        history = [{"role": "system", "content": system}, user(), made, result]
+        with Client(stage.url) as client:
+            model = stage.puppet(own_template=template)
+            client.chat(ChatRequest(model, history, tools=TOOLS, think=think))
+        assert stage.render().partition("Wick")[0].count("</think>") == 1
 
     @both_ways
     def test_a_call_whose_marker_was_erased_is_told_from_an_example(self, stage, stream):

@@ -1,5 +1,7 @@
 """The messages of one chat, as they are made to fit the model and the window."""
 
+import functools
+
 from ollama_fix.core.operations import budgeting
 from ollama_fix.core.operations.course import Course, Delivery
 from ollama_fix.core.operations.exchange import Exchange
@@ -9,7 +11,6 @@ from ollama_fix.core.prompt.history import aspects_in, without_images
 from ollama_fix.core.prompt.task import TextTask
 from ollama_fix.core.server.steps import Conversation
 from ollama_fix.core.types.errors import InvalidRequestError
-from ollama_fix.core.types.jsonio import Json
 from ollama_fix.core.types.report import Finding, Kind
 from ollama_fix.core.window.choice import LEAST_ROOM
 from ollama_fix.core.window.estimate import fewest_tokens
@@ -32,10 +33,7 @@ class History:
         ]
         if needs and exchange.info.renders_on_request:
             yield from exchange.sizer.choose()  # a probe loads the model, so let it load ours
-
-            def show(messages: list[Json], tools: list[Json] | None) -> Conversation[str]:
-                return render(exchange, task, prompt, messages=messages, tools=tools)
-
+            show = functools.partial(render, exchange, task, prompt)
             yield from exchange.probed.probe(exchange.info, needs, show)
             prompt = self._fit(course)
         if prompt.described and exchange.settings.strict and not prompt.forced:

@@ -74,14 +74,16 @@ def chat_prompt(
     offered = Toolbox() if plan.final_answer else task.toolbox
     described = plan.describe_tools or not (info.tools and template.shows_tools)
     history = [*history, *plan.correction, *plan.begun]
-    messages = fit_history(history, info, template, offered if offered and described else None)
+    think = info.think_value(plan.think or task.think)
+    in_prompt = offered if offered and described else None
+    messages = fit_history(history, info, template, in_prompt, thinks=info.thinks(think))
     tools = display.for_server(offered, _style(info)) if offered and not described else b""
     constraint = None if offered else task.format  # it would keep the model from writing a call
     fields = _common_fields(task, info) | {
         "messages": messages,
         "tools": msgspec.Raw(tools) if tools else None,
         "format": display.call_grammar(plan.force) if plan.force else constraint,
-        "think": info.think_value(plan.think or task.think),
+        "think": think,
     }
     hides_thinking = task.think == "off" and plan.think is not None
     return Prompt(

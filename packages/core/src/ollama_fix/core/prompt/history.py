@@ -55,7 +55,12 @@ def _with_note(message: Json) -> Json:
 
 
 def fit_history(
-    messages: list[Json], info: ModelInfo, template: Template, described: Toolbox | None
+    messages: list[Json],
+    info: ModelInfo,
+    template: Template,
+    described: Toolbox | None,
+    *,
+    thinks: bool,
 ) -> list[Json]:
     """`described` are tools that go into the prompt as text, with all past calls and results."""
     form = JsonForm() if described else info.parser.form or template.form
@@ -65,6 +70,10 @@ def fit_history(
     # Some templates show a result only beside the call that it answers.
     results_as_text = bool(described) or not template.shows_results
     calls_as_text |= may_inline and results_as_text
+    # A model that opens every turn with thinking does not know a bare call for its own, and makes
+    # it again. The template writes the block itself if the system message turns thinking off.
+    turned_off = messages[0]["role"] == "system" and "/no_think" in messages[0]["content"]
+    opening = template.empty_thinking if thinks and not turned_off else ""
     fitted: list[Json] = []
     made_user = False
     for message in _join_turns(messages):
@@ -78,7 +87,7 @@ def fit_history(
         elif "tool_calls" in message:
             loses_one = message["content"] and template.text_or_calls
             if calls_as_text or (may_inline and loses_one):
-                message = _with_calls_as_text(message, form)
+                message = _with_calls_as_text(message, form, opening)
         made_user |= message["role"] != role
         fitted.append(message)
     if described:
@@ -96,14 +105,15 @@ def _as_user(message: Json, content: str) -> Json:
     return {"role": "user", "content": content, **images}
 
 
-def _with_calls_as_text(message: Json, form: Form) -> Json:
+def _with_calls_as_text(message: Json, form: Form, opening: str) -> Json:
     message = dict(message)
     functions = [call["function"] for call in message.pop("tool_calls")]
     calls = "\n".join(form(function["name"], function["arguments"]) for function in functions)
     if isinstance(form, JsonForm) and form.marker.endswith("["):  # they share one list
         calls = calls.replace(f"]\n{form.marker}", ", ")
-    message["content"] = "\n".join(filter(None, [message["content"], calls]))
-    return message
+    text = "\n".join(filter(None, [message["content"], calls]))
+    has_own = text.lstrip().startswith(opening.partition(">")[0])
+    return message | {"content": text if has_own else opening + text}
 
 
 def _join_turns(

@@ -1,5 +1,6 @@
 """Find out what a template really shows, by rendering a made-up chat and looking for its words."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
@@ -14,9 +15,11 @@ from ollama_fix.core.text.grammar import any_of, grammar
 from ollama_fix.core.types.jsonio import Json
 
 Aspect: TypeAlias = Literal["tools", "calls", "late system"]
-Render: TypeAlias = Callable[[list[Json], list[Json] | None], Conversation[str]]
+Render: TypeAlias = Callable[..., Conversation[str]]
+"""It takes the fields of the request that are to be changed."""
 
 _CONTROL = 3  # GGUF's token type
+_EMPTY_THINKING = re.compile(r"<(\w+)>\s*</\1>\s*(?=marked_text)")
 _SCHEMA = {"type": "object", "properties": {"note": {"type": "string", "description": "A note."}}}
 _FUNCTION = {"name": "survey", "description": "marked_tool", "parameters": _SCHEMA}
 _TOOLS = [{"type": "function", "function": _FUNCTION}]
@@ -64,7 +67,9 @@ class Probed:
         for aspect in needs:
             messages = {"tools": _START, "calls": _STEPS, "late system": _LATE}[aspect]
             try:
-                found = _read(aspect, (yield from render(messages, tools)), info)
+                found = _read(aspect, (yield from render(messages=messages, tools=tools)), info)
+                if info.thinking and not found.get("shows_calls", True):
+                    found["empty_thinking"] = yield from _empty_thinking(render, tools)
             except RefusalError as refusal:
                 if not refusal.is_about_the_request:
                     raise
@@ -104,6 +109,14 @@ def _read(aspect: Aspect, prompt: str, info: ModelInfo) -> Json:
     if ".ToolCalls" not in info.template_source and (marker := _marker_asked_for(prompt)):
         found["form"] = JsonForm(marker)
     return found
+
+
+def _empty_thinking(render: Render, tools: list[Json] | None) -> Conversation[str]:
+    off = _EMPTY_THINKING.search((yield from render(messages=_STEPS, tools=tools, think=False)))
+    if not off:
+        return ""
+    on = _EMPTY_THINKING.search((yield from render(messages=_STEPS, tools=tools, think=True)))
+    return "" if on else off[0]
 
 
 def _marker_asked_for(prompt: str) -> str:

@@ -34,6 +34,8 @@ class Template:
     form: JsonForm = field(default_factory=JsonForm)
     """How it writes a call, or asks for one."""
     thinking_tags: tuple[str, str] | None = None
+    empty_thinking: str = ""
+    """What it puts before a past turn while thinking is off, and leaves out while it is on."""
 
 
 @dataclass(eq=False)
