@@ -10,22 +10,26 @@ from benchmarks.agents import office
 from benchmarks.agents.loop import run
 from lab import ollama_server, real_models
 
-MODELS, ROUNDS = ("granite4-350m", "granite4-350m-go", "granite3.3-2b", "smollm3-3b"), 2
+MODELS = ("granite4-350m", "granite4-350m-go", "granite3.3-2b", "smollm3-3b")
+RUNS = [*((model, False) for model in MODELS), *((model, True) for model in MODELS[2:])]
 
 
-def score(url, model):
+def score(url, model, thinks):
+    """Thinking is slow, so it gets half the tasks."""
+    effort, limit, rounds = ("high", 1500, 1) if thinks else ("none", 400, 2)
     client = OpenAI(base_url=f"{url}/v1", api_key="ollama", max_retries=0, timeout=900)
-    request = {"model": model, "temperature": 0, "max_tokens": 400, "reasoning_effort": "none"}
+    request = {"model": model, "temperature": 0, "max_tokens": limit, "reasoning_effort": effort}
     tools = {entry["function"]["name"]: entry for entry in office.TOOLS}
-    tasks = [task for seed in range(ROUNDS) for task in office.tasks(random.Random(seed))]
+    tasks = [task for seed in range(rounds) for task in office.tasks(random.Random(seed))]
     outcomes = Counter(run(client, request, tools, task)[0] for task in tasks)
-    return f"{outcomes['solved']} solved, {outcomes['harmful']} harmful"
+    return f"{outcomes['solved']} of {len(tasks)} solved, {outcomes['harmful']} harmful"
 
 
 def main(url):
     print("| Model | Stock | Fixed |\n|---|---|---|")
     with ollama_server.proxy(url) as proxy:
-        for model in MODELS:
+        for model, thinks in RUNS:
             if f'"{model}:' not in httpx.get(f"{url}/api/tags").text:
                 real_models.create(url, model.removesuffix("-go"))
-            print(f"| {model} | {score(url, model)} | {score(proxy, model)} |", flush=True)
+            scores = " | ".join(score(host, model, thinks) for host in (url, proxy))
+            print(f"| {model}{', thinking' * thinks} | {scores} |", flush=True)
