@@ -1,52 +1,30 @@
-"""Install an Ollama version from conda-forge, and run it on loopback.
+"""Run an Ollama version on loopback.
 
-    python -m lab.ollama_server [--version 0.24.0] [--smollm] -- COMMAND...
+    python -m lab.ollama_server [--version 0.40.4] [--smollm] -- COMMAND...
 
 runs COMMAND with the server's URL in OLLAMA_TEST_URL, then stops the server. --smollm first
-imports SmolLM2-1.7B. Binaries and models are kept in $OLLAMA_LAB (default ~/.cache/ollama-lab).
+imports SmolLM2-1.7B, and keeps it in $OLLAMA_LAB (default ~/.cache/ollama-lab).
 """
 
 import argparse
 import contextlib
 import os
-import shutil
 import socket
 import subprocess
 import sys
+import tempfile
 import time
-from pathlib import Path
 
 import httpx
 
-NEWEST = "0.24.0"
-"""The last version that conda-forge has."""
-CURRENT = "0.33.0"
-"""This one has to be running already, or be at $OLLAMA_LAB/ollama-0.33.0/bin/ollama."""
-HOME = Path(os.environ.get("OLLAMA_LAB", Path.home() / ".cache" / "ollama-lab"))
+from lab import install
 
-
-def can_start(version):
-    return version != CURRENT or (HOME / f"ollama-{version}" / "bin" / "ollama").exists()
+KEPT_MODELS = install.HOME / "models"
+"""For real models, which take minutes to import."""
 
 
 def version_at(url):
     return httpx.get(f"{url}/api/version").json()["version"].partition("-")[0]
-
-
-def from_conda(folder, package, program):
-    prefix = HOME / folder
-    if not (prefix / program).exists():
-        conda = next(filter(None, map(shutil.which, ("micromamba", "mamba", "conda"))), None)
-        if not conda:
-            sys.exit(f"{package} comes from conda-forge: install micromamba, mamba or conda first.")
-        subprocess.run(
-            [conda, "create", "-qy", "-p", prefix, "-c", "conda-forge", package], check=True
-        )
-    return prefix / program
-
-
-def install(version):
-    return from_conda(f"ollama-{version}", f"ollama={version}=cpu*", "bin/ollama")
 
 
 def free_port():
@@ -59,7 +37,7 @@ def listening(command, url, **options):
     """Run a server process until the block ends."""
     with subprocess.Popen(command, **options) as process:
         try:
-            for _ in range(600):
+            for _ in range(2400):
                 with contextlib.suppress(httpx.TransportError):
                     httpx.get(url)
                     break
@@ -71,18 +49,23 @@ def listening(command, url, **options):
             process.terminate()
 
 
-def running(version=NEWEST, **variables):
+@contextlib.contextmanager
+def running(version=install.MAIN, *, models=None, **variables):
+    """Without `models`, the server gets an empty model folder of its own."""
     address = f"127.0.0.1:{free_port()}"
-    env = os.environ | {
-        "OLLAMA_HOST": address,
-        "OLLAMA_MODELS": str(HOME / "models"),
-        "OLLAMA_NO_CLOUD": "1",
-        "OLLAMA_NOPRUNE": "1",
-        "OLLAMA_FLASH_ATTENTION": "0",  # several times faster on a CPU
-        **variables,
-    }
-    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    return listening([install(version), "serve"], f"http://{address}", env=env, **quiet)
+    with tempfile.TemporaryDirectory(prefix="ollama-models-") as empty:
+        env = os.environ | {
+            "OLLAMA_HOST": address,
+            "OLLAMA_MODELS": str(models or empty),
+            "OLLAMA_NO_CLOUD": "1",
+            "OLLAMA_NOPRUNE": "1",
+            "OLLAMA_FLASH_ATTENTION": "0",  # several times faster on a CPU
+            **variables,
+        }
+        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        command = [install.ollama(version), "serve"]
+        with listening(command, f"http://{address}", env=env, **quiet) as url:
+            yield url
 
 
 def proxy(upstream, *flags, **options):
@@ -111,16 +94,16 @@ def import_smollm(url):
     if "smollm2-1.7b-native" not in httpx.get(f"{url}/api/tags").text:
         from lab import smollm
 
-        smollm.main(str(install(NEWEST)), url.removeprefix("http://"))
+        smollm.main(str(install.ollama()), url.removeprefix("http://"))
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--version", default=NEWEST)
+    parser.add_argument("--version", default=install.MAIN)
     parser.add_argument("--smollm", action="store_true")
     parser.add_argument("command", nargs="+")
     args = parser.parse_args()
-    with running(args.version) as url:
+    with running(args.version, models=KEPT_MODELS if args.smollm else None) as url:
         if args.smollm:
             import_smollm(url)
         return subprocess.run(args.command, env=os.environ | {"OLLAMA_TEST_URL": url}).returncode

@@ -4,7 +4,7 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
-from lab import ollama_server
+from lab import install, ollama_server
 from ollama_fix.core import SHARED_STORE, resolve_host
 from tests.support.scripted import Scripted
 from tests.support.stage import Stage
@@ -60,10 +60,8 @@ def servers(pytestconfig):
         def url_of(version=None, **environment):
             if given and not (version or environment or pytestconfig.getoption("--record")):
                 return given
-            key = (version or ollama_server.NEWEST, *environment.items())
+            key = (version or install.MAIN, *environment.items())
             if key not in urls:
-                if not ollama_server.can_start(key[0]):
-                    pytest.skip(f"needs a running Ollama {key[0]}: pass --server URL")
                 urls[key] = stack.enter_context(ollama_server.running(key[0], **environment))
             return urls[key]
 
@@ -90,8 +88,9 @@ def scripted():
 
 @pytest.fixture(scope="session")
 def smollm_server(servers):
-    ollama_server.import_smollm(servers())
-    return servers()
+    url = servers(models=ollama_server.KEPT_MODELS)
+    ollama_server.import_smollm(url)
+    return url
 
 
 @pytest.fixture

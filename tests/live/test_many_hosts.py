@@ -9,7 +9,7 @@ import httpx
 import ollama
 import pytest
 
-from lab import ollama_server, puppet
+from lab import install, ollama_server, puppet
 from ollama_fix.core import ChatRequest, Client
 from tests.support.tools import user
 
@@ -33,7 +33,7 @@ def hosts():
 
 @contextlib.contextmanager
 def nginx(folder, upstreams, text=EXAMPLE):
-    program = shutil.which("nginx") or ollama_server.from_conda("nginx", "nginx", "sbin/nginx")
+    program = shutil.which("nginx") or install.from_conda("nginx", "nginx", "sbin/nginx")
     address = f"127.0.0.1:{ollama_server.free_port()}"
     for port, url in zip((11501, 11502), upstreams, strict=True):
         text = text.replace(f"127.0.0.1:{port}", url.removeprefix("http://"))

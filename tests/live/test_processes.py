@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import httpx
 import pytest
 
-from lab import ollama_server
+from lab import install, ollama_server
 from ollama_fix.core import ChatRequest, Client
 from tests.forms import MARKED
 from tests.support.interfaces import CORE
@@ -65,7 +65,7 @@ def test_the_ollama_command_works_through_the_proxy(stage):
     with ollama_server.proxy(stage.url) as url:
 
         def ollama(*arguments):
-            command = [ollama_server.install(ollama_server.NEWEST), *arguments]
+            command = [install.ollama(), *arguments]
             env = os.environ | {"OLLAMA_HOST": url}
             return subprocess.check_output(command, env=env, stdin=subprocess.DEVNULL, text=True)
 

@@ -51,9 +51,9 @@ PARSERS = {
 }
 RUNS = [
     pytest.param(parser, marks=mark, id=f"{parser}-{version}")
-    for version, mark in (("0.24", OLD), ("0.33", NEW))
+    for version, mark in (("0.24", OLD), ("0.40", NEW))
     for parser in PARSERS
-    if version == "0.33" or parser not in ("cohere", "glimmer", "native")
+    if version == "0.40" or parser not in ("cohere", "glimmer", "native")
 ]
 ONE_LINE_VALUES = ("functiongemma",)
 ONE_CALL_A_TURN = ("harmony", "cohere", "olmo3")

@@ -11,14 +11,14 @@ import httpx2
 import pytest
 import vcr
 
-from lab import embedder, ollama_server, puppet
+from lab import embedder, install, ollama_server, puppet
 from lab.scrub import scrub
 from ollama_fix.core import SHARED_STORE
 from tests.support.sent import generations
 
-OLD, NEW = pytest.mark.ollama(ollama_server.NEWEST), pytest.mark.ollama(ollama_server.CURRENT)
+OLD, NEW = pytest.mark.ollama(install.LAST_ON_CONDA), pytest.mark.ollama(install.MAIN)
 on_both = pytest.mark.parametrize(
-    "version", [pytest.param("0.24", marks=OLD), pytest.param("0.33", marks=NEW)]
+    "version", [pytest.param("0.24", marks=OLD), pytest.param("0.40", marks=NEW)]
 )
 CASSETTES = Path(__file__).parents[1] / "cassettes"
 RECORDED_URL = "http://127.0.0.1:1"  # nothing listens here, so a replay cannot reach a server
