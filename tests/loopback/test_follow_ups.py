@@ -3,9 +3,9 @@
 import pytest
 
 from ollama_fix.core import ChatRequest, Client, ThinkingEnd, ThinkingStart
-from tests.support.interfaces import CORE, INTERFACES
+from tests.support.interfaces import CORE, EVERY_DOOR, INTERFACES
 from tests.support.scripted import calls_line, line, refuses, reply, says
-from tests.support.tools import OBAN, TOOLS, bare, hermes, user
+from tests.support.tools import OBAN, TOOLS, hermes, tool, user
 
 both_ways = pytest.mark.parametrize("stream", [False, True], ids=["whole", "stream"])
 
@@ -56,16 +56,19 @@ def test_a_reply_that_may_be_meant_empty_is_not_followed_up(scripted, keywords):
     assert CORE.ask(scripted.url, "m", **keywords).report["attempts"] == 1
 
 
+PAY = tool(
+    "pay", ["to", "amount", "currency"], to="string", amount="number", currency={"enum": ["USD"]}
+)
+POUNDS = {"to": "Bob", "amount": 40, "currency": "GBP"}
+
+
 @both_ways
-def test_invalid_arguments_are_asked_for_under_their_schema(scripted, stream):
-    scripted.chats = [
-        says("On it.", hermes(harbour="Oban", days="two")),
-        says(bare(harbour="Oban", days=2)),
-    ]
-    seen = CORE.ask(scripted.url, "m", tools=TOOLS, stream=stream)
-    assert (seen.content, seen.calls) == ("On it.", [("tides", {"harbour": "Oban", "days": 2})])
-    assert scripted.sent[1]["format"]["properties"]["name"] == {"const": "tides"}
-    assert scripted.sent[1]["tools"] == scripted.sent[0]["tools"]
+@pytest.mark.parametrize("interface", EVERY_DOOR, ids=repr)
+def test_nothing_is_paid_in_another_currency(scripted, interface, stream):
+    scripted.chats = [says(hermes("pay", **POUNDS | {"currency": c})) for c in ("GBP", "USD")]
+    seen = interface.ask(scripted.url, "m", [user("Pay Bob 40 GBP.")], tools=[PAY], stream=stream)
+    assert (seen.calls, "call_invalid" in seen.kinds) == ([("pay", POUNDS)], True)
+    assert not any("format" in body for body in scripted.sent)
 
 
 def test_a_missing_value_is_never_forced(scripted):

@@ -9,6 +9,7 @@ from ollama_fix.core.reply.reading import Doubt
 from ollama_fix.core.reply.structured import structured_answer
 from ollama_fix.core.server.failures import Cause
 from ollama_fix.core.server.steps import Conversation
+from ollama_fix.core.tools.corrections import allowed_changes
 from ollama_fix.core.types.errors import FlawedReplyError, OutputCutError, UnusableReplyError
 from ollama_fix.core.types.events import Done, TextDelta
 from ollama_fix.core.types.report import Finding, Kind
@@ -24,6 +25,8 @@ def conclude(
     exchange: Exchange, task: TextTask, made: list[Attempt], findings: list[Finding], *, whole: bool
 ) -> Conversation[None]:
     last, best = made[-1], _best(made)
+    if best.course.plan.correction and made[0].reply.tool_calls and best.reply.tool_calls:
+        best = best if _keeps_values(task, made[0], best) else made[0]
     reply, outbox = best.reply, last.outbox
     # If a follow-up has released text, what an earlier attempt held back no longer fits after it.
     deltas = best.reading.take_deltas() if best.released == outbox.size else []
@@ -77,6 +80,19 @@ def _best(made: list[Attempt]) -> Attempt:
     if earlier and earlier[-1].doubt is not Doubt.QUOTED:
         return earlier[-1]
     return made[-2] if last.prompt.forced and not made[-2].prompt.forced else last
+
+
+def _keeps_values(task: TextTask, first: Attempt, second: Attempt) -> bool:
+    given = "\n".join(m["content"] for m in task.messages if m["role"] != "assistant")
+    return all(
+        any(
+            new.name == old.name
+            and allowed_changes(old.arguments, new.arguments, tool.schema, given) is not None
+            for new in second.reply.tool_calls
+        )
+        for old in first.reply.tool_calls
+        if (tool := task.toolbox.find(old.name))
+    )
 
 
 def _prose(attempt: Attempt) -> str:

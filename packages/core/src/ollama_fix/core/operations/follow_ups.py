@@ -46,8 +46,6 @@ def follow_up(exchange: Exchange, task: TextTask, last: Attempt) -> Conversation
             replace(plan, correction=_correction(last, mistakes)),
             "a call could not be used",
         )
-        if info.constrains_output and (tool := _tool_to_constrain(task, last)):
-            return (yield from _forced(exchange, task, last, plan, tool, reason))
         # Raw text shows the second try even if the parser would lose it again.
         raw = info.parser.always_on and (yield from can_go_raw(exchange, task, last.prompt))
         return Course(plan, reason, raw=raw or last.raw)
@@ -90,16 +88,6 @@ def _correction(last: Attempt, advice: list[str]) -> tuple[Json, ...]:
     said = written or reply.thinking
     shown = [{"role": "assistant", "content": said}] if said else []
     return *shown, {"role": "user", "content": "\n".join(lines)}
-
-
-def _tool_to_constrain(task: TextTask, last: Attempt) -> Toolbox | None:
-    """A grammar allows one call, and would make the model invent a value that it lacks."""
-    match last.reading.verdicts:
-        case [(candidate, verdict)] if verdict.retypable and (
-            tool := task.toolbox.find(candidate.name)
-        ):
-            return task.toolbox.only([tool.name])
-    return None
 
 
 def _forced(

@@ -35,8 +35,6 @@ class Verdict:
     mistake: str = ""
     """What to tell the model in a follow-up. A call beside it is delivered only if that fails."""
     findings: tuple[Finding, ...] = ()
-    retypable: bool = False
-    """The tool is known and every required value is there, so only their form is wrong."""
 
 
 class Judge(Protocol):

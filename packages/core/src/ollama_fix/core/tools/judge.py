@@ -132,9 +132,8 @@ class Judge:
             return Verdict(call, findings=tuple(findings))
         summary = f"fails the schema of {tool.name!r}"
         verdict = _refuse(summary, f"{checked.error}.", CORRECT_IT, call if stock else None)
-        retypable = not tool.lacks_a_value(checked.arguments)
         kept = tuple(findings) if stock else ()
-        return replace(verdict, findings=kept + verdict.findings, retypable=retypable)
+        return replace(verdict, findings=kept + verdict.findings)
 
     def _call(self, candidate: Candidate, name: str, arguments: Json) -> ToolCall:
         return ToolCall(

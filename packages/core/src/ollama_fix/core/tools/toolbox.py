@@ -29,21 +29,6 @@ class Tool:
     def declares(self, given: Json) -> bool:
         return bool(given.keys() <= flatten(self.schema).get("properties", {}).keys())
 
-    def lacks_a_value(self, given: Json) -> bool:
-        return _lacks_a_value(given, self.schema)
-
-
-def _lacks_a_value(value: Any, schema: Json) -> bool:
-    """Whether anything that `schema` requires, at any depth, has nothing to be made from."""
-    schema = flatten(schema)
-    if isinstance(value, list):
-        return any(_lacks_a_value(item, schema.get("items", {})) for item in value)
-    given = value if isinstance(value, dict) else {}
-    declared = schema.get("properties", {})
-    return any(given.get(key) in (None, "") for key in schema.get("required", ())) or any(
-        _lacks_a_value(item, declared.get(key, {})) for key, item in given.items()
-    )
-
 
 def _spellings(name: str) -> tuple[str, set[str]]:
     """The name without case and separators, and the same for what follows each namespace."""
