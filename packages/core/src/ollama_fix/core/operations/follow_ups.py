@@ -9,7 +9,7 @@ from ollama_fix.core.operations.course import Attempt, Course
 from ollama_fix.core.operations.exchange import Exchange
 from ollama_fix.core.operations.raw import can_go_raw
 from ollama_fix.core.prompt.body import Plan
-from ollama_fix.core.prompt.task import Level, TextTask
+from ollama_fix.core.prompt.task import TextTask
 from ollama_fix.core.reply.reading import Doubt
 from ollama_fix.core.reply.structured import structured_answer
 from ollama_fix.core.server.steps import Conversation
@@ -97,7 +97,7 @@ def _forced(
     # Raw, the prompt can stay as it is, and so can the server's cache of it.
     if last.prompt.tools and (yield from can_go_raw(exchange, task, last.prompt)):
         return Course(replace(plan, force=tools, think="off"), reason, raw=True)
-    think: Level = "on" if info.parser.always_on and info.may_skip_format(False) else "off"
+    think = "on" if info.parser.always_on and info.may_skip_format(False) else "off"
     return Course(replace(plan, force=tools, think=think, describe_tools=True), reason)
 
 
@@ -114,6 +114,6 @@ def _for_format(exchange: Exchange, task: TextTask, last: Attempt, plan: Plan) -
         final = replace(plan, final_answer=True, correction=())
         return Course(final, "the final answer has to follow `format`")
     if info.may_skip_format(prompt.think) and not plan.think:
-        think: Level = "off" if info.thinks(prompt.think) else "on"
+        think = "off" if info.thinks(prompt.think) else "on"
         return Course(replace(plan, think=think), "the server skipped `format`")
     return None

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 import msgspec
 
 from ollama_fix.core.prompt.history import fit_history
-from ollama_fix.core.prompt.task import Level, TextTask
+from ollama_fix.core.prompt.task import TextTask
 from ollama_fix.core.server.model import ModelInfo
 from ollama_fix.core.server.template import Template
 from ollama_fix.core.tools import display
@@ -32,7 +32,7 @@ class Plan:
     """Constrain the reply to one call to one of these."""
     final_answer: bool = False
     """The model had its turn with the tools, and now answers under `format`."""
-    think: Level | None = None
+    think: str | None = None
 
 
 @dataclass(frozen=True)
@@ -106,8 +106,9 @@ def generate_prompt(task: TextTask, info: ModelInfo, request: GenerateRequest) -
 
 
 def _common_fields(task: TextTask, info: ModelInfo) -> Json:
-    return {
+    return task.extra | {
         "model": task.model,
+        "runner": task.runner,
         "options": task.options,
         "keep_alive": task.keep_alive,
         "logprobs": task.request.logprobs or None,

@@ -3,7 +3,7 @@
 import re
 import zlib
 from collections.abc import Mapping
-from typing import Any, Literal, TypeAlias
+from typing import Any
 
 from ollama_fix.core.prompt.messages import read_messages
 from ollama_fix.core.tools.toolbox import Toolbox
@@ -12,17 +12,8 @@ from ollama_fix.core.types.jsonio import Json
 from ollama_fix.core.types.options import merge_options
 from ollama_fix.core.types.requests import ChatRequest, GenerateRequest, Request
 
-Level: TypeAlias = Literal["off", "on", "low", "medium", "high", "max"]
-
 _MODES = ("auto", "none", "required", "any")
-_LEVELS: dict[str, Level] = {
-    **dict.fromkeys(("off", "false", "none"), "off"),
-    **dict.fromkeys(("on", "true"), "on"),
-    **dict.fromkeys(("low", "minimal"), "low"),
-    **dict.fromkeys(("max", "xhigh", "ultra"), "max"),
-    "medium": "medium",
-    "high": "high",
-}
+_SWITCHES = {"false": "off", "none": "off", "true": "on"}
 
 
 class Task:
@@ -37,6 +28,7 @@ class Task:
         self.model = request.model.strip()
         self.options = merge_options(request.options)
         self.keep_alive = request.keep_alive
+        self.runner, self.extra = request.runner or None, dict(request.extra)
 
     @property
     def unloads(self) -> bool:
@@ -74,14 +66,13 @@ class TextTask(Task):
         return any(map(mention.search, asked))
 
 
-def _read_level(think: object) -> Level | None:
-    if think is None:
-        return None
-    if level := _LEVELS.get(str(think).strip().lower()):
-        return level
-    raise InvalidRequestError(
-        f"The thinking level {str(think)[:40]!r} is unknown. Use off, on, low, medium, high or max."
-    )
+def _read_level(think: object) -> str | None:
+    """ "off", "on" or a level. A model may define its own, so any name is taken."""
+    if not isinstance(think, str | bool | int | None):
+        raise InvalidRequestError("The thinking level must be true, false or a name, such as low.")
+    name = "" if think is None else str(think if isinstance(think, str) else bool(think))
+    name = name.strip().lower()
+    return _SWITCHES.get(name, name) or None
 
 
 def _read_format(given: object) -> str | Json | None:

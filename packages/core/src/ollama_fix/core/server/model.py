@@ -9,14 +9,23 @@ from functools import cached_property
 from typing import Any, TypeAlias
 
 from ollama_fix.core.server import parsers
+from ollama_fix.core.server.modelfile import read_commands, read_parameters
 from ollama_fix.core.server.template import Template, read_template
 from ollama_fix.core.types.jsonio import Json
 
 Version: TypeAlias = tuple[int, ...]
 NEWEST: Version = (1 << 30,)
 
-_MODELFILE_LINE = re.compile(r"^(FROM|PARSER|RENDERER) (.+)$", re.MULTILINE)
-_PARAMETER_LINE = re.compile(r'^(\w+) +"?(.*?)"?$', re.MULTILINE)
+_USUAL_LEVELS = ("low", "medium", "high", "max")
+# Other vendors' names, each with those that mean the same, the nearest first.
+_LIKE_LEVELS = {
+    "minimal": ("low",),
+    **dict.fromkeys(("max", "xhigh", "ultra"), ("max", "xhigh", "high")),
+}
+_START_TOKENS = (
+    *("<bos>", "<｜begin▁of▁sentence｜>", "<BOS_TOKEN>"),
+    *("<|begin_of_text|>", "〈|EOS|〉", "<|startoftext|>"),
+)
 _SCHEMA_FEATURES = {
     "type lists": (0, 6, 6),
     "any enum": (0, 6, 6),
@@ -55,6 +64,9 @@ class ModelInfo:
     shape: tuple[Any, ...] = ()
     tools: bool = True
     thinking: bool = True
+    levels: tuple[str, ...] | None = None
+    """The model's own thinking levels, where the server lists them."""
+    adds_start_token: bool = False
     vision: bool = False
     text_only: bool = False
     """The server lists the model's capabilities, and neither sight nor hearing is among them."""
@@ -75,9 +87,12 @@ class ModelInfo:
             return cls(version, cloud=cloud)
         info, details = show.get("model_info") or {}, show.get("details") or {}
         source = show.get("template") or ""
-        lines = dict(reversed(_MODELFILE_LINE.findall(show.get("modelfile") or "")))
-        parameters = _PARAMETER_LINE.findall(show.get("parameters") or "")
-        numbers = {key: int(float(v)) for key, v in parameters if re.fullmatch(r"\d[\d.e+]*", v)}
+        system = show.get("system") or ""
+        lines = read_commands(show.get("modelfile") or "", source, system)
+        parameters = read_parameters(show.get("parameters") or "")
+        numbers = {key: int(v) for key, v in parameters if isinstance(v, int | float) and v >= 0}
+        controls = (show.get("thinking") or {}).get("values")
+        tokenizer = {info.get("tokenizer.ggml.pre"), info.get("tokenizer.ggml.model")}
         capabilities = show.get("capabilities") or ["tools"] * (".Tools" in source)
         harmony = details.get("family") in ("gptoss", "gpt-oss") and "<|start|>" in source
         harmony &= "{%" not in source  # with only a Jinja template, gpt-oss takes the native path
@@ -89,8 +104,8 @@ class ModelInfo:
             max_window=info.get(f"{info.get('general.architecture')}.context_length"),
             modelfile_window=numbers.get("num_ctx"),
             modelfile_limit=numbers.get("num_predict"),
-            stops=tuple(value for key, value in parameters if key == "stop"),
-            system=show.get("system") or "",
+            stops=tuple(str(value) for key, value in parameters if key == "stop"),
+            system=system,
             template_source=source,
             parser_name=lines.get("PARSER", "harmony" if harmony else "").replace(
                 "passthrough", ""
@@ -100,6 +115,10 @@ class ModelInfo:
             shape=shape_of(details),
             tools="tools" in capabilities,
             thinking="thinking" in capabilities,
+            levels=tuple(v for v in controls if isinstance(v, str)) if controls else None,
+            adds_start_token=bool(
+                info.get("tokenizer.ggml.add_bos_token") or tokenizer & {"lfm2", "gemma4"}
+            ),
             vision="vision" in capabilities,
             text_only=bool(show.get("capabilities"))
             and {"vision", "audio"}.isdisjoint(capabilities),
@@ -217,7 +236,25 @@ class ModelInfo:
         since = (0, 11, 0) if self.parser is parsers.HARMONY else (0, 17, 7)
         if level == "on" or self.version < since or self.refuses_levels:
             return True
-        return "high" if level == "max" and self.version < (0, 22, 0) else level
+        taken = self.levels or _USUAL_LEVELS[: 3 if self.version < (0, 22, 0) else 4]
+        if like := next((n for n in (level, *_LIKE_LEVELS.get(level, ())) if n in taken), None):
+            return like
+        # With a renderer that lists its levels, any other name means the model's default.
+        takes_any = self.cloud or not self.known or (self.renderer and self.levels is not None)
+        return level if takes_any else True
+
+    def has_level(self, level: str) -> bool:
+        """Whether the level changes how long the model thinks. Most know only on and off."""
+        if self.levels is not None:
+            return not {level, *_LIKE_LEVELS.get(level, ())}.isdisjoint(self.levels)
+        reads_it = re.search(r"\.ThinkLevel|reasoning_effort", self.template_source)
+        return self.parser is parsers.HARMONY or bool(reads_it) or not self.known
+
+    def as_raw_prompt(self, rendered: str) -> str:
+        """The server drops a renderer's start token where the tokenizer adds one, unless raw."""
+        if not (self.renderer and self.adds_start_token and self.erases_control_tokens):
+            return rendered
+        return rendered.removeprefix(next(filter(rendered.startswith, _START_TOKENS), ""))
 
     def thinks(self, think: bool | str | None) -> bool:
         """Whether the server sets thinking apart, given this `think` field."""

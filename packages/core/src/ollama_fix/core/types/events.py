@@ -38,6 +38,11 @@ class Reply:
         return int(self.stats.get("prompt_eval_count", 0))
 
     @property
+    def cached_tokens(self) -> int | None:
+        """The input tokens that the server did not have to read again, where it says."""
+        return self.stats.get("prompt_eval_cached_count")
+
+    @property
     def output_tokens(self) -> int:
         return int(self.stats.get("eval_count", 0))
 

@@ -24,6 +24,7 @@ class Kind(StrEnum):
     CALL_REJECTED = "call_rejected"
     CALL_CUT = "call_cut"
     CALL_INVALID = "call_invalid"
+    CALL_HELD = "call_held"
     CALLS_DROPPED = "calls_dropped"
     ARGUMENT_COERCED = "argument_coerced"
     TEXT_RECOVERED = "text_recovered"
@@ -39,6 +40,9 @@ class Kind(StrEnum):
     IMAGE_UNSEEN = "image_unseen"
     TOOL_LEFT_OUT = "tool_left_out"
     INPUT_SPLIT = "input_split"
+    PASSED_THROUGH = "passed_through"
+    PROMPT_STEADIED = "prompt_steadied"
+    PROMPT_REREAD = "prompt_reread"
 
 
 # The caller got less than the model wrote, or than was asked for.
@@ -48,6 +52,7 @@ _LOSSES = {
     Kind.CALL_REJECTED,
     Kind.CALL_CUT,
     Kind.CALL_INVALID,
+    Kind.CALL_HELD,
     Kind.CALLS_DROPPED,
     Kind.TEXT_LOST,
     Kind.PARSER_ERROR,
@@ -56,6 +61,7 @@ _LOSSES = {
     Kind.FORMAT_UNMET,
     Kind.IMAGE_UNSEEN,
     Kind.TOOL_LEFT_OUT,
+    Kind.PASSED_THROUGH,
 }
 
 

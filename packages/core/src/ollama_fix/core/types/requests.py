@@ -15,6 +15,10 @@ class Request:
     _: KW_ONLY
     options: Mapping[str, Any] = field(default_factory=dict)
     keep_alive: float | str | None = None
+    runner: str | None = None
+    """Picks a variant of the model."""
+    extra: Mapping[str, Any] = field(default_factory=dict)
+    """Fields that only Ollama knows. They go into the body as they are."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -22,7 +26,9 @@ class TextRequest(Request):
     format: str | Mapping[str, Any] | None = None
     """ "json" or a JSON Schema. With tools, it holds only for the final answer."""
     think: str | bool | None = None
-    """off, on, low, medium, high or max. Unset leaves the model's default."""
+    """off, on, low, medium, high, max or a model's own level. Unset leaves its default."""
+    thinking_budget: int | None = None
+    """Thinking is closed after this many tokens. 0 turns it off, and -1 lifts any budget."""
     logprobs: bool = False
     top_logprobs: int | None = None
     min_ctx: int | None = None
@@ -63,7 +69,8 @@ class GenerateRequest(TextRequest):
 
 @dataclass(frozen=True)
 class EmbedRequest(Request):
-    input: str | Sequence[str]
+    input: str | Mapping[str, Any] | Sequence[str | Mapping[str, Any]]
+    """Texts, or items with `text`, `image` or `audio`."""
     _: KW_ONLY
     truncate: bool | None = None
     """True cuts a long input, and False refuses it. Unset, it is embedded in parts."""

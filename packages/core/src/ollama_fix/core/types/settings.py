@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from ollama_fix.core.types.errors import InvalidRequestError
 
+_LEAST = {"min_ctx": 1, "max_ctx": 1, "retries": 0, "thinking_budget": 0}
 _SWITCH_NAMES = ("strict", "tap")
 _SWITCHES = dict.fromkeys(("true", "yes", "on"), True) | dict.fromkeys(
     ("false", "no", "off"), False
@@ -26,9 +27,11 @@ class Settings:
     """Generate past the server's parser where that could swallow or invent a call."""
     retries: int = 2
     """Further tries after a busy server or a broken connection."""
+    thinking_budget: int | None = None
+    """The tokens that a model may think for, unless the request has a budget of its own."""
 
     def __post_init__(self) -> None:
-        for name, least in (("min_ctx", 1), ("max_ctx", 1), ("retries", 0)):
+        for name, least in _LEAST.items():
             value = getattr(self, name)
             unset = value is None and name != "retries"
             if not unset and (type(value) is not int or value < least):
