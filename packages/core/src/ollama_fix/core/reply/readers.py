@@ -40,11 +40,15 @@ def rules_for(template: Template, *, erases_marker: bool = False) -> Grammar:
 
 
 def bypassed_parser(info: ModelInfo, template: Template) -> Bypassed:
-    if form := info.parser.form:
+    return bypassed_by(info.parser, template)
+
+
+def bypassed_by(parser: parsers.Parser, template: Template) -> Bypassed:
+    if form := parser.form:
         return Bypassed(form("tool", {}).lstrip()[:2], any_name=True)
     marker = template.form.marker
     opener = marker if marker == "<tool_call>" else marker.removesuffix("[").partition("\n")[0]
-    return Bypassed(opener, json_only=info.parser is parsers.GENERIC)
+    return Bypassed(opener, json_only=parser is parsers.GENERIC)
 
 
 def _nine_characters() -> str:
@@ -70,7 +74,8 @@ def start_reading(
         strict=strict and not prompt.forced,
         bypassed=bypassed,
         new_id=new_id,
-        history=() if task.must_call else task.messages,
+        history=task.messages,
+        must_call=task.must_call,
     )
     # In raw text, the model's own tags count wherever the server would have set them apart.
     server_would = parser is None and info.known and info.thinks(prompt.think)

@@ -180,7 +180,7 @@ class CallFinder:
         return self._candidates(reader.calls, marked=False)
 
     def _take_unmarked(self, found: list[Candidate], place: Place) -> bool:
-        verdicts = map(self._judge.settle, found)
+        verdicts = map(self._judge.weigh, found)
         if not (found and all(verdict.call or verdict.mistake for verdict in verdicts)):
             self._cursor.rewind(0)
             return False

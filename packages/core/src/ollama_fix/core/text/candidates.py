@@ -35,6 +35,8 @@ class Verdict:
     mistake: str = ""
     """What to tell the model in a follow-up. A call beside it is delivered only if that fails."""
     findings: tuple[Finding, ...] = ()
+    held: bool = False
+    """It is neither a call nor text, which the model would later read as a call that it made."""
 
 
 class Judge(Protocol):
@@ -45,4 +47,11 @@ class Judge(Protocol):
     def recognises(self, name: str) -> bool:
         """Whether `name` may stand for an offered tool."""
 
-    def settle(self, candidate: Candidate) -> Verdict: ...
+    def weigh(self, candidate: Candidate) -> Verdict:
+        """The verdict on a candidate by itself."""
+
+    def settle(self, candidate: Candidate) -> Verdict:
+        """The verdict on the reply's next candidate."""
+
+    def start_over(self) -> None:
+        """The candidates so far were only drafts."""

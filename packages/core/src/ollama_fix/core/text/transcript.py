@@ -107,7 +107,7 @@ class Transcript:
             verdict = self._judge.settle(candidate)
             self.settled.append(Settled(candidate, verdict, self.content.size + left.size))
             self.faulty |= bool(verdict.mistake)
-            if verdict.call:
+            if verdict.call or verdict.held:
                 self.trim_start = True
             elif not (candidate.cut and self.has_calls):  # beside calls it is only reported
                 left.append(candidate.text)
@@ -120,8 +120,9 @@ class Transcript:
 
     def close_unopened(self, closer: str) -> None:
         """All so far was thinking. A stream has released its text, but can still drop its calls."""
-        drafts = [item for item in self.settled if item.verdict.call]
+        drafts = [item for item in self.settled if item.verdict.call or item.verdict.held]
         self.settled.clear()
+        self._judge.start_over()
         self.faulty = False
         if self._whole and not self.thinking.size:
             text, start = self.content.drain(), 0

@@ -10,6 +10,7 @@ from ollama_fix.core.text.candidates import Candidate, Verdict
 from ollama_fix.core.text.cursor import Ending
 from ollama_fix.core.text.scanner import Scanner
 from ollama_fix.core.tools.arguments import Checked
+from ollama_fix.core.tools.guesses import Batch
 from ollama_fix.core.tools.mentions import LastStep, is_an_example
 from ollama_fix.core.tools.toolbox import Tool, Toolbox
 from ollama_fix.core.types.events import Reply, ToolCall, new_call_id
@@ -49,9 +50,15 @@ class Judge:
         bypassed: Bypassed | None = None,
         new_id: Callable[[], str] = new_call_id,
         history: Sequence[Json] = (),
+        must_call: bool = False,
     ) -> None:
         self._toolbox, self._strict, self._bypassed = toolbox, strict, bypassed
-        self._new_id, self._last_step = new_id, LastStep(history)
+        self._new_id, self._last_step = new_id, LastStep(() if must_call else history)
+        self._history = history
+        self.start_over()
+
+    def start_over(self) -> None:
+        self._batch, self._holding = Batch(self._history, self._toolbox), False
         self._last_run = ""  # how the markup of the latest calls began
 
     @property
@@ -62,6 +69,22 @@ class Judge:
         return bool(self._toolbox.find(name) or self._toolbox.find_misnamed(name))
 
     def settle(self, candidate: Candidate) -> Verdict:
+        """Later calls may count on a held one, so they wait with it. Stock's are never held."""
+        verdict = self.weigh(candidate)
+        if not (verdict.call or verdict.mistake):
+            return verdict
+        name = verdict.call.name if verdict.call else candidate.name
+        if not self.stock_delivers(candidate):
+            if self._holding:
+                return _hold(name, "it follows one that was held back")
+            if key := self._batch.guess_in(name, candidate.arguments):
+                self._holding = True
+                return _hold(name, "it acts on a guess at an earlier call's result", argument=key)
+        if verdict.call:
+            self._batch.add(name, verdict.call.arguments)
+        return verdict
+
+    def weigh(self, candidate: Candidate) -> Verdict:
         if candidate.cut:
             message = "A call was cut off by the token limit, and was not completed."
             return Verdict(findings=(Finding(Kind.CALL_CUT, message, {"text": candidate.text}),))
@@ -162,6 +185,13 @@ def _first_object(text: str) -> Json | None:
         return dict(json.JSONDecoder().raw_decode(text, text.index("{"))[0])
     except (ValueError, RecursionError):
         return None
+
+
+def _hold(name: str, reason: str, **details: str) -> Verdict:
+    message = f"Held back a call, as {reason}. The model can make it once it has the result."
+    return Verdict(
+        findings=(Finding(Kind.CALL_HELD, message, {"tool": name, **details}),), held=True
+    )
 
 
 def _reject(candidate: Candidate, summary: str, reason: str) -> Verdict:
