@@ -22,12 +22,22 @@ class OpenThinking:
 
 
 @dataclass(frozen=True, slots=True)
+class ClosedThinking:
+    """We ended the thinking before it, and the model goes on with its answer."""
+
+    shown: str
+    """The thoughts as the model is shown them, which is in part if the window is full."""
+    tags: tuple[str, str] | None = None
+    """Those that the model wrote into its text, where the server did not set it apart."""
+
+
+@dataclass(frozen=True, slots=True)
 class ParsedCall:
     call: ToolCall
     cut: bool = False
 
 
-Piece: TypeAlias = str | OpenThinking | ParsedCall
+Piece: TypeAlias = str | OpenThinking | ClosedThinking | ParsedCall
 
 
 def thinking_of(pieces: Sequence[Piece]) -> str:

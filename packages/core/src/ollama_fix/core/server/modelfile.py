@@ -1,7 +1,8 @@
 """Read the Modelfile and the parameters that `/api/show` prints."""
 
-import ast
 import re
+
+from ollama_fix.core.types.jsonio import decode
 
 # A value of several lines is quoted, so one of its lines is never taken for a command.
 _COMMAND = re.compile(
@@ -19,12 +20,5 @@ def read_commands(modelfile: str, *texts: str) -> dict[str, str]:
 
 
 def read_parameters(printed: str) -> list[tuple[str, object]]:
-    """Go prints each value as a literal, with escapes that mean the same in Python."""
-    return [(name, _literal(value)) for name, value in _PARAMETER.findall(printed)]
-
-
-def _literal(text: str) -> object:
-    try:
-        return ast.literal_eval(text)
-    except (ValueError, SyntaxError):
-        return text
+    """Go prints each value as a literal, which is JSON but for the rarest escapes."""
+    return [(name, decode(value, value.strip('"'))) for name, value in _PARAMETER.findall(printed)]

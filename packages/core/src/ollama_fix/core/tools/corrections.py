@@ -37,9 +37,9 @@ def allowed_changes(first: Json, second: Json, schema: Json, given: str) -> list
     """
     changes = []
     for path, before, after, part in _differences(first, second, schema, ""):
-        if before is not _Absent.ABSENT and part is not None:
-            if is_valid(before, part) or _overrules(before, after, part, given):
-                return None
+        is_new = before is _Absent.ABSENT
+        if part is not None and not is_new and not _may_change(before, after, part, given):
+            return None
         changes.append(Change(path, *(None if v is _Absent.ABSENT else v for v in (before, after))))
     return changes
 
@@ -76,6 +76,10 @@ def _shape_of(value: Any, schema: Json) -> Json:
     branches = map(flatten, schema.get("anyOf") or schema.get("oneOf") or ())
     fitting = [branch for branch in branches if kind in types_of(branch)]
     return fitting[0] if len(fitting) == 1 else schema
+
+
+def _may_change(before: Any, after: Any, schema: Json, given: str) -> bool:
+    return not (is_valid(before, schema) or _overrules(before, after, schema, given))
 
 
 def _overrules(before: Any, after: Any, schema: Json, given: str) -> bool:

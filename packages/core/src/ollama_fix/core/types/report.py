@@ -40,6 +40,8 @@ class Kind(StrEnum):
     IMAGE_UNSEEN = "image_unseen"
     TOOL_LEFT_OUT = "tool_left_out"
     INPUT_SPLIT = "input_split"
+    TEMPLATE_UNCHECKED = "template_unchecked"
+    MODEL_REPLACED = "model_replaced"
     PASSED_THROUGH = "passed_through"
     PROMPT_STEADIED = "prompt_steadied"
     PROMPT_REREAD = "prompt_reread"
@@ -61,6 +63,7 @@ _LOSSES = {
     Kind.FORMAT_UNMET,
     Kind.IMAGE_UNSEEN,
     Kind.TOOL_LEFT_OUT,
+    Kind.TEMPLATE_UNCHECKED,
     Kind.PASSED_THROUGH,
 }
 
