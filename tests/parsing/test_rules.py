@@ -11,6 +11,10 @@ from ollama_fix.core import (
     register_dialect,
 )
 from ollama_fix.core.text import grammar
+from ollama_fix.core.text.cursor import Ending
+from ollama_fix.core.text.scanner import Scanner
+from ollama_fix.core.tools.judge import Judge
+from ollama_fix.core.tools.toolbox import Toolbox
 from tests.support.scanning import scan
 from tests.support.tools import OBAN, TOOLS, bare, calls_of, hermes, tool
 
@@ -242,3 +246,17 @@ def test_an_echoed_definition_of_a_tool_without_arguments_is_text():
 @pytest.mark.parametrize("text", ["It starts with <tool_call>", "The tag is [TOOL_REQUEST]```"])
 def test_a_tag_that_ends_the_answer_is_not_an_empty_call(text):
     assert scan(text, TOOLS) == (text, "", [])
+
+
+@pytest.mark.parametrize("inline", [False, True])
+@pytest.mark.parametrize(
+    ("then", "content", "more"),
+    [("", "", ""), ("\nHi.", "Hi.", ""), ("<think>\nSo.</think>Hi.", "Hi.", "\n\nSo.")],
+)
+def test_thinking_that_we_close_keeps_its_draft_and_may_open_again(inline, then, content, more):
+    scanner = Scanner(Judge(Toolbox.of(TOOLS)))
+    scanner.feed(f"<think>Hm. {CALL}") if inline else scanner.think(f"Hm. {CALL}")
+    scanner.close_thinking()
+    scanner.feed(then)
+    reply = scanner.finish(Ending.STOP)
+    assert (reply.content, reply.thinking, reply.tool_calls) == (content, f"Hm. {CALL}{more}", [])

@@ -7,7 +7,7 @@ from enum import Enum
 from itertools import takewhile
 from typing import Any
 
-from ollama_fix.core.reply.pieces import ParsedCall, Piece, Thought, spelled, text_of
+from ollama_fix.core.reply.pieces import OpenThinking, ParsedCall, Piece, Thought, spelled, text_of
 from ollama_fix.core.server.parsers import Parser
 from ollama_fix.core.text.candidates import Candidate, Verdict
 from ollama_fix.core.text.cursor import Ending
@@ -74,6 +74,11 @@ class Reading:
         return self._transcript.faulty or (self._parser is not None and self.doubt is not None)
 
     @property
+    def inline_thinking(self) -> int:
+        """How many characters have been thought, while thinking is open in the text."""
+        return self._transcript.thinking.size if self._scanner.in_thinking else 0
+
+    @property
     def verdicts(self) -> list[tuple[Candidate, Verdict]]:
         return [(item.candidate, item.verdict) for item in self._transcript.settled]
 
@@ -100,8 +105,10 @@ class Reading:
                 self._held_from = len(self.pieces) - 1
             else:
                 self._take_call(piece)
-        else:
+        elif isinstance(piece, OpenThinking):
             self._scanner.open_thinking()
+        else:
+            self._scanner.close_thinking()
 
     def take_deltas(self, *, with_text: bool = True) -> list[Delta]:
         """Markup that was held and turned out to be text goes out in the fragments it came in.

@@ -71,6 +71,16 @@ class Scanner:
         self._opening = self._read_opening(self._rules.thinking.closers)
         self.in_thinking = True
 
+    def close_thinking(self) -> None:
+        """We closed the thinking, so a call at its end is a draft. The model may open it again."""
+        if self.in_thinking and self._opening is not None:
+            self._cursor.ending = Ending.CUT
+            next(self._opening, None)
+        self._end_thoughts(Ending.CUT)
+        self.transcript.interrupt_thinking()
+        self._cursor, self.in_thinking = Cursor(), False
+        self._opening = self._read_opening(again=True)
+
     def insert(self, candidate: Candidate) -> None:
         """Take a call that the server parsed."""
         if self.in_thinking:
@@ -121,12 +131,14 @@ class Scanner:
         self._lifted |= self._whole
         self.transcript.close_unopened(closer)
 
-    def _read_opening(self, open_until: tuple[Marker | None, ...] = ()) -> Wait[None]:
+    def _read_opening(
+        self, open_until: tuple[Marker | None, ...] = (), *, again: bool = False
+    ) -> Wait[None]:
         """Read thinking at the start of the reply, then hand over to the answer."""
         cursor, rules = self._cursor, self._rules
         if open_until:
             yield from self._read_thinking(open_until)
-        may_open = not self.answer.thought
+        may_open = again or not self.answer.thought
         while rules.may_start_marker((yield from cursor.skip())):
             start = cursor.offset
             if may_open and (opened := (yield from rules.thinking.open(cursor))):

@@ -65,13 +65,16 @@ class Transcript:
         """Whitespace that starts the answer only set it apart from markup."""
         self.faulty = False
         """A verdict has found a mistake."""
-        self._answered = False
+        self._answered = self._interrupted = False
 
     def _think(self, prose: str) -> None:
         if self.thoughts.waiting or self.thoughts.space.size:
             prose = self.thoughts.drain() + prose
         if not self.thinking.size:
             prose = prose.lstrip()
+        elif self._interrupted:
+            prose = "\n\n" + prose.lstrip()
+        self._interrupted = False
         self.thinking.append(prose)
         if not self._whole:
             self.deltas.append(ThinkingDelta(prose))
@@ -79,6 +82,11 @@ class Transcript:
     def _end_thinking(self) -> None:
         if drafts := self.thoughts.drain().rstrip():
             self._think(drafts)
+
+    def interrupt_thinking(self) -> None:
+        """What waits is only thinking, and any more of it starts a new paragraph."""
+        self._end_thinking()
+        self._interrupted = True
 
     def _answer(self, prose: str) -> None:
         if not self._answered or self.thoughts.waiting:
