@@ -5,6 +5,8 @@ from ollama_fix.core.client.drivers import adrive, drive, name_failure
 from ollama_fix.core.client.loops import PerLoop, on_asyncio
 from ollama_fix.core.client.stock_errors import like_stock
 from ollama_fix.core.operations.server import Server
+from ollama_fix.core.prompt.messages import UNKNOWN_FIELDS, read_messages
+from ollama_fix.core.reply.source import Lines
 from ollama_fix.core.server.failures import RefusalError
 from ollama_fix.core.server.hosts import (
     authorization_for,
@@ -13,10 +15,11 @@ from ollama_fix.core.server.hosts import (
     resolve_host,
 )
 from ollama_fix.core.server.model import ModelInfo
-from ollama_fix.core.server.steps import Conversation, Send, ask, call, read_all
+from ollama_fix.core.server.steps import READ, Conversation, Send, ask, call, read_all
 from ollama_fix.core.text.dialects import ArgumentTags, Head, ThinkingTags, Wrapper
 from ollama_fix.core.text.grammar import register_dialect
 from ollama_fix.core.tools.judge import parse_reply
+from ollama_fix.core.tools.toolbox import DEFINED_IN_HISTORY
 from ollama_fix.core.types.errors import (
     FlawedReplyError,
     InvalidRequestError,
@@ -45,19 +48,36 @@ from ollama_fix.core.types.events import (
     ThinkingStart,
     ToolCall,
 )
-from ollama_fix.core.types.jsonio import Json, decode, decode_object, dumps, encode
-from ollama_fix.core.types.keywords import build_request, known_keywords, refuse_unsupported
+from ollama_fix.core.types.jsonio import (
+    Json,
+    decode,
+    decode_leniently,
+    decode_object,
+    dumps,
+    encode,
+)
+from ollama_fix.core.types.keywords import (
+    THINKING_KEYWORDS,
+    build_request,
+    known_keywords,
+    refuse_unsupported,
+)
 from ollama_fix.core.types.options import OPTION_NAMES, merge_options
 from ollama_fix.core.types.report import REPORT_KEY, Finding, Kind, Report
 from ollama_fix.core.types.requests import ChatRequest, EmbedRequest, GenerateRequest
 from ollama_fix.core.types.settings import Settings
+from ollama_fix.core.window.estimate import size_of_text
 from ollama_fix.core.window.limits import largest_window
 from ollama_fix.core.window.store import SHARED_STORE, Store
 
 __all__ = [
+    "DEFINED_IN_HISTORY",
     "OPTION_NAMES",
+    "READ",
     "REPORT_KEY",
     "SHARED_STORE",
+    "THINKING_KEYWORDS",
+    "UNKNOWN_FIELDS",
     "ArgumentTags",
     "AsyncClient",
     "ChatRequest",
@@ -75,6 +95,7 @@ __all__ = [
     "Json",
     "Kind",
     "LimitError",
+    "Lines",
     "ModelInfo",
     "ModelNotFoundError",
     "OllamaFixError",
@@ -108,6 +129,7 @@ __all__ = [
     "build_request",
     "call",
     "decode",
+    "decode_leniently",
     "decode_object",
     "drive",
     "dumps",
@@ -122,8 +144,10 @@ __all__ = [
     "on_asyncio",
     "parse_reply",
     "read_all",
+    "read_messages",
     "refuse_unsupported",
     "register_dialect",
     "require",
     "resolve_host",
+    "size_of_text",
 ]

@@ -20,7 +20,8 @@ from ollama_fix.core import (
     ask,
     call,
 )
-from ollama_fix.gateway.route import TextRoute
+from ollama_fix.gateway.text_route import TextRoute
+from ollama_fix.gateway.wire import Wire, read
 
 SEARCH = "web_search"
 _MOST_SEARCHES = 3  # as in Ollama
@@ -31,6 +32,18 @@ _FUNCTION = {
     "description": "Search the web for current information.",
     "parameters": {"type": "object", "properties": {"query": _QUERY}, "required": ["query"]},
 }
+
+
+class _Domains(Wire, kw_only=True):
+    allowed_domains: list[str] = []
+    blocked_domains: list[str] = []
+
+
+class _Hosted(_Domains, kw_only=True):
+    """The tool as Anthropic's clients write it. OpenAI's put the domains in `filters`."""
+
+    max_uses: int = 0
+    filters: _Domains | None = None
 
 
 @dataclass(frozen=True)
@@ -63,17 +76,17 @@ class ItemRoute(TextRoute):
     @abstractmethod
     def searched(self, search: Search) -> Iterable[Json]: ...
 
-    def answer(self) -> Conversation[None]:
+    def fixed_answer(self) -> Conversation[None]:
         request, hosted = yield from self._offer_search(self.request)
-        left = min(hosted.get("max_uses") or _MOST_SEARCHES, _MOST_SEARCHES) if hosted else 0
+        left = min(hosted.max_uses or _MOST_SEARCHES, _MOST_SEARCHES) if hosted else 0
         replies: list[Reply] = []
         while True:
-            done = yield from self.converse(request)
+            done = yield from self.converse(request, whole=not self.stream)
             replies.append(reply := done.reply)
             for event in () if self.stream else _as_events(reply):
                 list(self.parts(event))
             wanted = [made for made in reply.tool_calls if left and made.name == SEARCH]
-            if not wanted:
+            if not (hosted and wanted):
                 break
             messages = [*request.messages, replace(reply, tool_calls=wanted).to_message()]
             for made in wanted:
@@ -88,18 +101,22 @@ class ItemRoute(TextRoute):
             request = replace(request, messages=messages, tools=tools, tool_choice=None)
         yield from self.finish(replace(done, reply=_joined(replies)) if replies[1:] else done)
 
-    def _offer_search(self, request: ChatRequest) -> Conversation[tuple[ChatRequest, Json]]:
+    def _offer_search(
+        self, request: ChatRequest
+    ) -> Conversation[tuple[ChatRequest, _Hosted | None]]:
         """The request with a function in place of the hosted tool, and that tool."""
         tools = list(request.tools or ())
         hosted = next((t for t in tools if str(t.get("type")).startswith(SEARCH)), None)
         if hosted is None or not (yield from self._can_search()):
-            return request, {}
+            return request, None
         others = [tool for tool in tools if tool is not hosted and tool.get("name") != SEARCH]
-        return replace(request, tools=[*others, _FUNCTION]), dict(hosted)
+        return replace(request, tools=[*others, _FUNCTION]), read(
+            _Hosted, dict(hosted), "The search tool"
+        )
 
     def _can_search(self) -> Conversation[bool]:
         gateway = self.gateway
-        if not (yield from gateway.server.describe(self.model)).searches_the_web(self.api):
+        if not (yield from gateway.server.describe(self.request.model)).searches_the_web(self.api):
             return False
         if (is_on := gateway.cloud_is_on.get("")) is None:
             status = (yield from ask("/api/status")) or {}
@@ -112,7 +129,7 @@ def _as_events(reply: Reply) -> list[Event]:
     return [*events, TextDelta(reply.content)] if reply.content else events
 
 
-def _search(made: ToolCall, hosted: Json, *, allowed: bool) -> Conversation[Search]:
+def _search(made: ToolCall, hosted: _Hosted, *, allowed: bool) -> Conversation[Search]:
     query = str(made.arguments.get("query") or "")
     if not (allowed and query):
         return Search(made.id, query, error="too many searches" if query else "there is no query")
@@ -131,15 +148,15 @@ def _search(made: ToolCall, hosted: Json, *, allowed: bool) -> Conversation[Sear
     return Search(made.id, query, [page for page in pages if _is_allowed(page["url"], hosted)])
 
 
-def _is_allowed(url: str, hosted: Json) -> bool:
+def _is_allowed(url: str, hosted: _Hosted) -> bool:
     try:
         host = f".{urlsplit(url).hostname}"
     except ValueError:
         return False
-    rules = hosted | (hosted.get("filters") or {})
+    rules = hosted.filters or hosted
     allowed, blocked = (
-        [host.endswith(f".{domain.partition('/')[0].lower()}") for domain in rules.get(key) or ()]
-        for key in ("allowed_domains", "blocked_domains")
+        [host.endswith(f".{domain.partition('/')[0].lower()}") for domain in domains]
+        for domains in (rules.allowed_domains, rules.blocked_domains)
     )
     return (any(allowed) or not allowed) and not any(blocked)
 

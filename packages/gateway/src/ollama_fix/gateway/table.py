@@ -5,31 +5,31 @@ from ollama_fix.gateway.protocols import (
     completions,
     embeddings,
     messages,
+    models,
     native,
     responses,
 )
 from ollama_fix.gateway.route import Route
 
-_ROUTES: dict[tuple[str, str], type[Route]] = {
-    ("POST", "/api/chat"): native.Chat,
-    ("POST", "/api/generate"): native.Generate,
-    ("POST", "/api/embed"): native.Embed,
-    ("POST", "/api/embeddings"): native.OlderEmbed,
-    ("POST", "/api/show"): native.Show,
-    ("POST", "/v1/chat/completions"): chat_completions.ChatCompletions,
-    ("POST", "/v1/completions"): completions.Completions,
-    ("POST", "/v1/embeddings"): embeddings.Embeddings,
-    ("POST", "/v1/responses"): responses.Responses,
-    ("*", "/v1/responses/*"): responses.Stored,
-    ("POST", "/v1/messages"): messages.Messages,
-    ("POST", "/v1/messages/count_tokens"): messages.CountTokens,
-}
+_KINDS: tuple[type[Route], ...] = (
+    native.Chat,
+    native.Generate,
+    native.Embed,
+    native.OlderEmbed,
+    models.Show,
+    chat_completions.ChatCompletions,
+    completions.Completions,
+    embeddings.Embeddings,
+    responses.Responses,
+    responses.Compact,
+    messages.Messages,
+    messages.CountTokens,
+)
+_ROUTES = {("POST", kind.path): kind for kind in _KINDS}
 
 
 def route_for(method: str, path: str) -> type[Route] | None:
-    path = path.rstrip("/")
-    below = "/".join(path.split("/", 3)[:3]) + "/*" if path.count("/") > 2 else ""
-    return _ROUTES.get((method, path)) or _ROUTES.get(("*", below))
+    return _ROUTES.get((method, path.rstrip("/")))
 
 
 def route_for_errors(path: str) -> type[Route]:

@@ -142,7 +142,8 @@ class _AsyncInterceptor(_Interceptor):
 def unread_body(response: Any) -> "Body | None":
     """None unless the gateway answers, and nobody has begun to read its bytes."""
     body = response.stream
-    return body if isinstance(body, Body) and not response.is_stream_consumed else None
+    is_ours = isinstance(body, Body) and not body.is_ollamas
+    return body if is_ours and not response.is_stream_consumed else None
 
 
 class Body:
@@ -153,6 +154,7 @@ class Body:
         self._parts: Generator[Any, None, None] = rest
         self._async_parts: AsyncGenerator[Any, None] = rest
         self._closed = False
+        self.is_ollamas = route.obstacle is not None
 
     def __iter__(self) -> Iterator[bytes]:
         return map(self._frame, self.parts())

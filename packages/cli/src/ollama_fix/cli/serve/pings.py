@@ -1,7 +1,7 @@
 """Keep a stream alive while the model is silent, as it is while it reads a long prompt."""
 
 import contextlib
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Callable
 
 import anyio
 from anyio.abc import TaskGroup
@@ -12,7 +12,7 @@ PING_SECONDS = 10.0
 
 
 async def with_pings(
-    frames: AsyncGenerator[bytes, None], ping: bytes, tasks: TaskGroup
+    frames: AsyncGenerator[bytes, None], ping: Callable[[], bytes], tasks: TaskGroup
 ) -> AsyncGenerator[bytes, None]:
     sender, receiver = anyio.create_memory_object_stream[bytes | OllamaFixError](1)
 
@@ -28,9 +28,9 @@ async def with_pings(
     tasks.start_soon(pump)
     with receiver, contextlib.suppress(anyio.EndOfStream):
         while True:
-            item: bytes | OllamaFixError = ping
+            item: bytes | OllamaFixError | None = None
             with anyio.move_on_after(PING_SECONDS):
                 item = await receiver.receive()
             if isinstance(item, OllamaFixError):
                 raise item
-            yield item
+            yield ping() if item is None else item

@@ -49,9 +49,12 @@ class Proxy:
         *,
         key: str | None = None,
         check_host: bool = True,
+        spare_model: str | None = None,
     ) -> None:
         self.upstream = Upstream(upstream)
-        self.gateway = Gateway.for_many_clients(self.upstream.server, settings)
+        self.gateway = Gateway(
+            self.upstream.server, settings, is_proxy=True, spare_model=spare_model
+        )
         self.metrics = Metrics()
         self.key = key
         self.check_host = check_host
@@ -204,7 +207,7 @@ class _Visit:
         if route.passes_through:
             return await self._pass_through(body)
         frames = self._frames(route)
-        frames = with_pings(frames, route.ping, tasks) if route.stream and route.ping else frames
+        frames = with_pings(frames, route.ping, tasks) if route.stream else frames
         async with contextlib.aclosing(frames) as chunks:
             first = await anext(chunks)  # an error before it still has its own status
             if not route.stream:

@@ -2,13 +2,16 @@
 
 import base64
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from ollama_fix.core.text.literals import parse_literal
 from ollama_fix.core.types.errors import InvalidRequestError
-from ollama_fix.core.types.jsonio import Json, decode_object, dumps
+from ollama_fix.core.types.jsonio import Json, decode_leniently, dumps
+
+UNKNOWN_FIELDS = "ollama_fix_unknown"
+"""Under this key, a message holds fields that go to Ollama as they are."""
 
 _ROLES = {
     "developer": "system",
@@ -62,6 +65,7 @@ def _read_message(given: Mapping[str, Any]) -> Json:
         "tool_call_id": is_result and str(given.get("tool_call_id") or ""),
     }
     message |= {key: value for key, value in extras.items() if value}
+    message |= given.get(UNKNOWN_FIELDS) or {}
     return _without_billing(message) if message["role"] == "system" else message
 
 
@@ -119,8 +123,8 @@ def _read_call(call: Mapping[str, Any]) -> Json:
     given = function.get("arguments", function.get("args"))
     arguments = given or {}
     if isinstance(arguments, str):
-        parsed = decode_object(arguments)
-        arguments = parse_literal(arguments) if parsed is None else parsed
+        parsed = decode_leniently(arguments)
+        arguments = parsed if isinstance(parsed, dict) else parse_literal(arguments)
     if not isinstance(arguments, Mapping):
         arguments = {"malformed_arguments": given}  # the model should see what it wrote
     if not isinstance(function["name"], str):
@@ -146,6 +150,10 @@ def _pair_results(messages: list[Json]) -> list[Json]:
         options = [p for p in by_id.get(message.get("tool_call_id", "?"), ()) if p in unanswered]
         if options:
             place = next(p for p in options if p[0] == options[-1][0])
+        elif index - 1 in places and _goes_on(messages[index - 1], message, by_id):
+            places[index] = places[index - 1]
+            message["tool_name"] = messages[index - 1]["tool_name"]
+            continue
         else:  # some frameworks give no id, or the tool's name as the id
             name = message.get("tool_name") or message.get("tool_call_id")
             options = [p for p in recent if p in unanswered]
@@ -157,3 +165,10 @@ def _pair_results(messages: list[Json]) -> list[Json]:
         message["tool_name"] = unanswered.pop(place)["function"]["name"]
     order_of = sorted(range(len(messages)), key=lambda index: places.get(index, (index, 0)))
     return [messages[index] for index in order_of]
+
+
+def _goes_on(before: Json, result: Json, call_ids: Container[str]) -> bool:
+    """A result with images among its text comes as several messages."""
+    call_id = result.get("tool_call_id")
+    has_image = "images" in before or "images" in result
+    return has_image and call_id in call_ids and call_id == before.get("tool_call_id")

@@ -1,5 +1,6 @@
 """JSON in and out. Integers of any size stay exact."""
 
+import re
 from collections.abc import Mapping
 from typing import Any, TypeAlias
 
@@ -8,6 +9,11 @@ import msgspec
 from ollama_fix.core.types.errors import InvalidRequestError
 
 Json: TypeAlias = dict[str, Any]
+
+# An escaped backslash and a whole surrogate pair are matched only to be stepped over.
+_HALF_A_PAIR = re.compile(
+    r"\\\\|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|(\\ud[89a-f][0-9a-f]{2})", re.IGNORECASE
+)
 
 
 def _plain(value: object) -> object:
@@ -47,6 +53,17 @@ def decode(data: bytes | str, default: Any = None) -> Any:
         return _decode(data)
     except (msgspec.DecodeError, UnicodeError, RecursionError):
         return default
+
+
+def decode_leniently(data: bytes | str) -> Any:
+    """The same for what a client wrote. As in Ollama, a broken character becomes U+FFFD.
+
+    JavaScript leaves half an emoji behind whenever it cuts a text.
+    """
+    if (value := decode(data)) is not None:
+        return value
+    text = data if isinstance(data, str) else data.decode(errors="replace")
+    return decode(_HALF_A_PAIR.sub(lambda found: "\ufffd" if found[1] else found[0], text))
 
 
 def decode_object(data: bytes | str) -> Json | None:

@@ -11,7 +11,16 @@ from ollama_fix.core.types.requests import Request
 
 R = TypeVar("R", bound=Request)
 
-_THINK_NAMES = ("reasoning", "reasoning_effort", "thinking", "think")
+# Of several, the last wins: a switch that a client always sends yields to a level.
+_THINK_NAMES = ("enable_thinking", "reasoning", "reasoning_effort", "thinking", "think")
+_BUDGET_NAMES = (
+    "thinking_budget",
+    "thinking_token_budget",  # vLLM
+    "reasoning_budget_tokens",  # llama.cpp
+    "thinking_budget_tokens",  # llama.cpp, earlier
+)
+_TEMPLATE_SWITCHES = "chat_template_kwargs"
+THINKING_KEYWORDS = (*_THINK_NAMES, *_BUDGET_NAMES, _TEMPLATE_SWITCHES)
 _REQUIRED = ("model", "messages", "prompt", "input")
 # To ignore one of these would give a wrong result.
 _UNSUPPORTED = {
@@ -27,7 +36,7 @@ _UNSUPPORTED = {
 def known_keywords(kind: type[Request]) -> set[str]:
     """Those that `build_request` reads or refuses."""
     names = (field.name for field in fields(kind))
-    return {*names, *OPTION_NAMES, *_THINK_NAMES, *_UNSUPPORTED, "response_format"}
+    return {*names, *OPTION_NAMES, *THINKING_KEYWORDS, *_UNSUPPORTED, "response_format"}
 
 
 def refuse_unsupported(keywords: Mapping[str, Any]) -> None:
@@ -43,8 +52,8 @@ def build_request(kind: type[R], keywords: Mapping[str, Any], **defaults: Any) -
     values = defaults | {name: keywords[name] for name in names if name in keywords}
     loose = {name: keywords[name] for name in OPTION_NAMES if name in keywords}
     values["options"] = merge_options(defaults.get("options"), keywords.get("options"), loose)
-    if levels := [_level(keywords[name]) for name in _THINK_NAMES if name in keywords]:
-        values["think"] = next((level for level in levels[::-1] if level is not None), None)
+    if not keywords.keys().isdisjoint(THINKING_KEYWORDS):
+        values |= _read_thinking(keywords)
     if keywords.get("response_format") and not keywords.get("format"):
         values["format"] = _read_response_format(keywords["response_format"])
     given = {name: value for name, value in values.items() if value is not None and name in names}
@@ -52,17 +61,39 @@ def build_request(kind: type[R], keywords: Mapping[str, Any], **defaults: Any) -
     return kind(**required | given)
 
 
+def _read_thinking(keywords: Mapping[str, Any]) -> Json:
+    """`think` and `thinking_budget`, as far as the keywords name them in any API's spelling."""
+    switches = keywords.get(_TEMPLATE_SWITCHES)
+    given = {**switches, **keywords} if isinstance(switches, Mapping) else keywords
+    read: Json = {}
+    if levels := [_level(given[name]) for name in _THINK_NAMES if name in given]:
+        read["think"] = next((level for level in levels[::-1] if level not in (None, "")), None)
+    if given.get("enable_thinking") is False and given.get("think") is None:
+        read["think"] = False  # where it is known, it wins over an effort
+    budgets = [given.get(name) for name in _BUDGET_NAMES]
+    for holder, name in ("thinking", "budget_tokens"), ("reasoning", "max_tokens"):
+        if isinstance(given.get(holder), Mapping):
+            budgets.append(given[holder].get(name))
+    budget = next((tokens for tokens in budgets if tokens is not None), None)
+    if budget == 0:
+        read |= {"think": False, "thinking_budget": None}
+    elif budget is not None:
+        read["thinking_budget"] = None if budget == -1 else budget  # llama.cpp's "no limit"
+    return read
+
+
 def _level(given: Any) -> Any:
     if not isinstance(given, Mapping):
         return given
-    return given.get("effort") or {"enabled": True, "disabled": False}.get(given.get("type", ""))
+    switch = {"enabled": True, "disabled": False}.get(str(given.get("type")), given.get("enabled"))
+    return switch if switch is False else given.get("effort") or switch
 
 
 def _read_response_format(given: Any) -> str | Json | None:
     """Ollama's `format` for OpenAI's. As in Ollama, one that holds no schema constrains nothing."""
     if hasattr(given, "model_json_schema"):
         return dict(given.model_json_schema())
-    kind = given.get("type") if isinstance(given, Mapping) else None
+    kind = str(given.get("type")).strip().lower() if isinstance(given, Mapping) else None
     holder = given.get("json_schema", given) if kind == "json_schema" else None
     if isinstance(holder, Mapping) and isinstance(holder.get("schema"), Mapping):
         return dict(holder["schema"])

@@ -13,21 +13,28 @@ from ollama_fix.core import (
     TextDelta,
     ThinkingDelta,
 )
-from ollama_fix.gateway.protocols.chat_completions import Choices
-from ollama_fix.gateway.route import Gateway
+from ollama_fix.gateway.protocols.chat_completions import Choices, ChoicesBody
+from ollama_fix.gateway.wire import read
+
+
+class _Body(ChoicesBody, kw_only=True):
+    prompt: str | list[str] = ""
+    suffix: str | None = None
+    system: str | None = None
+    raw: bool | None = None
 
 
 class Completions(Choices):
-    def __init__(self, body: Json, gateway: Gateway) -> None:
-        super().__init__(body, gateway, "text_completion", "cmpl-")
-        prompt = body.get("prompt") or ""
-        if isinstance(prompt, list) and len(prompt) == 1:
-            [prompt] = prompt
-        if not isinstance(prompt, str):
+    path = "/v1/completions"
+
+    def translate(self, given: Json) -> None:
+        body = read(_Body, given)
+        prompts = [body.prompt] if isinstance(body.prompt, str) else body.prompt
+        if len(prompts) != 1:
             raise InvalidRequestError("`prompt` must be one text. Send a request for each.")
-        # Ollama takes `logprobs` here, and returns none.
-        self.request = self.build(GenerateRequest, body | {"prompt": prompt, "logprobs": None})
-        self.passes_through |= not prompt
+        self.request = self.build(GenerateRequest, body, prompt=prompts[0])
+        self.passes_through |= not prompts[0]
+        self.begin(body, "text_completion", "cmpl-")
 
     def whole(self, reply: Reply) -> Json:
         thinking = {"reasoning": reply.thinking} if reply.thinking else {}

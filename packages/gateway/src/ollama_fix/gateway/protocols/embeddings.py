@@ -11,19 +11,32 @@ from ollama_fix.core import (
     Json,
     build_request,
 )
-from ollama_fix.gateway.route import Gateway, Route
+from ollama_fix.gateway.bodies import Body
+from ollama_fix.gateway.route import Route
+from ollama_fix.gateway.wire import read
+
+
+class _Body(Body, kw_only=True):
+    input: str | Json | list[str | Json] = ""
+    dimensions: int | None = None
+    truncate: bool | None = None
+    encoding_format: str = ""
+
+    ignored = ("user",)
 
 
 class Embeddings(Route):
-    def __init__(self, body: Json, gateway: Gateway) -> None:
-        super().__init__(body, gateway)
-        self._request = build_request(EmbedRequest, body | {"normalize": True})
-        self._encoding = (body.get("encoding_format") or "float").lower()
+    path = "/v1/embeddings"
+
+    def translate(self, given: Json) -> None:
+        body = read(_Body, given)
+        self._request = build_request(EmbedRequest, body.keywords())
+        self._encoding = body.encoding_format.lower() or "float"
         if self._encoding not in ("float", "base64"):
             raise InvalidRequestError('`encoding_format` must be "float" or "base64".')
-        self.passes_through = not body.get("input")
+        self.passes_through = not body.input
 
-    def answer(self) -> Conversation[None]:
+    def fixed_answer(self) -> Conversation[None]:
         result = yield from self.gateway.server.embed(self._request, self.gateway.settings)
         self.report, tokens = result.report, result.stats.get("prompt_eval_count", 0)
         yield {

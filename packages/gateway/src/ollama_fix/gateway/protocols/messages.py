@@ -15,10 +15,13 @@ from ollama_fix.core import (
     TextDelta,
     ThinkingDelta,
     dumps,
+    encode,
+    size_of_text,
 )
-from ollama_fix.gateway.protocols.messages_input import read_keywords
-from ollama_fix.gateway.route import Gateway, named_event, new_id
+from ollama_fix.gateway.protocols.messages_input import MessagesBody, read_keywords
+from ollama_fix.gateway.route import named_event, new_id
 from ollama_fix.gateway.search import SEARCH, ItemRoute, Search
+from ollama_fix.gateway.wire import read
 
 _ERROR_TYPES = {
     400: "invalid_request_error",
@@ -34,12 +37,11 @@ _STOP_REASONS = {"stop": "end_turn", "length": "max_tokens", "tool_calls": "tool
 
 class Messages(ItemRoute):
     api = "messages"
-    ping = named_event({"type": "ping"})
+    path = "/v1/messages"
 
-    def __init__(self, body: Json, gateway: Gateway) -> None:
-        super().__init__(body, gateway)
-        self.request = self.build(ChatRequest, read_keywords(body))
-        self.stream = bool(body.get("stream"))
+    def translate(self, given: Json) -> None:
+        body = read(MessagesBody, given)
+        self.request = self.build(ChatRequest, body, **read_keywords(body))
         self._message: Json = {
             "id": new_id("msg_"),
             "type": "message",
@@ -48,7 +50,6 @@ class Messages(ItemRoute):
             "content": [],
             "stop_reason": None,
             "stop_sequence": None,
-            "usage": {"input_tokens": 0, "output_tokens": 0},
         }
         self._blocks: list[Json] = []
         self._open = ""  # the type of the block that is being written
@@ -56,6 +57,12 @@ class Messages(ItemRoute):
 
     def frame(self, part: Any) -> bytes:
         return named_event(part)
+
+    def ping(self) -> bytes:
+        return named_event({"type": "ping"})
+
+    def closing_part(self, part: Json) -> Json | None:
+        return part if part.get("type") == "message_delta" else None
 
     @staticmethod
     def error_body(error: OllamaFixError) -> Json:
@@ -96,7 +103,11 @@ class Messages(ItemRoute):
 
     def _start(self) -> list[Json]:
         started, self._started = self._started, True
-        return [] if started else [{"type": "message_start", "message": self._message}]
+        if started or not self.stream:
+            return []
+        # The server counts only at the end, and some clients look only here.
+        usage = {"input_tokens": _estimated_tokens(self.request), "output_tokens": 0}
+        return [{"type": "message_start", "message": self._message | {"usage": usage}}]
 
     def _begin(self, block: Json) -> Iterator[Json]:
         yield from self._close()
@@ -139,16 +150,34 @@ class Messages(ItemRoute):
         yield {
             "type": "message_delta",
             "delta": {"stop_reason": reason, "stop_sequence": sequence},
-            "usage": {"input_tokens": reply.input_tokens, "output_tokens": reply.output_tokens},
+            "usage": _usage(reply),
             REPORT_KEY: reply.report.to_dict(),
         }
         yield {"type": "message_stop"}
 
 
-class CountTokens(Messages):
-    def __init__(self, body: Json, gateway: Gateway) -> None:
-        super().__init__(body | {"stream": False}, gateway)
+def _usage(reply: Reply) -> Json:
+    """In this API, `input_tokens` are only those that were not in the cache."""
+    cached = min(reply.cached_tokens or 0, reply.input_tokens)
+    usage = {"input_tokens": reply.input_tokens - cached, "output_tokens": reply.output_tokens}
+    return usage if reply.cached_tokens is None else usage | {"cache_read_input_tokens": cached}
 
-    def answer(self) -> Conversation[None]:
+
+def _estimated_tokens(request: ChatRequest) -> int:
+    texts = [
+        [part["text"] for part in message["content"] if "text" in part]
+        for message in request.messages
+    ]
+    calls = [message["tool_calls"] for message in request.messages if message.get("tool_calls")]
+    return max(size_of_text(encode([texts, calls, request.tools])).tokens(1), 1)
+
+
+class CountTokens(Messages):
+    path = "/v1/messages/count_tokens"
+
+    def streams(self, asked: object) -> bool:
+        return False
+
+    def fixed_answer(self) -> Conversation[None]:
         tokens = yield from self.gateway.server.count_tokens(self.request, self.gateway.settings)
         yield {"input_tokens": tokens}

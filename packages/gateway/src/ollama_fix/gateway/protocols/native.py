@@ -2,7 +2,6 @@
 
 from abc import abstractmethod
 from collections.abc import Iterable
-from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 
@@ -16,19 +15,66 @@ from ollama_fix.core import (
     GenerateRequest,
     Json,
     OllamaFixError,
-    RefusalError,
     Reply,
-    ServerError,
     TextDelta,
     ThinkingDelta,
     build_request,
-    call,
     encode,
 )
-from ollama_fix.gateway.route import Gateway, Route, TextRoute
+from ollama_fix.gateway.bodies import Body, TextBody
+from ollama_fix.gateway.history import Message
+from ollama_fix.gateway.route import Route
+from ollama_fix.gateway.text_route import TextRoute
+from ollama_fix.gateway.wire import read
+
+_LIMITS_OF_OTHER_APIS = ("max_tokens", "max_completion_tokens")
 
 
-class _Native(Route):
+class _TextBody(TextBody, kw_only=True):
+    truncate: bool | None = None
+    logprobs: bool | None = None
+    top_logprobs: int | None = None
+
+    def keywords(self) -> Json:
+        """Ollama ignores a stray `max_tokens`, at the top or among the options."""
+        given = self.options or {}
+        options = {name: given[name] for name in given if name not in _LIMITS_OF_OTHER_APIS}
+        return super().keywords() | {"options": options}
+
+
+class _ChatBody(_TextBody, kw_only=True):
+    messages: list[Message] = []
+    tools: list[Json] | None = None
+    tool_choice: str | bool | Json | None = None
+    parallel_tool_calls: bool | None = None
+
+
+class _GenerateBody(_TextBody, kw_only=True):
+    prompt: str = ""
+    suffix: str | None = None
+    system: str | None = None
+    template: str | None = None
+    context: list[int] | None = None
+    raw: bool | None = None
+    images: list[str] | None = None
+    width: int = 0
+    height: int = 0
+    steps: int = 0
+
+
+class _EmbedBody(Body, kw_only=True):
+    input: str | Json | list[str | Json] = ""
+    truncate: bool | None = None
+    dimensions: int | None = None
+
+
+class _OlderEmbedBody(Body, kw_only=True):
+    prompt: str = ""
+
+    ignored = ("input", "truncate", "dimensions")
+
+
+class Native(Route):
     stream_type = "application/x-ndjson"
 
     def frame(self, part: Any) -> bytes:
@@ -39,10 +85,15 @@ class _Native(Route):
         return {"error": str(error)}
 
 
-class _NativeText(_Native, TextRoute):
-    def __init__(self, body: Json, gateway: Gateway) -> None:
-        super().__init__(body, gateway)
-        self.stream = body.get("stream") is not False
+class _NativeText(Native, TextRoute):
+    def streams(self, asked: object) -> bool:
+        return asked is not False
+
+    def closing_part(self, part: Json) -> Json | None:
+        return part if part.get("done") else None
+
+    def ping(self) -> bytes:
+        return self.frame(self._line(self.said("", "")))
 
     @abstractmethod
     def said(self, text: str, thinking: str) -> Json:
@@ -74,11 +125,14 @@ class _NativeText(_Native, TextRoute):
 
 
 class Chat(_NativeText):
-    def __init__(self, body: Json, gateway: Gateway) -> None:
-        super().__init__(body, gateway)
-        self.request = self.build(ChatRequest, body)
-        self.may_drop_turns = body.get("truncate") is True
-        self.passes_through |= not body.get("messages")  # a load or an unload
+    path = "/api/chat"
+
+    def translate(self, given: Json) -> None:
+        body = read(_ChatBody, given)
+        messages = [message.to_dict() for message in body.messages]
+        self.request = self.build(ChatRequest, body, messages=messages)
+        self.may_drop_turns = body.truncate is True
+        self.passes_through |= not messages  # a load or an unload
 
     def said(self, text: str, thinking: str) -> Json:
         return {"message": {"role": "assistant", "content": text, **_thinking(thinking)}}
@@ -96,11 +150,13 @@ class Chat(_NativeText):
 
 
 class Generate(_NativeText):
-    def __init__(self, body: Json, gateway: Gateway) -> None:
-        super().__init__(body, gateway)
+    path = "/api/generate"
+
+    def translate(self, given: Json) -> None:
+        body = read(_GenerateBody, given)
         self.request = self.build(GenerateRequest, body)
-        makes_image = any(body.get(name) for name in ("width", "height", "steps"))
-        self.passes_through |= makes_image or not body.get("prompt")
+        makes_image = bool(body.width or body.height or body.steps)
+        self.passes_through |= makes_image or not body.prompt
 
     def said(self, text: str, thinking: str) -> Json:
         return {"response": text, **_thinking(thinking)}
@@ -117,13 +173,15 @@ def _calls(reply: Reply) -> Json:
     return {"tool_calls": calls} if calls else {}
 
 
-class Embed(_Native):
-    def __init__(self, body: Json, gateway: Gateway) -> None:
-        super().__init__(body, gateway)
-        self.request = build_request(EmbedRequest, body | {"normalize": True})
-        self.passes_through = not body.get("input")  # a load
+class Embed(Native):
+    path = "/api/embed"
 
-    def answer(self) -> Conversation[None]:
+    def translate(self, given: Json) -> None:
+        body = read(_EmbedBody, given)
+        self.request = build_request(EmbedRequest, body.keywords())
+        self.passes_through = not body.input  # a load
+
+    def fixed_answer(self) -> Conversation[None]:
         result = yield from self.gateway.server.embed(self.request, self.gateway.settings)
         self.report = result.report
         yield self.shape(result.vectors, result.stats) | {REPORT_KEY: result.report.to_dict()}
@@ -133,28 +191,13 @@ class Embed(_Native):
 
 
 class OlderEmbed(Embed):
-    def __init__(self, body: Json, gateway: Gateway) -> None:
-        super().__init__(body | {"input": body.get("prompt")}, gateway)
-        self.request = replace(self.request, normalize=False)
+    path = "/api/embeddings"
+
+    def translate(self, given: Json) -> None:
+        body = read(_OlderEmbedBody, given)
+        keywords = body.keywords() | {"input": body.prompt, "normalize": False}
+        self.request = build_request(EmbedRequest, keywords)
+        self.passes_through = not body.prompt
 
     def shape(self, vectors: list[list[float]], stats: Json) -> Json:
         return {"embedding": vectors[0]}
-
-
-class Show(_Native):
-    """Clients offer tools only to a model that lists them, and we supply them for any."""
-
-    def __init__(self, body: Json, gateway: Gateway) -> None:
-        super().__init__(body, gateway)
-        self._body = body
-        self.passes_through = gateway.settings.strict
-
-    def answer(self) -> Conversation[None]:
-        try:
-            details = yield from call("/api/show", self._body)
-        except RefusalError as refusal:
-            raise ServerError(refusal.summary, status=refusal.status) from None
-        capabilities = details.get("capabilities") or ()
-        if "completion" in capabilities and "tools" not in capabilities:
-            details["capabilities"] = [*capabilities, "tools"]
-        yield details

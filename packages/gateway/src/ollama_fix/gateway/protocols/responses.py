@@ -3,7 +3,7 @@
 import itertools
 import time
 from collections.abc import Iterable, Iterator
-from typing import Any, Self
+from typing import Any
 
 from ollama_fix.core import (
     REPORT_KEY,
@@ -11,7 +11,6 @@ from ollama_fix.core import (
     Conversation,
     Done,
     Event,
-    InvalidRequestError,
     Json,
     OllamaFixError,
     PromptTooLargeError,
@@ -20,11 +19,14 @@ from ollama_fix.core import (
     ThinkingDelta,
     encode,
 )
-from ollama_fix.gateway.protocols.responses_input import read_history
-from ollama_fix.gateway.protocols.responses_tools import Tools, flat_name
-from ollama_fix.gateway.route import Gateway, Route, named_event, new_id
+from ollama_fix.gateway.protocols import compaction
+from ollama_fix.gateway.protocols.responses_input import ResponsesBody, read_keywords
+from ollama_fix.gateway.protocols.responses_tools import Tools
+from ollama_fix.gateway.route import Gateway, named_event, new_id
 from ollama_fix.gateway.search import ItemRoute, Search
+from ollama_fix.gateway.wire import read
 
+_LAST_EVENTS = ("response.completed", "response.incomplete")
 _ECHOED: Json = {
     "instructions": None,
     "max_output_tokens": None,
@@ -75,31 +77,16 @@ class _TextItem:
 class Responses(ItemRoute):
     api = "responses"
 
-    def __init__(self, body: Json, gateway: Gateway) -> None:
-        super().__init__(body, gateway)
-        self._tools, choice = Tools(body.get("tools") or []), body.get("tool_choice")
-        if isinstance(choice, dict) and "name" in choice:
-            choice = choice | {"name": flat_name(choice)}
-        keywords = {
-            "messages": read_history(body, gateway.items),
-            "tools": self._tools.functions,
-            "tool_choice": choice,
-            "max_tokens": body.get("max_output_tokens"),
-            "response_format": (body.get("text") or {}).get("format"),
-        }
-        self.request = self.build(ChatRequest, body | keywords)
-        self.stream = bool(body.get("stream"))
-        self.may_drop_turns = body.get("truncation") == "auto"
-        self._stores = body.get("store") is not False
+    path = "/v1/responses"
+
+    def __init__(self, data: bytes, gateway: Gateway) -> None:
+        super().__init__(data, gateway)
         self._output: list[Json] = []
         self._response: Json = {
-            **{
-                key: usual if body.get(key) is None else body[key] for key, usual in _ECHOED.items()
-            },
+            **_ECHOED,
             "id": new_id("resp_"),
             "object": "response",
             "created_at": int(time.time()),
-            "model": self.model,
             "status": "in_progress",
             "store": False,
             "error": None,
@@ -110,8 +97,36 @@ class Responses(ItemRoute):
         self._sequence = itertools.count()
         self._started = False
 
+    def translate(self, given: Json) -> None:
+        self._response |= {key: given[key] for key in _ECHOED if given.get(key) is not None}
+        self._response["model"] = self.model
+        body = read(ResponsesBody, given)
+        self._tools = Tools(body.tools)
+        keywords = read_keywords(body, self._tools, self.gateway.items)
+        self.request = self.build(ChatRequest, body, **keywords)
+        self._stores, self._compacts = body.store, body.asks_to_compact
+        self.may_drop_turns = body.truncation == "auto"
+
+    def fixed_answer(self) -> Conversation[None]:
+        if not self._compacts:
+            return (yield from super().fixed_answer())
+        self.may_drop_turns = True  # or else a chat that has overflowed could never go on
+        done = yield from self.converse(compaction.request_for_summary(self.request), whole=True)
+        self._compacted = {"id": new_id("cmp_"), **compaction.item_of(self.request, done.reply)}
+        return (yield from self.finish(done))
+
     def frame(self, part: Any) -> bytes:
         return named_event(part)
+
+    def ping(self) -> bytes:
+        """Codex waits for events, not bytes, and the SDK takes none before `response.created`."""
+        if self.obstacle:  # Ollama numbers the events of its own answer
+            return super().ping()
+        events = self._start() or [self._event("in_progress", response=self._response)]
+        return b"".join(map(self.frame, events))
+
+    def closing_part(self, part: Json) -> Json | None:
+        return part.get("response") if part.get("type") in _LAST_EVENTS else None
 
     def failure(self, error: OllamaFixError) -> bytes:
         code = error.code if isinstance(error, PromptTooLargeError) else "server_error"
@@ -182,30 +197,41 @@ class Responses(ItemRoute):
             self.gateway.items.put(item["id"], encode(item | private))
         return event
 
-    def _finish(self, reply: Reply) -> Iterator[Json]:
-        cut = reply.finish_reason == "length"
-        status = "incomplete" if cut else "completed"
-        if not (reply.content or reply.tool_calls):
-            yield from self._write("", reasoning=False)
-        yield from self._close(status)
-        for item in map(self._tools.item, reply.tool_calls):
-            field = "input" if "input" in item else "arguments"
+    def _call(self, item: Json) -> Iterator[Json]:
+        field = "input" if "input" in item else "arguments"
+        written = item[field]  # a search's arguments are an object, which has no deltas
+        empty = "" if isinstance(written, str) else {}
+        yield self._item_event(
+            "output_item.added", item=item | {"status": "in_progress", field: empty}
+        )
+        if isinstance(written, str):
             name, place = f"{item['type']}_{field}", {"item_id": item["id"]}
-            yield self._item_event(
-                "output_item.added", item=item | {"status": "in_progress", field: ""}
-            )
-            yield self._item_event(f"{name}.delta", **place, delta=item[field])
-            yield self._item_event(
-                f"{name}.done", **place, name=item["name"], **{field: item[field]}
-            )
-            yield self._complete(item)
+            yield self._item_event(f"{name}.delta", **place, delta=written)
+            yield self._item_event(f"{name}.done", **place, name=item["name"], **{field: written})
+        yield self._complete(item)
+
+    def _finish(self, reply: Reply) -> Iterator[Json]:
+        cut = reply.finish_reason == "length" and not self._compacts
+        status = "incomplete" if cut else "completed"
+        if self._compacts:
+            yield self._item_event("output_item.added", item=self._compacted)
+            yield self._complete(self._compacted)
+        else:
+            if not (reply.content or reply.tool_calls):
+                yield from self._write("", reasoning=False)
+            yield from self._close(status)
+            for call in reply.tool_calls:
+                yield from self._call(self._tools.item(call))
         outcome = {
             "status": status,
             "output": self._output,
             "incomplete_details": {"reason": "max_output_tokens"} if cut else None,
             "usage": {
                 "input_tokens": reply.input_tokens,
-                "input_tokens_details": {"cached_tokens": 0, "cache_write_tokens": 0},
+                "input_tokens_details": {
+                    "cached_tokens": reply.cached_tokens or 0,
+                    "cache_write_tokens": 0,
+                },
                 "output_tokens": reply.output_tokens,
                 "output_tokens_details": {"reasoning_tokens": 0},
                 "total_tokens": reply.total_tokens,
@@ -215,13 +241,17 @@ class Responses(ItemRoute):
         yield self._event(status, response=self._response | outcome)
 
 
-class Stored(Route):
-    @classmethod
-    def read(cls, data: bytes | Json, gateway: Gateway) -> Self:
-        return cls({}, gateway)  # most of these requests have no body
+class Compact(Responses):
+    path = "/v1/responses/compact"
 
-    def answer(self) -> Conversation[None]:
-        raise InvalidRequestError(
-            "Stored responses cannot be read, cancelled, counted or compacted: Ollama keeps none. "
-            "Send the whole conversation in `input`."
-        )
+    def streams(self, asked: object) -> bool:
+        return False
+
+    def translate(self, given: Json) -> None:
+        super().translate(given)
+        self._compacts = True
+
+    def whole(self, reply: Reply) -> Json:
+        response = super().whole(reply)
+        kept = {key: response[key] for key in ("id", "created_at", "output", "usage", REPORT_KEY)}
+        return kept | {"object": "response.compaction"}
