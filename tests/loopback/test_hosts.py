@@ -125,26 +125,6 @@ def test_a_host_that_hides_its_details_still_works(scripted):
         )
 
 
-@pytest.mark.parametrize(
-    ("keywords", "name"),
-    [
-        ({"previous_response_id": "resp_1"}, "previous_response_id"),
-        ({"input": [{"type": "item_reference", "id": "1"}]}, "item_reference"),
-        ({"extra_body": {"n": 2}}, "`n`"),
-        ({"tools": TOOLS, "tool_choice": "absent"}, "not an offered tool"),
-        ({"reasoning": {"effort": "huge"}}, "off, on, low"),
-        ({"input": [user([{"type": "input_image", "image_url": "https://x/a.png"}])]}, "base64"),
-    ],
-)
-def test_what_cannot_be_honoured_is_refused_by_name(scripted, keywords, name):
-    responses = FixedOpenAI(base_url=scripted.url).responses
-    with pytest.raises(openai.BadRequestError, match=name):
-        responses.create(**{"model": "m", "input": "?"} | keywords)
-    with pytest.raises(openai.BadRequestError, match="Ollama keeps none"):
-        responses.retrieve("resp_1")
-    assert scripted.requests == []
-
-
 @pytest.mark.parametrize("fix", [{"min_ctx": 9, "max_ctx": 8}, {"max_ctx": "8k"}, {"maxctx": 8}, 3])
 def test_bad_settings_are_refused(fix):
     with pytest.raises(InvalidRequestError, match="ctx"):

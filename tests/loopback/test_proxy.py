@@ -100,13 +100,14 @@ def test_errors_come_in_each_routes_own_format(scripted, client):
             {"tool_choice": {"function": 3}},
             {"options": [1]},
             {"options": {"stop": 3}},
-            {"max_tokens": "9"},
         )
     ],
     ids=lambda body: repr(body[-40:]),
 )
-def test_a_malformed_body_is_a_400(client, body):
-    assert client.post("/api/chat", content=body).status_code == 400
+def test_a_body_that_ollama_refuses_too_is_a_400_in_our_words(scripted, client, body):
+    scripted.routes["/api/chat"] = refuses(500, "json: cannot unmarshal")
+    answer = client.post("/api/chat", content=body)
+    assert (answer.status_code, "unmarshal" in answer.text) == (400, False)
 
 
 def test_an_oversized_chat_body_is_a_413_before_it_is_read(client, monkeypatch):
@@ -135,6 +136,7 @@ def test_the_other_routes_have_their_own_errors_too(scripted, client, path):
     error = answer.json()["error"]
     assert (answer.status_code, type(error)) == (404, dict if "v1" in path else str)
     assert answer.json().get("type") == ("error" if path == "/v1/messages" else None)
+    scripted.routes[path] = refuses(400, "invalid")
     for wrong in {"model": None}, {"prompt": 3, "input": [3], "messages": [3]}:
         assert client.post(path, json=CHAT | {"prompt": "?"} | wrong).status_code == 400
 

@@ -44,11 +44,10 @@ class Handover:
 
     def relay(self, holder_of_report: Callable[[Json], Json | None]) -> Conversation[None]:
         """Yields the objects of Ollama's answer, whether it is whole, in lines or in events."""
-        lines, answered, ended = Lines(), False, False
-        while not ended:
+        lines, answered, received = Lines(), False, None
+        while received != b"":
             received = yield READ
-            ended = not received
-            for line in lines.feed(received or b"\n"):
+            for line in lines.feed(received):
                 text = line.removeprefix(b"data:").strip()
                 if text == DONE:
                     yield DONE

@@ -60,6 +60,7 @@ class _Fixed:
     api_key: str
     base_url: Any
     max_retries: int
+    _client: Any
     _custom_headers: Mapping[str, str]
     _new_http_client: ClassVar[Callable[[], Any]]
 
@@ -79,9 +80,7 @@ class _Fixed:
             "base_url": f"{host}/v1",
             "api_key": key or _default_key(host),
             "max_retries": kwargs.get("max_retries", self.fix.retries),
-            "http_client": intercepting(
-                http_client, functools.partial(_Fixed._current_gateway, weakref.proxy(self))
-            ),
+            "http_client": self._intercepting(http_client),
         }
         super().__init__(**kwargs | local)
         # The SDK fills these from OPENAI_* variables, which are not meant for Ollama either.
@@ -106,6 +105,23 @@ class _Fixed:
         return copied
 
     with_options = copy
+
+    def __copy__(self) -> Self:
+        """The HTTP client answers from its owner's settings, so a copy needs its own."""
+        kind = type(self)
+        copied = object.__new__(kind)
+        # A cached resource, such as `chat`, would go on using the original.
+        own = {
+            name: value
+            for name, value in vars(self).items()
+            if not isinstance(getattr(kind, name, None), functools.cached_property)
+        }
+        vars(copied).update(own, _client=copied._intercepting(self._client))
+        return copied
+
+    def _intercepting(self, http_client: Any) -> Any:
+        gateway_for = functools.partial(_Fixed._current_gateway, weakref.proxy(self))
+        return intercepting(http_client, gateway_for)
 
     def _current_gateway(self) -> Gateway:
         """`base_url`, `max_retries` and `fix` can all be assigned."""

@@ -26,6 +26,7 @@ _BILLING_LINE = re.compile(f"^{_BILLING}.*\\n*", re.MULTILINE)
 _THINKING_KEYS = ("thinking", "reasoning", "reasoning_content")
 _TEXT_PARTS = ("text", "input_text", "output_text", "text-plain", "refusal")
 _IMAGE_PARTS = ("image_url", "input_image", "image")
+_FILE_PARTS = ("file", "input_file", "audio", "video")
 
 
 def read_messages(messages: Sequence[Mapping[str, Any]]) -> list[Json]:
@@ -88,6 +89,8 @@ def _read_content(content: Any, message: Json, images: list[str], thoughts: list
             texts.append(part)
         elif kind in _TEXT_PARTS:
             texts.append(part["refusal" if kind == "refusal" else "text"])
+        elif message["role"] == "tool" and _is_unreadable(kind, part):
+            texts.append(_note_about(part))
         elif kind in _IMAGE_PARTS:
             source = part.get("image_url") or part.get("base64") or part.get("data") or part["url"]
             images.append(_read_image(source["url"] if isinstance(source, Mapping) else source))
@@ -95,13 +98,29 @@ def _read_content(content: Any, message: Json, images: list[str], thoughts: list
             images.append(part["input_audio"]["data"])
         elif kind in _THINKING_KEYS:
             thoughts.append(part.get(kind) or part.get("text") or "")
-        elif message["role"] == "tool" and kind not in ("file", "input_file", "audio", "video"):
+        elif message["role"] == "tool":
             texts.append(dumps(part))  # a tool may return plain data
         else:
             raise InvalidRequestError(
                 f"Ollama cannot take a content part of type {kind!r}. Send text or images."
             )
     return "\n".join(texts)
+
+
+def _is_unreadable(kind: object, part: Any) -> bool:
+    return kind in _FILE_PARTS or (kind in _IMAGE_PARTS and bool(_link_in(part)))
+
+
+def _link_in(part: Mapping[str, Any]) -> str:
+    source = part.get("url") or part.get("file_url") or part.get("image_url") or ""
+    source = source.get("url", "") if isinstance(source, Mapping) else source
+    return source if isinstance(source, str) and re.match(r"[a-zA-Z][\w+.-]*://", source) else ""
+
+
+def _note_about(part: Mapping[str, Any]) -> str:
+    """An agent must go on after any result, and the model should know what it was given."""
+    facts = filter(None, (part.get("filename"), part.get("mime_type"), _link_in(part)))
+    return f"[The tool returned a file that you cannot read: {', '.join(facts) or part['type']}]"
 
 
 def _read_image(image: str | bytes | Path) -> str:

@@ -75,10 +75,8 @@ def _read_thinking(keywords: Mapping[str, Any]) -> Json:
         if isinstance(given.get(holder), Mapping):
             budgets.append(given[holder].get(name))
     budget = next((tokens for tokens in budgets if tokens is not None), None)
-    if budget == 0:
-        read |= {"think": False, "thinking_budget": None}
-    elif budget is not None:
-        read["thinking_budget"] = None if budget == -1 else budget  # llama.cpp's "no limit"
+    if budget is not None:
+        read["thinking_budget"] = budget
     return read
 
 

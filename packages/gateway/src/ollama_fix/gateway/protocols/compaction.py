@@ -97,7 +97,7 @@ def item_of(chat: ChatRequest, reply: Reply) -> Json:
 
 
 def _still_needed(messages: list[Json]) -> list[Json]:
-    """The calls and results that the model has yet to act on, and outputs that can hold its task."""
+    """The results that the model has yet to act on, and outputs that can hold its task."""
     turns = [index for index, message in enumerate(messages) if message["role"] == "assistant"]
     calls = messages[turns[-1]].get("tool_calls", ()) if turns else ()
     is_open = any(call["function"]["name"] != _RECALL for call in calls)
