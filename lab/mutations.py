@@ -1,8 +1,8 @@
 """Malformed requests for every route, made from made-up healthy ones.
 
-    python -m lab.mutations URL [COUNT]
+    python -m lab.mutations OLLAMA_URL PROXY_URL [COUNT]
 
-sends COUNT of them for each route to the Ollama at URL, and to a proxy before it. It lists those
+sends COUNT of them for each route to Ollama, and to `ollama-fix serve` before it. It lists those
 that give us a 500, and those that only stock takes.
 """
 
@@ -177,13 +177,11 @@ def mutants(path, model, count, seed=0):
         yield json.dumps(body).encode()
 
 
-def main(stock, count="300"):
-    from tests.support.interfaces import proxy_to
-
+def main(stock, ours, count="300"):
     puppet.create(stock, "mutations", "Hello.")
     embedder.create(stock)
     totals = Counter()
-    with proxy_to(stock) as ours, httpx.Client(timeout=120) as http:
+    with httpx.Client(timeout=120) as http:
         for path in SEEDS:
             model = embedder.NAME if "embed" in path else "mutations"
             for body in dict.fromkeys(mutants(path, model, int(count))):

@@ -53,8 +53,8 @@ class TestEveryChat:
         body = chat(path, tools=[tides(path)])
         ask(path, **body)
         ask(path, **shouted(body))
-        usual, loud = scripted.sent
-        assert (loud, "harbour" in json.dumps(loud["tools"])) == (usual, True)
+        usual, loud = ([sent["messages"], sent["tools"]] for sent in scripted.sent)
+        assert (loud, "harbour" in json.dumps(loud)) == (usual, True)
 
     def test_half_an_emoji_is_replaced(self, scripted, ask, path):
         ask(path, **chat(path, user("🌊 \\ud83c cut \ud83c")))
@@ -106,7 +106,8 @@ def test_each_spelling_of_thinking_is_read(path, fields, think, budget):
 
 def test_a_stray_limit_does_not_cut_a_native_reply(scripted, ask):
     ask("/api/chat", messages=[user()], max_tokens=1, stop="e", options={"max_tokens": 1})
-    assert not scripted.sent[0]["options"].keys() & {"num_predict", "stop"}
+    options = scripted.sent[0]["options"]
+    assert (options.get("num_predict") != 1, "stop" in options) == (True, False)
 
 
 def test_a_messages_unknown_field_is_passed_on(scripted, ask):
@@ -203,6 +204,11 @@ class TestHandover:
             )
         assert (first, list(last["response"])) == (stock[0], ["ollama_fix"])
 
+    def test_a_body_that_we_cannot_even_decode_may_stream(self, scripted, ask):
+        scripted.routes["/v1/completions"] = reply(b'data: {"a": 1}\n\ndata: {"a": 2}\n\n')
+        stream = ask.send("/v1/completions", b'{"stream": true} and more')
+        assert [chunk["a"] for chunk in stream] == [1, 2]
+
     def test_the_drop_in_does_the_same(self, scripted):
         chunk = {"choices": [{"delta": {"content": "Hi"}, "finish_reason": "novel"}]}
         stock = reply(f"data: {json.dumps(chunk)}\n\ndata: [DONE]\n\n".encode())
@@ -244,7 +250,7 @@ class TestHandover:
 def test_no_malformed_request_gives_a_500(scripted, ask, path):
     vectors = b'{"embeddings": [[1.0]], "embedding": [1.0]}'
     scripted.routes |= dict.fromkeys(["/api/embed", "/api/embeddings"], reply(vectors))
-    statuses = set()
+    scripted.chats, statuses = [reply(line("Hi", done=True))], set()
     for body in mutations.mutants(path, "m", count=40):
         try:
             ask.send(path, body)

@@ -42,7 +42,7 @@ class Handover:
             raise self._explained(RefusalError.read(status, (yield from read_all())))
         self.report.log()
 
-    def relay(self, holder_of_report: Callable[[Json], Json | None]) -> Conversation[None]:
+    def relay(self, holder_of_report: Callable[[Json, bool], Json | None]) -> Conversation[None]:
         """Yields the objects of Ollama's answer, whether it is whole, in lines or in events."""
         lines, answered, received = Lines(), False, None
         while received != b"":
@@ -54,7 +54,7 @@ class Handover:
                 elif part := decode_object(text):
                     if part.get("error"):
                         raise self._explained(RefusalError.read(200, text))
-                    if (holder := holder_of_report(part)) is not None:
+                    if (holder := holder_of_report(part, line.startswith(b"data:"))) is not None:
                         holder[REPORT_KEY] = self.report.to_dict()
                     answered = True
                     yield part

@@ -120,7 +120,11 @@ class Route(ABC):
         handover = Handover(obstacle, self.model, self.gateway.server.host)
         yield from handover.send(self.path, self._data)
         self.report = handover.report
-        yield from handover.relay(self.closing_part if self.stream else lambda whole: whole)
+        yield from handover.relay(self._holder_of_report)
+
+    def _holder_of_report(self, part: Json, is_event: bool) -> Json | None:
+        self.stream |= is_event  # we may have been unable to read that from the body
+        return self.closing_part(part) if self.stream else part
 
     def closing_part(self, part: Json) -> Json | None:
         """The object that holds the report, if this part of a stream has it."""
