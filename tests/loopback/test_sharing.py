@@ -121,7 +121,7 @@ def test_a_large_window_lapses_when_nothing_has_used_it(scripted):
     store = Store(clock=lambda: now[0])
     client = Client(scripted.url, server=Server(scripted.url, store))
     client.chat(ChatRequest("m", LONG))
-    assert store.memory(scripted.url, "m", client.describe("m")).window == 8192
+    assert store.memory(scripted.url, "m", client.describe("m")).window.size == 8192
     now[0], host.window = 301, 0
     assert client.chat(ChatRequest("m", SHORT)).report.window == 4096
 

@@ -12,7 +12,7 @@ NOTED = {"role": "assistant", "content": "Noted."}
 SYSTEM = {"role": "system", "content": "Be brief."}
 VERSIONS = [
     pytest.param(version, marks=pytest.mark.ollama(version))
-    for version in ("0.5.12", "0.9.6", "0.12.11", "0.24.0", "0.33.0")
+    for version in ("0.5.12", "0.9.6", "0.12.11", "0.24.0", "0.40.4")
 ]
 
 

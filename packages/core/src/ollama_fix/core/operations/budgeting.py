@@ -6,13 +6,13 @@ from ollama_fix.core.prompt.body import Prompt
 from ollama_fix.core.prompt.task import TextTask
 from ollama_fix.core.reply.pieces import as_written
 from ollama_fix.core.window.choice import LEAST_ROOM, USUAL_DEFAULT
+from ollama_fix.core.window.counts import Outline
 from ollama_fix.core.window.estimate import Size, size_of_messages, size_of_text
 
 # A reply that needs more goes on in a larger window, so these only spare most replies a seam.
 _ROOM, _THINKING_ROOM = 512, 1024
 # Where the model cannot be shown the start of its reply, a cut is worse than a reload.
 _ROOM_IN_ONE_GO, _MOST_ROOM_IN_ONE_GO = 2048, 32768
-_FIRST_GUESS_MARGIN = 1.5
 
 
 def reply_limit(exchange: Exchange, task: TextTask) -> int:
@@ -36,7 +36,8 @@ def measure(
     room = _THINKING_ROOM if thinks else _ROOM
     if not (info.renders_on_request or delivery.whole):
         room = min(limit, _MOST_ROOM_IN_ONE_GO) or _ROOM_IN_ONE_GO * (1 + thinks)
-    exchange.sizer.measure(size, min(room, limit or room), at_least=course.context)
+    outline = Outline.of((task.model, other, earlier), prompt.messages, size)
+    exchange.sizer.measure(prompt, outline, min(room, limit or room), at_least=course.context)
 
 
 def token_cap(exchange: Exchange, course: Course) -> int | None:
@@ -47,6 +48,6 @@ def token_cap(exchange: Exchange, course: Course) -> int | None:
     window = sizer.tokens or USUAL_DEFAULT
     if not info.renders_on_request or (sizer.tokens is None and sizer.estimate > window):
         return window  # this at least ends a reply that loops
-    guess = sizer.estimate * (1 if sizer.memory.factor else _FIRST_GUESS_MARGIN)
-    used = course.context or min(round(guess), sizer.size.most + len(info.template_source))
+    guess = max(sizer.forecast.high, sizer.estimate)
+    used = course.context or min(guess, sizer.forecast.most + len(info.template_source))
     return max(window - used - 1, LEAST_ROOM // 8 if course.context else LEAST_ROOM)

@@ -9,18 +9,13 @@ from ollama_fix.core.operations.exchange import Exchange
 from ollama_fix.core.prompt.body import Prompt
 from ollama_fix.core.prompt.task import TextTask
 from ollama_fix.core.server.steps import Conversation, call
-from ollama_fix.core.types import jsonio
 from ollama_fix.core.types.jsonio import Json
 from ollama_fix.core.window.estimate import size_of_messages
 
 
 def would_cut(exchange: Exchange, task: TextTask, prompt: Prompt) -> Conversation[bool]:
     info, size, messages = exchange.info, exchange.sizer.num_ctx, prompt.messages
-    if size is None or exchange.sizer.size.most + len(info.template_source) <= size:
-        return False
-    length, fingerprint, tokens = exchange.sizer.memory.counted
-    seen_before = 0 < length <= len(messages) and _fingerprint(task, prompt, length) == fingerprint
-    if seen_before and tokens + size_of_messages(messages[length:]).most <= size:
+    if size is None or exchange.sizer.forecast.most + len(info.template_source) <= size:
         return False
     is_chat = "messages" in prompt.fields
 
@@ -48,9 +43,4 @@ def would_cut(exchange: Exchange, task: TextTask, prompt: Prompt) -> Conversatio
 
 
 def remember_whole(exchange: Exchange, task: TextTask, prompt: Prompt, tokens: int) -> None:
-    length = len(prompt.messages)
-    exchange.sizer.memory.counted = (length, _fingerprint(task, prompt, length), tokens)
-
-
-def _fingerprint(task: TextTask, prompt: Prompt, length: int) -> int:
-    return hash((task.model, prompt.tools, jsonio.encode(prompt.messages[:length])))
+    """`Sizer.count` has done this."""

@@ -4,12 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Self
 
-from ollama_fix.core.operations.sizing import Sizer
+from ollama_fix.core.operations.sizing import Sizer, variant_of
 from ollama_fix.core.prompt.task import Task
-from ollama_fix.core.server.catalog import Catalog, Entry
+from ollama_fix.core.server.catalog import Catalog, Variant
 from ollama_fix.core.server.failures import Cause, RefusalError
 from ollama_fix.core.server.model import ModelInfo
-from ollama_fix.core.server.probes import Probed
 from ollama_fix.core.server.steps import Conversation, Sleep
 from ollama_fix.core.types import errors, limits
 from ollama_fix.core.types.report import Finding, Kind, Report
@@ -54,10 +53,10 @@ class Budget:
         self.findings.append(Finding(Kind.ASKED_AGAIN, f"Asked again, because {reason}."))
 
 
-def _describe(catalog: Catalog, model: str, budget: Budget) -> Conversation[Entry]:
+def _describe(catalog: Catalog, variant: Variant, budget: Budget) -> Conversation[ModelInfo]:
     while True:
         try:
-            return (yield from catalog.describe(model))
+            return (yield from catalog.describe(variant))
         except errors.StreamEndedError as error:
             yield from budget.retry(error)
 
@@ -70,24 +69,23 @@ class Exchange:
         settings: Settings,
         task: Task,
         budget: Budget,
-        entry: Entry,
+        info: ModelInfo,
     ) -> None:
         self.catalog, self.store, self.settings, self.budget = catalog, store, settings, budget
-        self._task, self._entry = task, entry
-        self.sizer = self._new_sizer()
-        self.probed: Probed = store.probed(catalog.host, entry.info)
+        self._task, self.variant = task, variant_of(task)
+        self._start(info)
 
     @classmethod
     def open(
         cls, catalog: Catalog, store: Store, settings: Settings, task: Task
     ) -> Conversation[Self]:
-        budget = Budget(settings.retries)
-        entry = yield from _describe(catalog, task.model, budget)
-        return cls(catalog, store, settings, task, budget, entry)
-
-    @property
-    def info(self) -> ModelInfo:
-        return self._entry.info
+        budget, variant = Budget(settings.retries), variant_of(task)
+        before = catalog.cached(variant)
+        info = yield from _describe(catalog, variant, budget)
+        exchange = cls(catalog, store, settings, task, budget, info)
+        if info != before:
+            exchange.sizer.memory.doubt()
+        return exchange
 
     def __enter__(self) -> Self:
         return self
@@ -96,9 +94,8 @@ class Exchange:
         if isinstance(error, errors.OllamaFixError):
             error.retryable &= not self.budget.retries
             if not isinstance(error, errors.FlawedReplyError):
-                self.catalog.forget(self._task.model)
-                self.sizer.fail()
-        self.sizer.memory.used_at = self.store.clock()
+                self.catalog.forget(self.variant)
+                self.sizer.fail(server_gone=isinstance(error, _OUTAGES))
         self.sizer.release()
 
     def cure(
@@ -130,7 +127,8 @@ class Exchange:
             if not (may_retry and isinstance(failure, errors.StreamEndedError)):
                 raise failure
             yield from self.budget.retry(failure)
-            yield from self._is_replaced()  # the server may have been restarted
+            self.sizer.memory.doubt(default_too=True)  # the server may have been restarted
+            yield from self._is_replaced()
             return
         model, cause = self._task.model, failure.cause
         error = failure.named(model, self.catalog.host)
@@ -147,7 +145,8 @@ class Exchange:
             return
         facts = _LEARNED.get(cause, {})
         if may_retry and any(getattr(self.info, name) != fact for name, fact in facts.items()):
-            return self.catalog.learn(model, self._entry, **facts)
+            self.info = self.catalog.learn(self.variant, self.info, **facts)
+            return
         raise error from None
 
     def report(self, findings: list[Finding]) -> Report:
@@ -157,20 +156,16 @@ class Exchange:
         report.log()
         return report
 
-    def _new_sizer(self) -> Sizer:
-        memory = self.store.memory(self.catalog.host, self._task.model, self.info)
-        memory.wake(self.store.clock())
-        return Sizer(self.catalog, self._entry, memory, self._task, self.settings)
+    def _start(self, info: ModelInfo) -> None:
+        self.info, self.probed = info, self.store.probed(self.catalog.host, info)
+        self.sizer = Sizer(self.catalog, self.store, info, self._task, self.settings)
 
     def _is_replaced(self) -> Conversation[bool]:
         """Read the model's details again, and start afresh if they have changed."""
-        self.catalog.forget(self._task.model)
-        before, self._entry = (
-            self.info,
-            (yield from _describe(self.catalog, self._task.model, self.budget)),
-        )
-        if self.info == before:
+        self.catalog.forget(self.variant)
+        info = yield from _describe(self.catalog, self.variant, self.budget)
+        if info == self.info:
             return False
         self.sizer.release()
-        self.sizer, self.probed = self._new_sizer(), self.store.probed(self.catalog.host, self.info)
+        self._start(info)
         return True

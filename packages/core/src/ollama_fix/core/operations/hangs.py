@@ -24,24 +24,20 @@ def take_turn(
 ) -> Conversation[bool]:
     """Wait until it is safe to send. Returns whether to generate raw."""
     memory, own = exchange.sizer.memory, exchange.sizer.ticket
-    own.may_hang = False
-    memory.shared |= len(memory.tickets) > 1
-    if prompt.tools and memory.shared and not (raw or prompt.format):
+    own.finish()
+    if prompt.tools and memory.overlaps and not (raw or prompt.format):
         raw = yield from can_go_raw(exchange, task, prompt)
     pauses, polls = None, 0
     while polls < _POLLS_UNTIL_ABANDONED:
-        own.may_hang = bool(prompt.tools) and not raw  # claimed first, so that two cannot both pass
-        ahead = [ticket.pause for ticket in memory.tickets if ticket.may_hang and ticket is not own]
-        if not ahead:
+        if not (ahead := memory.take_turn(own, may_hang=bool(prompt.tools) and not raw)):
             break
-        own.may_hang = False
         polls, pauses = polls + 1 if all(ahead) and ahead == pauses else 0, ahead
         yield Sleep(_POLL_SECONDS)
     return raw
 
 
 def unload(exchange: Exchange, task: TextTask) -> Conversation[None]:
-    body = {"model": task.model, "messages": [], "keep_alive": 0}
+    body = exchange.variant.fields | {"messages": [], "keep_alive": 0}
     yield from ask("/api/chat", body, task.conversation)
     yield Sleep(_UNLOAD_SECONDS)
     exchange.sizer.expect_load()

@@ -9,10 +9,10 @@ from ollama_fix.core.operations.raw import render
 from ollama_fix.core.prompt.body import Prompt, chat_prompt
 from ollama_fix.core.prompt.history import aspects_in, without_images
 from ollama_fix.core.prompt.task import TextTask
+from ollama_fix.core.server.probes import Aspect
 from ollama_fix.core.server.steps import Conversation
 from ollama_fix.core.types.errors import InvalidRequestError
 from ollama_fix.core.types.report import Finding, Kind
-from ollama_fix.core.window.choice import LEAST_ROOM
 from ollama_fix.core.window.estimate import fewest_tokens
 from ollama_fix.core.window.trimming import drop_oldest
 
@@ -26,12 +26,7 @@ class History:
         """The prompt for an attempt, measured."""
         exchange, task = self._exchange, self._task
         prompt = self._fit(course)
-        needs = [
-            a
-            for a in aspects_in(self._kept, tools=bool(task.toolbox))
-            if a not in exchange.probed.aspects
-        ]
-        if needs and exchange.info.renders_on_request:
+        if needs := self._unprobed():
             yield from exchange.sizer.choose()  # a probe loads the model, so let it load ours
             show = functools.partial(render, exchange, task, prompt)
             yield from exchange.probed.probe(exchange.info, needs, show)
@@ -59,11 +54,20 @@ class History:
             gone = [position for position, message in enumerate(given) if id(message) not in kept]
             message = f"Dropped the {len(gone)} oldest messages to fit the window."
             found.append(Finding(Kind.MESSAGES_DROPPED, message, {"positions": gone}))
+        if self._unprobed():
+            message = (
+                "The server failed a probe, so its template may have dropped part of the chat."
+            )
+            found.append(Finding(Kind.TEMPLATE_UNCHECKED, message))
         if self._is_blind():
             unseen = [position for position, message in enumerate(given) if "images" in message]
             message = "The model cannot see images, so it was told where earlier ones stood."
             found.append(Finding(Kind.IMAGE_UNSEEN, message, {"positions": unseen}))
         return found
+
+    def _unprobed(self) -> list[Aspect]:
+        exchange, needs = self._exchange, aspects_in(self._kept, tools=bool(self._task.toolbox))
+        return exchange.probed.unknown(needs) if exchange.info.renders_on_request else []
 
     def _is_blind(self) -> bool:
         return self._exchange.info.text_only and any("images" in m for m in self._kept)
@@ -76,15 +80,13 @@ class History:
         return prompt
 
     def _fit(self, course: Course) -> Prompt:
+        """An estimate drops nothing: only the server's refusal does, or more words than tokens."""
         exchange, sizer = self._exchange, self._exchange.sizer
         while True:
             prompt = self.measure(course)
             cap = None if exchange.info.cloud else sizer.ceiling.tokens
-            if cap is None or sizer.estimate <= cap - min(LEAST_ROOM, cap // 8):
+            if not (cap and sizer.estimate > cap and fewest_tokens(prompt.messages) > cap):
                 return prompt
             # Loading the largest window would only pin memory for a refusal.
-            hopeless = sizer.estimate > cap and fewest_tokens(prompt.messages) > cap
-            if not ((hopeless or sizer.memory.factor) and self.shorten()):
-                if hopeless:
-                    raise sizer.overflow_error()
-                return prompt
+            if not self.shorten():
+                raise sizer.overflow_error()

@@ -33,8 +33,8 @@ def token_count(exchange: Exchange, task: TextTask) -> Conversation[int]:
         return tokens
 
     History(exchange, task, Delivery(whole=True)).measure(Course())
-    if sizer.memory.factor and sizer.estimate > _CHEAP_TO_READ:
-        return sizer.size.tokens(sizer.memory.factor)
+    if sizer.forecast.informed and sizer.estimate > _CHEAP_TO_READ:
+        return sizer.forecast.likely
     try:
         return (yield from _with_prompt(exchange, task, count))
     except PromptTooLargeError:

@@ -9,6 +9,10 @@ from ollama_fix.core.server.failures import Cause, RefusalError
 from ollama_fix.core.server.steps import Conversation, call
 from ollama_fix.core.text.grammar import grammar
 
+_SLOWEST_TOKENIZER = (
+    100_000  # bytes a second. A render has no counts, and its time is not all load.
+)
+
 
 def render(
     exchange: Exchange, task: TextTask, prompt: Prompt, **changes: object
@@ -21,13 +25,14 @@ def render(
     # The request that follows must find the model still loaded.
     unused |= {"keep_alive": None} if task.unloads else {}
     body = prompt.body(options, **unused | changes, stream=False, _debug_render_only=True)
-    started = clock()
-    answer = yield from call(prompt.path, body, task.conversation)
-    sizer.note_load(clock() - started)
-    text = (answer.get("_debug_info") or {}).get("rendered_template")
-    if not (text and isinstance(text, str)):
-        raise RefusalError(502, "the prompt was not rendered", Cause.NO_RENDER)
-    return text
+    for _ in range(2):  # one odd answer does not show that the host cannot render
+        started = clock()
+        answer = yield from call(prompt.path, body, task.conversation)
+        sizer.note_load(clock() - started - len(body) / _SLOWEST_TOKENIZER)
+        text = (answer.get("_debug_info") or {}).get("rendered_template")
+        if text and isinstance(text, str):
+            return text
+    raise RefusalError(502, "the prompt was not rendered", Cause.NO_RENDER)
 
 
 def can_go_raw(exchange: Exchange, task: TextTask, prompt: Prompt) -> Conversation[bool]:
@@ -45,7 +50,7 @@ def can_go_raw(exchange: Exchange, task: TextTask, prompt: Prompt) -> Conversati
         markup = template.form.marker.removesuffix("[") * bool(prompt.tools)
     else:
         markup = info.template_source * bool(prompt.toolbox or info.thinking)
-    erased = yield from exchange.probed.erased_in(markup, task.model, info)
+    erased = yield from exchange.probed.erased_in(markup, exchange.variant, info)
     if parser is parsers.NATIVE:  # its source also holds the tokens that only frame a turn
         erased = [t for t in erased if t == markup or grammar().marker.match(t, partial=True)]
     return not erased
@@ -60,4 +65,4 @@ def erases_marker(exchange: Exchange, task: TextTask, prompt: Prompt) -> Convers
     if info.parser is not parsers.NATIVE or not prompt.tools or template.shows_calls:
         return False
     marker = template.form.marker.removesuffix("[")
-    return bool((yield from exchange.probed.erased_in(marker, task.model, info)))
+    return bool((yield from exchange.probed.erased_in(marker, exchange.variant, info)))

@@ -9,7 +9,7 @@ from ollama_fix.core.operations.embed import embed
 from ollama_fix.core.operations.exchange import Exchange
 from ollama_fix.core.operations.generate import generate
 from ollama_fix.core.prompt.task import Task, TextTask
-from ollama_fix.core.server.catalog import Catalog
+from ollama_fix.core.server.catalog import Catalog, Variant
 from ollama_fix.core.server.hosts import without_credentials
 from ollama_fix.core.server.model import ModelInfo
 from ollama_fix.core.server.steps import Conversation
@@ -25,7 +25,7 @@ class Server:
     def __init__(self, host: str, store: Store = SHARED_STORE) -> None:
         self.host = without_credentials(host)
         self.store = store
-        self._catalog = Catalog(self.host)
+        self._catalog = Catalog(self.host, store.clock)
 
     def reply(
         self,
@@ -63,16 +63,15 @@ class Server:
             return (yield from inspection.token_count(exchange, task))
 
     def describe(self, model: str) -> Conversation[ModelInfo]:
-        return (yield from self._catalog.describe(model.strip())).info
+        return (yield from self._catalog.describe(Variant(model.strip())))
 
     def described(self, model: str) -> ModelInfo | None:
         """The same without asking, if it is known."""
-        entry = self._catalog.cached(model.strip())
-        return entry.info if entry else None
+        return self._catalog.cached(Variant(model.strip()))
 
     def loaded_window(self, model: str) -> Conversation[int]:
         """0 if the model is not loaded, or the server does not say."""
-        loaded = yield from self._catalog.loaded(model, (yield from self.describe(model)))
+        loaded = yield from self._catalog.loaded(Variant(model), (yield from self.describe(model)))
         return loaded.window if loaded else 0
 
     def _open(self, task: Task, settings: Settings) -> Conversation[Exchange]:

@@ -2,41 +2,50 @@
 
 from dataclasses import replace
 
+from ollama_fix.core.prompt.body import Prompt
 from ollama_fix.core.prompt.task import Task
-from ollama_fix.core.server.catalog import Catalog, Entry
+from ollama_fix.core.server.catalog import Catalog, Loaded, Variant
 from ollama_fix.core.server.failures import RefusalError
+from ollama_fix.core.server.model import ModelInfo
 from ollama_fix.core.server.steps import Conversation, ask
 from ollama_fix.core.types.errors import PromptTooLargeError
 from ollama_fix.core.types.jsonio import Json
 from ollama_fix.core.types.report import Finding, Kind
 from ollama_fix.core.types.settings import Settings
-from ollama_fix.core.window.choice import ESTIMATE_MARGIN, USUAL_DEFAULT, Situation, choose
+from ollama_fix.core.window.choice import USUAL_DEFAULT, Situation, choose, is_called_for
+from ollama_fix.core.window.counts import Counted, Forecast, Outline
 from ollama_fix.core.window.estimate import Size
 from ollama_fix.core.window.limits import Ceiling
-from ollama_fix.core.window.store import Memory, Ticket
+from ollama_fix.core.window.memory import Ticket, Window
+from ollama_fix.core.window.store import Store
 
-_LEAST_WEIGHT_TO_LEARN = 200  # below this, the template outweighs the text
+_AGENTS_TOOLS = 8000  # bytes of definitions, which fill half of the usual default
 _UNLIMITED = 1 << 24
+
+
+def variant_of(task: Task) -> Variant:
+    return Variant(task.model, task.runner or "")
 
 
 class Sizer:
     def __init__(
-        self, catalog: Catalog, entry: Entry, memory: Memory, task: Task, settings: Settings
+        self, catalog: Catalog, store: Store, info: ModelInfo, task: Task, settings: Settings
     ) -> None:
-        self._catalog, self._entry, self._task, self.memory = catalog, entry, task, memory
-        self._info, self._settings = entry.info, settings
-        self.ceiling = Ceiling(task.model, entry.info, settings, task.options.get("num_ctx"))
-        self._fixed = bool(self.ceiling.num_ctx) or not entry.info.has_window
-        least = max(settings.min_ctx or 0, task.min_ctx)
+        self._catalog, self._info, self._task, self._settings = catalog, info, task, settings
+        self.memory, self.ticket = store.memory(catalog.host, task.model, info), Ticket()
+        self.memory.wake()
+        self._counts = store.counts(catalog.host, task.model, info)
+        self.ceiling = Ceiling(task.model, info, settings, task.options.get("num_ctx"))
+        self._fixed = bool(self.ceiling.num_ctx) or not info.has_window
         self._now = Situation(
-            0, 0, least=least, least_grows=least == task.min_ctx > 0, most=self.ceiling.tokens
+            0, 0, least=settings.min_ctx or 0, asked=task.min_ctx, most=self.ceiling.tokens
         )
-        self.size = Size()
-        self._factor = memory.factor * ESTIMATE_MARGIN if memory.factor else 1
+        self._outline, self._prompt = Outline(0, (), Size()), Prompt("", {}, [])
+        self.forecast = Forecast()
+        self._least_density = 0.0  # that a refusal of this very prompt has shown
         self._found = 0  # the window in use before this exchange
-        self._expects_load = self._seen_running = self._reduced = False
+        self._looked = self._expects_load = self._seen_running = self._reduced = False
         self._out_of_memory = ""
-        self.ticket = Ticket()
         self.num_ctx = self.ceiling.tokens if self.ceiling.num_ctx else None
         """What to send. None leaves the server's default."""
         self.loads = 0
@@ -57,83 +66,104 @@ class Sizer:
 
     @property
     def _default(self) -> int | None:
-        return self._info.modelfile_window or self.memory.default
+        return self._info.modelfile_window or self.memory.window.default
 
-    def measure(self, size: Size, room: int, *, at_least: int = 0) -> None:
-        self.size = size
-        self._now = replace(self._now, prompt=max(size.tokens(self._factor), at_least), room=room)
+    @property
+    def _need(self) -> int:
+        return max(self.estimate + self._now.room, self._now.least, self._now.asked)
+
+    def measure(self, prompt: Prompt, outline: Outline, room: int, *, at_least: int = 0) -> None:
+        self._outline, self._prompt = outline, prompt
+        self.forecast = self._counts.forecast(self._task.conversation, outline, prompt.messages)
+        tokens = max(self.forecast.likely, outline.size.tokens(self._least_density), at_least)
+        is_agents = len(prompt.tools) >= _AGENTS_TOOLS
+        self._now = replace(self._now, prompt=tokens, room=room, is_agents=is_agents)
 
     def excess(self) -> float:
         """The weight that has to go for the prompt and a reply to fit the largest window."""
         cap = self.ceiling.tokens or self._now.too_small
-        return (self.estimate + cap // 4 - cap) / self._factor
+        return (1 - (cap - cap // 4) / max(self.estimate, 1)) * self._outline.size.tokens(1)
 
     def choose(self) -> Conversation[None]:
-        memory, info = self.memory, self._info
         if not self._fixed:
-            if memory.doubtful or not self._entry.checked:
-                yield from self._look()
-            self._found = self._found or memory.window
-            need = max(self.estimate + self._now.room, self._now.least)
-            # A long prompt must not get less than the user's default. No route reports that.
-            matters = need > USUAL_DEFAULT or self._settings.max_ctx or not info.refuses_to_cut
-            unknown = self._default is None and memory.window <= USUAL_DEFAULT
-            if matters and unknown and info.reports_window:
+            known, usual = self.memory.window, self._now.asked or self._default or USUAL_DEFAULT
+            # A window that is only remembered may have been unloaded, and must not come back.
+            called_for = is_called_for(known.size, self._need, usual)
+            if known.doubtful or not (called_for or self._looked):
+                yield from self.look(keeps=self._need if called_for else 0)
+            self._found = self._found or self.memory.window.size
+            if self._wants_default():
                 yield from self._learn_default()
-            self._decide()
-        size = self.tokens or USUAL_DEFAULT
-        self._expects_load |= size != memory.window
-        memory.window, memory.tight = 0 if self._task.unloads else size, self._reduced
-        if self.ticket not in memory.tickets:
-            memory.tickets.append(self.ticket)
+        self.memory.claim(self.ticket, self._decide)
 
-    def _decide(self) -> None:
-        memory, info, default = self.memory, self._info, self._default
-        now = replace(self._now, in_use=memory.window, in_use_is_tight=memory.tight)
-        usual = default or USUAL_DEFAULT
-        if (size := choose(replace(now, default=usual))) is None:
-            raise self.ceiling.out_of_memory(now.prompt, now.too_big, self._out_of_memory)
-        self._reduced |= memory.tight and size == memory.window
-        if now.prompt + now.room > usual:
-            memory.reloads = 0
-        # Without `num_ctx`, we share a loaded model with clients that send none.
-        is_default = size == min(usual, info.max_window or usual) and default != 0
-        may_be_larger = default is None and self._settings.max_ctx
-        self.num_ctx = None if is_default and info.refuses_to_cut and not may_be_larger else size
+    def look(self, keeps: int = 0) -> Conversation[None]:
+        """Ask what is loaded. A window too small for `keeps` tokens does not replace ours."""
+        if not self._may_look:
+            return
+        self._looked, ours = True, self.memory.window.size
+        loaded = yield from self._loaded()
+        if loaded and loaded.window < ours and (loaded.window or not loaded.running):
+            # Behind a balancer, that may have been another host than the one that has ours.
+            loaded = max(loaded, (yield from self._loaded()) or loaded, key=lambda a: a.window)
+        unsaid = loaded is None or (loaded.running and loaded.window < max(min(keeps, ours), 1))
+        self.memory.see(self.ticket, ours if unsaid or not loaded else loaded.window)
+        self._seen_running = bool(loaded and loaded.window == self.memory.window.size > 0)
+
+    def _decide(self, known: Window) -> Window:
+        if not self._fixed:
+            info, default = self._info, self._default
+            usual = default or USUAL_DEFAULT
+            now = replace(self._now, in_use=known.size, in_use_is_tight=known.tight, default=usual)
+            if (size := choose(now)) is None:
+                raise self.ceiling.out_of_memory(now.prompt, now.too_big, self._out_of_memory)
+            self._reduced |= known.tight and size == known.size
+            # Without `num_ctx`, we share a loaded model with clients that send none.
+            is_default = size == min(usual, info.max_window or usual) and default != 0
+            may_be_larger = default is None and self._settings.max_ctx
+            unnamed = is_default and info.refuses_to_cut and not (may_be_larger or now.asked)
+            self.num_ctx = None if unnamed else size
+        size = self.tokens or USUAL_DEFAULT
+        self._expects_load |= size != known.size
+        size *= not self._task.unloads
+        return Window(size, self._reduced, 0, known.default, known.doubtful)
 
     @property
     def _may_look(self) -> bool:
         """`/api/ps` can crash a server that is loading or unloading, so not while we make it."""
-        others = any(ticket is not self.ticket for ticket in self.memory.tickets)
-        return not (others or self._task.unloads)
+        return self.memory.is_alone(self.ticket) and not self._task.unloads
 
-    def _look(self) -> Conversation[None]:
-        if self._may_look:
-            self._entry.checked = True
-            task = self._task
-            loaded = yield from self._catalog.loaded(task.model, self._info, task.conversation)
-            self.memory.doubtful = False
-            if loaded:
-                self.memory.see(loaded)
-                self._seen_running = loaded.running and loaded.window == self.memory.window
+    def _loaded(self) -> Conversation[Loaded | None]:
+        return self._catalog.loaded(variant_of(self._task), self._info, self._task.conversation)
+
+    def _wants_default(self) -> bool:
+        """A long prompt must not get less than the user's default, which only a load reveals.
+
+        That load is not worth its time where the user has named a window, or where an agent gets
+        a roomy one anyway.
+        """
+        now, info, is_long = self._now, self._info, self._need > USUAL_DEFAULT
+        if now.asked or (is_long and (now.is_agents or now.least == self._need)):
+            return False
+        matters = is_long or bool(self._settings.max_ctx) or not info.refuses_to_cut
+        unknown = self._default is None and self.memory.window.size <= USUAL_DEFAULT
+        return matters and unknown and info.reports_window and not now.too_small
 
     def _learn_default(self) -> Conversation[None]:
-        if self._may_look and not self._now.too_small:
-            task = self._task
-            yield from ask(
-                "/api/generate", {"model": task.model, "options": task.options}, task.conversation
-            )
-            yield from self._look_at_default()
+        if self._may_look:
+            task, was_running = self._task, self._seen_running
+            body = variant_of(task).fields | {"options": task.options}
+            loaded = yield from ask("/api/generate", body, task.conversation)
+            if loaded is not None:
+                yield from self._look_at_default()
+                self.loads += not was_running
 
     def _look_at_default(self) -> Conversation[None]:
-        task, memory = self._task, self.memory
-        if self._may_look and memory.window <= USUAL_DEFAULT:
-            loaded = yield from self._catalog.loaded(task.model, self._info, task.conversation)
+        if self._may_look and self.memory.window.size <= USUAL_DEFAULT:
+            loaded = yield from self._loaded()
             if loaded is None:
-                memory.default = 0 if not self._info.refuses_to_cut else USUAL_DEFAULT
-            elif loaded.window and self._may_look and memory.window <= USUAL_DEFAULT:
-                memory.default = loaded.window
-                memory.window = loaded.window if memory.window else 0
+                self.memory.see_default(USUAL_DEFAULT if self._info.refuses_to_cut else 0)
+            elif loaded.window and self._may_look:
+                self.memory.see_default(loaded.window)
 
     def observe(self) -> Conversation[None]:
         """After a request without a window, see once which one the server chose."""
@@ -141,36 +171,41 @@ class Sizer:
             yield from self._look_at_default()
 
     def note_load(self, seconds: float) -> None:
-        """A load that we did not cause shows that someone else has changed the model."""
-        memory, warm = self.memory, self._seen_running and not self._expects_load
-        if self._info.has_window and memory.was_loaded(seconds, seen_running=warm):
-            self.loads += 1
-            if not (self._expects_load or self._task.unloads):
-                memory.reloads, memory.doubtful = memory.reloads + 1, True
-                self._catalog.forget(self._task.model)
+        """Count a load once: the requests that only waited for it report its time as well."""
+        expected, warm = self._expects_load, self._seen_running and not self._expects_load
         self._expects_load = self._seen_running = False
+        is_load = self._info.has_window and self.memory.is_load(max(seconds, 0), seen_running=warm)
+        if is_load and (expected or not self.ticket.overlapped):
+            self.loads += 1
+            if not (expected or self._task.unloads):
+                # Someone else has unloaded or changed the model, or restarted the server.
+                self.memory.doubt(default_too=self.num_ctx is None)
+                self._catalog.forget(variant_of(self._task))
 
     def expect_load(self) -> None:
         self._expects_load = True
 
-    def count(self, tokens: int) -> None:
+    def count(self, tokens: int, *, cached: int | None = None, seconds: float = 0) -> None:
         """Learn from the server's count of a whole prompt."""
-        size = self.size
-        if tokens and size.weight >= _LEAST_WEIGHT_TO_LEARN and not size.images:
-            self.memory.factor = tokens / size.weight
+        if tokens and not self._prompt.fields.get("truncate"):
+            counted = Counted(self._outline, tokens)
+            self._counts.learn(self._task.conversation, counted, self._prompt.messages)
 
     def outgrow(self, refusal: RefusalError) -> bool:
         """The prompt did not fit. Is a larger window allowed?"""
+        size = self._outline.size
         tried = refusal.number("n_ctx") or self.tokens or USUAL_DEFAULT
-        if self.num_ctx is None and tried > max(self.size.most, USUAL_DEFAULT):
+        if self.num_ctx is None and tried > max(size.most, USUAL_DEFAULT):
             # It would have fitted, so what we took for the default was another client's window.
-            tried, self.memory.default, self.memory.window = USUAL_DEFAULT, None, 0
+            tried = USUAL_DEFAULT
+            self.memory.doubt(default_too=True)
+            self.memory.withdraw(self.ticket, 0)
         step = 1.05 if self._out_of_memory else 1.25
         estimate = refusal.number("n_prompt_tokens") or max(self.estimate, round(tried * step))
-        self._factor = max(self._factor, estimate / max(self.size.tokens(1), 1))
+        self._least_density = estimate / max(size.tokens(1), 1)
         self._now = replace(self._now, prompt=estimate, too_small=tried)
         # With no known maximum, a window that surely holds the prompt must have been clamped.
-        clamped = not self.ceiling.tokens and tried > self.size.most + USUAL_DEFAULT
+        clamped = not self.ceiling.tokens and tried > size.most + USUAL_DEFAULT
         return not clamped and self.make_room(tried)
 
     def make_room(self, window: int) -> bool:
@@ -187,20 +222,20 @@ class Sizer:
         self._out_of_memory, self._reduced = refusal.summary, True
         if self._fixed or not may_retry:
             raise self.ceiling.out_of_memory(self.estimate, self.num_ctx, refusal.summary)
-        self.memory.window = self._found if self._found != self.tokens else 0
+        self.memory.withdraw(self.ticket, self._found if self._found != self.tokens else 0)
         if self.num_ctx is None:
-            self.memory.default = 0
+            self.memory.avoid_default()
         else:
             self._now = replace(self._now, too_big=self.num_ctx)
 
-    def fail(self) -> None:
+    def fail(self, *, server_gone: bool) -> None:
         """The window that was chosen may never have been loaded."""
-        if self._expects_load and self.memory.tickets == [self.ticket]:
-            self.memory.window, self.memory.tight = self._found, False
+        if self._expects_load:
+            self.memory.withdraw(self.ticket, self._found)
+        self.memory.doubt(default_too=server_gone)
 
     def release(self) -> None:
-        if self.ticket in self.memory.tickets:
-            self.memory.tickets.remove(self.ticket)
+        self.memory.release(self.ticket)
 
     def overflow_error(self) -> PromptTooLargeError:
         return self.ceiling.overflow(self.estimate, self._now.too_small)
@@ -210,7 +245,7 @@ class Sizer:
         if self._out_of_memory:
             message = f"A larger window does not fit in memory, so it is {size:,} tokens."
             return [Finding(Kind.WINDOW_REDUCED, message, {"to": size})]
-        if self._fixed or size <= max(before, self._default or 0):
+        if self._fixed or size <= max(before, self._default or 0, self._now.asked):
             return []
         message = f"Grew the window from {before:,} to {size:,} tokens."
         return [Finding(Kind.WINDOW_GROWN, message, {"from": before, "to": size})]

@@ -34,7 +34,8 @@ _CAUSES = {
     Cause.NO_TOOLS: r"does not support tools",
     Cause.NO_THINKING: r"does not support thinking",
     Cause.NO_LEVELS: r"think value",
-    Cause.CRASH: r"unexpectedly stopped|encountered while running|process has terminated",
+    Cause.CRASH: r"unexpectedly stopped|encountered while running|process has terminated"
+    r"|unexpected server status|unmarshalling llama-server|health unmarshal",
     Cause.BUSY: r"server busy",
 }
 _PARSER_WORDS = re.compile(
@@ -102,6 +103,8 @@ class RefusalError(Exception):
             return errors.ModelNotFoundError(
                 f"The model {model!r} was not found on {host}. Run: ollama pull {model}"
             )
+        if re.match(r'option ".*" must be', self.summary):  # the server blames itself
+            return errors.InvalidRequestError(f"{said} Correct the request.")
         if self.status in (400, 413, 422):
             return errors.InvalidRequestError(f"{said} Correct the request.", status=self.status)
         if self.status in (401, 403):

@@ -1,11 +1,13 @@
 """Find out what a template really shows, by rendering a made-up chat and looking for its words."""
 
 import re
+import threading
 from collections import Counter
 from collections.abc import Callable, Collection
-from dataclasses import dataclass, field, replace
-from typing import Literal, TypeAlias
+from dataclasses import replace
+from typing import Literal, TypeAlias, TypeVar
 
+from ollama_fix.core.server.catalog import Variant
 from ollama_fix.core.server.failures import RefusalError
 from ollama_fix.core.server.model import ModelInfo
 from ollama_fix.core.server.steps import Conversation, ask
@@ -14,6 +16,7 @@ from ollama_fix.core.text.forms import JsonForm
 from ollama_fix.core.text.grammar import any_of, grammar
 from ollama_fix.core.types.jsonio import Json
 
+T = TypeVar("T")
 Aspect: TypeAlias = Literal["tools", "calls", "late system"]
 Render: TypeAlias = Callable[..., Conversation[str]]
 """It takes the fields of the request that are to be changed."""
@@ -48,48 +51,78 @@ def _step(call_id: str, text: str, argument: str) -> list[Json]:
 _STEPS = (
     _START + _step("probe0001", "", "marked_call") + _step("probe0002", "marked_text", "beside")
 )
+_PLAIN = _START[1:]
+_CHATS: dict[Aspect, list[Json]] = {"tools": _START, "calls": _STEPS, "late system": _LATE}
+_IF_REFUSED: dict[Aspect, Json] = {"late system": {"shows_late_system": False}}
 
 
-@dataclass
 class Probed:
     """What has been found out about one model. Each aspect is probed when first needed."""
 
-    template: Template
-    aspects: set[Aspect] = field(default_factory=set)
-    control_tokens: frozenset[str] | None = None
-    prose_runs: Counter[bool] = field(default_factory=Counter)
-    """Plain replies in a row, by whether they followed a tool's result."""
+    def __init__(self, guess: Template, *, settled: bool = False) -> None:
+        self._lock = threading.Lock()
+        self._template = guess
+        self._known: frozenset[Aspect] = frozenset(_CHATS if settled else ())
+        self._control_tokens: frozenset[str] | None = None
+        self.prose_runs: Counter[bool] = Counter()
+
+    @property
+    def template(self) -> Template:
+        return self._template
+
+    def unknown(self, needs: Collection[Aspect]) -> list[Aspect]:
+        return [aspect for aspect in needs if aspect not in self._known]
 
     def probe(
         self, info: ModelInfo, needs: Collection[Aspect], render: Render
     ) -> Conversation[None]:
-        tools = _TOOLS if info.tools else None
+        """An aspect stays unknown if the server, and not the template, is what fails."""
         for aspect in needs:
-            messages = {"tools": _START, "calls": _STEPS, "late system": _LATE}[aspect]
-            try:
-                found = _read(aspect, (yield from render(messages=messages, tools=tools)), info)
-                if info.thinking and not found.get("shows_calls", True):
-                    found["empty_thinking"] = yield from _empty_thinking(render, tools)
-            except RefusalError as refusal:
-                if not refusal.is_about_the_request:
-                    raise
-                found = {"shows_late_system": False} if aspect == "late system" else {}
-            self.template = replace(self.template, **found)
-            self.aspects.add(aspect)
+            found = yield from _examine(aspect, info, render)
+            # A refusal is the template's if a plain chat gets through between two of them.
+            if found is None and (yield from _unless_refused(render(messages=_PLAIN, tools=None))):
+                found = (yield from _examine(aspect, info, render)) or _IF_REFUSED.get(aspect, {})
+            if found is None:
+                return
+            with self._lock:
+                self._template = replace(self._template, **found)
+                self._known |= {aspect}
 
-    def erased_in(self, markup: str, model: str, info: ModelInfo) -> Conversation[list[str]]:
+    def erased_in(self, markup: str, variant: Variant, info: ModelInfo) -> Conversation[list[str]]:
         """The tokens in `markup` that raw generation would leave out of the text."""
         if not (markup and info.erases_control_tokens):
             return []
-        if self.control_tokens is None:
-            show = (yield from ask("/api/show", {"model": model, "verbose": True})) or {}
+        if self._control_tokens is None:
+            show = (yield from ask("/api/show", variant.fields | {"verbose": True})) or {}
             details = show.get("model_info") or {}
             tokens, types = (details.get(f"tokenizer.ggml.{k}") for k in ("tokens", "token_type"))
             if not (tokens and types):
                 return [markup]
             pairs = zip(tokens, types, strict=False)
-            self.control_tokens = frozenset(token for token, kind in pairs if kind == _CONTROL)
-        return [token for token in self.control_tokens if token and token in markup]
+            self._control_tokens = frozenset(token for token, kind in pairs if kind == _CONTROL)
+        return [token for token in self._control_tokens if token and token in markup]
+
+
+def _unless_refused(conversation: Conversation[T]) -> Conversation[T | None]:
+    try:
+        return (yield from conversation)
+    except RefusalError as refusal:
+        if not refusal.is_about_the_request:
+            raise
+        return None
+
+
+def _examine(aspect: Aspect, info: ModelInfo, render: Render) -> Conversation[Json | None]:
+    """The fields of `Template` that this aspect settles, or None if the server refuses."""
+    tools = _TOOLS if info.tools else None
+    if not (prompt := (yield from _unless_refused(render(messages=_CHATS[aspect], tools=tools)))):
+        return None
+    found = _read(aspect, prompt, info)
+    if info.thinking and not found.get("shows_calls", True):
+        if (opening := (yield from _unless_refused(_empty_thinking(render, tools)))) is None:
+            return None
+        found["empty_thinking"] = opening
+    return found
 
 
 def _read(aspect: Aspect, prompt: str, info: ModelInfo) -> Json:

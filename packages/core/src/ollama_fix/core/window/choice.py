@@ -16,6 +16,7 @@ LEAST_ROOM = 256
 _LEAP = 4  # a growing chat then reloads twice on its way to 65,536
 _LARGEST_LEAP = 65536  # beyond this, the cache of a small model outweighs the model
 _FINE_STEP = 1024
+_AGENTS_ROOM = 16384
 
 
 @dataclass(frozen=True)
@@ -27,8 +28,10 @@ class Situation:
     in_use: int = 0
     default: int = USUAL_DEFAULT
     least: int = 0
-    least_grows: bool = False
-    """`least` rises from turn to turn, so it is rounded up as a prompt's size would be."""
+    asked: int = 0
+    """The request's own window. It stands in for the default, and the next turn's may be larger."""
+    is_agents: bool = False
+    """The prompt starts an agent's work, which will add files and results to it."""
     most: int | None = None
     too_small: int = 0
     """The largest window that this request has overflowed."""
@@ -42,19 +45,36 @@ def choose(now: Situation) -> int | None:
     """The window to ask for, or None if every one that may hold the prompt is too big."""
     if now.in_use_is_tight and now.too_big is None and _still_holds(now):
         return now.in_use
-    size = max(now.in_use, now.default, 0 if now.least_grows else now.least)
-    need = max(now.prompt + now.room, now.too_small + 1, now.least)
+    size = max(now.in_use, now.asked or now.default, now.least)
+    room = 0 if now.prompt < now.asked else now.room  # as the client would have without us
+    need = max(now.prompt + room, now.too_small + 1)
     if need > size:
         # A prompt that nearly filled the last window belongs to a chat that will go on growing.
-        growing = now.least_grows or now.prompt > now.in_use // 3
-        outgrown = max(now.in_use if growing else 0, now.too_small)
-        size = max(power_of_two(need), min(power_of_two(_LEAP * outgrown), _LARGEST_LEAP))
+        outgrown = max(now.in_use if now.prompt > now.in_use // 3 else 0, now.too_small)
+        size = _ahead_of(need, max(_LEAP * outgrown, need + _AGENTS_ROOM * now.is_agents))
+    elif _creeps(now):
+        size = max(size, _ahead_of(now.asked, 2 * now.asked))
     size = min(size, now.most or size)
     return size if now.too_big is None or size < now.too_big else _step_down(now, now.too_big)
 
 
+def is_called_for(window: int, need: int, default: int) -> bool:
+    """Whether a request would lead to so large a window by itself, and not just find it loaded."""
+    return window <= default or (need > default and window <= _LEAP * need)
+
+
 def power_of_two(tokens: int) -> int:
     return max(USUAL_DEFAULT, 1 << (tokens - 1).bit_length())
+
+
+def _ahead_of(need: int, wanted: int) -> int:
+    return max(power_of_two(need), min(power_of_two(wanted), _LARGEST_LEAP))
+
+
+def _creeps(now: Situation) -> bool:
+    """A client that computes its window asks for a little more each turn. Others are round."""
+    computed = now.in_use % _FINE_STEP and now.asked % _FINE_STEP
+    return bool(computed) and now.in_use < now.asked < 2 * now.in_use
 
 
 def _still_holds(now: Situation) -> bool:

@@ -25,6 +25,9 @@ class Size:
     def __add__(self, other: "Size") -> "Size":
         return Size(self.weight + other.weight, self.images + other.images, self.most + other.most)
 
+    def __sub__(self, other: "Size") -> "Size":
+        return Size(self.weight - other.weight, self.images - other.images, self.most - other.most)
+
     def tokens(self, factor: float) -> int:
         return round(self.weight * factor) + self.images * _IMAGE_TOKENS
 
