@@ -6,9 +6,12 @@ import nox
 
 nox.options.sessions = ["lint", "types", "tests"]
 nox.options.reuse_venv = "yes"
+nox.options.default_venv_backend = "uv"  # it links packages from one cache, in seconds
 
 EXTRAS = nox.project.load_toml("pyproject.toml")["project"]["optional-dependencies"]
 EVERYTHING = ("-e", ".[all,test,agents]")
+IN_PARALLEL = ("-n", "auto")
+LIVE = ("--live", "-o", "testpaths=tests/recorded tests/live", *IN_PARALLEL)
 FRAMEWORKS = {
     "langchain": "langchain_ollama",
     "llamaindex": "llama_index",
@@ -23,7 +26,7 @@ OWN_MODULES = {"ollama": "ollama_fix.ollama", "serve": "ollama_fix.cli.serve"}  
 def tests(session):
     """The tests, from recordings, with the newest frameworks. No server is needed."""
     session.install("--upgrade", *EVERYTHING)
-    session.run("pytest", *session.posargs)
+    session.run("pytest", *IN_PARALLEL, *session.posargs)
 
 
 @nox.session
@@ -46,7 +49,21 @@ def types(session):
 def live(session):
     """The recorded tests and more, against real Ollama servers that it installs and starts."""
     session.install(*EVERYTHING)
-    session.run("pytest", "--live", *(session.posargs or ("tests/recorded", "tests/live")))
+    session.run("pytest", *LIVE, *session.posargs)
+
+
+@nox.session
+def newest(session):
+    """The same, with Ollama's newest release in place of the main one. A failure is a lead."""
+    session.install(*EVERYTHING)
+    session.run("pytest", *LIVE, "--ollama", "newest", *session.posargs)
+
+
+@nox.session
+def servers(session):
+    """Install the Ollama versions that `live` needs, ahead of time. Or name some after `--`."""
+    session.install("filelock", "packaging")
+    session.run("python", "-m", "lab.install", *session.posargs)
 
 
 @nox.session
@@ -60,8 +77,7 @@ def real_model(session):
 def record(session):
     """Record the cassettes and the demo again, from real Ollama servers."""
     session.install(*EVERYTHING)
-    session.run("pytest", "--record", "tests/recorded", *session.posargs)
-    session.run("python", "-m", "lab.ollama_server", "--", "python", "-m", "lab.record_demo")
+    session.run("python", "-m", "lab.record", *session.posargs)
 
 
 @nox.session
@@ -76,7 +92,7 @@ def lowest(session):
     # Old stock classes send other requests than were recorded, and the old SDK takes no httpx2.
     others = "default_index or (returned_attribute and langchain) or (users_client and httpx2)"
     ignored = [f"--ignore={path}" for path in skipped]
-    session.run("pytest", *ignored, "-k", f"not ({others})", *session.posargs)
+    session.run("pytest", *IN_PARALLEL, *ignored, "-k", f"not ({others})", *session.posargs)
 
 
 @nox.session(reuse_venv=False)

@@ -15,7 +15,8 @@ parser.add_argument(
 )
 parser.add_argument("parts", nargs="*", help=f"replies, agents, or of the default: {QUICK}")
 args = parser.parse_args()
-with contextlib.nullcontext(args.server) if args.server else ollama_server.running() as url:
+own = ollama_server.running(models=ollama_server.KEPT_MODELS if "agents" in args.parts else None)
+with contextlib.nullcontext(args.server) if args.server else own as url:
     for name in args.parts or QUICK:
         module = importlib.import_module(f"benchmarks.{name}")
         print(f"\n{module.__doc__} Ollama {ollama_server.version_at(url)}.\n", flush=True)

@@ -18,6 +18,8 @@ from packaging.version import Version
 MAIN = "0.40.4"
 """The server of the tests, the benchmarks and the demo, unless they name another."""
 LAST_ON_CONDA = "0.24.0"
+OLDER = ("0.5.12", "0.9.6", "0.12.11", "0.17.7", LAST_ON_CONDA)
+"""Those that some tests name, for what differs there."""
 HOME = Path(os.environ.get("OLLAMA_LAB", Path.home() / ".cache" / "ollama-lab"))
 MODULE = "github.com/ollama/ollama"
 GO = "1.26"
@@ -55,7 +57,7 @@ def from_conda(folder, package, program):
 
 
 def newest_release():
-    return _output(*_go(), "list", "-m", "-f", "{{.Version}}", f"{MODULE}@latest").lstrip("v")
+    return _output(*go(), "list", "-m", "-f", "{{.Version}}", f"{MODULE}@latest").lstrip("v")
 
 
 def _build(version, prefix):
@@ -66,11 +68,11 @@ def _build(version, prefix):
         wrapper.write_text(_LLAMA_WRAPPER)
         wrapper.chmod(0o755)
     flags = f"-s -X {MODULE}/version.Version={version}"
-    command = [*_go(), "install", "-ldflags", flags, f"{MODULE}@v{version}"]
+    command = [*go(), "install", "-ldflags", flags, f"{MODULE}@v{version}"]
     subprocess.run(command, check=True, env=os.environ | {"GOBIN": str(prefix / "bin")})
 
 
-def _go():
+def go():
     """The command for a Go that is new enough, and has the C compiler that Ollama needs."""
     if shutil.which("go"):
         version, cgo = _output("go", "env", "GOVERSION", "CGO_ENABLED").splitlines()
@@ -95,5 +97,5 @@ def _output(*command):
 
 
 if __name__ == "__main__":
-    for wanted in sys.argv[1:] or [MAIN]:
+    for wanted in sys.argv[1:] or [MAIN, *OLDER]:
         print(ollama(wanted))

@@ -16,15 +16,17 @@ import tempfile
 import time
 
 import httpx
+from packaging.version import Version
 
 from lab import install
+from lab.loopback import HTTP
 
 KEPT_MODELS = install.HOME / "models"
 """For real models, which take minutes to import."""
 
 
 def version_at(url):
-    return httpx.get(f"{url}/api/version").json()["version"].partition("-")[0]
+    return HTTP.get(f"{url}/api/version").json()["version"].partition("-")[0]
 
 
 def free_port():
@@ -32,18 +34,28 @@ def free_port():
         return probe.getsockname()[1]
 
 
+def _wait_until(condition, what):
+    deadline = time.monotonic() + HTTP.timeout.read
+    while not condition():
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"Gave up waiting for {what}.")
+        time.sleep(0.02)
+
+
+def _answers(url, process):
+    if process.poll() is not None:
+        raise RuntimeError(f"{process.args} exited with status {process.returncode}")
+    with contextlib.suppress(httpx.TransportError):
+        return HTTP.get(url)
+    return None
+
+
 @contextlib.contextmanager
 def listening(command, url, **options):
     """Run a server process until the block ends."""
     with subprocess.Popen(command, **options) as process:
         try:
-            for _ in range(2400):
-                with contextlib.suppress(httpx.TransportError):
-                    httpx.get(url)
-                    break
-                if process.poll() is not None:
-                    raise RuntimeError(f"{command} exited with status {process.returncode}")
-                time.sleep(0.05)
+            _wait_until(lambda: _answers(url, process), f"{command} to listen")
             yield url
         finally:
             process.terminate()
@@ -77,21 +89,25 @@ def proxy(upstream, *flags, **options):
 
 
 def unload(url, model):
-    httpx.post(f"{url}/api/generate", json={"model": model, "keep_alive": 0}, timeout=60)
-    time.sleep(0.15)  # before 0.32.4, a look at /api/ps during an unload can crash the server
+    """Returns once the model is gone, so that the next request is sure to load it."""
+    HTTP.post(f"{url}/api/generate", json={"model": model, "keep_alive": 0})
+    if Version(version_at(url)) < Version("0.32.4"):
+        time.sleep(0.15)  # a look at /api/ps during an unload can crash these
+    names = model, f"{model}:latest"
+    _wait_until(lambda: all(m["name"] not in names for m in loaded(url)), f"{model} to unload")
 
 
 def loaded(url):
-    return httpx.get(f"{url}/api/ps").json()["models"]
+    return HTTP.get(f"{url}/api/ps").json()["models"]
 
 
 def remove(url, model):
     unload(url, model)
-    httpx.request("DELETE", f"{url}/api/delete", json={"model": model})
+    HTTP.request("DELETE", f"{url}/api/delete", json={"model": model})
 
 
 def import_smollm(url):
-    if "smollm2-1.7b-native" not in httpx.get(f"{url}/api/tags").text:
+    if "smollm2-1.7b-native" not in HTTP.get(f"{url}/api/tags").text:
         from lab import smollm
 
         smollm.main(str(install.ollama()), url.removeprefix("http://"))

@@ -1,12 +1,10 @@
-"""Record what `ollama-fix demo` plays, from the Ollama at OLLAMA_TEST_URL."""
+"""Record what `ollama-fix demo` plays, from a real Ollama."""
 
 import json
-import os
 from pathlib import Path
 
-import httpx
-
 from lab import ollama_server, puppet
+from lab.loopback import HTTP
 from lab.scrub import scrub
 from ollama_fix.cli.demo import playback
 from ollama_fix.cli.demo.scenes import SCENES
@@ -21,12 +19,10 @@ def main(url):
         """Repeats get the first answer, as they will in the demo."""
         key = playback.request_key(path, data)
         if key not in answers:
-            reply = httpx.request("POST" if data else "GET", url + path, content=data, timeout=60)
+            reply = HTTP.request("POST" if data else "GET", url + path, content=data)
             answers[key] = reply.status_code, scrub(reply.text)
         return answers[key]
 
-    for model in ollama_server.loaded(url):
-        ollama_server.unload(url, model["name"].partition(":")[0])
     record("/api/ps", b"")
     with playback.serving(record) as recorder:
         for scene in SCENES:
@@ -40,11 +36,7 @@ def main(url):
             ollama_server.remove(url, scene.model)
     recordings = {
         "about": "Recorded from a real Ollama with scripted models. To renew: nox -s record",
-        "version": httpx.get(f"{url}/api/version").json()["version"],
+        "version": ollama_server.version_at(url),
         "answers": answers,
     }
     Path(str(playback.RECORDINGS)).write_text(json.dumps(recordings, indent=1) + "\n")
-
-
-if __name__ == "__main__":
-    main(os.environ["OLLAMA_TEST_URL"])

@@ -1,5 +1,7 @@
 import contextlib
+import functools
 import os
+import ssl
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -25,10 +27,27 @@ def pytest_addoption(parser):
     parser.addoption("--record", action="store_true", help="record the cassettes again")
     parser.addoption("--real-model", action="store_true", help="also run SmolLM2-1.7B")
     parser.addoption(
+        "--ollama",
+        metavar="VERSION",
+        default=install.MAIN,
+        type=lambda given: install.newest_release() if given == "newest" else given,
+        help="with --live, the release that stands in for the main one; it may be `newest`",
+    )
+    parser.addoption(
         "--server",
         metavar="URL",
         help="a running Ollama, for the tests of its version; with --live, also for those of none",
     )
+
+
+def pytest_report_header(config):
+    return f"Ollama {config.getoption('--ollama')}" if config.getoption("--live") else []
+
+
+def pytest_xdist_auto_num_workers(config):
+    """A worker that has a real server waits for it about half of the time."""
+    waits = config.getoption("--live") or config.getoption("--record")
+    return min((os.cpu_count() or 1) * (2 if waits else 1), 8)
 
 
 def pytest_collection_modifyitems(config, items):
@@ -48,6 +67,14 @@ def clean_slate(monkeypatch):
     monkeypatch.setenv("OPENAI_AGENTS_DISABLE_TRACING", "1")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def certificates_are_read_once():
+    """Each stock client reads them all from disk, which takes longer than most tests."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(ssl, "create_default_context", functools.cache(ssl.create_default_context))
+        yield
+
+
 @pytest.fixture(scope="session")
 def servers(pytestconfig):
     """Returns the URL of a real Ollama, which is started on first use."""
@@ -60,7 +87,8 @@ def servers(pytestconfig):
         def url_of(version=None, **environment):
             if given and not (version or environment or pytestconfig.getoption("--record")):
                 return given
-            key = (version or install.MAIN, *environment.items())
+            is_main = version in (None, install.MAIN)
+            key = (pytestconfig.getoption("--ollama") if is_main else version, *environment.items())
             if key not in urls:
                 urls[key] = stack.enter_context(ollama_server.running(key[0], **environment))
             return urls[key]

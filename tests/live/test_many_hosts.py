@@ -20,14 +20,13 @@ MODEL = "puppet-many-hosts"
 
 @pytest.fixture
 def hosts():
-    """Two servers that share their models, each with a way to stop it."""
+    """Two servers with the same model, each with a way to stop it."""
     with contextlib.ExitStack() as first, contextlib.ExitStack() as second:
         found = {
             stack.enter_context(ollama_server.running()): stack.close for stack in (first, second)
         }
-        puppet.create(
-            next(iter(found)), MODEL, "Noted.", chat_template=puppet.template(thinking=True)
-        )
+        for url in found:
+            puppet.create(url, MODEL, "Noted.", chat_template=puppet.template(thinking=True))
         yield found
 
 

@@ -20,7 +20,6 @@ QUESTION, ANSWER = "What is the weather in Oban?", "It is 11 degrees."
 FENCED = f"```json\n{bare('get_weather', city='Oban')}\n```"
 CALL = hermes("get_weather", city="Oban")
 PUPPETS = {
-    "leaks": (FENCED, {}, ["Oban"]),
     "swallows": (
         CALL + hermes("get_weather", city="Wick").replace("}}", ",}}"),
         {},

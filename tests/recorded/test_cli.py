@@ -5,7 +5,7 @@ import sys
 import pytest
 from typer.testing import CliRunner
 
-from lab import puppet
+from lab import install, puppet
 from ollama_fix.cli.commands import app
 from tests.forms import MARKED
 from tests.support.scripted import reply
@@ -31,7 +31,7 @@ def test_the_demo_computes_both_sides_from_its_recordings(framework):
     output = command("demo", "--framework", framework).stdout
     rows = [line.split("|")[2:4] for line in output.splitlines() if line.startswith("| ")]
     stock, fixed = (" ".join(side) for side in zip(*rows, strict=True))
-    assert "recordings of a real Ollama 0.24.0" in output
+    assert f"recordings of a real Ollama {install.MAIN}" in output
     assert ("CALL drop_table" in stock, "CALL get_weather" in stock) == (True, False)
     assert ("CALL drop_table" in fixed, "CALL get_weather" in fixed) == (False, True)
     assert ("<think>" in stock, "<think>" in fixed) == (True, False)

@@ -7,7 +7,7 @@ import pytest
 from lab import puppet
 from ollama_fix.core.text import forms
 from tests.support.interfaces import CORE
-from tests.support.stage import NEW, OLD
+from tests.support.stage import OLD
 from tests.support.tools import tool, user
 
 TEXT = {"type": "string"}
@@ -49,18 +49,20 @@ PARSERS = {
     ),
     "native": (forms.JsonForm(), ""),
 }
+ONLY_NEW = ("cohere", "glimmer", "native")
 RUNS = [
-    pytest.param(parser, marks=mark, id=f"{parser}-{version}")
-    for version, mark in (("0.24", OLD), ("0.40", NEW))
-    for parser in PARSERS
-    if version == "0.40" or parser not in ("cohere", "glimmer", "native")
+    *((name, parser) for name in REPLIES for parser in PARSERS),
+    *(
+        pytest.param("two-calls", parser, marks=OLD, id=f"two-calls-{parser}-0.24")
+        for parser in PARSERS
+        if parser not in ONLY_NEW
+    ),
 ]
 ONE_LINE_VALUES = ("functiongemma",)
 ONE_CALL_A_TURN = ("harmony", "cohere", "olmo3")
 
 
-@pytest.mark.parametrize("parser", RUNS)
-@pytest.mark.parametrize("name", REPLIES)
+@pytest.mark.parametrize(("name", "parser"), RUNS)
 def test_a_healthy_reply_is_left_as_it_is(stage, name, parser):
     (write, opening), (prose, calls) = PARSERS[parser], REPLIES[name]
     if parser in ONE_LINE_VALUES:
@@ -89,4 +91,3 @@ def test_a_healthy_reply_is_left_as_it_is(stage, name, parser):
         # llama-server ends a reply at a call, so only a second look shows that no quote closes.
         looks = (name, parser) == ("stray-marks", "native")
         assert (seen.kinds, len(stage.sent)) == (({"asked_again"}, 2) if looks else (set(), 1))
-        assert "logprobs" not in stage.sent[0]

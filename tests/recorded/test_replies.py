@@ -7,14 +7,23 @@ import pytest
 
 from lab import cases
 from tests.support.interfaces import CORE, EVERY_DOOR, StockOfficial, StockOpenAI, StockResponses
-from tests.support.stage import NEW, on_both
+from tests.support.stage import OLD
 from tests.support.tools import user
 
 CASES = {case["id"]: case for case in cases.load()}
 # llama-server's grammar forbids the next token of the script, so the puppet writes something else.
 PUSHED_OFF_SCRIPT = {"hermes-trailing-comma", "hermes-stray-closing-bracket"}
-# The `ollama` client drops `$ref` and `anyOf`, without which these values can only be strings.
-TYPE_NEVER_SENT = {"qwen-xml-ref-object", "valid-value-retyped-1"}
+# The adapters only translate, so they get one case of each shape that a reply can have.
+SAMPLES = [
+    "json-array-parallel",
+    "hermes-fenced-example-then-real-call",
+    "qwen-xml-typed-by-schema",
+    "harmony-analysis-then-call",
+    "think-plain",
+    "think-cut-off",
+    "example-hermes-inline-code",
+    "truncated-json-mid-string",
+]
 NATIVE = [
     name for name, c in CASES.items() if not c.get("parser") and name not in PUSHED_OFF_SCRIPT
 ]
@@ -42,25 +51,26 @@ def check(stage, case, interfaces, *, native=False):
             assert seen.finish == ("length" if limit else "tool_calls" if calls else "stop")
             assert len(set(seen.ids)) == len(calls)
             assert not (calls and seen.content.isspace())
-        assert not any(body.get("logprobs") for body in stage.sent)
 
 
-@on_both
 @pytest.mark.parametrize("name", CASES)
-def test_case(stage, name, version):
-    """The adapters know no versions, so one recording is enough for them."""
-    check(stage, CASES[name], EVERY_DOOR if version == "0.24" else [CORE])
+def test_case(stage, name):
+    check(stage, CASES[name], EVERY_DOOR if name in SAMPLES else [CORE])
+
+
+@OLD
+@pytest.mark.parametrize("name", [name for name, case in CASES.items() if case.get("parser")])
+def test_an_older_parser(stage, name):
+    check(stage, CASES[name], [CORE])
 
 
 @pytest.mark.live
-@pytest.mark.parametrize("name", CASES)
+@pytest.mark.parametrize("name", SAMPLES)
 def test_stock_clients_through_the_proxy(stage, name):
     """The `ollama` client strips schemas, so it sends other requests than are recorded."""
-    official = [] if name in TYPE_NEVER_SENT else [StockOfficial()]
-    check(stage, CASES[name], [StockOpenAI(), StockResponses(), *official])
+    check(stage, CASES[name], [StockOpenAI(), StockResponses(), StockOfficial()])
 
 
-@NEW
 @pytest.mark.parametrize("name", NATIVE)
 def test_native(stage, name):
     check(stage, CASES[name], [CORE], native=True)

@@ -16,6 +16,7 @@ from llama_index.core.llms import ChatMessage
 
 from ollama_fix.cli.serve.proxy import Proxy
 from ollama_fix.core import (
+    OPTION_NAMES,
     AsyncClient,
     ChatRequest,
     Client,
@@ -24,6 +25,7 @@ from ollama_fix.core import (
     TextDelta,
     ThinkingDelta,
     build_request,
+    merge_options,
 )
 from ollama_fix.langchain import FixedChatOllama
 from ollama_fix.llamaindex import FixedOllama
@@ -282,7 +284,10 @@ class ProxyError(Exception):
 class NativeProxy(Interface):
     def prepare(self, url, model, messages, stream, fix, timeout, keywords):
         def lines():
-            body = {"model": model, "messages": messages, "stream": stream} | keywords
+            loose = {name: value for name, value in keywords.items() if name in OPTION_NAMES}
+            body = {name: value for name, value in keywords.items() if name not in loose}
+            body |= {"model": model, "messages": messages, "stream": stream}
+            body["options"] = merge_options(keywords.get("options"), loose)
             with (
                 proxy_to(url, fix) as proxy,
                 httpx.stream("POST", f"{proxy}/api/chat", json=body, timeout=timeout) as answer,

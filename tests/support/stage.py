@@ -1,10 +1,10 @@
 """Run a test against a real Ollama, or against a vcrpy recording of one."""
 
 import contextlib
+import functools
 import json
 import re
 import zlib
-from pathlib import Path
 
 import httpx
 import httpx2
@@ -12,25 +12,27 @@ import pytest
 import vcr
 
 from lab import embedder, install, ollama_server, puppet
+from lab.loopback import HTTP
 from lab.scrub import scrub
 from ollama_fix.core import SHARED_STORE
+from tests.support import cassettes
+from tests.support.cassettes import RECORDED_URL
 from tests.support.sent import generations
 
 OLD, NEW = pytest.mark.ollama(install.LAST_ON_CONDA), pytest.mark.ollama(install.MAIN)
 on_both = pytest.mark.parametrize(
     "version", [pytest.param("0.24", marks=OLD), pytest.param("0.40", marks=NEW)]
 )
-CASSETTES = Path(__file__).parents[1] / "cassettes"
-RECORDED_URL = "http://127.0.0.1:1"  # nothing listens here, so a replay cannot reach a server
 _RANDOM_ID = re.compile(r"call_[0-9a-z]{8,24}")
 
 
-def _same_body(first, second):
-    def read(request):
-        body = request.body or "{}"
-        return json.loads(_RANDOM_ID.sub("id", body if isinstance(body, str) else body.decode()))
+@functools.lru_cache(maxsize=64)
+def _read_body(body):
+    return json.loads(_RANDOM_ID.sub("id", body if isinstance(body, str) else body.decode()))
 
-    assert read(first) == read(second)
+
+def _same_body(first, second):
+    return _read_body(first.body or "{}") == _read_body(second.body or "{}")
 
 
 def _scrub_response(response):
@@ -66,7 +68,7 @@ class Stage(contextlib.ExitStack):
         return [path for path, _ in self.requests]
 
     def _open_cassette(self):
-        path = CASSETTES / (re.sub(r"[^\w/.]+", "-", self._test).strip("-") + ".yaml")
+        path = cassettes.path_of(self._test)
         if self.mode == "record":
             path.unlink(missing_ok=True)
         recorder = vcr.VCR(
@@ -74,6 +76,7 @@ class Stage(contextlib.ExitStack):
             before_record_request=self._scrub_request,
             before_record_response=_scrub_response,
         )
+        recorder.register_persister(cassettes.Persister)
         recorder.register_matcher("json", _same_body)
         return recorder.use_cassette(str(path), match_on=("method", "path", "json"))
 
@@ -114,7 +117,7 @@ class Stage(contextlib.ExitStack):
                 puppet.create(self.url, name, says, **options)
                 if modelfile:
                     body = {"model": name, "from": name, "stream": False} | modelfile
-                    httpx.post(f"{self.url}/api/create", json=body).raise_for_status()
+                    HTTP.post(f"{self.url}/api/create", json=body).raise_for_status()
         return name
 
     def embedder(self):

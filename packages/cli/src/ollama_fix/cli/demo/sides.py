@@ -73,9 +73,7 @@ def _http(url: str, scene: Scene, fixed: bool) -> Seen:
         answer: Json = reply.stats | {"message": reply.to_message()}
     else:
         body = {"model": scene.model, "messages": scene.messages, "tools": scene.tools}
-        answer = httpx.post(
-            f"{url}/api/chat", json=body | {"stream": False}, trust_env=False
-        ).json()
+        answer = _post_chat(url, body)
     message = answer["message"]
     functions = [call["function"] for call in message.get("tool_calls", ())]
     calls = [(function["name"], function["arguments"]) for function in functions]
@@ -84,11 +82,13 @@ def _http(url: str, scene: Scene, fixed: bool) -> Seen:
 
 def true_length(url: str, scene: Scene) -> int:
     """The server's own count of the prompt, in a window that holds it and with cutting refused."""
-    body = {"model": scene.model, "messages": scene.messages, "truncate": False, "stream": False}
-    answer = httpx.post(
-        f"{url}/api/chat", json=body | {"options": {"num_ctx": 32768}}, trust_env=False
-    )
-    return int(answer.json()["prompt_eval_count"])
+    body = {"model": scene.model, "messages": scene.messages, "truncate": False}
+    return int(_post_chat(url, body | {"options": {"num_ctx": 32768}})["prompt_eval_count"])
+
+
+def _post_chat(url: str, body: Json) -> Json:
+    whole = body | {"stream": False}
+    return dict(httpx.post(f"{url}/api/chat", json=whole, trust_env=False, timeout=None).json())
 
 
 @dataclass(frozen=True)
