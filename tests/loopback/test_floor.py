@@ -37,7 +37,10 @@ def shouted(value):
         return [shouted(item) for item in value]
     if not isinstance(value, dict):
         return value
-    return {key if key == "harbour" else key.title(): shouted(item) for key, item in value.items()}
+    return {
+        key if key in ("harbour", "days") else key.title(): shouted(item)
+        for key, item in value.items()
+    }
 
 
 def tides(path):
@@ -206,7 +209,7 @@ class TestHandover:
 
     def test_a_body_that_we_cannot_even_decode_may_stream(self, scripted, ask):
         scripted.routes["/v1/completions"] = reply(b'data: {"a": 1}\n\ndata: {"a": 2}\n\n')
-        stream = ask.send("/v1/completions", b'{"stream": true} and more')
+        stream = ask.send("/v1/completions", b' {"stream": true} and more')
         assert [chunk["a"] for chunk in stream] == [1, 2]
 
     def test_the_drop_in_does_the_same(self, scripted):

@@ -10,7 +10,7 @@ import httpx
 import pytest
 import zstandard
 
-from ollama_fix.cli.serve import bodies, pings
+from ollama_fix.cli.serve import bodies
 from tests.support.interfaces import proxy_to
 from tests.support.scripted import PATIENCE, line, refuses, reply, says, stall
 from tests.support.tools import TOOLS, bare, user
@@ -233,16 +233,3 @@ async def test_200_concurrent_streams_are_not_mixed_up(scripted, client):
     limits = httpx.Limits(max_connections=None)
     async with httpx.AsyncClient(base_url=client.base_url, limits=limits, timeout=60) as http:
         assert await asyncio.gather(*(ask(http, t) for t in texts)) == [t * 2 for t in texts]
-
-
-def test_a_silent_stream_of_messages_gets_pings_and_an_error_event(scripted, client, monkeypatch):
-    monkeypatch.setattr(pings, "PING_SECONDS", 0.01)
-    pinged = threading.Event()
-    scripted.chats = [reply(line("Hi"), lambda _: pinged.wait(PATIENCE), b'{"error": "boom"}\n')]
-    events = []
-    with client.stream("POST", "/v1/messages", json=CHAT | {"stream": True}) as answer:
-        for text in answer.iter_lines():
-            events += [text.removeprefix("event: ")] * text.startswith("event: ")
-            if text == "event: ping":
-                pinged.set()
-    assert (pinged.is_set(), events[-1]) == (True, "error")

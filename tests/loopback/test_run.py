@@ -1,11 +1,16 @@
 """`ollama-fix run`, before a scripted upstream."""
 
+import json
 import os
 import signal
 import subprocess
 import sys
 
-from tests.support.scripted import says
+import pytest
+
+from ollama_fix.cli import claude_code
+from ollama_fix.core import Settings
+from tests.support.scripted import line, reply, says
 from tests.support.tools import bare
 
 AGENT = """
@@ -22,7 +27,7 @@ print(agent.invoke({"messages": ["Weather?"]})["messages"][-1].text)
 """
 
 
-def start(scripted, program, *flags, **variables):
+def start(scripted, program, *flags, words=(), **variables):
     command = [
         sys.executable,
         "-m",
@@ -33,6 +38,7 @@ def start(scripted, program, *flags, **variables):
         sys.executable,
         "-uc",
         program,
+        *words,
     ]
     env = os.environ | {"OLLAMA_HOST": scripted.url} | variables
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
@@ -61,3 +67,33 @@ def test_a_signal_reaches_the_command(scripted):
         process.stdout.readline()
         process.terminate()
         assert process.wait(10) == 128 + signal.SIGTERM
+
+
+LAUNCHER = """
+import json, os, pathlib, urllib.request
+url = os.environ["OLLAMA_CHAT_API_BASE"]
+settings = pathlib.Path.home() / ".agent/data/settings/providers.json"
+settings.parent.mkdir(parents=True)
+settings.write_text(json.dumps([url + "/v1", url + "0"]))
+body = {"model": "m", "messages": [{"role": "user", "content": "Hi"}]}
+urllib.request.urlopen(url + "/api/chat", json.dumps(body).encode()).read()
+"""
+
+
+def test_settings_that_a_launcher_wrote_are_pointed_back_at_ollama(scripted, tmp_path):
+    scripted.chats = [reply(line("Hi", done=True, prompt_eval_cached_count=7))]
+    _, summary = start(scripted, LAUNCHER, words=["launch"], HOME=str(tmp_path)).communicate()
+    ours, other_port = json.loads((tmp_path / ".agent/data/settings/providers.json").read_text())
+    assert (ours, other_port.startswith(scripted.url)) == (f"{scripted.url}/v1", False)
+    assert "70% of 10 prompt tokens came from the cache." in summary
+
+
+@pytest.mark.parametrize(
+    ("most", "told"), [(None, ["131072", "16384"]), (40960, ["40960", "5120"]), (16384, [])]
+)
+def test_claude_code_is_told_a_limit_that_it_can_work_in(scripted, monkeypatch, most, told):
+    for name in "CONTEXT", "OUTPUT":
+        monkeypatch.delenv(f"CLAUDE_CODE_MAX_{name}_TOKENS", raising=False)
+    command = ["ollama", "launch", "claude", "--model=m"]
+    variables = claude_code.variables(command, scripted.url, Settings(max_ctx=most), None)
+    assert (claude_code.is_in(command), list(variables.values())) == (True, told)

@@ -28,6 +28,13 @@ Strict = Annotated[
 Tap = Annotated[
     bool, typer.Option(help="Generate past Ollama's parser where it could lose a call.")
 ]
+ThinkingBudget = Annotated[
+    int | None,
+    typer.Option(metavar="TOKENS", help="Close a model's thinking after so many tokens."),
+]
+SpareModel = Annotated[
+    str | None, typer.Option(metavar="NAME", help="Answer for names that Ollama does not have.")
+]
 
 
 class Api(StrEnum):
@@ -54,10 +61,10 @@ def _one_line_errors() -> Iterator[None]:
         raise typer.Exit(2) from None
 
 
-def _settings(min_ctx: int | None, max_ctx: int | None, drop: bool, strict: bool, tap: bool) -> Any:
+def _settings(drop_oldest: bool, **given: Any) -> Any:
     from ollama_fix.core import Settings
 
-    return Settings(min_ctx, max_ctx, "drop_oldest" if drop else "error", strict, tap)
+    return Settings(on_overflow="drop_oldest" if drop_oldest else "error", **given)
 
 
 def _print_version(wanted: bool) -> None:
@@ -149,12 +156,22 @@ def serve(
     drop_oldest: DropOldest = False,
     strict: Strict = False,
     tap: Tap = True,
+    thinking_budget: ThinkingBudget = None,
+    model: SpareModel = None,
 ) -> None:
     """Run a proxy that gives the same fixes to any client."""
     with _one_line_errors():
         from ollama_fix.cli.serve import run
 
-        run(upstream, host, port, api_key, _settings(min_ctx, max_ctx, drop_oldest, strict, tap))
+        settings = _settings(
+            drop_oldest,
+            min_ctx=min_ctx,
+            max_ctx=max_ctx,
+            strict=strict,
+            tap=tap,
+            thinking_budget=thinking_budget,
+        )
+        run(upstream, host, port, api_key, settings, model)
 
 
 @app.command(context_settings={"allow_interspersed_args": False})
@@ -172,12 +189,20 @@ def run(
     drop_oldest: DropOldest = False,
     strict: Strict = False,
     tap: Tap = True,
+    thinking_budget: ThinkingBudget = None,
+    model: SpareModel = None,
 ) -> None:
     """Run a command with the fixes, and no change to its code."""
     with _one_line_errors():
         from ollama_fix.cli.run import run
 
-        status = run(
-            command, upstream, apis or (), _settings(min_ctx, max_ctx, drop_oldest, strict, tap)
+        settings = _settings(
+            drop_oldest,
+            min_ctx=min_ctx,
+            max_ctx=max_ctx,
+            strict=strict,
+            tap=tap,
+            thinking_budget=thinking_budget,
         )
+        status = run(command, upstream, apis or (), settings, model)
     raise typer.Exit(status)

@@ -9,18 +9,18 @@ import socket
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Collection, Iterator
-from typing import Any
 
-from ollama_fix.cli.serve import UVICORN_OPTIONS
+from ollama_fix.cli import claude_code, launcher
+from ollama_fix.cli.serve import Listener
 from ollama_fix.cli.serve.metrics import Metrics
 from ollama_fix.cli.serve.proxy import Proxy
 from ollama_fix.core import Settings, resolve_host
 
-import uvicorn  # isort: skip (the imports above name the extra if it is missing)
-
 # The `ollama` package and CrewAI read the first, LiteLLM the second, and Pydantic AI the third.
 _ADDRESSES = ("OLLAMA_HOST", "OLLAMA_API_BASE", "OLLAMA_BASE_URL")
+_DSPY_ADDRESS = "OLLAMA_CHAT_API_BASE"
 _DUMMY_KEY = "ollama-fix"
 _OPENAI_SECRETS = (
     "OPENAI_ADMIN_KEY",
@@ -34,34 +34,42 @@ _TYPED_SIGNALS = ("SIGINT", "SIGQUIT")
 _NOT_FOUND, _NOT_RUNNABLE, _SIGNALLED = 127, 126, 128  # as in a shell
 
 
-def run(command: list[str], upstream: str | None, apis: Collection[str], settings: Settings) -> int:
+def run(
+    command: list[str],
+    upstream: str | None,
+    apis: Collection[str],
+    settings: Settings,
+    spare_model: str | None = None,
+) -> int:
     """The command's exit status."""
     given = upstream or next(filter(None, map(os.environ.get, _ADDRESSES)), None)
-    proxy = Proxy(resolve_host(given), settings)
+    host, started = resolve_host(given), time.time()
+    proxy = Proxy(host, settings, spare_model=spare_model)
     logging.getLogger("ollama_fix").setLevel(logging.ERROR)  # the terminal is the command's
     with _listening(proxy) as url:
+        environment = _environment(url, apis)
+        if "anthropic" in apis or claude_code.is_in(command):
+            environment |= claude_code.variables(command, host, settings, spare_model)
         try:
             program = shutil.which(command[0]) or command[0]
-            child = subprocess.Popen(
-                [program, *command[1:]], env=_environment(url, apis), close_fds=False
-            )
+            child = subprocess.Popen([program, *command[1:]], env=environment, close_fds=False)
         except OSError as error:
             print(f"Error: cannot run {command[0]!a}: {error.strerror}.", file=sys.stderr)
             return _NOT_FOUND if isinstance(error, FileNotFoundError) else _NOT_RUNNABLE
         _pass_on_signals(child)
         status = child.wait()
+    was_launched = any("launch" in word.split() for word in command)
+    mended = launcher.point_back(url, proxy.upstream.server.host, started) if was_launched else []
     with contextlib.suppress(OSError):  # the terminal may be gone
+        for path in mended:
+            print(f"ollama-fix: pointed {path} back at Ollama.", file=sys.stderr)
         print(_summary(proxy.metrics), file=sys.stderr)
     return status if status >= 0 else _SIGNALLED - status
 
 
 @contextlib.contextmanager
 def _listening(proxy: Proxy) -> Iterator[str]:
-    options: dict[str, Any] = UVICORN_OPTIONS | {
-        "log_level": "critical",
-        "timeout_graceful_shutdown": 1,
-    }
-    server = uvicorn.Server(uvicorn.Config(proxy, **options))
+    server = Listener(proxy, 0, log_level="critical")
     # asyncio turns Nagle's algorithm off only on a socket that names its protocol.
     with socket.socket(proto=socket.IPPROTO_TCP) as listener:
         listener.bind(("127.0.0.1", 0))
@@ -77,7 +85,7 @@ def _listening(proxy: Proxy) -> Iterator[str]:
 
 
 def _environment(url: str, apis: Collection[str]) -> dict[str, str]:
-    env = dict(os.environ) | dict.fromkeys(_ADDRESSES, url)
+    env = dict(os.environ) | dict.fromkeys((*_ADDRESSES, _DSPY_ADDRESS), url)
     bypassed = env.get("no_proxy") or env.get("NO_PROXY") or ""
     if bypassed != "*":
         env |= dict.fromkeys(("NO_PROXY", "no_proxy"), f"{bypassed},127.0.0.1".lstrip(","))
@@ -127,4 +135,8 @@ def _summary(metrics: Metrics) -> str:
     count = sum(number for route, number in requests.items() if route not in ("other", "/api/show"))
     errors = f" Errors: {listed('errors')}." if listed("errors") else ""
     fixes = f"Findings: {listed('fixes')}." if listed("fixes") else "Nothing needed fixing."
-    return f"ollama-fix: {count} model request{'s' * (count != 1)}. {fixes}{errors}"
+    cache = ""
+    if tokens := metrics.total("prompt_tokens"):
+        share = metrics.total("cached_tokens") / tokens
+        cache = f" {share:.0%} of {tokens:,} prompt tokens came from the cache."
+    return f"ollama-fix: {count} model request{'s' * (count != 1)}. {fixes}{errors}{cache}"

@@ -15,7 +15,15 @@ from ollama_fix.core.server.hosts import (
     resolve_host,
 )
 from ollama_fix.core.server.model import ModelInfo
-from ollama_fix.core.server.steps import READ, Conversation, Send, ask, call, read_all
+from ollama_fix.core.server.steps import (
+    CONVERSATION_HEADER,
+    READ,
+    Conversation,
+    Send,
+    ask,
+    call,
+    read_all,
+)
 from ollama_fix.core.text.dialects import ArgumentTags, Head, ThinkingTags, Wrapper
 from ollama_fix.core.text.grammar import register_dialect
 from ollama_fix.core.tools.judge import parse_reply
@@ -71,6 +79,7 @@ from ollama_fix.core.window.limits import largest_window
 from ollama_fix.core.window.store import SHARED_STORE, Store
 
 __all__ = [
+    "CONVERSATION_HEADER",
     "DEFINED_IN_HISTORY",
     "OPTION_NAMES",
     "READ",

@@ -1,6 +1,8 @@
 """The gateway as an HTTP proxy."""
 
+import contextlib
 import logging
+import socket
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -12,18 +14,38 @@ import uvicorn  # noqa: E402
 
 from ollama_fix.cli.serve.proxy import Proxy, log  # noqa: E402
 
-UVICORN_OPTIONS: dict[str, Any] = {
+_GRACE_SECONDS = 4
+_UVICORN_OPTIONS: dict[str, Any] = {
     "log_level": "warning",
     "lifespan": "off",
     "ws": "none",
     "server_header": False,
     "date_header": False,
-    "timeout_graceful_shutdown": 5,
     "timeout_keep_alive": 75,  # longer than nginx and Node keep an idle connection
 }
 
 
-def run(upstream: str | None, host: str, port: int, key: str | None, settings: Settings) -> None:
+class Listener(uvicorn.Server):
+    """uvicorn would cut open replies off, which some clients take for their end."""
+
+    def __init__(self, proxy: Proxy, grace: float, **options: Any) -> None:
+        limit = {"timeout_graceful_shutdown": grace + 1}
+        super().__init__(uvicorn.Config(proxy, **_UVICORN_OPTIONS | limit | options))
+        self._proxy, self._grace = proxy, grace
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        self._proxy.stop(self._grace)
+        await super().shutdown(sockets)
+
+
+def run(
+    upstream: str | None,
+    host: str,
+    port: int,
+    key: str | None,
+    settings: Settings,
+    spare_model: str | None = None,
+) -> None:
     upstream, key, host = resolve_host(upstream), (key or "").strip() or None, host.strip("[]")
     if "/" in host or host.count(":") == 1:
         raise InvalidRequestError(
@@ -42,6 +64,7 @@ def run(upstream: str | None, host: str, port: int, key: str | None, settings: S
     logging.basicConfig(format="%(asctime)s %(message)s")
     logging.getLogger("ollama_fix").setLevel(logging.ERROR)  # the request's line names the fixes
     log.setLevel(logging.INFO)
-    app = Proxy(upstream, settings, key=key, check_host=is_loopback(host))
+    app = Proxy(upstream, settings, key=key, check_host=is_loopback(host), spare_model=spare_model)
     log.info("Listening on %s port %d, for Ollama at %s", host, port, app.upstream.server.host)
-    uvicorn.run(app, host=host, port=port, **UVICORN_OPTIONS)
+    with contextlib.suppress(KeyboardInterrupt):
+        Listener(app, _GRACE_SECONDS, host=host, port=port).run()

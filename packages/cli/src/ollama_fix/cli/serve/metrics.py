@@ -20,6 +20,8 @@ class Metrics:
         self._fixes = counter("fixes", "Findings in replies, by kind.", "kind")
         self._loads = counter("loads", "Model loads seen while answering.")
         self._errors = counter("errors", "Named errors, by code.", "code")
+        self._prompt = counter("prompt_tokens", "Tokens of prompts, where the cache is reported.")
+        self._cached = counter("cached_tokens", "Those of them that were not read again.")
         self._seconds = Histogram(
             "ollama_fix_request_seconds",
             "Time to answer.",
@@ -39,6 +41,13 @@ class Metrics:
             self._loads.inc(report.loads)
             for finding in report.findings:
                 self._fixes.labels(finding.kind.value).inc()
+
+    def record_prompt(self, tokens: int, cached: int) -> None:
+        self._prompt.inc(tokens)
+        self._cached.inc(cached)
+
+    def total(self, name: str) -> int:
+        return sum(self.totals(name).values())
 
     def totals(self, name: str) -> dict[str, int]:
         """One counter's values, by its first label."""

@@ -5,6 +5,7 @@ import logging
 import re
 import time
 from collections.abc import AsyncGenerator, AsyncIterable, AsyncIterator, Awaitable
+from urllib.parse import quote
 
 import anyio
 import httpx
@@ -12,15 +13,16 @@ from anyio.abc import TaskGroup
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response, StreamingResponse
-from starlette.types import Receive, Scope, Send
+from starlette.types import Message, Receive, Scope, Send
 
 from ollama_fix import core
 from ollama_fix.cli.serve import guards
 from ollama_fix.cli.serve.bodies import read_body
 from ollama_fix.cli.serve.metrics import Metrics
 from ollama_fix.cli.serve.pings import with_pings
+from ollama_fix.cli.serve.sessions import label_of
 from ollama_fix.cli.serve.upstream import Pairs, Upstream, end_to_end
-from ollama_fix.gateway import Gateway, Route, route_for, route_for_errors
+from ollama_fix.gateway import Gateway, Route, listing_for, route_for, route_for_errors
 
 _CLIENT_CLOSED = 499
 _SLOW_TO_READ = 256_000  # bytes; a larger body may hold a PDF, and is read off the event loop
@@ -58,6 +60,12 @@ class Proxy:
         self.metrics = Metrics()
         self.key = key
         self.check_host = check_host
+        self.open_answers: set[anyio.CancelScope] = set()
+
+    def stop(self, grace: float) -> None:
+        """End each answer that is still open after `grace` seconds, with its route's error."""
+        for answer in self.open_answers:
+            answer.deadline = anyio.current_time() + grace
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         visit, started = _Visit(self, Request(scope, receive), send), time.monotonic()
@@ -74,7 +82,8 @@ class _Visit:
     """One request from a client."""
 
     def __init__(self, proxy: Proxy, request: Request, send: Send) -> None:
-        self._proxy, self._request, self._send_message = proxy, request, send
+        self._proxy, self._request, self._send = proxy, request, send
+        self._responding = False
         self._path = _with_one_v1("/" + "/".join(filter(None, request.scope["path"].split("/"))))
         own_key = (b"authorization", b"x-api-key") if proxy.key else ()
         self._headers = end_to_end(request.headers.raw, *own_key)
@@ -90,6 +99,34 @@ class _Visit:
         scope.cancel()
 
     async def answer(self, tasks: TaskGroup) -> None:
+        with anyio.CancelScope() as scope:
+            self._proxy.open_answers.add(scope)
+            try:
+                await self._answer(tasks)
+            finally:
+                self._proxy.open_answers.discard(scope)
+        if scope.cancelled_caught:
+            await self._say_stopped()
+
+    async def _say_stopped(self) -> None:
+        error = core.ServerUnavailableError("The proxy is shutting down. Try again.", status=503)
+        route = self._route
+        if not self._responding:
+            await self._refuse(error)
+        elif route and route.stream and not route.passes_through:
+            frame = route.failure(self._noted(error))
+            await self._send({"type": "http.response.body", "body": frame})
+
+    async def _refuse(self, error: core.OllamaFixError) -> None:
+        body = route_for_errors(self._path).error_body(self._noted(error))
+        retry = {"x-should-retry": "true" if error.retryable else "false"}
+        await self._respond(JSONResponse(body, error.status, retry))
+
+    async def _send_message(self, message: Message) -> None:
+        self._responding = True
+        await self._send(message)
+
+    async def _answer(self, tasks: TaskGroup) -> None:
         method, path = self._request.method, self._path
         try:
             if path == "/healthz":  # a balancer has no key, and sends any Host
@@ -100,14 +137,16 @@ class _Visit:
                 await self._respond(Response(text, media_type=CONTENT_TYPE_LATEST))
             elif kind := route_for(method, path):
                 await self._fix(kind, tasks)
+            elif method == "GET" and (listing := self._listing()):
+                await self._check_origin()
+                self._body_read.set()
+                await self._play(listing, tasks)
             elif method == "POST" and path.startswith("/api/blobs/") and await self._has_blob():
                 await self._respond(Response())
             else:
                 await self._pass_through()
         except core.OllamaFixError as error:
-            body = route_for_errors(path).error_body(self._noted(error))
-            retry = {"x-should-retry": "true" if error.retryable else "false"}
-            await self._respond(JSONResponse(body, error.status, retry))
+            await self._refuse(error)
         except ClientDisconnect:
             pass
 
@@ -117,10 +156,15 @@ class _Visit:
             return
         report = route.report if route else None
         fixed = route is not None and route.model and not route.passes_through
+        reply = route.reply if route else None
         self._proxy.metrics.record(
             self._path if fixed else "other", self._status, seconds, report, self._error
         )
         notes = [f"model={route.model[:100]!a}"] if route and route.model else []
+        if reply and reply.cached_tokens is not None and reply.input_tokens:
+            self._proxy.metrics.record_prompt(reply.input_tokens, reply.cached_tokens)
+            share = reply.cached_tokens / reply.input_tokens
+            notes.append(f"prompt={reply.input_tokens} cached={share:.0%}")
         if report:
             notes.append(
                 f"fixes={','.join(dict.fromkeys(f.kind for f in report.findings)) or 'none'}"
@@ -161,6 +205,10 @@ class _Visit:
         answer = await self._proxy.upstream.send(method, path.encode(), headers)
         await answer.aread()
         return answer
+
+    def _listing(self) -> Route | None:
+        client = self._request.headers.get("user-agent", "")
+        return listing_for(quote(self._path, safe="/:"), client, self._proxy.gateway)
 
     async def _health(self) -> Response:
         with contextlib.suppress(core.OllamaFixError, httpx.RequestError), anyio.move_on_after(5):
@@ -206,6 +254,9 @@ class _Visit:
         self._route = route
         if route.passes_through:
             return await self._pass_through(body)
+        return await self._play(route, tasks)
+
+    async def _play(self, route: Route, tasks: TaskGroup) -> None:
         frames = self._frames(route)
         frames = with_pings(frames, route.ping, tasks) if route.stream else frames
         async with contextlib.aclosing(frames) as chunks:
@@ -221,6 +272,7 @@ class _Visit:
     async def _frames(self, route: Route) -> AsyncGenerator[bytes, None]:
         upstream = self._proxy.upstream
         headers = end_to_end(self._headers, *_BODY_HEADERS, b"content-type", b"accept-encoding")
+        headers += label_of(self._request.headers)
 
         def send(step: core.Send) -> Awaitable[httpx.Response]:
             own = [(name.encode(), value.encode()) for name, value in step.headers.items()]

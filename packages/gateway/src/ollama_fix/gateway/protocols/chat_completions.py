@@ -61,6 +61,12 @@ class Choices(TextRoute):
             "system_fingerprint": "fp_ollama",
         }
 
+    def ping(self) -> bytes:
+        """An empty chunk, since some clients wait for chunks and not for bytes."""
+        if self.obstacle:  # Ollama gives its own answer an id
+            return super().ping()
+        return b"".join(map(self.frame, self.parts(TextDelta(""))))
+
     def closing_part(self, part: Json) -> Json | None:
         choices = part.get("choices")
         return part if not choices or choices[0].get("finish_reason") else None
