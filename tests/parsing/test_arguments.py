@@ -77,6 +77,10 @@ def test_json_values(schema, given, expected):
     ("schema", "text", "expected"),
     [
         ("string", "007", "007"),
+        ("integer", "07", 7),
+        ("number", "+.5", 0.5),
+        ({"type": ["string", "integer"]}, "07", "07"),
+        ({}, "07", "07"),
         ("string", "null", "null"),
         (OPTIONAL, "null", None),
         (OPTIONAL, "12", "12"),
@@ -139,6 +143,26 @@ def test_an_envelope_is_unwrapped_only_if_the_schema_does_not_declare_it():
     assert parse_reply(text, offer("integer")).tool_calls[0].arguments == {"x": 1}
     declared = [tool("f", arguments="object", x="integer")]
     assert parse_reply(text, declared).tool_calls[0].arguments == {"arguments": {"x": 1}}
+
+
+@pytest.mark.parametrize(
+    ("given", "expected"),
+    [
+        ({"arguments": {"n": 1, "other": 2}}, {"n": 1, "other": 2}),
+        ({"arguments": '{"n": "1"}'}, {"n": 1}),
+        ({"arguments": {}}, {}),
+        ({"name": "f", "arguments": {"name": "Bo"}}, {"name": "Bo"}),
+        ({"name": "f", "arguments": {"n": 1}}, {"n": 1}),
+        ({"name": "Bo", "arguments": {"n": 1}}, {"name": "Bo", "n": 1}),
+        ({"arguments": {"n": "many"}}, None),
+        ({"name": "Al", "arguments": {"name": "Bo"}}, {"name": "Al", "arguments": {"name": "Bo"}}),
+        ({"params": {"page": 2}}, {"params": {"page": 2}}),
+    ],
+    ids=str,
+)
+def test_an_envelope_around_optional_parameters(given, expected):
+    calls = parse_reply(hermes("f", **given), [tool("f", name="string", n="integer")]).tool_calls
+    assert (calls[0].arguments if calls else None) == expected
 
 
 def test_a_schema_that_explodes_or_nests_too_deep_is_refused():

@@ -88,6 +88,15 @@ def test_a_cut_reply_never_yields_the_cut_call(render, calls):
         assert not (found and render in UNMARKED.values())
 
 
+@every_form
+def test_a_stop_sequence_never_yields_part_of_a_value(render):
+    given = {"count": 123, "text": "one two"}
+    text = render([("save", given)])
+    for end in range(len(text)):
+        for _, arguments in scan(text[:end], TOOLS)[2]:
+            assert arguments.items() <= given.items()
+
+
 @pytest.mark.parametrize(("opener", "closer"), THINKING)
 @given(prose, prose, cuts, st.booleans())
 def test_thinking_reads_back_equal(opener, closer, thought, answer, cuts, with_tools):

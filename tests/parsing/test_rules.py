@@ -15,11 +15,22 @@ from ollama_fix.core.text.cursor import Ending
 from ollama_fix.core.text.scanner import Scanner
 from ollama_fix.core.tools.judge import Judge
 from ollama_fix.core.tools.toolbox import Toolbox
+from tests.forms import MARKED
 from tests.support.scanning import scan
 from tests.support.tools import OBAN, TOOLS, bare, calls_of, hermes, tool
 
 CALL, INLINE = hermes(), hermes().replace("\n", "")
 XML = "<function=tides>\n<parameter=harbour>\nOban\n</parameter>\n</function>"
+GEMMA = MARKED["gemma"]([OBAN])
+CODE = [
+    "parts = data.split(b'x</think>')",
+    'parts = re.split(rf"{x}</think>\\s*", text)',
+    "end = b'x</think>'\nprint(end)",
+    "text.replace(/^.*</think>/s, '')",
+    "sed -e s/x</think>//g",
+    "END=</think>\necho $END",
+]
+ATEM = MARKED["glimmer"]([OBAN]).partition("<|message|>")[2]
 
 
 @pytest.mark.parametrize(
@@ -69,6 +80,10 @@ XML = "<function=tides>\n<parameter=harbour>\nOban\n</parameter>\n</function>"
         f"Write <tool_call>{bare()} to call it.",
         "The opener is <function=tides>",
         "The stop token is <|end|>",
+        f"prompt = f'{INLINE}'",
+        "Put <tool_call> and then the name</tool_call> there.",
+        '[TOOL_CALLS] comes before tides[ARGS]{"harbour": "Oban"} in a reply.',
+        "<user>tides<arg_key>harbour</arg_key><arg_value>Oban</arg_value></user>",
     ],
 )
 def test_text_stays_text(text):
@@ -107,6 +122,24 @@ def test_text_stays_text(text):
         (f"```JSON\r\n{bare()}\r\n```\r\n", ""),
         (f"{bare()}<|eom_id|>", ""),
         (XML.replace("\n", "\r\n"), ""),
+        (f"<tool_call>{bare()[:-1]}\n</tool_call>", ""),
+        (f"<tool_call>[{bare()}</tool_call>", ""),
+        ('<function=tides>{"harbour": "Oban"</function>', ""),
+        ('<|tool_call_start|>[tides(harbour="Oban")<|tool_call_end|>', ""),
+        (f"<tool_call>{XML.replace('function=', '')}</tool_call>", ""),
+        (f"<tool_call>{XML.replace('function=', '').replace('function', 'tides')}</tool_call>", ""),
+        (f"<tool_call>{bare()}\n{CALL}", ""),
+        (r'<tool_call>{"tides": "{\"harbour\": \"Oban\"}"}</tool_call>', ""),
+        ("<tool_call>tides<arg_key>harbour<arg_value>Oban</tool_call>", ""),
+        ("<tool_call>tides harbour</arg_key>Oban</arg_value></tool_call>", ""),
+        (f"thought\n{GEMMA}", ""),
+        (f"thought{GEMMA}", ""),
+        (f"thought\n{GEMMA.removeprefix('<|tool_call>')}", ""),
+        (f"thought so.\n{GEMMA}", "thought so."),
+        *[(MARKED["dsml"]([OBAN]).replace("｜", bar), "") for bar in "│ǀ∣¦￨"],
+        (MARKED["deepseek-v3"]([OBAN]).replace("｜", "│").replace("tides", " tides "), ""),
+        (MARKED["glimmer"]([OBAN]).replace('"tides">', '"tides<|message|>'), ""),
+        (f"to=user<|message|>{ATEM}", ""),
         (XML.replace("\n", "\n    ").replace("    Oban", "Oban"), ""),
         ('<tool_call>{"tides": {"harbour": "Oban"}}</tool_call>', ""),
         ("<tool_call>\n<function=tides>\n<parameter=harbour>\nOban\n</function>", ""),
@@ -198,6 +231,14 @@ def test_whole_calls_before_a_cut_are_kept():
         (f"Look.\n{CALL}\n</think>", ("Look.", "", [OBAN])),
         ("It ends with </think> and answers.", ("It ends with </think> and answers.", "", [])),
         ("It ends with </think>.", ("It ends with </think>.", "", [])),
+        *[(line, (line, "", [])) for line in CODE],
+        ("I don't know.</think>It's 5.", ("It's 5.", "I don't know.", [])),
+        ("So f(x) = 5</think>[5]", ("[5]", "So f(x) = 5", [])),
+        ("Use and/or.</think>/usr/bin", ("/usr/bin", "Use and/or.", [])),
+        ("<|channel>a<channel|><|channel>b<channel|>Hi.", ("Hi.", "ab", [])),
+        (f"to=user<|message|>Run: {ATEM}", (f"Run: {ATEM}", "", [])),
+        (f"to=user<|message|>{ATEM} runs it.", (f"{ATEM} runs it.", "", [])),
+        (f"to=self<|message|>Hm.{MARKED['glimmer']([OBAN])}", ("", "Hm.", [OBAN])),
         ("Nine.<channel|>", ("Nine.", "", [])),
         ("thought\nHm.<channel|>Hi.", ("Hi.", "Hm.", [])),
         ("thought\nis its past tense.", ("thought\nis its past tense.", "", [])),
@@ -260,3 +301,80 @@ def test_thinking_that_we_close_keeps_its_draft_and_may_open_again(inline, then,
     scanner.feed(then)
     reply = scanner.finish(Ending.STOP)
     assert (reply.content, reply.thinking, reply.tool_calls) == (content, f"Hm. {CALL}{more}", [])
+
+
+@pytest.mark.parametrize("opener", ["", "\n<think>\n"])
+def test_thinking_that_the_prompt_opened_may_be_opened_again(opener):
+    scanner = Scanner(Judge(Toolbox.of(TOOLS)))
+    scanner.open_thinking()
+    for char in f"{opener}Hm.</think>Hi.":
+        scanner.feed(char)
+    reply = scanner.finish(Ending.STOP)
+    assert (reply.thinking, reply.content) == ("Hm.", "Hi.")
+
+
+@pytest.mark.parametrize(
+    ("text", "content", "count"),
+    [
+        *[(bare() + stray, "", 1) for stray in ("}", ".", "]\n", "<|eom_id|>")],
+        (f"{bare()}\nThat will do.", "That will do.", 1),
+        (f"{bare()}}}, {bare()}", "", 2),
+        (f"{bare()}\nAnd:\n{bare()}", "And:", 2),
+        (f"{bare()}\nNot `{bare()}`.", f"Not `{bare()}`.", 1),
+        (f"[{bare()}", "", 1),
+        (f"[{bare()}{bare()}]]", "", 2),
+        (bare()[:-1] + ', "why": "asked"}', "", 1),
+        *[
+            (text, text, 0)
+            for text in (f"Like {bare()}", f'{{"a": {bare()}}}', '{"name": "tides"}', bare("tide"))
+        ],
+    ],
+)
+def test_without_a_call_marker_a_leading_call_counts_whatever_follows(text, content, count):
+    rules = grammar.grammar(untagged=True)
+    for cuts in (), range(len(text)):
+        assert scan(text, TOOLS, cuts, rules=rules) == (content, "", [OBAN] * count)
+
+
+@pytest.mark.parametrize(
+    ("written", "harbour"),
+    [
+        ('harbour:Oban, Argyll<|"|>}', "Oban, Argyll"),
+        ('harbour:Oban\nArgyll<|"|>,days:2}', "Oban\nArgyll"),
+        ('days:2,harbour:<|"|>{Oban}}', "{Oban}"),
+        ('harbour:<|"|>Oban', "Oban"),
+        ("harbour:'O\\w'<|\"|>}", "O\\w"),
+        ('harbour:Oban, Argyll,days:<|"|>2<|"|>}', "Oban, Argyll"),
+        ("harbour:\n# Oban, Argyll", "\n# Oban, Argyll"),
+        ('harbour:<|"|>a <tool_call|> b<|"|>}', "a <tool_call|> b"),
+        ('harbour:<|"|>Oban,days:<|"|>2<|"|>}', None),
+        ('harbour:<|"|>a <tool_call|> b', None),
+    ],
+)
+def test_a_gemma_string_may_lack_a_mark(written, harbour):
+    text = f"<|tool_call>call:tides{{{written}<tool_call|>"
+    *_, calls = scan(text, TOOLS, range(len(text)))
+    assert [given["harbour"] for _, given in calls] == ([harbour] if harbour else [])
+    assert scan(text + GEMMA, TOOLS)[2][-1:] == [OBAN] or not harbour
+
+
+@pytest.mark.parametrize(
+    "form", ["qwen-xml", "glm", "mistral-args", "gemma", "deepseek-v3", "deepseek-v3.1", "dsml"]
+)
+@pytest.mark.parametrize("name", ["tide table", "sea:tides"])
+def test_any_offered_name_is_read(form, name):
+    call = (name, OBAN[1])
+    assert scan(MARKED[form]([call]), [tool(name, harbour="string")]) == ("", "", [call])
+
+
+def test_a_broken_call_in_coheres_list_spares_the_next():
+    item = '{{"tool_call_id": "0", "tool_name": "tides", "parameters": {{"harbour": {}}}}}'.format
+    good = item('"Oban"')
+    reply = parse_reply(f"<|START_ACTION|>[{item('1:2')}, {good}]<|END_ACTION|>", TOOLS)
+    assert calls_of(reply) == [OBAN]
+    assert Kind.CALL_REJECTED in reply.report.kinds
+
+
+def test_a_value_that_a_stop_sequence_cut_is_reported():
+    reply = parse_reply(XML.partition("ban")[0], TOOLS)
+    assert (calls_of(reply), Kind.CALL_CUT in reply.report.kinds) == ([], True)

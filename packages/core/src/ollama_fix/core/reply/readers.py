@@ -28,15 +28,23 @@ def can_read(template: Template, info: ModelInfo) -> bool:
     return bool(known) and (not info.thinking or template.thinking_tags is not None)
 
 
-def rules_for(template: Template, *, erases_marker: bool = False) -> Grammar:
-    own: list[Dialect] = []
+def rules_for(
+    template: Template, parser: parsers.Parser = parsers.CLOUD, *, erases_marker: bool = False
+) -> Grammar:
+    own: list[Dialect] = [*parser.own_markup]
     marker, tags = template.form.marker, template.thinking_tags
     unusual = marker != "<tool_call>" and _PLAIN_TAG.fullmatch(marker)
     if unusual and not grammar().call_opener.match(marker):
         own.append(Wrapper("template", marker, f"</{marker[1:]}"))
     if tags and not grammar().thinking_opener.match(tags[0]):
         own.append(ThinkingTags("template", *tags))
-    return grammar(*own, erases_marker=erases_marker)
+    return grammar(*own, erases_marker=erases_marker, untagged=_is_untagged(template, parser))
+
+
+def _is_untagged(template: Template, parser: parsers.Parser) -> bool:
+    """The generic parser takes a template that prints no call for one without a marker."""
+    unmarked = template.form.marker in ("", "[") or not template.shows_calls
+    return parser is parsers.GENERIC and unmarked
 
 
 def bypassed_parser(info: ModelInfo, template: Template) -> Bypassed:
@@ -46,7 +54,7 @@ def bypassed_parser(info: ModelInfo, template: Template) -> Bypassed:
 def bypassed_by(parser: parsers.Parser, template: Template) -> Bypassed:
     if form := parser.form:
         return Bypassed(form("tool", {}).lstrip()[:2], any_name=True)
-    marker = template.form.marker
+    marker = "" if _is_untagged(template, parser) else template.form.marker
     opener = marker if marker == "<tool_call>" else marker.removesuffix("[").partition("\n")[0]
     return Bypassed(opener, json_only=parser is parsers.GENERIC)
 
@@ -83,11 +91,11 @@ def start_reading(
     scanner = Scanner(
         judge,
         whole=whole,
-        rules=rules_for(template, erases_marker=erases_marker),
+        rules=rules_for(template, info.parser, erases_marker=erases_marker),
         is_users_tag=lambda tag: tag not in own_tags and task.mentions(tag),
     )
     literal = prompt.verbatim or (
-        parser is parsers.HARMONY and not (prompt.described or prompt.forced)
+        parser is not None and parser.leaves_no_call and not (prompt.described or prompt.forced)
     )
     form = info.parser.form or template.form
     return Reading(

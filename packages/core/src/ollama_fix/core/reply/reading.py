@@ -8,10 +8,11 @@ from itertools import takewhile
 from typing import Any
 
 from ollama_fix.core.reply.pieces import OpenThinking, ParsedCall, Piece, Thought, spelled, text_of
+from ollama_fix.core.reply.source import FlushedCall
 from ollama_fix.core.server.parsers import Parser
 from ollama_fix.core.text.candidates import Candidate, Verdict
 from ollama_fix.core.text.cursor import Ending
-from ollama_fix.core.text.forms import Form, JsonForm
+from ollama_fix.core.text.forms import Form
 from ollama_fix.core.text.grammar import grammar
 from ollama_fix.core.text.scanner import Scanner
 from ollama_fix.core.tools.arguments import LARGEST_EXACT_FLOAT
@@ -29,6 +30,7 @@ class Doubt(Enum):
     QUOTED = "the server parsed a call out of what may be an example"
     DRAFT = "the server would not let the model go on after a call in its thinking"
     ROUNDED = "the server may have rounded a number"
+    ENDED_EARLY = "the server's parser may have ended a value early"
     SWALLOWED = "the server's parser lost text"
     FAILED = "the server's parser failed"
     UNSEEN = "the server's parser did not pass on every token"
@@ -54,8 +56,10 @@ class Reading:
         self._transcript = scanner.transcript
         self._last_text = ""
         self._call_after: str | None = None  # the text before the server's latest call
+        self._after_calls: int | None = None  # where text starts that may be the rest of a value
         self._doubt: Doubt | None = None
         self._may_hold = parser is not None and parser.always_on and not literal
+        self._may_end_values = parser is not None and parser.ends_values
         self._held_from: int | None = None  # a call that came straight after thinking
         self.pieces: list[Piece] = []
         self.deltas = self._transcript.deltas
@@ -71,7 +75,9 @@ class Reading:
     @property
     def is_troubled(self) -> bool:
         """Whether a follow-up is likely to replace what comes from here on."""
-        return self._transcript.faulty or (self._parser is not None and self.doubt is not None)
+        if self._transcript.faulty or self._after_calls:
+            return True
+        return self._parser is not None and self.doubt is not None
 
     @property
     def inline_thinking(self) -> int:
@@ -147,15 +153,18 @@ class Reading:
         candidate = Candidate(text, "server", call.name, call.arguments, cut=piece.cut)
         self._scanner.insert(replace(candidate, parsed=call))
         self._call_after = before
+        if isinstance(piece, FlushedCall) and not piece.cut and self._may_end_values:
+            self._doubt = self._doubt or Doubt.ENDED_EARLY
         if _may_be_rounded(call.arguments):
             self._doubt = self._doubt or Doubt.ROUNDED
 
     def _note_text_after_call(self, before: str) -> None:
         """Without the whitespace before it, an indented example looks just like this."""
         self._call_after = None
-        untagged = self._form in (JsonForm(""), JsonForm("", "parameters"), JsonForm("["))
-        if untagged or before.endswith((":", "：")):
+        if before.endswith((":", "：")):
             self._doubt = self._doubt or Doubt.QUOTED
+        if self._may_end_values:
+            self._after_calls = self._after_calls or len(self.pieces) - 1
 
     def _read_held(self, start: int, closer: str) -> None:
         """Some parsers end thinking at a call. A closer after it shows that it was a draft."""
@@ -179,19 +188,30 @@ class Reading:
         if parser and parser.ends_at_call and answer.is_undecided and self._call_after is not None:
             self._doubt = Doubt.QUOTED
             answer.assume_quoted()  # what would have closed the quote was never delivered
-        if parser and parser.constrains and self._ends_in_draft():
+        if self._after_calls and _holds_a_stray_closer(text_of(self.pieces[self._after_calls :])):
+            self._doubt = self._doubt or Doubt.ENDED_EARLY
+        if parser and parser.ends_at_call and self._ends_in_draft(parser):
             self._doubt = Doubt.DRAFT
             reply = self._scanner.finish(Ending.CUT)  # so that the draft does not become a call
             return reply if ending is Ending.CUT else replace(reply, finish_reason="stop")
         return self._scanner.finish(ending, marker_erased=marker_erased)
 
-    def _ends_in_draft(self) -> bool:
-        """Whether the model wrote a call tag in its thinking, and nothing but calls after it."""
-        if not (self.pieces and all(isinstance(piece, Thought) for piece in self.pieces)):
+    def _ends_in_draft(self, parser: Parser) -> bool:
+        """Whether the parser hid what the model had to say after a call in its thinking."""
+        if self._scanner.in_thinking and self._call_after is not None:
+            return True
+        only_thoughts = self.pieces and all(isinstance(piece, Thought) for piece in self.pieces)
+        if not (parser.constrains and only_thoughts):
             return False
         written = "".join(map(str, self.pieces))
         unreleased = written.lstrip()[self._transcript.thinking.size :]
         return bool(grammar().call_opener.search(unreleased))
+
+
+def _holds_a_stray_closer(text: str) -> bool:
+    """Whether call markup closes in `text` without having opened there."""
+    closer = grammar().call_closer.search(text)
+    return bool(closer and not grammar().call_opener.search(text, 0, closer.start()))
 
 
 def _is_thinking(delta: Delta) -> bool:

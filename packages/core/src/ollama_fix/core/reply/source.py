@@ -18,6 +18,12 @@ _LONGEST_TOKEN = 16
 _REPEATED = re.compile(r"(\S{1,16})(?:\s*+\1){20}\s*+$|\s{20}$")
 
 
+class FlushedCall(ParsedCall):
+    """The parser gave it up only because the reply was over, so it may be half a call."""
+
+    __slots__ = ()
+
+
 class Lines:
     """Splits bytes, not text: U+2028 is no line end here, and a character may be half read."""
 
@@ -81,9 +87,9 @@ class Source:
         if content:
             pieces.append(content)
         if calls := message.get("tool_calls"):
-            # A parser that is flushed at a token limit may hand over half a call.
-            flushed = self._flushes_calls and line.get("done_reason") == "length"
-            parsed = [ParsedCall(_read_call(call), flushed and call is calls[-1]) for call in calls]
+            parsed = [ParsedCall(_read_call(call)) for call in calls]
+            if self._flushes_calls and self.stats:
+                parsed[-1] = FlushedCall(parsed[-1].call, cut=line.get("done_reason") == "length")
             # In mid-stream, a few characters beside a call are the rest of its last token.
             follows = self._has_text and self.stats is None and 0 < len(content) <= _LONGEST_TOKEN
             at = len(pieces) - follows

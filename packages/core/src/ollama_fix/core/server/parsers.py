@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from ollama_fix.core.text import forms
+from ollama_fix.core.text import dialects, forms
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,11 @@ class Parser:
     """A call that it cannot read ends the reply with an error."""
     discards_thinking: bool = False
     """With thinking off, it drops what the model thinks anyway."""
+    leaves_no_call: bool = False
+    """Call markup in the answer that it returns is text."""
+    ends_values: bool = False
+    """It ends a value at a closing tag inside it, or at the end of the reply, with no error."""
+    own_markup: tuple[dialects.Dialect, ...] = ()
     known: bool = True
     """We can read its model's raw text."""
 
@@ -40,12 +45,14 @@ CLOUD = Parser(always_on=False, swallows=False, known=False)
 HIDDEN = replace(GENERIC, known=False)
 
 _HERMES, _XML = Parser(forms.JsonForm()), Parser(forms.qwen_xml)
-_GLM = Parser(forms.glm, ("<think>", "</think>"))
+_GLM = Parser(forms.glm, ("<think>", "</think>"), ends_values=True)
+_LAGUNA = replace(_GLM, discards_thinking=True, own_markup=(dialects.LAGUNA_CALL,))
 HARMONY = Parser(
     forms.harmony,
     ("<|channel|>analysis<|message|>", "<|end|><|start|>assistant"),
     answer="<|channel|>final<|message|>",
     preamble="<|channel|>commentary<|message|>",
+    leaves_no_call=True,
 )
 # By the start of their names. The first match wins.
 _BUILT_IN = {
@@ -55,13 +62,18 @@ _BUILT_IN = {
     "nemotron": _XML,
     "qwen3": _HERMES,
     "glm": _GLM,
-    "laguna": replace(_GLM, discards_thinking=True),
+    "laguna": _LAGUNA,
+    "poolside": _LAGUNA,
     "harmony": HARMONY,
     "ministral": Parser(forms.mistral, ("[THINK]", "[/THINK]")),
     "gemma4": Parser(
-        forms.gemma, ("<|channel>thought\n", "<channel|>"), raises=False, discards_thinking=True
+        forms.gemma,
+        ("<|channel>thought\n", "<channel|>"),
+        raises=False,
+        discards_thinking=True,
+        ends_values=True,
     ),
-    "functiongemma": Parser(forms.function_gemma, raises=False),
+    "functiongemma": Parser(forms.function_gemma, raises=False, ends_values=True),
     "deepseek3": Parser(forms.deepseek, raises=False),
     "cogito": Parser(forms.deepseek, raises=False),
     "lfm2": Parser(forms.lfm2, raises=False),
@@ -71,12 +83,14 @@ _BUILT_IN = {
         ("<|START_THINKING|>", "<|END_THINKING|>"),
         answer="<|START_TEXT|>",
         preamble="<|START_TEXT|>",
+        own_markup=(dialects.COHERE_TURN,),
     ),
     "glimmer": Parser(
         forms.glimmer,
         (" to=self<|message|>", "<|eom|><|start|>assistant"),
         answer=" to=user<|message|>",
         preamble=" to=user<|message|>",
+        leaves_no_call=True,
         discards_thinking=True,
     ),
 }

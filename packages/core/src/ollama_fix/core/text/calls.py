@@ -13,6 +13,7 @@ from ollama_fix.core.text.quotes import CODE_INDENT, Place, Quotes
 from ollama_fix.core.text.reader import RawCall, Reader
 
 _BLANKS = re.compile(r"[ \t\r]*")
+_LONGEST_CLOSER = 64
 _NOT_MARKUP_OR_NEWLINE = re.compile(r"[^<\[\n]*")
 
 
@@ -39,6 +40,7 @@ class CallFinder:
     ) -> None:
         self._sink, self._judge, self._rules = sink, judge, rules
         self._on_closer, self._is_users_tag = on_closer, is_users_tag
+        self._prose = rules.prose
         self._is_prose = rules.prose.fullmatch
         self._cursor = Cursor()
         self._quotes = Quotes()
@@ -46,7 +48,7 @@ class CallFinder:
         self._undecided: deque[str | tuple[Candidate, Place]] = deque()
         self._last_said = "\n\n"
         self._idle = False  # waiting in prose with nothing held
-        self._found_any = self._saw_opener = self._marker_erased = False
+        self._frame_has_text = self._found_any = self._saw_opener = self._marker_erased = False
         self._steps = self._run()
         self.thought = False
         """Thinking has had its end, so a later closer can only be a stray one."""
@@ -103,6 +105,8 @@ class CallFinder:
         if not text:
             return
         self._quotes.feed(text)
+        if self._frame and not text.isspace():
+            self._frame_has_text = True
         self._last_said = text if len(text) > 1 else self._last_said[-1] + text
         if self._undecided:
             self._undecided.append(text)
@@ -134,7 +138,7 @@ class CallFinder:
         if at_start:
             yield from self._read_start()
         while True:
-            prose = rules.prose.match(cursor.text, cursor.pos)
+            prose = self._prose.match(cursor.text, cursor.pos)
             assert prose is not None
             cursor.pos = prose.end()
             self._say(cursor.take())
@@ -152,6 +156,8 @@ class CallFinder:
                 and cursor.ends_within(rules.call_opener)
             ):
                 self._offer(Candidate(cursor.take(), flaw="cut off", cut=True), self._quotes.mark())
+            elif self._prose is not rules.prose and (yield from self._read_leading()):
+                pass
             elif not (rules.erases_marker and (yield from self._read_erased())):
                 cursor.pos += 1
 
@@ -164,11 +170,27 @@ class CallFinder:
         if not self._judge.names or (self._frame and self._frame.literal):
             return
         yield from cursor.skip()
+        if self._rules.untagged and (yield from self._read_leading()):
+            self._prose = self._rules.prose_between_calls
+            self._is_prose = self._prose.fullmatch
+            return
+        yield from cursor.skip()
         indent = cursor.between(0, cursor.offset).rpartition("\n")[2]
         if len(indent.expandtabs(CODE_INDENT)) >= CODE_INDENT:
             cursor.rewind(0)
         else:
             self._take_unmarked((yield from self._read_to_the_end()), Place(quoted=False))
+
+    def _read_leading(self) -> Wait[bool]:
+        """Without a call marker, JSON counts where it starts the answer, and after such a call."""
+        reader = Reader(self._cursor, self._judge, self._rules)
+        try:
+            yield from reader.read_leading()
+        except UnreadableError:
+            self._cursor.rewind(0)
+            return False
+        place = self._quotes.mark() if self._found_any else Place(quoted=False)
+        return self._take_unmarked(self._candidates(reader.calls, marked=False), place)
 
     def _read_to_the_end(self) -> Wait[list[Candidate]]:
         """The calls without markup that make up the rest of the reply, if they do."""
@@ -201,20 +223,26 @@ class CallFinder:
         self._cursor.rewind(0)
         return False
 
-    def _open_frame(self) -> Wait[None]:
+    def _open_frame(self) -> Wait[bool]:
         cursor = self._cursor
         may_open = self._rules.may_start_marker((yield from cursor.skip()))
         if may_open and (opened := (yield from self._rules.frames.open(cursor))):
-            self._frame = opened[0]
+            self._frame, self._frame_has_text = opened[0], False
             cursor.take()
-        else:
-            cursor.rewind(0)
+            return True
+        cursor.rewind(0)
+        return False
 
     def _read_marker(self) -> Wait[None]:
         cursor, rules = self._cursor, self._rules
         if self._on_closer and (yield from self._close_frame()):
             return
-        literal = self._frame is not None and self._frame.literal
+        frame = self._frame
+        literal = frame is not None and (frame.literal or (frame.to_user and self._frame_has_text))
+        # A message may start without the closer of the one before.
+        may_start = not frame.literal if frame else self._found_any and not self._is_in_quote()
+        if self._on_closer and may_start and (yield from self._open_frame()):
+            return
         if (yield from cursor.sees(rules.thinking_opener)):
             self._saw_opener = True
         elif self._on_closer and (closer := (yield from cursor.match(rules.lone_closer))):
@@ -231,7 +259,7 @@ class CallFinder:
         cursor, earlier, before = self._cursor, self._last_said[-2], self._last_said[-1]
         after = yield from cursor.peek()
         in_a_sentence = before in " \t(" and (earlier.isalnum() or after in (*" \t.,;:!?)",))
-        if in_a_sentence or self._is_in_quote():
+        if in_a_sentence or self._is_in_quote() or self._quotes.is_code(after):
             return
         if not (yield from cursor.skip()):
             cursor.take()
@@ -247,8 +275,8 @@ class CallFinder:
         closers = [row.closer for row in rules.frames.rows if self._frame or not row.needs_opener]
         if not (yield from cursor.match(any_of(*closers))):
             return False
-        prose_follows = (yield from cursor.skip()) and not (yield from cursor.sees(rules.marker))
-        if not prose_follows and (self._frame or not self._is_in_quote()):
+        if not (yield from self._prose_follows()) and (self._frame or not self._is_in_quote()):
+            yield from cursor.skip()
             cursor.take()
             yield from self._open_frame()
         return True
@@ -261,9 +289,12 @@ class CallFinder:
             yield from reader.read_marked()
         except UnreadableError as error:
             flaw = str(error)
+        ran_out = bool(flaw) and not (yield from cursor.peek())
+        if self._frame and self._frame.to_user and (yield from self._prose_follows()):
+            return
         found = self._candidates(reader.calls[: reader.whole], marked=not reader.loose)
         read = reader.calls[reader.whole - 1].end if found else 0
-        if place.quoted is not False and (reader.ran_to_the_end or (flaw and not found)):
+        if place.quoted is not False and flaw and not found:
             return  # what it passed may hold the closing quote, and so must be read as text
         if flaw and not found and not reader.attempted:
             if reader.empty and (place.starts_line or not (yield from cursor.skip())):
@@ -275,7 +306,9 @@ class CallFinder:
                 return  # the marker was only mentioned
         if flaw and not reader.loose and place.quoted is False:
             cut = yield from self._pass_broken_call(place.starts_line)
-            found.append(Candidate(cursor.between(read, cursor.offset), flaw=flaw, cut=cut))
+            text = cursor.between(read, cursor.offset)
+            unfinished = ran_out and not self._rules.call_closer.search(text[-_LONGEST_CLOSER:])
+            found.append(Candidate(text, flaw=flaw, cut=cut, unfinished=unfinished))
             read = cursor.offset
         rest = cursor.between(read, cursor.offset)
         cursor.take()
@@ -286,6 +319,12 @@ class CallFinder:
             # Models drop the opener of a later call, and Ollama's generic parser takes it anyway.
             more = (yield from cursor.skip()) == "{"
             self._take_unmarked((yield from self._read_to_the_end()) if more else [], place)
+
+    def _prose_follows(self) -> Wait[bool]:
+        cursor, end = self._cursor, self._cursor.offset
+        follows = (yield from cursor.skip()) and not (yield from cursor.sees(self._rules.marker))
+        cursor.rewind(end)
+        return bool(follows)
 
     def _pass_broken_call(self, own_line: bool) -> Wait[bool]:
         """Pass the rest of an unreadable call. Returns whether a token limit cut it."""
@@ -306,6 +345,13 @@ class CallFinder:
         starts = [0, *(call.end for call in calls)]
         text = self._cursor.between(0, starts[-1])
         return [
-            Candidate(text[start : call.end], call.form, call.name, call.arguments, marked=marked)
+            Candidate(
+                text[start : call.end],
+                call.form,
+                call.name,
+                call.arguments,
+                call.flaw,
+                marked=marked,
+            )
             for start, call in zip(starts, calls, strict=False)
         ]

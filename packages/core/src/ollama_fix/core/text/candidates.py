@@ -18,6 +18,8 @@ class Candidate:
     flaw: str = ""
     """Why it could not be read."""
     cut: bool = False
+    unfinished: bool = False
+    """The reply ended inside it, though no token limit was reached."""
     marked: bool = True
     """It has markup that has no other use. Without that, what names no tool is ordinary text."""
     in_thinking: bool = False

@@ -24,6 +24,8 @@ class Wrapper:
     """The tag has other uses, so what is not a good call inside it is plain text."""
     section: bool = False
     """Each call inside has a wrapper of its own."""
+    item: Marker | None = None
+    """How each call of a list starts, where that lets reading go on after a broken one."""
 
 
 @dataclass(frozen=True)
@@ -74,12 +76,16 @@ class Frame:
     needs_opener: bool = False
     literal: bool = False
     """Nothing inside is a call."""
+    to_user: bool = False
+    """A call inside counts only if it is all that the frame holds."""
 
 
 Dialect: TypeAlias = Wrapper | Head | ThinkingTags | Frame
 
 _NAME = r"(?P<name>[\w./-]{1,128})"
-_QUOTED_NAME = r"""["']?(?P<name>[^\s"'<>]{1,128})["']?"""
+# For a name whose end is marked. One with a space in it counts only if such a tool is offered.
+_ANY_NAME = r"(?P<name>[\w./:@-](?:[\w./:@ -]{0,126}?[\w./:@-])??)"
+_QUOTED_NAME = r"""["']?(?P<name>[^\s"'<>](?:[^\n"'<>]{0,126}?[^\s"'<>])??)["']?"""
 _KEY = r"""["']?(?P<key>[^\n"'<>]{1,128})["']?"""
 _EQUALS = r"(?: ?= ?| name ?= ?)"
 _SPACE = r"\s{0,32}"
@@ -90,14 +96,16 @@ _CALL_WORD = (
 )
 _LABEL = r'(?: (?:id|index|type)="[^"<>\n]{0,64}")?'
 _TOOL_WORD = r"(?i:(?:tool|function)s?)"
-_DSML = r" ?[｜|]{1,2} ?DSML ?[｜|]{1,2} ?"
-_SEP = r"<[｜|]tool[▁_]sep[｜|]>"
+_BAR = "[｜|¦ǀ‖∣∥⎮⏐│┃❘❙❚丨︱︳￨]"  # a model that misses DeepSeek's token writes a look-alike
+_DSML = rf" ?{_BAR}{{1,2}} ?DSML ?{_BAR}{{1,2}} ?"
+_SEP = rf"<{_BAR}tool[▁_]sep{_BAR}>"
 _START = r"<(?:\|start\|>assistant<)?\|channel\|>"
 _HEADER = r"(?:[ \w]|<\|channel\|>|<\|constrain\|>){0,48}"
 # gpt-oss sometimes writes two recipients, and means the last. Glimmer's self and user are no tools.
 _RECIPIENT = rf"to=(?:[\w.]{{1,128}}{_HEADER} to=)?(?!(?:self|user)<){_NAME}{_HEADER}<\|message\|>"
 _GLIMMER = r"<\|start\|>assistant"
 _GLIMMER_END = pattern(r"<\|eo[mt]\|>")
+_GLIMMER_THOUGHT_END = pattern(rf"{_GLIMMER_END.pattern}|(?={_GLIMMER} to=)")
 _GLIMMER_TOOL = r"to=[\w./:-]{1,128}<\|message\|>\s{0,4}"
 _END = pattern(r"<\|(?:end|return)\|>")
 
@@ -118,7 +126,11 @@ _KIMI_ARGUMENT = ArgumentTags(
     escaped_keys=True,
 )
 _GLM_ARGUMENT = ArgumentTags(
-    pattern(r"(?:<arg_key>)?(?P<key>[^<>]{1,128})</arg_key>"),
+    pattern(  # either of the key's tags may be missing
+        r"(?:<arg_key>|(?=[^<>]{1,128}</arg_key>))"
+        r"(?P<key>(?:[^<]|<(?!/?arg_)){1,128}(?=</arg_key>)|[\w.-]{1,128})"
+        r"(?:</arg_key>|(?=\s{0,4}<arg_value>))"
+    ),
     "</arg_value>",
     "<arg_value>",
     distinctive=True,
@@ -145,7 +157,9 @@ BUILT_IN: tuple[Dialect, ...] = (
     Wrapper("lfm2", "<|tool_call_start|>", "<|tool_call_end|>"),
     Wrapper("gemma", "<|tool_call>", "<tool_call|>"),
     Wrapper("functiongemma", "<start_function_call>", "<end_function_call>"),
-    Wrapper("cohere", "<|START_ACTION|>", "<|END_ACTION|>"),
+    Wrapper(
+        "cohere", "<|START_ACTION|>", "<|END_ACTION|>", item=pattern(r'\{\s{0,32}"tool_call_id"')
+    ),
     Wrapper("kimi", "<|tool_call_begin|>", "<|tool_call_end|>"),
     Wrapper(
         "kimi",
@@ -155,14 +169,14 @@ BUILT_IN: tuple[Dialect, ...] = (
     Wrapper("kimi", "<|open|>tools<|sep|>", "<|close|>tools<|sep|>"),
     Wrapper(
         "deepseek",
-        pattern(r"<[｜|]tool[▁_]calls[▁_]begin[｜|]>"),
-        pattern(r"<[｜|]tool[▁_]calls[▁_]end[｜|]>"),
+        pattern(f"<{_BAR}tool[▁_]calls[▁_]begin{_BAR}>"),
+        pattern(f"<{_BAR}tool[▁_]calls[▁_]end{_BAR}>"),
         section=True,
     ),
     Wrapper(
         "deepseek",
-        pattern(r"<[｜|]tool[▁_]call[▁_]begin[｜|]>"),
-        pattern(r"<[｜|]tool[▁_]call[▁_]end[｜|]>"),
+        pattern(f"<{_BAR}tool[▁_]call[▁_]begin{_BAR}>"),
+        pattern(f"<{_BAR}tool[▁_]call[▁_]end{_BAR}>"),
     ),
     Wrapper(
         "dsml",
@@ -175,6 +189,12 @@ BUILT_IN: tuple[Dialect, ...] = (
         "invoke",
         pattern(f"<{_PREFIX}invoke{_EQUALS}{_QUOTED_NAME} ?/?>"),
         pattern(f"</{_PREFIX}invoke>"),
+        _INVOKE_PARAMETER,
+    ),
+    Head(  # the token that ends a header strays into the name
+        "glimmer",
+        pattern(r'<atem:invoke name="(?P<name>(?:[\w./:-]|<\|message\|>){1,128})(?:">|(?=<atem:))'),
+        "</atem:invoke>",
         _INVOKE_PARAMETER,
     ),
     Head(
@@ -198,20 +218,33 @@ BUILT_IN: tuple[Dialect, ...] = (
     Head("harmony", pattern(rf"{_START}\w{{1,16}} {_RECIPIENT}")),
     Head("harmony", pattern(rf"<\|start\|>assistant {_RECIPIENT}")),
     Head("harmony", pattern(_RECIPIENT), standalone=False),
-    Head("deepseek", pattern(rf"function{_SEP}{_NAME}(?=[\s{{`])"), standalone=False),
-    Head("deepseek", pattern(f"{_NAME}{_SPACE}{_SEP}"), standalone=False),
+    Head(
+        "deepseek",
+        pattern(rf"function{_SEP}{_SPACE}{_ANY_NAME}(?= {{0,8}}[\r\n{{`])"),
+        standalone=False,
+    ),
+    Head("deepseek", pattern(f"{_ANY_NAME}{_SPACE}{_SEP}"), standalone=False),
     Head(
         "kimi",
         pattern(rf"{_NAME}(?::\d{{1,9}})?{_SPACE}<\|tool_call_argument_begin\|>"),
         standalone=False,
     ),
     Head("kimi", pattern(rf"{_NAME}:\d{{1,9}}(?={_SPACE}\{{)"), standalone=False),
-    Head("mistral", pattern(rf"{_NAME}(?:\[CALL_ID\][\w-]{{1,64}})?\[ARGS\]"), standalone=False),
-    Head("gemma", pattern(rf"call: ?{_NAME} ?(?=\{{)"), standalone=False, bare_values=True),
+    Head(
+        "mistral", pattern(rf"{_ANY_NAME} ?(?:\[CALL_ID\][\w-]{{1,64}})?\[ARGS\]"), standalone=False
+    ),
+    Head("gemma", pattern(rf"call: ?{_ANY_NAME} ?(?=\{{)"), standalone=False, bare_values=True),
     Head(
         "glm",
-        pattern(rf"{_NAME}(?={_SPACE}(?:<arg_key>|</tool_call>))"),
+        pattern(rf"{_ANY_NAME}(?={_SPACE}(?:<arg_key>|</tool_call>)|\s[^<>\s]{{1,128}}</arg_key>)"),
         tags=_GLM_ARGUMENT,
+        standalone=False,
+    ),
+    Head(  # Qwen's XML with a damaged first tag, as in <read_file>
+        "qwen-xml",
+        pattern(rf"(?:<|<function>|function=){_NAME}>?(?={_SPACE}(?:<parameter=|</function>))"),
+        pattern(r"</(?!tool_call>|parameter>)[\w./-]{1,128}>"),
+        _PARAMETER,
         standalone=False,
     ),
     Head("bracketed", pattern(rf"\[(?:tool: ?)?{_NAME}\](?={_SPACE}\{{)"), standalone=False),
@@ -223,24 +256,33 @@ BUILT_IN: tuple[Dialect, ...] = (
         pattern(r"</(?i:thinking|thought|reasoning|\w{1,16}:think)>"),
     ),
     ThinkingTags("mistral", "[THINK]", "[/THINK]"),
-    ThinkingTags("gemma", "<|channel>thought", "<channel|>"),
+    ThinkingTags("gemma", "<|channel>thought", "<channel|>", repeats=True),
+    ThinkingTags("gemma", "<|channel>", "<channel|>", repeats=True),
     ThinkingTags("gemma", "thought\n", "<channel|>", needs_closer=True),
-    ThinkingTags("glimmer", "to=self<|message|>", _GLIMMER_END, repeats=True),
-    ThinkingTags("glimmer", "<|start|>assistant to=self<|message|>", _GLIMMER_END, repeats=True),
+    ThinkingTags("glimmer", "to=self<|message|>", _GLIMMER_THOUGHT_END, repeats=True),
+    ThinkingTags(
+        "glimmer", "<|start|>assistant to=self<|message|>", _GLIMMER_THOUGHT_END, repeats=True
+    ),
     ThinkingTags("cohere", "<|START_THINKING|>", "<|END_THINKING|>"),
     ThinkingTags("kimi", "◁think▷", "◁/think▷"),
     ThinkingTags("kimi", "<|open|>think<|sep|>", "<|close|>think<|sep|>"),
     ThinkingTags("openthoughts", "<|begin_of_thought|>", "<|end_of_thought|>"),
     ThinkingTags("harmony", pattern(rf"{_START}analysis<\|message\|>"), _END, repeats=True),
-    Frame(pattern(rf"{_START}commentary<\|message\|>"), _END, needs_opener=True),
+    Frame(pattern(rf"{_START}(?!final|analysis)\w{{1,16}}<\|message\|>"), _END, needs_opener=True),
     Frame(
         pattern(rf"{_START}final(?: ?<\|constrain\|>\w{{1,16}})?<\|message\|>"),
         _END,
         needs_opener=True,
         literal=True,
     ),
-    Frame(pattern(rf"{_GLIMMER}(?: to=user)?<\|message\|>"), _GLIMMER_END, needs_opener=True),
-    Frame("to=user<|message|>", _GLIMMER_END, needs_opener=True),
+    Frame(
+        pattern(rf"{_GLIMMER}(?: to=user)?<\|message\|>"),
+        _GLIMMER_END,
+        needs_opener=True,
+        to_user=True,
+    ),
+    Frame("to=user<|message|>", _GLIMMER_END, needs_opener=True, to_user=True),
+    Frame(pattern(r"<\|message\|>\s{0,4}(?=<atem:)"), _GLIMMER_END, needs_opener=True),
     Frame(pattern(f"{_GLIMMER_TOOL}(?=<atem:)"), _GLIMMER_END, needs_opener=True),
     Frame("<|open|>response<|sep|>", pattern(r"<\|close\|>(?:response|message)<\|sep\|>")),
     Frame(pattern(r"<\|START_(?:RESPONSE|TEXT)\|>"), pattern(r"<\|END_(?:RESPONSE|TEXT)\|>")),
@@ -253,10 +295,17 @@ END_OF_TURN: tuple[Marker, ...] = (
     "<|tool_response>",
     "<start_function_response>",
     "<end_of_turn>",
-    "<｜end▁of▁sentence｜>",
+    pattern(f"<{_BAR}end[▁_]of[▁_]sentence{_BAR}>"),
     "</s>",
 )
 """Tokens that are dropped when they trail a call."""
 
 BARE_STARTS = ("call:", "functions.", "function<", "to=")
 """How a head without a wrapper can begin, apart from the name of a tool."""
+
+GEMMA_CHANNEL = "thought"
+"""What is left of Gemma's empty thinking once its markers are erased."""
+
+LAGUNA_CALL = Wrapper("laguna", "<user>", "</user>", loose=True)
+COHERE_TURN = Frame("<|START_TEXT|>", "<|END_OF_TURN_TOKEN|>")
+"""These two would misread other models' prose, so only their own parsers' rows name them."""

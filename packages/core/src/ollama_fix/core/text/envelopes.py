@@ -44,8 +44,8 @@ def _unwrap(own: Json, *, marked: bool) -> list[tuple[str, Json]]:
             return calls_in(inner, marked=marked)
         if key in _LIST_KEYS and isinstance(inner, list) and inner:
             return [call for item in inner for call in calls_in(item, marked=marked)]
-        if marked and key not in KEYS and isinstance(inner, dict):
-            return [(key, inner)]
+        if marked and key not in KEYS and isinstance(inner, dict | str) and inner != "":
+            return [(key, _arguments(inner))]
     raise UnreadableError(_SHAPE)
 
 

@@ -71,9 +71,11 @@ class Rows(Generic[Row]):
 class Grammar:
     """Patterns are compiled when first needed: plain prose needs none."""
 
-    def __init__(self, table: Sequence[Dialect], *, erases_marker: bool) -> None:
+    def __init__(self, table: Sequence[Dialect], *, erases_marker: bool, untagged: bool) -> None:
         self.erases_marker = erases_marker
         """The server may erase the marker before a list of calls."""
+        self.untagged = untagged
+        """The template has no call marker, so a call that starts the answer needs none."""
         heads = [row for row in table if isinstance(row, Head)]
         self.wrappers = Rows(row for row in table if isinstance(row, Wrapper))
         self.heads = Rows(row for row in heads if row.standalone)
@@ -91,6 +93,7 @@ class Grammar:
             *(opener for opener in at_start if not _first_character(opener).isalpha()),
         )
         self.prose = until_one_of(*self._markers)
+        self.prose_between_calls = until_one_of(*self._markers, "{")
         self._starts_no_marker = until_one_of(*self._markers, *at_start).fullmatch
 
     def may_start_marker(self, char: str) -> bool:
@@ -122,6 +125,6 @@ class Grammar:
 
 
 @functools.lru_cache(maxsize=64)
-def grammar(*own: Dialect, erases_marker: bool = False) -> Grammar:
+def grammar(*own: Dialect, erases_marker: bool = False, untagged: bool = False) -> Grammar:
     """The table, and after it the markers that one model's template adds."""
-    return Grammar([*_table, *own], erases_marker=erases_marker)
+    return Grammar([*_table, *own], erases_marker=erases_marker, untagged=untagged)

@@ -10,6 +10,8 @@ from collections.abc import Collection
 from enum import Enum, auto
 from typing import Any
 
+import regex
+
 from ollama_fix.core.text.cursor import Cursor, Ending, UnreadableError, Wait
 from ollama_fix.core.types import limits
 from ollama_fix.core.types.jsonio import Json, decode
@@ -30,7 +32,8 @@ class Syntax(Enum):
 NOT_A_LITERAL = object()
 
 _CONSTANTS = {"true": True, "false": False, "null": None, "none": None}
-_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,999})(\.[0-9]+)?([eE][-+]?[0-9]+)?")
+_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,999})(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?")
+_LOOSE_NUMBER = re.compile(r"[-+]?(?:[0-9]{1,999}|(?=\.[0-9]))(\.[0-9]*)?([eE][-+]?[0-9]+)?")
 _WORD = re.compile(r"[\w$.+-]*")
 _GEMMA_KEY = re.compile(r"[^:=,{}\[\]<\n]*")
 _UNQUOTED = re.compile(r"[^,\]}<\n]*")
@@ -54,6 +57,15 @@ def parse_literal(text: str) -> Any:
     return NOT_A_LITERAL
 
 
+def parse_number(text: str) -> int | float | None:
+    """A number as people write it, such as 07, +1 or .5, which JSON does not take."""
+    if not (number := _LOOSE_NUMBER.fullmatch(text.strip())):
+        return None
+    if not number.lastindex:
+        return int(number[0])
+    return value if math.isfinite(value := float(number[0])) else None
+
+
 def read_value(cursor: Cursor, syntax: Syntax = Syntax.JSON, depth: int = 0) -> Wait[Any]:
     if depth > limits.NESTING_DEPTH:
         raise UnreadableError(f"values are nested over {limits.NESTING_DEPTH} levels deep")
@@ -69,11 +81,11 @@ def read_value(cursor: Cursor, syntax: Syntax = Syntax.JSON, depth: int = 0) -> 
         return Untyped(word)
     if word.lower() in _CONSTANTS:
         return _CONSTANTS[word.lower()]
-    if number := _NUMBER.fullmatch(word):
-        if not number.lastindex:
-            return int(word)
-        if math.isfinite(value := float(word)):
-            return value
+    if (number := parse_number(word)) is not None:
+        if _NUMBER.fullmatch(word):
+            return number
+        if syntax is Syntax.PYTHON:
+            return Untyped(word)
     raise UnreadableError("a value is missing, or is not valid JSON")
 
 
@@ -82,8 +94,12 @@ def read_members(
     syntax: Syntax = Syntax.JSON,
     depth: int = 0,
     keys: Collection[str] | None = None,
+    until: regex.Pattern[str] | None = None,
 ) -> Wait[Json]:
-    """Read `{key: value}` or `(key=value)`, giving up at once on a key outside `keys`."""
+    """Read `{key: value}` or `(key=value)`, giving up at once on a key outside `keys`.
+
+    `until` is the call's closing marker, which may stand in for the last bracket.
+    """
     closer = "}" if (yield from cursor.peek()) == "{" else ")"
     separators = (":", "=") if closer == ")" or syntax is Syntax.GEMMA else (":",)
     bare_key = _GEMMA_KEY if syntax is Syntax.GEMMA else _WORD
@@ -104,6 +120,8 @@ def read_members(
             raise UnreadableError("a key is given twice")
         if closer == "}" and (yield from cursor.skip()) == "]":
             cursor.pos += 1  # it closes nothing, and gpt-oss writes one after a string of code
+        if until and (yield from cursor.skip()) != closer and (yield from cursor.sees(until)):
+            return members
         yield from pass_comma(cursor, closer)
     cursor.pos += 1
     return members

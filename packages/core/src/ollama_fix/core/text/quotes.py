@@ -28,6 +28,10 @@ _LINE_HEAD = re.compile(
 _INFO = re.compile(r"[\w+#-]*")
 _BLANKS = re.compile(r"[ \t\r]*")
 _ELEMENT = re.compile(r"<(/?)(?i:(code|pre|samp|kbd|tt|blockquote))(?: [^<>\n\ufffc]{0,80})?>")
+_STRING_PREFIX = re.compile(r"""(?<![\w'’"])(?i:[bfru]|[bf]r|r[bf])\Z""")
+_IN_CODE = re.compile(r"[=/\[{]\Z|\w[(\[][^)\]]*\Z")
+_IN_A_PATTERN = re.compile(r"(?:\bs|[ =(])/[^/]*\Z")
+_LINE_TAIL = 200
 CODE_INDENT = 4
 _MOST_OPENERS = 32  # the oldest is forgotten, which keeps each mark's cost constant
 
@@ -81,6 +85,7 @@ class Quotes:
         self._before = "\n"
         self._line_end = ""  # the last visible character on this line
         self._line_length = 0
+        self._line_tail = ""
         self._title_length = 0  # of the line before, if it can be a heading
 
     def mark(self) -> Place:
@@ -90,6 +95,13 @@ class Quotes:
         self._cursor.feed(_PLACE)
         next(self._steps)
         return self._place
+
+    def is_code(self, after: str) -> bool:
+        """Whether the text so far ends inside an expression. `after` comes after the gap."""
+        self.catch_up()
+        line = self._line_tail
+        in_a_pattern = after == "/" and _IN_A_PATTERN.search(line)
+        return bool(after in (*")]},;",) or in_a_pattern or _IN_CODE.search(line))
 
     def catch_up(self) -> None:
         self._cursor.feed(self._unread.drain().replace(_PLACE, "?"))
@@ -129,6 +141,7 @@ class Quotes:
         """Leave what was read behind."""
         if text := self._cursor.take():
             self._before = text[-1]
+            self._line_tail = (self._line_tail + text)[-_LINE_TAIL:].rpartition("\n")[2]
             self._line_length += len(text.rstrip("\r\n"))
             if visible := text.rstrip():
                 self._line_end, self._starts_line, self._starts_block = visible[-1], False, False
@@ -229,7 +242,8 @@ class Quotes:
         """The same mark opens and closes, so its neighbours have to say which it does."""
         spaced_before, spaced_after = before.isspace(), not after or after.isspace()
         starts_something = after.isalnum() or after in (_PLACE, "<")
-        may_open, may_close = not _is_letter(before), True
+        prefixed = mark != "`" and _STRING_PREFIX.search(self._line_tail[-3:])  # as in b'x'
+        may_open, may_close = bool(prefixed) or not _is_letter(before), True
         if starts_something and (spaced_before or before in "([{"):
             may_close = False
         elif mark == "'":  # it is an apostrophe more often than not

@@ -3,11 +3,13 @@
 import re
 from dataclasses import dataclass
 
-from ollama_fix.core.text import envelopes
+import regex
+
+from ollama_fix.core.text import envelopes, gemma
 from ollama_fix.core.text.candidates import Judge
 from ollama_fix.core.text.cursor import Cursor, Ending, UnreadableError, Wait
 from ollama_fix.core.text.dialects import BARE_STARTS, Head, Wrapper
-from ollama_fix.core.text.grammar import Grammar, any_of
+from ollama_fix.core.text.grammar import Grammar, any_of, until_one_of
 from ollama_fix.core.text.literals import Syntax, pass_comma, read_members, read_value
 from ollama_fix.core.text.tagged import read_tagged
 from ollama_fix.core.types.jsonio import Json
@@ -19,6 +21,8 @@ _FENCE = re.compile(r"(?:`{3,9}|~{3,9})[ \t]?(?P<language>[\w-]{0,24})(?![\w`~-]
 _CALL_LANGUAGES = re.compile(r"|json[\w-]*|xml|te?xt|plaintext|(?:tool|function)[\w-]*", re.I)
 _LISTED = re.compile(r"\[\s{0,32}\{")
 _CLOSING_BRACKETS = re.compile(r"[\]}]*")
+_STRAY_PUNCTUATION = re.compile(r"[\s,;.\]})]*")
+_CONTROL_TOKEN = re.compile(r"<\|\w+\|>")
 _PYTHON_LANGUAGES = ("python", "py")
 
 
@@ -29,6 +33,7 @@ class RawCall:
     form: str
     end: int
     """The cursor's offset after the call and its closers."""
+    flaw: str = ""
 
 
 class Reader:
@@ -46,8 +51,7 @@ class Reader:
         """More than a marker was seen: the model was writing a call."""
         self.empty = False
         """The markers closed with nothing between them."""
-        self.ran_to_the_end = False
-        """The last value has no end but that of the reply."""
+        self._leading = False
 
     @property
     def loose(self) -> bool:
@@ -58,8 +62,11 @@ class Reader:
         cursor, rules = self._cursor, self._rules
         before = len(self.calls)
         depth, closed, awaited, fenced = 0, False, False, False
+        abandoned = None  # a call whose wrapper opened again before it had closed
         while True:
             if opened := (yield from rules.wrappers.open(cursor)):
+                again = opened[0] == self._wrapper and depth and self.calls and not closed
+                abandoned = len(self.calls) - 1 if again else None
                 self.whole, self._wrapper, closed = len(self.calls), opened[0], False
                 depth += opened[0].closer is not None
                 awaited = True
@@ -71,6 +78,8 @@ class Reader:
                 fenced = True
             elif (body_closed := (yield from self._read_body(marked=True))) is not None:
                 closed, awaited = body_closed, False
+                if abandoned is not None and self._merge_repeat(abandoned):
+                    depth -= 1
                 if not depth and not (yield from self._more_json()):
                     break
             else:
@@ -85,11 +94,23 @@ class Reader:
         self.whole = len(self.calls)
         yield from self._pass_closers()
 
+    def _merge_repeat(self, index: int) -> bool:
+        """A model that starts its call over means it once."""
+        first, *later = ((call.name, call.arguments) for call in self.calls[index : index + 3])
+        if later != [first]:
+            return False
+        del self.calls[index]
+        self.whole = index
+        return True
+
+    def _own_closer(self, head: Head | None = None) -> regex.Pattern[str]:
+        return any_of(self._wrapper and self._wrapper.closer, head and head.closer)
+
     def _match_closer(self) -> Wait[bool]:
-        cursor, own = self._cursor, self._wrapper and self._wrapper.closer
+        cursor = self._cursor
         if (yield from cursor.match(self._rules.call_closer)):
             return True
-        return bool((yield from cursor.match(any_of(own))))
+        return bool((yield from cursor.match(self._own_closer())))
 
     def read_whole_answer(self) -> Wait[None]:
         """Read calls that are unmarked, fenced or partly marked, up to the end of the reply."""
@@ -121,7 +142,17 @@ class Reader:
             yield from cursor.skip(_SEPARATORS)
         if not self.calls or cursor.ending is Ending.CUT:
             raise UnreadableError("not a whole answer")
-        self._extend()
+        self.calls[-1].end = cursor.offset
+
+    def read_leading(self) -> Wait[None]:
+        """Read a JSON call or a list of them, whatever follows, as the generic parser does."""
+        cursor, self._leading = self._cursor, True
+        if (yield from cursor.peek()) not in ("{", "["):
+            raise UnreadableError("not a call")
+        if (yield from self._read_body(marked=False)) is None:
+            raise UnreadableError("not a call")
+        yield from cursor.skip(_STRAY_PUNCTUATION)
+        yield from self._pass_closers()
 
     def _sees_opener(self, char: str) -> Wait[bool]:
         if not self._rules.may_start_marker(char):
@@ -181,7 +212,7 @@ class Reader:
     def _read_body(self, *, marked: bool) -> Wait[bool | None]:
         """Read one body. Returns whether it had its own closer, or None if none starts here."""
         cursor = self._cursor
-        char = yield from cursor.peek()
+        char, start = (yield from cursor.peek()), cursor.offset
         if marked and self._wrapper and self._wrapper.section:
             return None
         if (yield from self._sees_opener(char)):
@@ -193,14 +224,20 @@ class Reader:
             return False
         elif (yield from self._read_item(marked=marked)):
             return False
-        elif char and (not self.loose if marked else (yield from self._may_name_a_tool())):
+        elif char and ((marked and not self.loose) or (yield from self._may_name_a_tool())):
             opened = yield from self._rules.inner_heads.open(cursor)
         else:
             return None
         if not opened:
             return None
         head, match = opened
-        return (yield from self._read_headed(head, match["name"], match[0], marked=marked))
+        name = _CONTROL_TOKEN.sub("", match["name"])
+        if " " in name and not self._judge.recognises(name):  # it is a sentence
+            if head.standalone:
+                raise UnreadableError("there is no such tool")
+            cursor.rewind(start)
+            return None
+        return (yield from self._read_headed(head, name, match[0], marked=marked))
 
     def _functools(self) -> Wait[bool]:
         """Pass the word that Phi writes before its list."""
@@ -222,32 +259,59 @@ class Reader:
         cursor = self._cursor
         cursor.pos += 1
         yield from cursor.skip()
-        if not (yield from self._read_item(marked=marked)):
+        if not (yield from self._read_listed(marked=marked)):
             raise UnreadableError("the list holds no call")
-        while True:
-            yield from pass_comma(cursor, "]")
+        while not (yield from self._list_lacks_its_end()):
+            if (yield from cursor.peek()) != "{":
+                yield from pass_comma(cursor, "]")
             if (yield from cursor.skip()) == "]":
                 cursor.pos += 1
                 return
-            if not (yield from self._read_item(marked=marked)):
+            if not (yield from self._read_listed(marked=marked)):
                 self._begin_call()
                 raise UnreadableError("the list holds something that is not a call")
+
+    def _list_lacks_its_end(self) -> Wait[bool]:
+        cursor = self._cursor
+        char = yield from cursor.skip()
+        if self._leading:
+            return char not in (*",]{",) and cursor.ending is not Ending.CUT
+        return char != "]" and bool((yield from cursor.sees(self._own_closer())))
+
+    def _read_listed(self, *, marked: bool) -> Wait[bool]:
+        """Read an item of a list. A broken one is passed if it shows where the next one starts."""
+        cursor, item = self._cursor, self._wrapper and self._wrapper.item
+        try:
+            return (yield from self._read_item(marked=marked))
+        except UnreadableError as error:
+            failed_at = cursor.offset
+            while item and (yield from cursor.skip(until_one_of(item, "<"))) == "{":
+                if (yield from cursor.sees(any_of(item))):
+                    self.calls.append(RawCall("", {}, "unknown", cursor.offset, str(error)))
+                    return True
+                cursor.pos += 1
+            cursor.rewind(failed_at)
+            raise
 
     def _read_item(self, *, marked: bool) -> Wait[bool]:
         """Read a JSON or a Python call, if one starts here."""
         cursor = self._cursor
         if (yield from cursor.peek()) == "{":
             self._begin_call()
-            value = yield from read_members(cursor, keys=None if marked else envelopes.KEYS)
+            any_shape = marked or self._leading
+            keys = None if any_shape else envelopes.KEYS
+            value = yield from read_members(cursor, keys=keys, until=self._own_closer())
             form = self._wrapper.name if self._wrapper else "json"
-            for name, arguments in envelopes.calls_in(value, marked=marked):
+            if not marked and value.keys() == {"name"}:
+                raise UnreadableError("a name alone is data")
+            for name, arguments in envelopes.calls_in(value, marked=any_shape):
                 self._add(name, arguments, form, marked=marked)
             return True
         if self.loose if marked else not (yield from self._may_name_a_tool()):
             return False
         if call := (yield from cursor.match(any_of(_PYTHON_NAME))):
             self._begin_call()
-            arguments = yield from read_members(cursor, Syntax.PYTHON)
+            arguments = yield from read_members(cursor, Syntax.PYTHON, until=self._own_closer())
             self._add(call["name"], arguments, "python", marked=marked)
         return bool(call)
 
@@ -268,7 +332,7 @@ class Reader:
                 yield from cursor.match(any_of(_FENCE))
         elif head.tags and (yield from cursor.sees(any_of(head.tags.opener))):
             self.attempted = True
-            arguments, self.ran_to_the_end = yield from read_tagged(cursor, head.tags, rules)
+            arguments = yield from read_tagged(cursor, head.tags, head.closer, rules)
         elif head.tags and (yield from cursor.sees(rules.call_closer)):
             arguments = {}
         else:
@@ -284,11 +348,25 @@ class Reader:
 
     def _read_object(self, head: Head) -> Wait[Json]:
         """Read arguments in braces. gpt-oss may put them in a list, or close one too many."""
-        value = yield from read_value(
-            self._cursor, Syntax.GEMMA if head.bare_values else Syntax.JSON
-        )
-        arguments, *others = value if isinstance(value, list) else [value]
-        if others:
-            raise UnreadableError("the arguments must be one JSON object")
-        yield from self._cursor.skip(_CLOSING_BRACKETS)
-        return dict(arguments)
+        cursor, start = self._cursor, self._cursor.offset
+        syntax = Syntax.GEMMA if head.bare_values else Syntax.JSON
+        try:
+            if (yield from cursor.peek()) == "{":
+                value = yield from read_members(cursor, syntax, until=self._own_closer(head))
+            else:
+                value, *others = yield from read_value(cursor, syntax)
+                if others:
+                    raise UnreadableError("the arguments must be one JSON object")
+        except UnreadableError:
+            if not (head.bare_values and self._wrapper and self._wrapper.closer):
+                raise
+            failed_at = cursor.offset
+            cursor.rewind(start)
+            try:
+                return (yield from gemma.read_damaged(cursor, self._wrapper.closer, self._rules))
+            except UnreadableError:
+                # What a string has passed may be an example, and is not read a second time.
+                cursor.pos += max(failed_at - cursor.offset, 0)
+                raise
+        yield from cursor.skip(_CLOSING_BRACKETS)
+        return dict(value)

@@ -14,7 +14,7 @@ from collections.abc import Callable
 from ollama_fix.core.text.calls import CallFinder
 from ollama_fix.core.text.candidates import Candidate, Judge
 from ollama_fix.core.text.cursor import Cursor, Ending, Wait
-from ollama_fix.core.text.dialects import Marker, ThinkingTags
+from ollama_fix.core.text.dialects import GEMMA_CHANNEL, Marker, ThinkingTags
 from ollama_fix.core.text.grammar import Grammar, any_of, grammar, until_one_of
 from ollama_fix.core.text.transcript import Transcript
 from ollama_fix.core.types.events import Reply
@@ -88,7 +88,7 @@ class Scanner:
             assert self._thoughts is not None
             self._thoughts.insert(candidate)
         else:
-            self._end_opening()
+            self._end_opening(leftover=GEMMA_CHANNEL)
             self.answer.insert(candidate)
 
     def finish(self, ending: Ending, *, marker_erased: bool = False) -> Reply:
@@ -115,11 +115,12 @@ class Scanner:
             Report(tuple(findings)),
         )
 
-    def _end_opening(self) -> None:
+    def _end_opening(self, leftover: str | None = None) -> None:
         if self._opening is not None:
             self._opening = None
             self._cursor.pos = len(self._cursor.text)
-            self.answer.feed(self._cursor.take())
+            held = self._cursor.take()
+            self.answer.feed("" if held.strip() == leftover else held)
         self._end_thoughts(Ending.STOP)
 
     def _end_thoughts(self, ending: Ending) -> None:
@@ -137,11 +138,20 @@ class Scanner:
         """Read thinking at the start of the reply, then hand over to the answer."""
         cursor, rules = self._cursor, self._rules
         if open_until:
+            # The prompt opened thinking, and the model may still write the tag itself.
+            yield from cursor.skip()
+            if self.transcript.thinking.size or not (
+                yield from cursor.match(rules.thinking_opener)
+            ):
+                cursor.rewind(0)
+            cursor.take()
             yield from self._read_thinking(open_until)
         may_open = again or not self.answer.thought
         while rules.may_start_marker((yield from cursor.skip())):
             start = cursor.offset
-            if may_open and (opened := (yield from rules.thinking.open(cursor))):
+            if (yield from self._is_empty_channel()):
+                cursor.take()
+            elif may_open and (opened := (yield from rules.thinking.open(cursor))):
                 tags, opener = opened
                 if self._is_users_tag(opener[0]) or not (yield from self._will_close(tags)):
                     break
@@ -161,6 +171,17 @@ class Scanner:
             self.feed(rest)
         elif rest:
             self.answer.feed(rest)
+
+    def _is_empty_channel(self) -> Wait[bool]:
+        """Pass the name of Gemma's thinking channel, if a call comes straight after it."""
+        cursor, start = self._cursor, self._cursor.offset
+        if self._judge.names and (yield from cursor.accept(GEMMA_CHANNEL)):
+            yield from cursor.skip()
+            for opener in self._rules.call_opener, any_of("call:"):
+                if (yield from cursor.sees(opener)):
+                    return True
+        cursor.rewind(start)
+        return False
 
     def _will_close(self, tags: ThinkingTags) -> Wait[bool]:
         if not tags.needs_closer:

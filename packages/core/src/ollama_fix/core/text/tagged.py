@@ -7,8 +7,8 @@ from typing import Any
 
 import regex
 
-from ollama_fix.core.text.cursor import Cursor, Ending, UnreadableError, Wait
-from ollama_fix.core.text.dialects import ArgumentTags
+from ollama_fix.core.text.cursor import Cursor, UnreadableError, Wait
+from ollama_fix.core.text.dialects import ArgumentTags, Marker
 from ollama_fix.core.text.grammar import Grammar, any_of, until_one_of
 from ollama_fix.core.text.literals import NOT_A_LITERAL, Untyped, parse_literal
 from ollama_fix.core.types.jsonio import Json
@@ -16,30 +16,32 @@ from ollama_fix.core.types.jsonio import Json
 _TAG_NAME = re.compile(r"</?([\w:]*)")
 
 
-def read_tagged(cursor: Cursor, tags: ArgumentTags, rules: Grammar) -> Wait[tuple[Json, bool]]:
-    """Read arguments until something else comes. Also says if the last one was never closed."""
+def read_tagged(
+    cursor: Cursor, tags: ArgumentTags, call_closer: Marker | None, rules: Grammar
+) -> Wait[Json]:
+    """Read arguments until something else comes."""
     arguments: Json = {}
-    unclosed = False
     while True:
         yield from cursor.skip()
         if arguments and (yield from cursor.match(any_of(tags.closer))):
             continue  # a closer written twice
         opener = yield from cursor.match(any_of(tags.opener))
         if not opener:
-            return arguments, unclosed
+            return arguments
         if tags.value_opener:
             yield from cursor.skip()
             yield from cursor.accept(tags.value_opener)
         start = cursor.offset
-        end = yield from _find_end(cursor, tags, opener, rules)
-        unclosed = end == cursor.offset and not (yield from cursor.peek())
+        end = yield from _find_end(cursor, tags, opener, call_closer, rules)
         text = cursor.between(start, end)
         if tags.own_line:
             text = _without_outer_newlines(text)
         value = _typed(text, opener.groupdict().get("type"))
         key = html.unescape(opener["key"]) if tags.escaped_keys else opener["key"]
-        if arguments.setdefault(key.strip(), value) != value:
+        # With other tags, the second may be a line of a file that the first value holds.
+        if arguments.get(key.strip(), value) != value and not tags.distinctive:
             raise UnreadableError("an argument is given twice")
+        arguments[key.strip()] = value
 
 
 def _without_outer_newlines(text: str) -> str:
@@ -72,7 +74,11 @@ def _same_tag(own: regex.Match[str], closer: regex.Match[str], tags: ArgumentTag
 
 
 def _find_end(
-    cursor: Cursor, tags: ArgumentTags, own: regex.Match[str], rules: Grammar
+    cursor: Cursor,
+    tags: ArgumentTags,
+    own: regex.Match[str],
+    call_closer: Marker | None,
+    rules: Grammar,
 ) -> Wait[int]:
     """Pass a value and return the offset where it ends.
 
@@ -81,7 +87,7 @@ def _find_end(
     spelled unlike the value's `own` opener, as `<param name="a">` in XML, belongs to the value.
     """
     opener, closer = any_of(tags.opener), any_of(tags.closer)
-    holds_call = holds_closer = inner = False
+    holds_call = inner = False
     depth = 0
     while (yield from cursor.skip(_plain(tags))):
         end = cursor.offset
@@ -91,7 +97,9 @@ def _find_end(
                 depth -= 1
             elif (inner or not _same_tag(own, found, tags)) and (yield from cursor.sees(closer)):
                 inner = False  # an element closes just before the value does
-            elif (yield from _markup_goes_on(cursor, tags, own, rules)):
+            elif (yield from _markup_goes_on(cursor, tags, own, rules)) or (
+                yield from cursor.sees(any_of(call_closer))
+            ):
                 return end
         elif found := (yield from cursor.match(opener)):
             if not _spelled_alike(own, found, tags):
@@ -102,7 +110,6 @@ def _find_end(
                 cursor.rewind(end)
                 return end
         elif (yield from cursor.sees(rules.call_closer)):
-            holds_closer = True
             while (yield from cursor.match(rules.call_closer)):
                 yield from cursor.skip()
             next_call = yield from cursor.sees(rules.call_opener)
@@ -111,14 +118,9 @@ def _find_end(
                 return end
         elif (yield from cursor.match(rules.call_opener)):
             holds_call = True
-        elif not (holds_call or holds_closer) and cursor.ends_within(closer):
-            if cursor.ending is Ending.STOP:
-                return end
         else:
             cursor.pos += 1
-    if holds_call or holds_closer or cursor.ending is not Ending.STOP:
-        raise UnreadableError("an argument is not closed")
-    return cursor.offset
+    raise UnreadableError("an argument is not closed")
 
 
 def _markup_goes_on(

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ollama_fix.core.text.envelopes import ARGUMENT_KEYS
-from ollama_fix.core.text.literals import NOT_A_LITERAL, Untyped, parse_literal
+from ollama_fix.core.text.literals import NOT_A_LITERAL, Untyped, parse_literal, parse_number
 from ollama_fix.core.tools.schema import flatten, merge, types_of
 from ollama_fix.core.tools.validation import UncheckableError, check_time, first_error, time_limit
 from ollama_fix.core.types.jsonio import Json, decode, dumps
@@ -19,6 +19,7 @@ _JSON_TYPES: dict[type, str] = {
     type(None): "null",
 }
 _LABELS = {"name", "type", "tool", "function", "id"}
+_ENVELOPES = (*ARGUMENT_KEYS, "properties", "kwargs")
 LARGEST_EXACT_FLOAT = 2**53
 
 
@@ -33,12 +34,6 @@ class Checked:
 def check(arguments: Json, schema: Json) -> Checked:
     try:
         with time_limit():
-            if (key := _envelope_key(arguments, schema)) and isinstance(
-                inner := arguments[key], dict
-            ):
-                unwrapped = _check(inner, schema)
-                if not unwrapped.error and inner.keys() <= _declared(schema).keys():
-                    return Checked(unwrapped.arguments, [key, *unwrapped.changed])
             return _check(arguments, schema)
     except UncheckableError:
         declared = schema.get("properties", {})
@@ -65,13 +60,29 @@ def _declared(schema: Json) -> Json:
     return dict(flatten(schema).get("properties", {}))
 
 
-def _envelope_key(arguments: Json, schema: Json) -> str | None:
-    """The key under which the model put its arguments a second time, if it did."""
-    keys = [key for key in arguments if key not in _LABELS]
-    if len(keys) != 1 or keys[0] not in (*ARGUMENT_KEYS, "properties", "kwargs"):
+def unwrap(arguments: Json, name: str, schema: Json) -> tuple[str, Json] | None:
+    """The key under which the model wrapped its arguments a second time, and what it holds."""
+    if not (keys := [key for key in _ENVELOPES if key in arguments]):
         return None
-    declared = _declared(schema)
-    return keys[0] if declared and declared.keys().isdisjoint(arguments) else None
+    declared, key = _declared(schema), keys[0]
+    inner = parse_literal(held) if isinstance(held := arguments[key], str) else held
+    if key in declared or not isinstance(inner, dict):
+        return None
+    if inner and declared.keys().isdisjoint(inner):  # it may be a free-form argument
+        return None
+    beside = {
+        other: value
+        for other, value in arguments.items()
+        if other != key and not _is_label(other, value, name, declared)
+    }
+    if not beside.keys() <= declared.keys() - inner.keys():
+        return None
+    return key, beside | inner
+
+
+def _is_label(key: str, value: Any, name: str, declared: Json) -> bool:
+    """Whether a key beside an envelope describes the call, even if a parameter has its name."""
+    return key in _LABELS and (key not in declared or value in (name, "function"))
 
 
 def _may_hide_its_type(value: Any) -> bool:
@@ -184,6 +195,9 @@ def _convert_text(text: str, types: list[str], *, untyped: bool) -> Any:
     if "string" in types and not (untyped and types[1:]):
         return text
     parsed = parse_literal(text)
+    if parsed is NOT_A_LITERAL and untyped and "string" not in types:
+        number = parse_number(text)
+        parsed = parsed if number is None else number
     if parsed is NOT_A_LITERAL or isinstance(parsed, str):
         return text
     if parsed is None:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from ollama_fix.core.text.candidates import Candidate, Verdict
 from ollama_fix.core.text.cursor import Ending
 from ollama_fix.core.text.scanner import Scanner
-from ollama_fix.core.tools.arguments import Checked
+from ollama_fix.core.tools.arguments import Checked, unwrap
 from ollama_fix.core.tools.guesses import Batch
 from ollama_fix.core.tools.mentions import LastStep, is_an_example
 from ollama_fix.core.tools.toolbox import Tool, Toolbox
@@ -28,7 +28,7 @@ _DO_WITHOUT = (
     "Unless you only mistyped the call, explain in plain text why you cannot do this."
 )
 _WORD = re.compile(r"[\w.:/-]+")
-_CLOSING_TAG = re.compile(r"</\w+>\s*$")
+_CALLS_END = re.compile(r"(?:</\w+>|\}[\s)\]]*)\s*$")
 
 
 @dataclass(frozen=True)
@@ -90,13 +90,18 @@ class Judge:
             return Verdict(findings=(Finding(Kind.CALL_CUT, message, {"text": candidate.text}),))
         stock = self.stock_delivers(candidate)
         if candidate.flaw and not (stock and (candidate := self._salvage(candidate)).name):
-            return _reject(candidate, "could not be read", f"{candidate.flaw}.")
+            verdict = _reject(candidate, "could not be read", f"{candidate.flaw}.")
+            if candidate.unfinished:
+                message = "The reply stopped inside a call, as it does at a stop sequence."
+                cut = Finding(Kind.CALL_CUT, message, {"text": candidate.text})
+                return replace(verdict, findings=(*verdict.findings, cut))
+            return verdict
         if self._strict and not stock:
             return _reject(candidate, "was not recognised", "it is not in the required format.")
         if tool := self._toolbox.find(candidate.name):
-            return self._accept(candidate, tool, tool.check(candidate.arguments), stock=stock)
+            return self._accept(candidate, tool, _check(tool, candidate.arguments), stock=stock)
         if tool := self._toolbox.find_misnamed(candidate.name):
-            checked = tool.check(candidate.arguments)
+            checked = _check(tool, candidate.arguments)
             if not checked.error and tool.declares(checked.arguments):
                 return self._accept(candidate, tool, checked, stock=stock)
         return self._reject_unknown(candidate, stock=stock)
@@ -121,7 +126,7 @@ class Judge:
         tool = next(filter(None, map(self._toolbox.find, words)), None)
         if arguments and not tool and isinstance(name := arguments.get("name"), str):
             tool, arguments = self._toolbox.find(name), arguments.get("arguments")
-        closed = _CLOSING_TAG.search(text[-64:])
+        closed = _CALLS_END.search(text[-64:])
         if closed and tool and isinstance(arguments, dict) and tool.declares(arguments):
             return replace(candidate, name=tool.name, arguments=arguments, flaw="")
         return candidate
@@ -178,6 +183,14 @@ class Judge:
         arguments = Tool(written, "", {}).check(candidate.arguments).arguments
         call = self._call(candidate, candidate.name, arguments) if passes else None
         return _refuse("names no offered tool", reason, advice, call)
+
+
+def _check(tool: Tool, arguments: Json) -> Checked:
+    if not (envelope := unwrap(arguments, tool.name, tool.schema)):
+        return tool.check(arguments)
+    key, inner = envelope
+    checked = tool.check(inner)
+    return replace(checked, changed=[key, *checked.changed])
 
 
 def _first_object(text: str) -> Json | None:
