@@ -124,7 +124,7 @@ class _Cleaner:
         if not isinstance(node, dict):
             return {"not": {}} if node is False else {}
         schema: Json = {}
-        if types := _types(node):
+        if types := declared_types(node):
             schema["type"] = types[0] if len(types) == 1 else types
         for key, value in node.items():
             schema.update(self._keyword(key, value, node, depth + 1))
@@ -166,7 +166,7 @@ class _Cleaner:
         return {key: value}
 
 
-def _types(node: Json) -> list[str]:
+def declared_types(node: Json) -> list[str]:
     declared = node.get("type")
     # The `ollama` package writes a union as "integer, string".
     listed = declared if isinstance(declared, list) else str(declared).split(",")
