@@ -6,13 +6,16 @@ from collections.abc import Mapping
 from typing import Any
 
 from ollama_fix.core.prompt.messages import read_messages
+from ollama_fix.core.server.model import ModelInfo
 from ollama_fix.core.tools.toolbox import Toolbox
 from ollama_fix.core.types.errors import InvalidRequestError
 from ollama_fix.core.types.jsonio import Json
 from ollama_fix.core.types.options import merge_options
 from ollama_fix.core.types.requests import ChatRequest, GenerateRequest, Request
+from ollama_fix.core.types.settings import Settings
 
 _MODES = ("auto", "none", "required", "any")
+_LEVEL_BUDGETS = {"minimal": 1024, "low": 1024, "medium": 8192}
 _SWITCHES = {"false": "off", "none": "off", "true": "on"}
 
 
@@ -51,12 +54,26 @@ class TextTask(Task):
             system = [{"role": "system", "content": request.system}] if request.system else []
             self.messages = read_messages([*system, question])
         self.hosted_tools = offered.hosted
+        self.is_chat = isinstance(request, ChatRequest)
         self.names_stop = isinstance(request, ChatRequest) and request.names_stop
         self.toolbox, self.must_call = _choose_tools(offered, choice)
         self.format = None if self.must_call else _read_format(request.format)
-        self.think = _read_level(request.think)
+        self._budget = _read_budget(request.thinking_budget)
+        self.think = "off" if self._budget == 0 else _read_level(request.think)
         first = next((m["content"] for m in self.messages if m["role"] != "system"), "")
         self.conversation = f"{zlib.crc32(first.encode(errors='replace')):08x}"
+
+    def limit(self, model: ModelInfo) -> int:
+        """The caller's own limit on the reply, or 0 for none."""
+        return max(int(self.options.get("num_predict", model.modelfile_limit or 0)), 0)
+
+    def thinking_budget(self, model: ModelInfo, settings: Settings) -> int | None:
+        """The request's own number, or else the least that its level and the settings allow."""
+        if self._budget is not None:
+            return self._budget if self._budget >= 0 else None
+        level = self.think or ""
+        by_level = None if model.has_level(level) else _LEVEL_BUDGETS.get(level)
+        return min((n for n in (by_level, settings.thinking_budget) if n is not None), default=None)
 
     def mentions(self, tag: str) -> bool:
         """Whether the application or its user asks for this tag, which is then theirs."""
@@ -73,6 +90,12 @@ def _read_level(think: object) -> str | None:
     name = "" if think is None else str(think if isinstance(think, str) else bool(think))
     name = name.strip().lower()
     return _SWITCHES.get(name, name) or None
+
+
+def _read_budget(tokens: object) -> int | None:
+    if tokens is None or type(tokens) is int:
+        return tokens
+    raise InvalidRequestError("`thinking_budget` must be a whole number of tokens.")
 
 
 def _read_format(given: object) -> str | Json | None:

@@ -7,6 +7,7 @@ from typing import TypeAlias
 from ollama_fix.core.server.parsers import Parser
 from ollama_fix.core.server.template import Template
 from ollama_fix.core.text.forms import Form
+from ollama_fix.core.text.thinking_tags import on_own_lines
 from ollama_fix.core.types.events import ToolCall
 
 
@@ -48,11 +49,14 @@ def text_of(pieces: Sequence[Piece]) -> str:
     return "".join(piece for piece in pieces if type(piece) is str)
 
 
+def closing_of(pieces: Sequence[Piece]) -> ClosedThinking | None:
+    return next((piece for piece in pieces if isinstance(piece, ClosedThinking)), None)
+
+
 def thinking_tags(parser: Parser, template: Template) -> tuple[str, str]:
     if parser.form or not template.thinking_tags:
         return parser.thinking
-    opener, closer = template.thinking_tags
-    return f"{opener}\n", f"\n{closer}\n\n"
+    return on_own_lines(*template.thinking_tags)
 
 
 def spelled(piece: Piece, form: Form) -> str:
@@ -65,6 +69,8 @@ def as_written(pieces: Sequence[Piece], parser: Parser, template: Template) -> s
     """The raw text of a reply, without the opener of its thinking."""
     form = parser.form or template.form
     rest = "".join(spelled(piece, form) for piece in pieces if not isinstance(piece, Thought))
+    if closed := closing_of(pieces):
+        return closed.shown + (closed.tags or thinking_tags(parser, template))[1] + rest
     thinking = thinking_of(pieces)
     if thinking and rest:
         return thinking.rstrip() + thinking_tags(parser, template)[1] + rest

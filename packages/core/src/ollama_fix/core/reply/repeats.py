@@ -1,12 +1,18 @@
 """Notice a model that repeats itself."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 _VISIBLE = re.compile(r"\S+")
 _SAMPLE = 48
 _LEAST_LOOP = 600  # characters; tables and refrains repeat exactly for less
 _LEAST_TURNS = 3
+_LONG_PASSAGE = 800  # characters; a model that checks its work may restate a shorter one twice
+_SENTENCE_END = re.compile(r"[.!?…。！？؟।]")
+_LIST_ITEM = re.compile(r"\s*[-*+•]\s")
+
+LONGEST_PASSAGE = 4000
+"""Characters. A loop of longer turns is noticed only when it has filled the window."""
 
 
 class Echo:
@@ -60,13 +66,45 @@ class Echo:
 
 
 def is_looping(text: str) -> bool:
-    """Whether `text` ends in one passage, written over and over."""
-    end = len(text) - _SAMPLE
-    for _ in range(64):  # the sample may also occur inside the passage
-        if end < 0 or (end := text.rfind(text[-_SAMPLE:], 0, end + _SAMPLE - 1)) < 0:
-            return False
-        period = len(text) - _SAMPLE - end
-        length = max((_LEAST_TURNS - 1) * period, min(_LEAST_LOOP, len(text) // 2))
-        if text[-length:] == text[-length - period : -period]:
+    """Whether `text`, which has filled its window, ends in one passage written over and over."""
+    least = min(_LEAST_LOOP, len(text) // 2)
+    return any(_repeats(text, period, _LEAST_TURNS, least + period) for period in _periods(text))
+
+
+def is_stuck(text: str, longest_data: int) -> bool:
+    """The same for text that is still being written, where a false alarm would cut good work.
+
+    Sentences that come back word for word are a loop within a few turns. Rows of a table or a grid
+    may rightly be all alike, so they have to run for `longest_data` characters.
+    """
+    for period in _periods(text):
+        if _is_prose(text[-period:]):
+            turns, least = _LEAST_TURNS + (period < _LONG_PASSAGE), _LEAST_LOOP
+        else:
+            turns, least = _LEAST_TURNS + 1, max(longest_data, _LEAST_LOOP)
+        if _repeats(text, period, turns, least):
             return True
     return False
+
+
+def _periods(text: str) -> Iterator[int]:
+    """How far back the end of `text` occurs again. It may also occur inside the passage."""
+    end = len(text) - _SAMPLE
+    for _ in range(64):
+        if end < 0 or (end := text.rfind(text[-_SAMPLE:], 0, end + _SAMPLE - 1)) < 0:
+            return
+        yield len(text) - _SAMPLE - end
+
+
+def _repeats(text: str, period: int, turns: int, characters: int) -> bool:
+    length = max(turns * period, characters) - period
+    return text[-length:] == text[-length - period : -period]
+
+
+def _is_prose(passage: str) -> bool:
+    """It is mostly letters, has a sentence's end, and is no part of a table or a list."""
+    letters = sum(map(str.isalpha, passage))
+    if 2 * letters < len(passage.replace(" ", "")) or not _SENTENCE_END.search(passage):
+        return False
+    lines = [line for line in (passage * 2).splitlines()[1:-1] if line.strip()]
+    return "|" not in passage and not (lines and all(map(_LIST_ITEM.match, lines)))

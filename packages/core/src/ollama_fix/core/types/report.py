@@ -27,10 +27,13 @@ class Kind(StrEnum):
     CALL_HELD = "call_held"
     CALLS_DROPPED = "calls_dropped"
     ARGUMENT_COERCED = "argument_coerced"
+    VALUE_CHANGED = "value_changed"
     TEXT_RECOVERED = "text_recovered"
     TEXT_LOST = "text_lost"
     PARSER_ERROR = "parser_error"
     THINKING_LIFTED = "thinking_lifted"
+    THINKING_CLOSED = "thinking_closed"
+    THINKING_REFUNDED = "thinking_refunded"
     THINKING_ONLY = "thinking_only"
     THINKING_UNSUPPORTED = "thinking_unsupported"
     EMPTY_REPLY = "empty_reply"
@@ -47,7 +50,7 @@ class Kind(StrEnum):
     PROMPT_REREAD = "prompt_reread"
 
 
-# The caller got less than the model wrote, or than was asked for.
+# The caller got less than the model wrote or than was asked for, or something else.
 _LOSSES = {
     Kind.WINDOW_FULL,
     Kind.MESSAGES_DROPPED,
@@ -56,6 +59,7 @@ _LOSSES = {
     Kind.CALL_INVALID,
     Kind.CALL_HELD,
     Kind.CALLS_DROPPED,
+    Kind.VALUE_CHANGED,
     Kind.TEXT_LOST,
     Kind.PARSER_ERROR,
     Kind.THINKING_ONLY,
@@ -85,6 +89,9 @@ class Report:
     attempts: int = 1
     loads: int = field(default=0, compare=False)
     """How often the server was seen to load the model for this reply."""
+    discarded_input_tokens: int = 0
+    discarded_output_tokens: int = 0
+    """Of attempts that are no part of the reply, and so are not in its token counts."""
 
     @property
     def kinds(self) -> set[Kind]:
@@ -95,7 +102,12 @@ class Report:
             {"kind": finding.kind.value, "message": finding.message, **finding.details}
             for finding in self.findings
         ]
-        return {"findings": findings, "window": self.window, "attempts": self.attempts}
+        discarded = {
+            "input_tokens": self.discarded_input_tokens,
+            "output_tokens": self.discarded_output_tokens,
+        }
+        report = {"findings": findings, "window": self.window, "attempts": self.attempts}
+        return report | {"discarded": discarded} if self.attempts > 1 else report
 
     def log(self) -> None:
         for finding in self.findings:

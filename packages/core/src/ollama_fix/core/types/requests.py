@@ -77,3 +77,13 @@ class EmbedRequest(Request):
     dimensions: int | None = None
     normalize: bool = True
     """False gives the model's own scale, as `/api/embeddings` does."""
+
+
+@dataclass(frozen=True)
+class Delivery:
+    """How the caller takes a reply."""
+
+    whole: bool
+    """It gets nothing until the end."""
+    may_be_silent: bool = True
+    """The transport can wait for a whole reply, which spares reading it token by token."""
