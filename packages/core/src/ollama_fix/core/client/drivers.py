@@ -1,4 +1,4 @@
-"""Carry out a conversation's steps, and hang up when the caller stops reading.
+"""Carry out a conversation's steps, and hang up before a pause or when the caller stops reading.
 
 `library` is the HTTP package that `send` uses: `httpx`, or its fork `httpx2`.
 """
@@ -66,6 +66,11 @@ def drive(
 ) -> Generator[Any, None, None]:
     response: Response | None = None
     chunks: Iterator[bytes] = iter(())
+
+    def hang_up() -> None:
+        if response is not None:
+            response.close()
+
     try:
         with contextlib.closing(conversation), contextlib.suppress(StopIteration):
             step = next(conversation)
@@ -79,10 +84,10 @@ def drive(
                     if step is READ:
                         result = next(chunks, b"")
                     elif isinstance(step, Sleep):
+                        hang_up()
                         time.sleep(step.seconds)
                     else:
-                        if response is not None:
-                            response.close()
+                        hang_up()
                         response = send(step)
                         chunks, result = response.iter_bytes(), response.status_code
                 except Exception as error:
@@ -90,8 +95,7 @@ def drive(
                 else:
                     step = conversation.send(result)
     finally:
-        if response is not None:
-            response.close()
+        hang_up()
 
 
 async def adrive(
@@ -124,6 +128,7 @@ async def adrive(
                     if step is READ:
                         result = await anext(chunks, b"")
                     elif isinstance(step, Sleep):
+                        await hang_up()
                         await anyio.sleep(step.seconds)
                     else:
                         await hang_up()

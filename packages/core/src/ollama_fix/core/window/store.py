@@ -10,6 +10,7 @@ from cachetools import LRUCache
 from ollama_fix.core.server.catalog import full_name
 from ollama_fix.core.server.model import ModelInfo
 from ollama_fix.core.server.probes import Probed
+from ollama_fix.core.server.turns import Turns
 from ollama_fix.core.window.counts import Counts
 from ollama_fix.core.window.memory import Memory, Ticket  # noqa: F401
 
@@ -26,6 +27,11 @@ class Store:
         self._memories: LRUCache[tuple[str, str], Memory] = LRUCache(_MODELS_REMEMBERED)
         self._counts: LRUCache[tuple[str, str], Counts] = LRUCache(_MODELS_REMEMBERED)
         self._probed: LRUCache[tuple[str, ModelInfo], Probed] = LRUCache(_MODELS_REMEMBERED)
+        self._turns: LRUCache[str, Turns] = LRUCache(_MODELS_REMEMBERED)
+
+    def turns(self, host: str) -> Turns:
+        with self._lock:
+            return self._turns.setdefault(host, Turns())
 
     def memory(self, host: str, model: str, info: ModelInfo) -> Memory:
         with self._lock:
