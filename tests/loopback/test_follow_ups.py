@@ -5,7 +5,7 @@ import pytest
 from ollama_fix.core import ChatRequest, Client, ThinkingEnd, ThinkingStart
 from tests.support.interfaces import CORE, EVERY_DOOR, INTERFACES
 from tests.support.scripted import calls_line, line, refuses, reply, says
-from tests.support.tools import OBAN, TOOLS, hermes, tool, user
+from tests.support.tools import OBAN, PAY, POUNDS, TOOLS, hermes, user
 
 both_ways = pytest.mark.parametrize("stream", [False, True], ids=["whole", "stream"])
 
@@ -15,7 +15,7 @@ def test_a_stream_that_has_thought_and_spoken_still_gets_its_call(scripted, inte
     first = says("<think>Hm.</think>", "On it.", hermes("tide"), " Done.")
     scripted.chats = [first, says("<think>Oops.</think>", "Sorry.", hermes())]
     seen = interface.ask(scripted.url, "m", tools=TOOLS, stream=True)
-    assert (seen.thinking, seen.content, seen.calls) == ("Hm.", "On it.\n\nSorry.", [OBAN])
+    assert (seen.thinking, seen.content, seen.calls) == ("Hm.", "On it. Done.", [OBAN])
     _, written, advice = scripted.sent[1]["messages"]
     assert ("On it." in written["content"], "Did you mean 'tides'" in advice["content"]) == (
         True,
@@ -24,8 +24,8 @@ def test_a_stream_that_has_thought_and_spoken_still_gets_its_call(scripted, inte
 
 
 def test_what_a_follow_up_repeats_is_not_released_twice(scripted):
-    scripted.chats = [says("On it.", hermes("nope")), says("On", " it", ". Now.", hermes())]
-    assert CORE.ask(scripted.url, "m", tools=TOOLS, stream=True).content == "On it. Now."
+    scripted.chats = [says("On it.", hermes("nope")), says("On", " it", ". Or not?")]
+    assert CORE.ask(scripted.url, "m", tools=TOOLS, stream=True).content == "On it. Or not?"
 
 
 @both_ways
@@ -54,12 +54,6 @@ def test_thinking_stays_one_block_over_a_follow_up(scripted):
 def test_a_reply_that_may_be_meant_empty_is_not_followed_up(scripted, keywords):
     scripted.chats = [says()]
     assert CORE.ask(scripted.url, "m", **keywords).report["attempts"] == 1
-
-
-PAY = tool(
-    "pay", ["to", "amount", "currency"], to="string", amount="number", currency={"enum": ["USD"]}
-)
-POUNDS = {"to": "Bob", "amount": 40, "currency": "GBP"}
 
 
 @both_ways

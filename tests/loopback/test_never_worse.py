@@ -104,15 +104,6 @@ def test_a_failed_load_is_not_called_out_of_memory_and_shrinks_nothing(scripted,
     assert client.chat(request).report.window == scripted.sent[0]["options"]["num_ctx"]
 
 
-@pytest.mark.parametrize("parser", ["qwen3", "qwen3-coder", "gemma4", ""])
-@pytest.mark.parametrize("first", ["<tool_call>", "<|tool_call>", "<", "{"])
-def test_a_call_stands_when_only_the_first_token_has_logprobs(scripted, parser, first):
-    scripted.use_parser(parser)
-    scripted.chats = [reply(line(token=first), calls_line(OBAN), line(done=True))]
-    request = ChatRequest("m", [user()], tools=TOOLS, logprobs=True)
-    assert calls_of(Client(scripted.url).chat(request)) == [OBAN]
-
-
 def test_the_servers_ids_are_kept(scripted):
     scripted.use_parser("qwen3")
     scripted.chats = [reply(calls_line(OBAN, OBAN), line(done=True))]

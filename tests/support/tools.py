@@ -13,6 +13,8 @@ def tool(name, /, required=(), **properties):
 TIDES = tool("tides", ["harbour"], harbour="string", days="integer")
 DROP = tool("drop_table", ["table"], table="string")
 TOOLS = [TIDES, DROP]
+POUNDS = {"to": "Bob", "amount": 40, "currency": "GBP"}
+PAY = tool("pay", POUNDS, to="string", amount="number", currency={"enum": ["USD", "EUR"]})
 
 
 def bare(name="tides", /, **arguments):

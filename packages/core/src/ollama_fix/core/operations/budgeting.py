@@ -1,10 +1,11 @@
 """How much room a reply gets beforehand, and how many tokens it may take in one go."""
 
-from ollama_fix.core.operations.course import Course, Delivery
 from ollama_fix.core.operations.exchange import Exchange
+from ollama_fix.core.policy.steps import Step
 from ollama_fix.core.prompt.body import Prompt
 from ollama_fix.core.prompt.task import TextTask
-from ollama_fix.core.reply.pieces import as_written
+from ollama_fix.core.reply.pieces import as_written, closing_of
+from ollama_fix.core.types.requests import Delivery
 from ollama_fix.core.window.choice import LEAST_ROOM, USUAL_DEFAULT
 from ollama_fix.core.window.counts import Outline
 from ollama_fix.core.window.estimate import Size, size_of_messages, size_of_text
@@ -15,39 +16,39 @@ _ROOM, _THINKING_ROOM = 512, 1024
 _ROOM_IN_ONE_GO, _MOST_ROOM_IN_ONE_GO = 2048, 32768
 
 
-def reply_limit(exchange: Exchange, task: TextTask) -> int:
-    """The user's own limit on the reply, or 0 for none."""
-    return max(int(task.options.get("num_predict", exchange.info.modelfile_limit or 0)), 0)
-
-
 def measure(
-    exchange: Exchange, task: TextTask, prompt: Prompt, course: Course, delivery: Delivery
+    exchange: Exchange, task: TextTask, prompt: Prompt, step: Step, delivery: Delivery
 ) -> None:
     """Tell the sizer what this attempt needs."""
-    info, limit = exchange.info, reply_limit(exchange, task)
+    info, limit = exchange.info, task.limit(exchange.info)
     other = prompt.tools + info.system.encode()
-    if course.raw:
-        other += as_written(course.said, info.parser, exchange.probed.template).encode()
+    if step.raw:
+        other += as_written(step.said, info.parser, exchange.probed.template).encode()
     other += str(prompt.fields.get("suffix") or "").encode(errors="replace")
     size = size_of_messages(prompt.messages) + size_of_text(other)
     earlier = len(prompt.fields.get("context") or ())
     size += Size(earlier, 0, earlier)
-    thinks = info.known and info.thinks(prompt.think)
+    thinks = info.known and info.thinks(prompt.think) and not closing_of(step.said)
     room = _THINKING_ROOM if thinks else _ROOM
     if not (info.renders_on_request or delivery.whole):
         room = min(limit, _MOST_ROOM_IN_ONE_GO) or _ROOM_IN_ONE_GO * (1 + thinks)
     outline = Outline.of((task.model, other, earlier), prompt.messages, size)
-    exchange.sizer.measure(prompt, outline, min(room, limit or room), at_least=course.context)
+    exchange.sizer.measure(prompt, outline, min(room, limit or room), at_least=step.context)
 
 
-def token_cap(exchange: Exchange, course: Course) -> int | None:
+def token_cap(exchange: Exchange, step: Step) -> int | None:
     """A `num_predict` that ends the reply before the server would shift the prompt out."""
+    return None if exchange.info.stops_at_window else room_left(exchange, step)
+
+
+def room_left(exchange: Exchange, step: Step) -> int | None:
+    """The tokens that surely still fit in the window."""
     info, sizer = exchange.info, exchange.sizer
-    if info.stops_at_window or not info.has_window:
+    if not info.has_window:
         return None
     window = sizer.tokens or USUAL_DEFAULT
     if not info.renders_on_request or (sizer.tokens is None and sizer.estimate > window):
         return window  # this at least ends a reply that loops
     guess = max(sizer.forecast.high, sizer.estimate)
-    used = course.context or min(guess, sizer.forecast.most + len(info.template_source))
-    return max(window - used - 1, LEAST_ROOM // 8 if course.context else LEAST_ROOM)
+    used = step.context or min(guess, sizer.forecast.most + len(info.template_source))
+    return max(window - used - 1, LEAST_ROOM // 8 if step.context else LEAST_ROOM)

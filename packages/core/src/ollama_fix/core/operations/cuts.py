@@ -40,7 +40,3 @@ def would_cut(exchange: Exchange, task: TextTask, prompt: Prompt) -> Conversatio
     else:
         variant = messages[:oldest] + messages[oldest + 1 :]
     return (yield from count(variant)) >= counted
-
-
-def remember_whole(exchange: Exchange, task: TextTask, prompt: Prompt, tokens: int) -> None:
-    """`Sizer.count` has done this."""

@@ -104,23 +104,17 @@ class Exchange:
         shorten: Callable[[], bool] = lambda: False,
         *,
         may_retry: bool = True,
-        has_fallback: bool = False,
-    ) -> Conversation[bool]:
+    ) -> Conversation[None]:
         """Prepare another attempt after a failure, or raise the named error.
 
-        `shorten` makes the prompt smaller if it may. A follow-up that the server refuses must not
-        cost the caller the reply before it, so with `has_fallback` the answer is then False.
+        `shorten` makes the prompt smaller if it may.
         """
         may_retry &= not self.budget.is_spent
         try:
             yield from self._cure(failure, may_retry=may_retry)
-        except errors.OllamaFixError as error:
-            if isinstance(error, errors.PromptTooLargeError) and may_retry and shorten():
-                return True
-            if not has_fallback or isinstance(error, _OUTAGES):
+        except errors.PromptTooLargeError:
+            if not (may_retry and shorten()):
                 raise
-            return False
-        return True
 
     def _cure(self, failure: Exception, *, may_retry: bool) -> Conversation[None]:
         if not isinstance(failure, RefusalError):

@@ -3,9 +3,9 @@
 import functools
 
 from ollama_fix.core.operations import budgeting
-from ollama_fix.core.operations.course import Course, Delivery
 from ollama_fix.core.operations.exchange import Exchange
 from ollama_fix.core.operations.raw import render
+from ollama_fix.core.policy.steps import Step
 from ollama_fix.core.prompt.body import Prompt, chat_prompt
 from ollama_fix.core.prompt.history import aspects_in, without_images
 from ollama_fix.core.prompt.task import TextTask
@@ -13,6 +13,7 @@ from ollama_fix.core.server.probes import Aspect
 from ollama_fix.core.server.steps import Conversation
 from ollama_fix.core.types.errors import InvalidRequestError
 from ollama_fix.core.types.report import Finding, Kind
+from ollama_fix.core.types.requests import Delivery
 from ollama_fix.core.window.estimate import fewest_tokens
 from ollama_fix.core.window.trimming import drop_oldest
 
@@ -22,15 +23,15 @@ class History:
         self._exchange, self._task, self._delivery = exchange, task, delivery
         self._kept = task.messages
 
-    def compose(self, course: Course) -> Conversation[Prompt]:
+    def compose(self, step: Step) -> Conversation[Prompt]:
         """The prompt for an attempt, measured."""
         exchange, task = self._exchange, self._task
-        prompt = self._fit(course)
+        prompt = self._fit(step)
         if needs := self._unprobed():
             yield from exchange.sizer.choose()  # a probe loads the model, so let it load ours
             show = functools.partial(render, exchange, task, prompt)
             yield from exchange.probed.probe(exchange.info, needs, show)
-            prompt = self._fit(course)
+            prompt = self._fit(step)
         if prompt.described and exchange.settings.strict and not prompt.forced:
             raise InvalidRequestError(
                 f"The model {task.model!r} has no tool support, and `strict` accepts only calls "
@@ -72,18 +73,20 @@ class History:
     def _is_blind(self) -> bool:
         return self._exchange.info.text_only and any("images" in m for m in self._kept)
 
-    def measure(self, course: Course) -> Prompt:
+    def measure(self, step: Step) -> Prompt:
         exchange, task = self._exchange, self._task
         messages = without_images(self._kept, task.model) if self._is_blind() else self._kept
-        prompt = chat_prompt(task, messages, exchange.info, exchange.probed.template, course.plan)
-        budgeting.measure(exchange, task, prompt, course, self._delivery)
+        prompt = chat_prompt(
+            task, messages, exchange.info, exchange.probed.template, step.amendment
+        )
+        budgeting.measure(exchange, task, prompt, step, self._delivery)
         return prompt
 
-    def _fit(self, course: Course) -> Prompt:
+    def _fit(self, step: Step) -> Prompt:
         """An estimate drops nothing: only the server's refusal does, or more words than tokens."""
         exchange, sizer = self._exchange, self._exchange.sizer
         while True:
-            prompt = self.measure(course)
+            prompt = self.measure(step)
             cap = None if exchange.info.cloud else sizer.ceiling.tokens
             if not (cap and sizer.estimate > cap and fewest_tokens(prompt.messages) > cap):
                 return prompt

@@ -3,14 +3,15 @@
 from collections.abc import Callable
 from typing import TypeVar
 
-from ollama_fix.core.operations.course import Course, Delivery
 from ollama_fix.core.operations.exchange import CURABLE, Exchange
 from ollama_fix.core.operations.history import History
 from ollama_fix.core.operations.raw import render
+from ollama_fix.core.policy.steps import Step
 from ollama_fix.core.prompt.body import Prompt
 from ollama_fix.core.prompt.task import TextTask
 from ollama_fix.core.server.steps import Conversation, call
 from ollama_fix.core.types.errors import PromptTooLargeError
+from ollama_fix.core.types.requests import Delivery
 
 T = TypeVar("T")
 _CHEAP_TO_READ = 2048  # tokens
@@ -32,7 +33,7 @@ def token_count(exchange: Exchange, task: TextTask) -> Conversation[int]:
         exchange.sizer.count(tokens)
         return tokens
 
-    History(exchange, task, Delivery(whole=True)).measure(Course())
+    History(exchange, task, Delivery(whole=True)).measure(Step())
     if sizer.forecast.informed and sizer.estimate > _CHEAP_TO_READ:
         return sizer.forecast.likely
     try:
@@ -48,7 +49,7 @@ def _with_prompt(
     while True:
         exchange.budget.attempts += 1
         try:
-            prompt = yield from history.compose(Course())
+            prompt = yield from history.compose(Step())
             yield from exchange.sizer.choose()
             return (yield from use(prompt))
         except CURABLE as failure:

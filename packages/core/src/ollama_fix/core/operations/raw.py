@@ -35,15 +35,19 @@ def render(
     raise RefusalError(502, "the prompt was not rendered", Cause.NO_RENDER)
 
 
-def can_go_raw(exchange: Exchange, task: TextTask, prompt: Prompt) -> Conversation[bool]:
-    """Whether raw text would show all that the server's parser sees."""
+def can_go_raw(
+    exchange: Exchange, task: TextTask, prompt: Prompt, *, past_thinking: bool = False
+) -> Conversation[bool]:
+    """Whether raw text would show all that the server's parser sees, or all after the thinking."""
     info, template, parser = exchange.info, exchange.probed.template, exchange.info.parser
     has_images = any("images" in message for message in prompt.messages)
     if has_images or not (exchange.settings.tap and info.generates_raw):
         return False
     if parser is parsers.GENERIC and not can_read(template, info):
         return False
-    if parser.form:
+    if parser.form and past_thinking:  # we write the markers that lead to the answer ourselves
+        markup = parser.form("tool", {"key": "text"}) * bool(prompt.toolbox)
+    elif parser.form:
         markup = parser.form("tool", {"key": "text"}) + parser.answer
         markup += "".join(parser.thinking) * info.thinking
     elif parser is parsers.GENERIC:

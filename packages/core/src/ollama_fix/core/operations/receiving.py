@@ -2,65 +2,159 @@
 
 from collections.abc import Callable
 
+from ollama_fix.core.operations import hangs
 from ollama_fix.core.operations.exchange import Exchange
+from ollama_fix.core.operations.outgoing import Outgoing
+from ollama_fix.core.policy.steps import Step
 from ollama_fix.core.prompt.body import Prompt
 from ollama_fix.core.prompt.task import TextTask
 from ollama_fix.core.reply.outbox import Outbox
-from ollama_fix.core.reply.pieces import ParsedCall
-from ollama_fix.core.reply.reading import Reading
+from ollama_fix.core.reply.pieces import ParsedCall, Piece
+from ollama_fix.core.reply.readers import bypassed_parser, start_reading
 from ollama_fix.core.reply.source import Lines, Source, ended_early
-from ollama_fix.core.server.failures import RefusalError
-from ollama_fix.core.server.steps import READ, Conversation, Send, read_all
-from ollama_fix.core.types.events import TextDelta
-from ollama_fix.core.window.store import Ticket
-
-
-def text_gate(
-    exchange: Exchange, task: TextTask, prompt: Prompt, reading: Reading, outbox: Outbox
-) -> Callable[[], bool] | None:
-    """Says whether text may flow, where a follow-up is likely to replace it."""
-    if task.must_call or prompt.forced or (task.format and not prompt.format):
-        return lambda: False
-    if not task.format:
-        return None
-
-    def is_json() -> bool:
-        """A server that has skipped `format` shows it in the answer's first character."""
-        texts = (delta.text.lstrip() for delta in reading.deltas if isinstance(delta, TextDelta))
-        return bool(outbox.content.size) or next(filter(None, texts), "").startswith(("{", "["))
-
-    info = exchange.info
-    return is_json if info.may_skip_format(prompt.think) or not info.constrains_output else None
+from ollama_fix.core.reply.watch import Alarm, ThinkingWatch
+from ollama_fix.core.server import parsers
+from ollama_fix.core.server.failures import Cause, RefusalError
+from ollama_fix.core.server.steps import READ, Conversation, read_all
+from ollama_fix.core.types.errors import StreamEndedError
+from ollama_fix.core.types.events import Event, TextDelta
 
 
 class Receiver:
-    def __init__(self, source: Source, reading: Reading, outbox: Outbox, ticket: Ticket) -> None:
-        self._source, self._reading, self._ticket = source, reading, ticket
-        self.outbox = outbox
+    def __init__(
+        self,
+        exchange: Exchange,
+        task: TextTask,
+        prompt: Prompt,
+        step: Step,
+        request: Outgoing,
+        outbox: Outbox,
+        *,
+        whole: bool,
+    ) -> None:
+        self._exchange, self._task, self._prompt = exchange, task, prompt
+        self._request, self._outbox, self._held = request, outbox, step.held
+        info, template, strict = exchange.info, exchange.probed.template, exchange.settings.strict
+        like_stock = request.raw_prompt and not (
+            prompt.forced or (step.uncovers_loss and not strict)
+        )
+        self.reading = start_reading(
+            task,
+            info,
+            template,
+            prompt,
+            parser=request.parser,
+            bypassed=bypassed_parser(info, template) if like_stock else None,
+            strict=strict,
+            whole=whole,
+            erases_marker=request.unmarked,
+        )
+        generic = request.parser is parsers.GENERIC
+        self.source = Source(
+            thought=request.resumption.thought_echo(),
+            said=request.resumption.text_echo(),
+            stops=request.own_stops,
+            flushes_calls=not generic,
+            repeats_first_token=generic and template.form.marker in ("", "["),
+        )
+        budget = task.thinking_budget(info, exchange.settings)
+        self.watch = ThinkingWatch(budget, request.thinking_room)
+        for piece in request.resumption.pieces:
+            self.reading.take(piece)
+            self.watch.take(piece, self.reading.inline_thinking)
+        self._tokens_said = self.watch.tokens
+        self._lets_text_flow = self._text_gate()
+        outbox.begin_attempt(self.source.logprobs)
         self.released_pieces = 0
         """How many pieces had been read when text was last released."""
+        self.first_byte_at = 0.0
+        self.alarm: Alarm | None = None
+        """Why we hung up, if we did."""
+        self.parser_error: RefusalError | None = None
 
-    def receive(self, send: Send, lets_text_flow: Callable[[], bool] | None) -> Conversation[None]:
-        status = yield send
+    @property
+    def new_tokens(self) -> int:
+        """By their chunks, for when the server's count does not come."""
+        return self.watch.tokens - self._tokens_said
+
+    def receive(self) -> Conversation[None]:
+        exchange, request = self._exchange, self._request
+        try:
+            yield from self._read_lines()
+        except (RefusalError, StreamEndedError) as failure:
+            refusal = failure if isinstance(failure, RefusalError) else None
+            if self.watch.repeats_one_token:
+                self.alarm = Alarm.LOOP
+            elif refusal and _is_parsers_fault(refusal, request.parser, self._prompt):
+                self.parser_error = refusal
+                if exchange.info.hangs_after_parser_error:
+                    yield from hangs.unload(exchange, self._task)
+            else:
+                if refusal and request.raw_prompt and _hides_the_route(refusal):
+                    refusal.cause = Cause.NO_RAW
+                raise
+        exchange.sizer.ticket.finish()
+
+    def _read_lines(self) -> Conversation[None]:
+        status = yield self._request.send
         if status != 200:
             raise RefusalError.read(status, (yield from read_all()))
-        source, reading, ticket, lines = self._source, self._reading, self._ticket, Lines()
+        self.first_byte_at = self._exchange.store.clock()
+        source, reading, watch, lines = self.source, self.reading, self.watch, Lines()
+        ticket = self._exchange.sizer.ticket
         while not source.stopped:
             data = yield READ
             for line in lines.feed(data):
                 for piece in source.feed(line, last=not data) if source.stats is None else ():
                     reading.take(piece)
-                    if not reading.deltas or reading.is_troubled:
-                        continue
-                    with_text = lets_text_flow is None or lets_text_flow()
-                    for event in self.outbox.release(reading.take_deltas(with_text=with_text)):
-                        # A call may still be doubted, so what is trusted ends before it.
-                        count = len(reading.pieces)
-                        self.released_pieces = count - isinstance(piece, ParsedCall)
-                        ticket.pause = count
+                    self.alarm = watch.take(piece, reading.inline_thinking)
+                    for event in self._release(piece) if reading.deltas else ():
+                        ticket.wait_for_caller()
                         yield event
-                        ticket.pause = 0
+                        ticket.go_on()
+                if source.stats is not None:
+                    self.alarm = None  # it has ended by itself
+                elif self.alarm:
+                    return
             if not data:
                 break
         if source.stats is None:
             raise ended_early(reading.pieces)
+
+    def _release(self, piece: Piece) -> list[Event]:
+        reading, outbox = self.reading, self._outbox
+        if self._held or reading.is_troubled:
+            return []
+        with_text = self._lets_text_flow is None or self._lets_text_flow()
+        if events := outbox.release(outbox.only_new(reading.take_deltas(with_text=with_text))):
+            # A call may still be doubted, so what is trusted ends before it.
+            self.released_pieces = len(reading.pieces) - isinstance(piece, ParsedCall)
+        return events
+
+    def _text_gate(self) -> Callable[[], bool] | None:
+        """Says whether text may flow, where a later attempt is likely to replace it."""
+        task, prompt, info = self._task, self._prompt, self._exchange.info
+        if task.must_call or (task.format and not prompt.format):
+            return lambda: False
+        unsure = info.may_skip_format(prompt.think) or not info.constrains_output
+        return self._is_json if task.format and unsure else None
+
+    def _is_json(self) -> bool:
+        """A server that has skipped `format` shows it in the answer's first character."""
+        texts = (d.text.lstrip() for d in self.reading.deltas if isinstance(d, TextDelta))
+        return bool(self._outbox.content.size) or next(filter(None, texts), "").startswith(
+            ("{", "[")
+        )
+
+
+def _hides_the_route(refusal: RefusalError) -> bool:
+    return refusal.status in (403, 404, 405, 501) and not refusal.is_missing_model
+
+
+def _is_parsers_fault(refusal: RefusalError, parser: parsers.Parser | None, prompt: Prompt) -> bool:
+    if parser is None:
+        return False
+    # llama-server aborts when its call grammar meets a token that it cannot take.
+    aborted = parser.constrains and "encountered while running" in refusal.message
+    unlisted = parser.always_on and not prompt.format and refusal.may_be_a_parsers
+    return refusal.cause is Cause.PARSER or aborted or unlisted

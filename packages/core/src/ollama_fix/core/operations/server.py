@@ -3,18 +3,18 @@
 from dataclasses import replace
 
 from ollama_fix.core.operations import inspection
-from ollama_fix.core.operations.chat import chat
-from ollama_fix.core.operations.course import Delivery
 from ollama_fix.core.operations.embed import embed
 from ollama_fix.core.operations.exchange import Exchange
-from ollama_fix.core.operations.generate import generate
+from ollama_fix.core.operations.generate import SinglePrompt
+from ollama_fix.core.operations.history import History
+from ollama_fix.core.operations.replying import Composer, reply
 from ollama_fix.core.prompt.task import Task, TextTask
 from ollama_fix.core.server.catalog import Catalog, Variant
 from ollama_fix.core.server.hosts import without_credentials
 from ollama_fix.core.server.model import ModelInfo
 from ollama_fix.core.server.steps import Conversation
 from ollama_fix.core.types.events import Embeddings
-from ollama_fix.core.types.requests import ChatRequest, EmbedRequest, GenerateRequest
+from ollama_fix.core.types.requests import ChatRequest, Delivery, EmbedRequest, GenerateRequest
 from ollama_fix.core.types.settings import Settings
 from ollama_fix.core.window.store import SHARED_STORE, Store
 
@@ -41,10 +41,12 @@ class Server:
         """
         task, delivery = TextTask(request), Delivery(whole, may_be_silent)
         with (yield from self._open(task, settings)) as exchange:
-            if isinstance(request, ChatRequest):
-                yield from chat(exchange, task, delivery)
-            else:
-                yield from generate(exchange, task, request, delivery)
+            composer: Composer = (
+                History(exchange, task, delivery)
+                if isinstance(request, ChatRequest)
+                else SinglePrompt(exchange, task, request, delivery)
+            )
+            yield from reply(exchange, task, composer, delivery)
 
     def embed(self, request: EmbedRequest, settings: Settings) -> Conversation[Embeddings]:
         task = Task(request)

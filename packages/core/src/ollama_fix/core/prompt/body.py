@@ -9,6 +9,7 @@ import msgspec
 
 from ollama_fix.core.prompt.history import fit_history
 from ollama_fix.core.prompt.task import TextTask
+from ollama_fix.core.server import parsers
 from ollama_fix.core.server.model import ModelInfo
 from ollama_fix.core.server.template import Template
 from ollama_fix.core.tools import display
@@ -17,13 +18,17 @@ from ollama_fix.core.types import jsonio
 from ollama_fix.core.types.jsonio import Json
 from ollama_fix.core.types.requests import GenerateRequest
 
+_ANSWER_NOW = "That is enough thinking. Now do what I asked, and do not mention this message."
+
 
 @dataclass(frozen=True)
-class Plan:
-    """How one attempt at a chat differs from the plain request."""
+class Amendment:
+    """How the prompt of one attempt differs from the caller's request."""
 
-    correction: tuple[Json, ...] = ()
+    turns: tuple[Json, ...] = ()
     """The model's faulty reply, and what was wrong with it."""
+    thoughts: str = ""
+    """Its thinking so far, from which it is asked to answer."""
     begun: tuple[Json, ...] = ()
     """Messages that show the model the start of its reply, so that it goes on from there."""
     describe_tools: bool = False
@@ -69,34 +74,46 @@ class Prompt:
 
 
 def chat_prompt(
-    task: TextTask, history: list[Json], info: ModelInfo, template: Template, plan: Plan
+    task: TextTask, history: list[Json], info: ModelInfo, template: Template, amendment: Amendment
 ) -> Prompt:
-    offered = Toolbox() if plan.final_answer else task.toolbox
-    described = plan.describe_tools or not (info.tools and template.shows_tools)
-    history = [*history, *plan.correction, *plan.begun]
-    think = info.think_value(plan.think or task.think)
-    in_prompt = offered if offered and described else None
+    offered = Toolbox() if amendment.final_answer else task.toolbox
+    described = amendment.describe_tools or not (info.tools and template.shows_tools)
+    history = [*history, *amendment.turns, *_with_thoughts(amendment.thoughts), *amendment.begun]
+    think = info.think_value(amendment.think or task.think)
+    # A tool that a search found is defined in its result. Only a server that checks names needs it.
+    checks_names = info.parser in (parsers.NATIVE, parsers.HIDDEN, parsers.CLOUD)
+    listed = offered if checks_names and not described else offered.listed
+    in_prompt = listed if offered and described else None
     messages = fit_history(history, info, template, in_prompt, thinks=info.thinks(think))
-    tools = display.for_server(offered, _style(info)) if offered and not described else b""
+    tools = display.for_server(listed, _style(info)) if offered and not described else b""
     constraint = None if offered else task.format  # it would keep the model from writing a call
     fields = _common_fields(task, info) | {
         "messages": messages,
         "tools": msgspec.Raw(tools) if tools else None,
-        "format": display.call_grammar(plan.force) if plan.force else constraint,
+        "format": display.call_grammar(amendment.force) if amendment.force else constraint,
         "think": think,
     }
-    hides_thinking = task.think == "off" and plan.think is not None
+    hides_thinking = task.think == "off" and amendment.think is not None
     return Prompt(
-        "/api/chat", fields, messages, offered, tools, bool(plan.force), False, hides_thinking
+        "/api/chat", fields, messages, offered, tools, bool(amendment.force), False, hides_thinking
     )
 
 
-def generate_prompt(task: TextTask, info: ModelInfo, request: GenerateRequest) -> Prompt:
+def _with_thoughts(thoughts: str) -> list[Json]:
+    """Templates drop the thinking of past turns, so it is shown as text."""
+    turns = [{"role": "assistant", "content": thoughts}, {"role": "user", "content": _ANSWER_NOW}]
+    return turns if thoughts else []
+
+
+def generate_prompt(
+    task: TextTask, info: ModelInfo, request: GenerateRequest, amendment: Amendment
+) -> Prompt:
+    notes = f"\n\nYour thinking so far:\n{amendment.thoughts}\n\n{_ANSWER_NOW}"
     fields = _common_fields(task, info) | {
-        "prompt": request.prompt,
+        "prompt": request.prompt + notes if amendment.thoughts else request.prompt,
         "images": task.messages[-1].get("images"),
         "format": task.format,
-        "think": info.think_value(task.think),
+        "think": info.think_value(amendment.think or task.think),
     }
     for name in ("suffix", "system", "template", "context", "raw"):
         fields[name] = getattr(request, name) or None

@@ -16,12 +16,12 @@ from ollama_fix.core.types.rope import Rope
 
 
 class Outbox:
-    """Released text is never taken back, and a follow-up releases only what is new."""
+    """Released text is never taken back, and a later attempt releases only what is new."""
 
     def __init__(self) -> None:
         self.thinking, self.content = Rope(), Rope()
         self._echoes: dict[type, Echo] = {}
-        self._in_thinking = self._mutes_thinking = False
+        self._in_thinking = self._had_answer = False
         self._logprobs: list[Json] = []
         self._logprobs_sent = 0
 
@@ -29,25 +29,26 @@ class Outbox:
     def size(self) -> int:
         return self.thinking.size + self.content.size
 
-    def for_attempt(self, logprobs: list[Json]) -> "Outbox":
-        """One that shares the released text. `logprobs` grows as the attempt's lines are read."""
-        box = Outbox()
-        box.thinking, box.content, box._logprobs = self.thinking, self.content, logprobs
-        box._in_thinking = self._in_thinking
+    def begin_attempt(self, logprobs: list[Json]) -> None:
+        """`logprobs` grows as the attempt's lines are read."""
+        self._logprobs, self._logprobs_sent = logprobs, 0
+        self._had_answer = bool(self.content.size)
         if self.size:
             said = {ThinkingDelta: self.thinking, TextDelta: self.content}
-            box._echoes = {kind: Echo([str(text)], separator="\n\n") for kind, text in said.items()}
-            box._mutes_thinking = bool(self.content.size)  # thinking comes before the answer
-        return box
+            self._echoes = {kind: Echo([str(t)], separator="\n\n") for kind, t in said.items()}
+
+    def only_new(self, deltas: list[Delta]) -> list[Delta]:
+        """Without what this attempt repeats of earlier ones, or thinks after their answer."""
+        if not self._echoes:
+            return deltas
+        kept = (delta for delta in deltas if type(delta) is TextDelta or not self._had_answer)
+        new = (type(delta)(self._echoes[type(delta)].feed(delta.text)) for delta in kept)
+        return [delta for delta in new if delta.text]
 
     def release(self, deltas: Iterable[Delta]) -> list[Event]:
         events: list[Event] = []
         for delta in deltas:
             is_thinking = type(delta) is ThinkingDelta
-            if self._echoes:
-                delta = type(delta)(self._echoes[type(delta)].feed(delta.text))
-                if not delta.text or (is_thinking and self._mutes_thinking):
-                    continue
             if is_thinking != self._in_thinking:
                 self._in_thinking = is_thinking
                 events.append(ThinkingStart() if is_thinking else ThinkingEnd())

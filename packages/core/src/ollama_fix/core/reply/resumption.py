@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 
 from ollama_fix.core.reply.pieces import (
+    ClosedThinking,
     OpenThinking,
     Piece,
     Thought,
     as_written,
+    closing_of,
     text_of,
     thinking_of,
     thinking_tags,
@@ -21,27 +23,33 @@ _LONGEST_OPENER = 64
 
 class Resumption:
     def __init__(
-        self, said: Sequence[Piece], parser: Parser, template: Template, *, before_call: bool
+        self, said: Sequence[Piece], parser: Parser, template: Template, *, may_call: bool
     ) -> None:
-        self._parser, self._template, self._before_call = parser, template, before_call
+        self._parser, self._template, self._may_call = parser, template, may_call
         self.pieces = list(said)
         """What the reading takes first."""
         self._repeats = [text_of(said)]
-        self._thought = thinking_of(said)
+        self._thought = "" if closing_of(said) else thinking_of(said)
 
     def extend(self, prompt: str, verbatim: bool) -> str:
         """The raw prompt that ends where the model is to go on."""
         parser, pieces = self._parser, self.pieces
         opened = not verbatim and self._opens_thinking(prompt)
-        thoughts = sum(isinstance(piece, Thought) for piece in pieces)
-        only_thinks = thoughts == len(pieces)
+        closed = closing_of(pieces)
+        thoughts = sum(isinstance(piece, Thought | ClosedThinking) for piece in pieces)
+        in_thinking = thoughts == len(pieces) and not closed
         framed = text_of(pieces).lstrip().startswith(("<|", "to="))  # it was read raw
-        if parser.answer and not (only_thinks or framed):
-            pieces.insert(thoughts, parser.preamble if self._before_call else parser.answer)
+        chooses = thoughts == len(pieces) and self._may_call  # between an answer and a call
+        if parser.answer and not (in_thinking or framed or chooses):
+            pieces.insert(thoughts, parser.preamble if self._may_call else parser.answer)
         written = as_written(pieces, parser, self._template)
-        opener = thinking_tags(parser, self._template)[0] if thoughts else ""
-        self._repeats, self._thought = [opener + written, written, *self._repeats], ""
-        if only_thinks and (opened or thoughts):
+        tags = (closed and closed.tags) or thinking_tags(parser, self._template)
+        opener = tags[0] if thoughts else ""
+        self._repeats = [opener + written, written, *self._repeats]
+        if closed and not self._repeats[-1]:  # thinking that opens again is read as such
+            self._repeats = []
+        self._thought = ""
+        if in_thinking and (opened or thoughts):
             pieces.append(OpenThinking())
         return prompt + ("" if opened else opener) + written
 

@@ -11,6 +11,7 @@ from typing import Any, TypeAlias
 from ollama_fix.core.server import parsers
 from ollama_fix.core.server.modelfile import read_commands, read_parameters
 from ollama_fix.core.server.template import Template, read_template
+from ollama_fix.core.text.thinking_tags import tags_in_template
 from ollama_fix.core.types.jsonio import Json
 
 Version: TypeAlias = tuple[int, ...]
@@ -149,7 +150,8 @@ class ModelInfo:
         if self.cloud or not self.template_source:
             return Template()
         if "{%" in self.template_source:
-            return Template(shows_late_system=False, shows_calls=self.tools)
+            tags = tags_in_template(self.template_source)
+            return Template(shows_late_system=False, shows_calls=self.tools, thinking_tags=tags)
         return read_template(self.template_source)
 
     @property
@@ -192,11 +194,6 @@ class ModelInfo:
     def erases_control_tokens(self) -> bool:
         """llama-server leaves them out of the text, unless a parser asks for them."""
         return self.version >= (0, 30, 0) and not self.mlx
-
-    @property
-    def rereads_vocabulary(self) -> bool:
-        """It parses the model's metadata anew, several times for each request."""
-        return self.version < (0, 32, 15)
 
     @property
     def hangs_after_parser_error(self) -> bool:
@@ -249,6 +246,11 @@ class ModelInfo:
             return not {level, *_LIKE_LEVELS.get(level, ())}.isdisjoint(self.levels)
         reads_it = re.search(r"\.ThinkLevel|reasoning_effort", self.template_source)
         return self.parser is parsers.HARMONY or bool(reads_it) or not self.known
+
+    @property
+    def least_thinking(self) -> str:
+        """gpt-oss cannot be told not to think."""
+        return "low" if self.parser is parsers.HARMONY else "off"
 
     def as_raw_prompt(self, rendered: str) -> str:
         """The server drops a renderer's start token where the tokenizer adds one, unless raw."""

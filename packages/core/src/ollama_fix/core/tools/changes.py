@@ -3,6 +3,7 @@
 The application's own error path is always a right outcome, so a doubtful correction is refused.
 """
 
+import difflib
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -14,7 +15,7 @@ from ollama_fix.core.tools.validation import is_valid
 from ollama_fix.core.types.jsonio import Json, dumps
 
 _DIGIT_GROUPS = re.compile(r"(?<=\d)[,.'_ ](?=\d{3}\b)")
-_NOT_A_WORD = re.compile(r"[\W_]+")
+_NOT_A_WORD = re.compile(r"[\W_]+|(?<=\d)(?=[^\W\d])|(?<=[^\W\d])(?=\d)")
 
 
 class _Absent(Enum):
@@ -44,11 +45,19 @@ def allowed_changes(first: Json, second: Json, schema: Json, given: str) -> list
     return changes
 
 
+def is_mistyped(written: str, name: str) -> bool:
+    """Whether a name that no tool has may have been meant for this one."""
+    return bool(difflib.get_close_matches(written[:128].lower(), [name.lower()], cutoff=0.8))
+
+
 def _differences(
     before: Any, after: Any, schema: Json | None, path: str
 ) -> Iterator[tuple[str, Any, Any, Json | None]]:
     """The smallest parts that differ, each with its schema, or None where it has no place."""
     shape = _shape_of(before, schema or {})
+    kind = {dict: "object", list: "array"}.get(type(before))
+    if kind in types_of(shape) and before and type(after) is not type(before):
+        after = type(before)()  # each of its parts is gone
     if schema is not None and isinstance(before, dict) and isinstance(after, dict):
         declared, other = shape.get("properties", {}), shape.get("additionalProperties")
         undeclared = other if isinstance(other, dict) else None if declared else {}
@@ -63,9 +72,9 @@ def _differences(
             pairs = [(item, item if item in after else _Absent.ABSENT) for item in before]
             pairs += [(_Absent.ABSENT, item) for item in after if item not in before]
         places = shape.get("prefixItems", ())
-        for index, pair in enumerate(pairs):
+        for index, (old, new) in enumerate(pairs):
             item = places[index] if index < len(places) else shape.get("items", {})
-            yield from _differences(*pair, item, f"{path}[{index}]")
+            yield from _differences(old, new, item, f"{path}[{index}]")
     elif before != after or isinstance(before, bool) != isinstance(after, bool):
         yield path, before, after, schema
 
@@ -96,8 +105,6 @@ def _overrules(before: Any, after: Any, schema: Json, given: str) -> bool:
         return False  # only its form has changed
     # Scripts that put no space between words may stand right beside it.
     whole = rf"(?<![a-z0-9]){re.escape(words)}(?![a-z0-9])"
-    if type(before) in (int, float):
-        whole = rf"(?<!\d){re.escape(words)}(?!\d)"
     return bool(words and re.search(whole, _words(given)))
 
 

@@ -1,0 +1,126 @@
+"""One reply, from its request to its `Done` event: carry out the policy's steps."""
+
+from dataclasses import replace
+from typing import Protocol
+
+from ollama_fix.core.operations import closing_fields
+from ollama_fix.core.operations.attempt import attempt
+from ollama_fix.core.operations.exchange import Exchange
+from ollama_fix.core.operations.raw import can_go_raw
+from ollama_fix.core.policy.conclusion import Conclusion
+from ollama_fix.core.policy.decision import decide
+from ollama_fix.core.policy.outcomes import End, Outcome
+from ollama_fix.core.policy.steps import Abilities, Need, Step
+from ollama_fix.core.prompt.body import Prompt
+from ollama_fix.core.prompt.task import TextTask
+from ollama_fix.core.reply.outbox import Outbox
+from ollama_fix.core.server.failures import RefusalError
+from ollama_fix.core.server.steps import Conversation
+from ollama_fix.core.types.errors import FlawedReplyError, OllamaFixError
+from ollama_fix.core.types.events import Done, TextDelta
+from ollama_fix.core.types.report import Finding
+from ollama_fix.core.types.requests import Delivery
+
+
+class Composer(Protocol):
+    """All that differs between a chat and a generation."""
+
+    def compose(self, step: Step) -> Conversation[Prompt]:
+        """The prompt for a step, measured."""
+
+    def shorten(self) -> bool:
+        """Make later prompts smaller, if the caller allows that."""
+
+    def findings(self) -> list[Finding]: ...
+
+
+def reply(
+    exchange: Exchange, task: TextTask, composer: Composer, delivery: Delivery
+) -> Conversation[None]:
+    outcomes: list[Outcome] = []
+    outbox, lacks = Outbox(), frozenset[Need]()
+    while True:
+        can = Abilities(
+            exchange.info,
+            exchange.catalog.host,
+            exchange.settings.strict,
+            has_attempts=not exchange.budget.is_spent,
+            lacks=lacks,
+        )
+        step = decide(task, outcomes, can)
+        if isinstance(step, Conclusion):
+            break
+        released = outbox.size
+        try:
+            if lacking := (yield from _lacking(exchange, task, composer, step, outcomes)):
+                lacks |= {lacking}
+                continue
+            exchange.budget.attempts += 1
+            started = exchange.store.clock()
+            prompt = yield from composer.compose(step)
+            made = yield from attempt(exchange, task, prompt, step, delivery, outbox, started)
+            outcomes.append(made)
+        except (RefusalError, OllamaFixError) as failure:
+            untouched = outbox.size == released
+            try:
+                yield from exchange.cure(failure, composer.shorten, may_retry=untouched)
+            except OllamaFixError:
+                # A later attempt that fails must not cost the caller the reply before it.
+                if not (outcomes and untouched):
+                    raise
+                last = outcomes[-1]
+                outcomes.append(Outcome(step, last.prompt, End.FAILURE, released=last.released))
+    yield from _deliver(
+        exchange, task, step, composer.findings(), None if delivery.whole else outbox
+    )
+
+
+def _lacking(
+    exchange: Exchange, task: TextTask, composer: Composer, step: Step, outcomes: list[Outcome]
+) -> Conversation[Need | None]:
+    """A need of the step that cannot be met. Room is made on the spot, so it is last."""
+    for need in Need.RAW_REPLY, Need.RAW_ANSWER:
+        past_thinking = need is Need.RAW_ANSWER
+        if need in step.needs and not (
+            yield from can_go_raw(exchange, task, outcomes[-1].prompt, past_thinking=past_thinking)
+        ):
+            return need
+    if Need.ROOM in step.needs:
+        window = max(outcome.window for outcome in outcomes)
+        return None if exchange.sizer.make_room(window) or composer.shorten() else Need.ROOM
+    return None
+
+
+def _deliver(
+    exchange: Exchange,
+    task: TextTask,
+    conclusion: Conclusion,
+    findings: list[Finding],
+    outbox: Outbox | None,
+) -> Conversation[None]:
+    """`outbox` is None if the reply is wanted whole."""
+    if conclusion.overflows:
+        raise exchange.sizer.overflow_error()
+    reply, own = conclusion.reply, conclusion.reply.report
+    stats = yield from closing_fields.completed(exchange, task, conclusion)
+    report = replace(
+        exchange.report([*findings, *own.findings]),
+        discarded_input_tokens=own.discarded_input_tokens,
+        discarded_output_tokens=own.discarded_output_tokens,
+    )
+    reply = replace(reply, report=report, stats=stats)
+    if error := conclusion.error:
+        if isinstance(error, FlawedReplyError):
+            error.reply = reply
+        raise error
+    if outbox is None:
+        yield Done(reply)
+        return
+    # Thinking that an earlier attempt held back no longer fits after that of a later one.
+    is_current = outbox.thinking.size == conclusion.result.released_thinking
+    rest = [delta for delta in conclusion.unreleased if is_current or type(delta) is TextDelta]
+    outbox.take_logprobs()
+    for event in (*outbox.release(rest), *outbox.close()):  # noqa: UP028 (drivers send)
+        yield event
+    reply = replace(reply, content=str(outbox.content), thinking=str(outbox.thinking))
+    yield Done(reply, conclusion.result.unreleased_logprobs)
