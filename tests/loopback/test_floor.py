@@ -107,6 +107,18 @@ def test_each_spelling_of_thinking_is_read(path, fields, think, budget):
     assert (request.think, request.thinking_budget, request.extra) == (think, budget, {})
 
 
+@pytest.mark.parametrize(
+    ("path", "choice"),
+    [
+        ("/v1/chat/completions", {"type": "allowed_tools", "allowed_tools": {"tools": [TIDES]}}),
+        ("/v1/responses", {"type": "allowed_tools", "tools": [{"name": "tides"}]}),
+    ],
+)
+def test_allowed_tools_without_a_mode_force_no_call(scripted, ask, path, choice):
+    ask(path, **chat(path, tools=TOOLS, tool_choice=choice))
+    assert [len(sent["tools"]) for sent in scripted.sent] == [1]
+
+
 def test_a_stray_limit_does_not_cut_a_native_reply(scripted, ask):
     ask("/api/chat", messages=[user()], max_tokens=1, stop="e", options={"max_tokens": 1})
     options = scripted.sent[0]["options"]

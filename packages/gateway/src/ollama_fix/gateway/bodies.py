@@ -1,7 +1,7 @@
 """What the requests of several protocols have in common."""
 
 from collections.abc import Container
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 import msgspec
 
@@ -71,6 +71,31 @@ class NamedSchema(Wire, kw_only=True):
 class OutputFormat(NamedSchema, kw_only=True):
     type: str = ""
     json_schema: NamedSchema | None = None
+
+
+class _Named(Wire, kw_only=True):
+    name: str
+
+
+class _AllowedTools(Wire, kw_only=True):
+    mode: Literal["auto", "required"] = "auto"
+    tools: list[Json]
+
+
+class ToolChoice(Wire, kw_only=True):
+    """OpenAI's. Chat nests what the Responses API has at the top."""
+
+    type: str | None = None
+    name: str | None = None
+    namespace: str | None = None
+    function: _Named | None = None
+    allowed_tools: _AllowedTools | None = None
+    mode: Literal["auto", "required"] | None = None
+    tools: list[Json] | None = None
+
+    def __post_init__(self) -> None:
+        if self.tools is not None:
+            self.mode = self.mode or "auto"
 
 
 class CompatibleBody(TextBody, kw_only=True):

@@ -15,7 +15,7 @@ from ollama_fix.core import (
     ThinkingDelta,
     dumps,
 )
-from ollama_fix.gateway.bodies import CompatibleBody, OutputFormat
+from ollama_fix.gateway.bodies import CompatibleBody, OutputFormat, ToolChoice
 from ollama_fix.gateway.handover import DONE
 from ollama_fix.gateway.history import Message, with_images_in_place
 from ollama_fix.gateway.route import new_id
@@ -40,7 +40,7 @@ class ChoicesBody(CompatibleBody, kw_only=True):
 class _Body(ChoicesBody, kw_only=True):
     messages: list[Message] = []
     tools: list[Json] = []
-    tool_choice: str | bool | Json | None = None
+    tool_choice: str | bool | ToolChoice | None = None
     parallel_tool_calls: bool | None = None
     reasoning_effort: str | None = None
     logprobs: bool | None = None

@@ -21,7 +21,7 @@ from ollama_fix.core import (
     build_request,
     encode,
 )
-from ollama_fix.gateway.bodies import Body, TextBody
+from ollama_fix.gateway.bodies import Body, TextBody, ToolChoice
 from ollama_fix.gateway.history import Message
 from ollama_fix.gateway.route import Route
 from ollama_fix.gateway.text_route import TextRoute
@@ -45,7 +45,7 @@ class _TextBody(TextBody, kw_only=True):
 class _ChatBody(_TextBody, kw_only=True):
     messages: list[Message] = []
     tools: list[Json] | None = None
-    tool_choice: str | bool | Json | None = None
+    tool_choice: str | bool | ToolChoice | None = None
     parallel_tool_calls: bool | None = None
 
 

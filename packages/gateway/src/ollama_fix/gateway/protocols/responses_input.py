@@ -3,7 +3,7 @@
 from typing import Any
 
 from ollama_fix.core import InvalidRequestError, Json, decode, decode_object
-from ollama_fix.gateway.bodies import CompatibleBody, OutputFormat
+from ollama_fix.gateway.bodies import CompatibleBody, OutputFormat, ToolChoice
 from ollama_fix.gateway.history import with_images_in_place
 from ollama_fix.gateway.memory import Recent
 from ollama_fix.gateway.protocols import compaction
@@ -57,7 +57,7 @@ class ResponsesBody(CompatibleBody, kw_only=True):
     instructions: str = ""
     input: str | list[_Item] = []
     tools: list[Json] = []
-    tool_choice: str | bool | Json | None = None
+    tool_choice: str | bool | ToolChoice | None = None
     parallel_tool_calls: bool | None = None
     max_output_tokens: int | None = None
     text: _Text | None = None
@@ -90,18 +90,21 @@ def read_keywords(body: ResponsesBody, tools: Tools, stored: Recent[bytes]) -> J
         [_Item(role="user", content=body.input)] if isinstance(body.input, str) else body.input
     ):
         history.add(item)
-    choice, form = body.tool_choice, body.text.format if body.text else None
-    if isinstance(choice, dict) and "name" in choice:
-        choice = choice | {
-            "name": flat_name(str(choice["name"]), str(choice.get("namespace") or ""))
-        }
+    form = body.text.format if body.text else None
     return {
         "messages": history.messages,
         "tools": tools.functions,
-        "tool_choice": choice,
+        "tool_choice": _with_flat_name(body.tool_choice),
         "max_tokens": body.max_output_tokens,
         "response_format": declared(form) if form else None,
     }
+
+
+def _with_flat_name(choice: str | bool | ToolChoice | None) -> str | bool | Json | None:
+    if not isinstance(choice, ToolChoice):
+        return choice
+    name = {"name": flat_name(choice.name, choice.namespace or "")} if choice.name else {}
+    return declared(choice) | name
 
 
 class _History:
