@@ -1,9 +1,9 @@
 """Run an Ollama version on loopback.
 
-    python -m lab.ollama_server [--version 0.40.4] [--smollm] -- COMMAND...
+    python -m lab.ollama_server [--version 0.40.4] [--keep-models] -- COMMAND...
 
-runs COMMAND with the server's URL in OLLAMA_TEST_URL, then stops the server. --smollm first
-imports SmolLM2-1.7B, and keeps it in $OLLAMA_LAB (default ~/.cache/ollama-lab).
+runs COMMAND with the server's URL in OLLAMA_TEST_URL, then stops the server. With
+--keep-models, its models stay in $OLLAMA_LAB (default ~/.cache/ollama-lab).
 """
 
 import argparse
@@ -106,22 +106,13 @@ def remove(url, model):
     HTTP.request("DELETE", f"{url}/api/delete", json={"model": model})
 
 
-def import_smollm(url):
-    if "smollm2-1.7b-native" not in HTTP.get(f"{url}/api/tags").text:
-        from lab import smollm
-
-        smollm.main(str(install.ollama()), url.removeprefix("http://"))
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--version", default=install.MAIN)
-    parser.add_argument("--smollm", action="store_true")
+    parser.add_argument("--keep-models", action="store_true")
     parser.add_argument("command", nargs="+")
     args = parser.parse_args()
-    with running(args.version, models=KEPT_MODELS if args.smollm else None) as url:
-        if args.smollm:
-            import_smollm(url)
+    with running(args.version, models=KEPT_MODELS if args.keep_models else None) as url:
         return subprocess.run(args.command, env=os.environ | {"OLLAMA_TEST_URL": url}).returncode
 
 

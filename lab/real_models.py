@@ -1,34 +1,35 @@
 """Import small real models from Hugging Face into a running Ollama, as a GGUF download arrives.
 
-    python -m lab.real_models URL [granite4-350m] [granite3.3-2b] [smollm3-3b]
+    python -m lab.real_models URL [granite4-350m] [granite3.3-2b] [smollm3-3b] [smollm2-1.7b]
 
 Each keeps its maker's Jinja template and gets no Go template. Ollama 0.30 and later therefore
 hands it to llama-server, and older versions guess a template, usually one without tools.
-granite4-350m is also created as granite4-350m-go, with a Go template that has tools.
+granite4-350m and smollm2-1.7b are also created as NAME-go, with a Go template that has tools.
 
   granite4-350m   calls tools well for its size, and is fast enough for hundreds of cases
   granite3.3-2b   marks calls with a special token; its template drops calls from the history
   smollm3-3b      thinks, and calls tools; its template drops calls from the history
+  smollm2-1.7b    calls tools, and is what the tests marked `real_model` run
 
 Needs gguf, numpy, httpx and huggingface_hub. The weights are stored as Q8_0.
 """
 
-import hashlib
 import json
 import sys
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
 import gguf
-import httpx
 import numpy as np
 from huggingface_hub import snapshot_download
+
+from lab import upload
 
 MODELS = {  # name: repository, architecture, pre-tokenizer
     "granite4-350m": ("ibm-granite/granite-4.0-350m", "granite", "dbrx"),
     "granite3.3-2b": ("ibm-granite/granite-3.3-2b-instruct", "granite", "refact"),
     "smollm3-3b": ("HuggingFaceTB/SmolLM3-3B", "smollm3", "llama-bpe"),
+    "smollm2-1.7b": ("HuggingFaceTB/SmolLM2-1.7B-Instruct", "llama", "smollm"),
 }
 GRANITE4_GO = """<|start_of_role|>system<|end_of_role|>{{ if .System }}{{ .System }}{{ else if not .Tools }}You are a helpful assistant.{{ end }}{{ if .Tools }}{{ if .System }}
 
@@ -50,6 +51,26 @@ For each call, return a JSON object within <tool_call></tool_call> tags:
 {"name": "{{ .Function.Name }}", "arguments": {{ json .Function.Arguments }}}
 </tool_call>{{ end }}{{ end }}<|end_of_text|>
 {{ end }}{{ end }}<|start_of_role|>assistant<|end_of_role|>"""
+SMOLLM2_GO = """{{- if or .System .Tools }}<|im_start|>system
+{{ .System }}{{ if .Tools }}
+You have access to the following tools:
+<tools>{{ json .Tools }}</tools>
+
+To use a tool, write a JSON object between tags:
+<tool_call>
+{"name": <tool name>, "arguments": <JSON object>}
+</tool_call>{{ end }}<|im_end|>
+{{ end }}{{- range .Messages }}{{ if eq .Role "user" }}<|im_start|>user
+{{ .Content }}<|im_end|>
+{{ else if eq .Role "tool" }}<|im_start|>user
+<tool_response>{{ .Content }}</tool_response><|im_end|>
+{{ else if eq .Role "assistant" }}<|im_start|>assistant
+{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls }}<tool_call>
+{"name": "{{ .Function.Name }}", "arguments": {{ json .Function.Arguments }}}
+</tool_call>{{ end }}{{ end }}<|im_end|>
+{{ end }}{{ end }}<|im_start|>assistant
+"""
+GO_TEMPLATES = {"granite4-350m": GRANITE4_GO, "smollm2-1.7b": SMOLLM2_GO}
 
 
 def tensors(folder: Path) -> Iterator[tuple[str, np.ndarray]]:
@@ -87,10 +108,10 @@ def add_tokenizer(writer: gguf.GGUFWriter, folder: Path, size: int, pre: str) ->
     special.add_to_gguf(writer, quiet=True)
 
 
-def convert(folder: Path, target: Path, architecture: str, pre: str) -> None:
+def convert(folder: Path, architecture: str, pre: str) -> gguf.GGUFWriter:
     config = json.loads((folder / "config.json").read_text())
     heads = {"q_proj": config["num_attention_heads"], "k_proj": config["num_key_value_heads"]}
-    writer = gguf.GGUFWriter(target, architecture)
+    writer = gguf.GGUFWriter(None, architecture)
     writer.add_context_length(config["max_position_embeddings"])
     writer.add_embedding_length(config["hidden_size"])
     writer.add_block_count(config["num_hidden_layers"])
@@ -120,10 +141,7 @@ def convert(folder: Path, target: Path, architecture: str, pre: str) -> None:
         writer.add_tensor(
             names.get_name(name, (".weight",)), gguf.quantize(weights, kind), raw_dtype=kind
         )
-    writer.write_header_to_file()
-    writer.write_kv_data_to_file()
-    writer.write_tensors_to_file()
-    writer.close()
+    return writer
 
 
 def create(url: str, name: str) -> None:
@@ -131,21 +149,10 @@ def create(url: str, name: str) -> None:
     folder = snapshot_download(
         repository, allow_patterns=["*.json", "*.txt", "*.jinja", "*.safetensors"]
     )
-    with (
-        tempfile.TemporaryDirectory() as scratch,
-        httpx.Client(base_url=url, timeout=600) as client,
-    ):
-        path = Path(scratch, "model.gguf")
-        convert(Path(folder), path, architecture, pre)
-        with path.open("rb") as file:
-            digest = "sha256:" + hashlib.file_digest(file, "sha256").hexdigest()
-            file.seek(0)
-            client.post(f"/api/blobs/{digest}", content=file).raise_for_status()
-        request = {"model": name, "files": {"model.gguf": digest}, "stream": False}
-        client.post("/api/create", json=request).raise_for_status()
-        if name == "granite4-350m":
-            request |= {"model": f"{name}-go", "template": GRANITE4_GO}
-            client.post("/api/create", json=request).raise_for_status()
+    files = upload.weights(url, convert(Path(folder), architecture, pre))
+    upload.create(url, name, files)
+    if name in GO_TEMPLATES:
+        upload.create(url, f"{name}-go", files, template=GO_TEMPLATES[name])
 
 
 if __name__ == "__main__":

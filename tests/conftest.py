@@ -6,7 +6,7 @@ import ssl
 import pytest
 from hypothesis import HealthCheck, settings
 
-from lab import install, ollama_server
+from lab import install, ollama_server, real_models, upload
 from ollama_fix.core import SHARED_STORE, resolve_host
 from tests.support.scripted import Scripted
 from tests.support.stage import Stage
@@ -117,7 +117,8 @@ def scripted():
 @pytest.fixture(scope="session")
 def smollm_server(servers):
     url = servers(models=ollama_server.KEPT_MODELS)
-    ollama_server.import_smollm(url)
+    if not upload.exists(url, "smollm2-1.7b-go"):
+        real_models.create(url, "smollm2-1.7b")
     return url
 
 
@@ -125,4 +126,4 @@ def smollm_server(servers):
 def smollm(smollm_server, monkeypatch):
     """The name of a real model that calls tools, on the server in OLLAMA_HOST."""
     monkeypatch.setenv("OLLAMA_HOST", smollm_server)
-    return "smollm2-1.7b-hermes"
+    return "smollm2-1.7b-go"

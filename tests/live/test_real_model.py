@@ -52,7 +52,7 @@ def test_format_with_tools(smollm):
 
 class TestStandard(ChatModelIntegrationTests):
     chat_model_class = FixedChatOllama
-    chat_model_params = {"model": "smollm2-1.7b-hermes", "temperature": 0, "num_predict": 256}  # noqa: RUF012
+    chat_model_params = {"model": "smollm2-1.7b-go", "temperature": 0, "num_predict": 256}  # noqa: RUF012
     supports_json_mode = True
     has_tool_choice = True
 

@@ -1,8 +1,8 @@
 """How vcrpy's cassettes are kept: one exchange to a line, and each probe only once.
 
 Nearly every test starts by asking about the server and its model. Those exchanges differ only in
-names, digests, times and sizes. So they are kept in `probes/` with these values taken out, and a
-cassette holds the probe's name and its own values. Nothing is lost: it loads as it was recorded.
+names, digests, times, sizes and a few tokens. So they are kept in `probes/` with these values taken
+out, and a cassette holds the probe's name and its own values. It loads just as it was recorded.
 """
 
 import functools
@@ -18,8 +18,13 @@ FOLDER = Path(__file__).parents[1] / "cassettes"
 RECORDED_URL = "http://127.0.0.1:1"  # nothing listens here, so a replay cannot reach a server
 _PROBE_PATHS = ("/api/version", "/api/show", "/api/ps")
 _PARTICULAR = re.compile(
-    r"puppet-[0-9a-f]{8}-\d+|\b[0-9a-f]{64}\b|\d{4}-\d\d-\d\dT[\d:.]+|\b\d{3,}K?\b"
+    r"""puppet-[0-9a-f]{8}-\d+ | \b[0-9a-f]{64}\b | \d{4}-\d\d-\d\dT[\d:.]+ | \b\d{3,}K?\b
+    | (?:num_thread|num_predict|temperature)[ ]+\d+  # these come in any order
+    | (?<=puppet_end\|\\\\u003e\\",).*?(?=\][,}]) | ,3(?:,[13])+(?=\])  # a puppet's own tokens
+    """,
+    re.VERBOSE,
 )
+_LARGEST_ANSWER = 1_000_000
 _SLOT = re.compile("‹(\\d+)›")  # the text is ASCII, so these marks are never part of it
 
 
@@ -50,6 +55,10 @@ def remove_unused_probes():
 
 
 def _exchange(request, response):
+    if len(response["body"]["string"]) > _LARGEST_ANSWER:
+        raise ValueError(
+            f"{request.path} answers too much to keep. Mark the test `live`."
+        )
     return {
         "method": request.method,
         "path": request.uri.removeprefix(RECORDED_URL),

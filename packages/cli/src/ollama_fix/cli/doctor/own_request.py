@@ -45,6 +45,8 @@ def check_request(subject: Subject, body: Json) -> list[Check]:
     if body.get("messages"):
         path = "/v1/chat/completions" if _is_openai(body) else "/api/chat"
     route = (route_for("POST", path) or TextRoute).read(body, Gateway(subject.server))
+    if route.obstacle:
+        raise route.obstacle
     assert isinstance(route, TextRoute) and isinstance(route.request, ChatRequest)
     request = replace(route.request, keep_alive=None)
     if path == "/api/chat":
