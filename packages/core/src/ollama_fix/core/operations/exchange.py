@@ -1,15 +1,17 @@
 """What all attempts at one request share: the model's details, the window, and one budget."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 from ollama_fix.core.operations.sizing import Sizer, variant_of
-from ollama_fix.core.prompt.task import Task
+from ollama_fix.core.prompt.concessions import LEVEL, Concession, next_concession
+from ollama_fix.core.prompt.task import Task, TextTask
 from ollama_fix.core.server.catalog import Catalog, Variant
 from ollama_fix.core.server.failures import Cause, RefusalError
 from ollama_fix.core.server.model import ModelInfo
 from ollama_fix.core.server.steps import Conversation, Sleep
+from ollama_fix.core.server.template import Template
 from ollama_fix.core.types import errors, limits
 from ollama_fix.core.types.report import Finding, Kind, Report
 from ollama_fix.core.types.settings import Settings
@@ -73,6 +75,7 @@ class Exchange:
     ) -> None:
         self.catalog, self.store, self.settings, self.budget = catalog, store, settings, budget
         self._task, self.variant = task, variant_of(task)
+        self._concessions: list[Concession] = []
         self._start(info)
 
     @classmethod
@@ -86,6 +89,14 @@ class Exchange:
         if info != before:
             exchange.sizer.memory.doubt()
         return exchange
+
+    @property
+    def template(self) -> Template:
+        """What the probes found, and what has been given up for this request."""
+        template = self.probed.template
+        for concession in self._concessions:
+            template = replace(template, **concession.template)
+        return template
 
     def __enter__(self) -> Self:
         return self
@@ -135,7 +146,14 @@ class Exchange:
             error = self.sizer.overflow_error()
         if may_retry and cause is Cause.BUSY:
             return (yield from self.budget.retry(error))
-        if may_retry and error.status == 400 and (yield from self._is_replaced()):
+        if may_retry and cause is Cause.TEMPLATE and self._concede(failure.summary):
+            return
+        if (
+            may_retry
+            and error.status == 400
+            and cause is not Cause.TEMPLATE
+            and (yield from self._is_replaced())
+        ):
             return
         facts = _LEARNED.get(cause, {})
         if may_retry and any(getattr(self.info, name) != fact for name, fact in facts.items()):
@@ -149,6 +167,16 @@ class Exchange:
         report = Report(everything, sizer.tokens, budget.attempts, sizer.loads)
         report.log()
         return report
+
+    def _concede(self, reason: str) -> bool:
+        task = self._task
+        concession = isinstance(task, TextTask) and next_concession(reason, task, self._concessions)
+        if concession:
+            self._concessions.append(concession)
+            self.budget.note(f"the template refused {concession.refused}")
+        if concession is LEVEL:
+            self.info = replace(self.info, refuses_levels=True)
+        return bool(concession)
 
     def _start(self, info: ModelInfo) -> None:
         self.info, self.probed = info, self.store.probed(self.catalog.host, info)

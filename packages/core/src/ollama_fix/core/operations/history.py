@@ -22,6 +22,8 @@ class History:
     def __init__(self, exchange: Exchange, task: TextTask, delivery: Delivery) -> None:
         self._exchange, self._task, self._delivery = exchange, task, delivery
         self._kept = task.messages
+        chat = exchange.catalog.host, exchange.variant, task.conversation
+        self._steadied = exchange.store.steadier.steady(chat, task.messages, task.toolbox)
 
     def compose(self, step: Step) -> Conversation[Prompt]:
         """The prompt for an attempt, measured."""
@@ -49,13 +51,13 @@ class History:
         return len(self._kept) < len(before)
 
     def findings(self) -> list[Finding]:
-        given, found = self._task.messages, []
+        given, found = self._task.messages, self._steadied.findings()
         if len(self._kept) < len(given):
             kept = set(map(id, self._kept))
             gone = [position for position, message in enumerate(given) if id(message) not in kept]
             message = f"Dropped the {len(gone)} oldest messages to fit the window."
             found.append(Finding(Kind.MESSAGES_DROPPED, message, {"positions": gone}))
-        if self._unprobed():
+        if set(self._unprobed()) - {"last system"}:  # without that one, nothing is lost
             message = (
                 "The server failed a probe, so its template may have dropped part of the chat."
             )
@@ -68,6 +70,7 @@ class History:
 
     def _unprobed(self) -> list[Aspect]:
         exchange, needs = self._exchange, aspects_in(self._kept, tools=bool(self._task.toolbox))
+        needs += ["last system"] if self._steadied.moved else []
         return exchange.probed.unknown(needs) if exchange.info.renders_on_request else []
 
     def _is_blind(self) -> bool:
@@ -76,8 +79,15 @@ class History:
     def measure(self, step: Step) -> Prompt:
         exchange, task = self._exchange, self._task
         messages = without_images(self._kept, task.model) if self._is_blind() else self._kept
+        template, steadied = exchange.template, self._steadied
         prompt = chat_prompt(
-            task, messages, exchange.info, exchange.probed.template, step.amendment
+            task,
+            steadied.apply(messages, template),
+            exchange.info,
+            template,
+            step.amendment,
+            toolbox=steadied.toolbox,
+            strict=exchange.settings.strict,
         )
         budgeting.measure(exchange, task, prompt, step, self._delivery)
         return prompt

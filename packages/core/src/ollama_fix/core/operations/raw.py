@@ -9,9 +9,8 @@ from ollama_fix.core.server.failures import Cause, RefusalError
 from ollama_fix.core.server.steps import Conversation, call
 from ollama_fix.core.text.grammar import grammar
 
-_SLOWEST_TOKENIZER = (
-    100_000  # bytes a second. A render has no counts, and its time is not all load.
-)
+# Bytes a second. A render has no counts, and not all of its time is a load.
+_SLOWEST_TOKENIZER = 100_000
 
 
 def render(

@@ -9,7 +9,7 @@ from ollama_fix.core.operations.generate import SinglePrompt
 from ollama_fix.core.operations.history import History
 from ollama_fix.core.operations.replying import Composer, reply
 from ollama_fix.core.prompt.task import Task, TextTask
-from ollama_fix.core.server.catalog import Catalog, Variant
+from ollama_fix.core.server.catalog import Variant
 from ollama_fix.core.server.hosts import without_credentials
 from ollama_fix.core.server.model import ModelInfo
 from ollama_fix.core.server.steps import Conversation
@@ -25,7 +25,7 @@ class Server:
     def __init__(self, host: str, store: Store = SHARED_STORE) -> None:
         self.host = without_credentials(host)
         self.store = store
-        self._catalog = Catalog(self.host, store.clock)
+        self._catalog = store.new_catalog(self.host)
 
     def reply(
         self,

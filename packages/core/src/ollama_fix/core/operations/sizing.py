@@ -17,6 +17,7 @@ from ollama_fix.core.window.counts import Counted, Forecast, Outline
 from ollama_fix.core.window.estimate import Size
 from ollama_fix.core.window.limits import Ceiling
 from ollama_fix.core.window.memory import Ticket, Window
+from ollama_fix.core.window.rereading import rereading
 from ollama_fix.core.window.store import Store
 
 _AGENTS_TOOLS = 8000  # bytes of definitions, which fill half of the usual default
@@ -46,6 +47,7 @@ class Sizer:
         self._found = 0  # the window in use before this exchange
         self._looked = self._expects_load = self._seen_running = self._reduced = False
         self._out_of_memory = ""
+        self._reread: Finding | None = None
         self.num_ctx = self.ceiling.tokens if self.ceiling.num_ctx else None
         """What to send. None leaves the server's default."""
         self.loads = 0
@@ -188,8 +190,11 @@ class Sizer:
     def count(self, tokens: int, *, cached: int | None = None, seconds: float = 0) -> None:
         """Learn from the server's count of a whole prompt."""
         if tokens and not self._prompt.fields.get("truncate"):
-            counted = Counted(self._outline, tokens)
-            self._counts.learn(self._task.conversation, counted, self._prompt.messages)
+            chat, messages = self._task.conversation, self._prompt.messages
+            earlier, now = self._counts.latest(chat), Counted(self._outline, tokens)
+            self._counts.learn(chat, now, messages)
+            if earlier and cached is not None and not self._reread:
+                self._reread = rereading(earlier, now, messages, cached, seconds, self.loads)
 
     def outgrow(self, refusal: RefusalError) -> bool:
         """The prompt did not fit. Is a larger window allowed?"""
@@ -241,6 +246,9 @@ class Sizer:
         return self.ceiling.overflow(self.estimate, self._now.too_small)
 
     def findings(self) -> list[Finding]:
+        return self._window_findings() + ([self._reread] if self._reread else [])
+
+    def _window_findings(self) -> list[Finding]:
         size, before = self.num_ctx or 0, self._found or self._default or USUAL_DEFAULT
         if self._out_of_memory:
             message = f"A larger window does not fit in memory, so it is {size:,} tokens."

@@ -3,16 +3,18 @@
 The `ollama` client strips schemas and ids and cannot send `truncate`, so the JSON is our own.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import msgspec
 
-from ollama_fix.core.prompt.history import fit_history
+from ollama_fix.core.prompt.history import fit_history, moves_tools, with_tools_first
+from ollama_fix.core.prompt.style import style_for
 from ollama_fix.core.prompt.task import TextTask
 from ollama_fix.core.server import parsers
 from ollama_fix.core.server.model import ModelInfo
 from ollama_fix.core.server.template import Template
 from ollama_fix.core.tools import display
+from ollama_fix.core.tools.grammar import call_grammar, grammar_for
 from ollama_fix.core.tools.toolbox import Toolbox
 from ollama_fix.core.types import jsonio
 from ollama_fix.core.types.jsonio import Json
@@ -74,9 +76,17 @@ class Prompt:
 
 
 def chat_prompt(
-    task: TextTask, history: list[Json], info: ModelInfo, template: Template, amendment: Amendment
+    task: TextTask,
+    history: list[Json],
+    info: ModelInfo,
+    template: Template,
+    amendment: Amendment,
+    *,
+    toolbox: Toolbox | None = None,
+    strict: bool = False,
 ) -> Prompt:
-    offered = Toolbox() if amendment.final_answer else task.toolbox
+    """`toolbox` holds the task's tools in another order."""
+    offered = Toolbox() if amendment.final_answer else toolbox or task.toolbox
     described = amendment.describe_tools or not (info.tools and template.shows_tools)
     history = [*history, *amendment.turns, *_with_thoughts(amendment.thoughts), *amendment.begun]
     think = info.think_value(amendment.think or task.think)
@@ -84,13 +94,18 @@ def chat_prompt(
     checks_names = info.parser in (parsers.NATIVE, parsers.HIDDEN, parsers.CLOUD)
     listed = offered if checks_names and not described else offered.listed
     in_prompt = listed if offered and described else None
+    if not described and moves_tools(history, template, listed):
+        history = with_tools_first(history, listed, info, template)
+        template = replace(template, shows_system=template.shows_system and template.keeps_system)
+        described = not strict  # which needs the server's parser, and so has the tools twice
     messages = fit_history(history, info, template, in_prompt, thinks=info.thinks(think))
-    tools = display.for_server(listed, _style(info)) if offered and not described else b""
-    constraint = None if offered else task.format  # it would keep the model from writing a call
+    style = style_for(info, template)
+    tools = display.for_server(listed, style) if offered and not described else b""
+    constraint = None if offered else _format(task, info)  # it would keep a call from being written
     fields = _common_fields(task, info) | {
         "messages": messages,
         "tools": msgspec.Raw(tools) if tools else None,
-        "format": display.call_grammar(amendment.force) if amendment.force else constraint,
+        "format": call_grammar(amendment.force) if amendment.force else constraint,
         "think": think,
     }
     hides_thinking = task.think == "off" and amendment.think is not None
@@ -112,7 +127,7 @@ def generate_prompt(
     fields = _common_fields(task, info) | {
         "prompt": request.prompt + notes if amendment.thoughts else request.prompt,
         "images": task.messages[-1].get("images"),
-        "format": task.format,
+        "format": _format(task, info),
         "think": info.think_value(amendment.think or task.think),
     }
     for name in ("suffix", "system", "template", "context", "raw"):
@@ -135,11 +150,7 @@ def _common_fields(task: TextTask, info: ModelInfo) -> Json:
     }
 
 
-def _style(info: ModelInfo) -> display.Style:
-    return display.Style(
-        info.schema_features,
-        abridged=info.template.picks_properties,
-        as_text=info.prints_structs,
-        needs_types=info.parser.always_on,
-        hidden=info.hidden_parameters,
-    )
+def _format(task: TextTask, info: ModelInfo) -> str | Json | None:
+    if info.cloud or info.mlx or not isinstance(task.format, dict):  # they have other grammars
+        return task.format
+    return grammar_for(task.format)

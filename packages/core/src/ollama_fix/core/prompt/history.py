@@ -19,6 +19,13 @@ To use a tool, write one JSON object for each call, between tags:
 <tool_call>
 {{"name": <tool name>, "arguments": <JSON object>}}
 </tool_call>"""
+_OWN_FORM_GUIDE = """You have access to the following tools:
+{tools}
+
+To use a tool, reply with only its call, in this form:
+{call}
+When you need no tool, or have the results that you need, answer in words."""
+_WORTH_KEEPING = 2000  # characters of tools, which would be read again for each question
 _UNSEEN = "[An image was here, but you cannot see images.]"
 
 
@@ -33,6 +40,36 @@ def aspects_in(messages: list[Json], *, tools: bool) -> list[Aspect]:
         "late system": "system" in roles[start:],
     }
     return [aspect for aspect, needed in needs.items() if needed]
+
+
+def moves_tools(messages: list[Json], template: Template, toolbox: Toolbox) -> bool:
+    """Whether tools that the template shows only in a last question need a place of their own.
+
+    A first question keeps the prompt that the model was tuned on.
+    """
+    if not toolbox or template.keeps_tools or not template.shows_tools:
+        return False
+    roles = [message["role"] for message in messages]
+    costly = "assistant" in roles and len(in_prompt(toolbox)) >= _WORTH_KEEPING
+    return costly or "tool" in roles
+
+
+def with_tools_first(
+    messages: list[Json], toolbox: Toolbox, info: ModelInfo, template: Template
+) -> list[Json]:
+    """The tools in the system message, with calls in the form that the model knows."""
+    call = template.form("tool_name", {"parameter_name": "value"})
+    return _with_guide(messages, _OWN_FORM_GUIDE.format(tools=_as_text(toolbox), call=call), info)
+
+
+def _with_guide(messages: list[Json], guide: str, info: ModelInfo) -> list[Json]:
+    has_own = messages[0]["role"] == "system"
+    own = messages[0]["content"] if has_own else info.system
+    return [{"role": "system", "content": f"{own}\n\n{guide}".strip()}, *messages[has_own:]]
+
+
+def _as_text(toolbox: Toolbox) -> str:
+    return OUR_TAG.sub(r"\\u003c", in_prompt(toolbox))
 
 
 def without_images(messages: list[Json], model: str) -> list[Json]:
@@ -91,13 +128,17 @@ def fit_history(
         made_user |= message["role"] != role
         fitted.append(message)
     if described:
-        own = fitted.pop(0)["content"] if fitted[0]["role"] == "system" else info.system
-        guide = _TOOLS_GUIDE.format(tools=OUR_TAG.sub(r"\\u003c", in_prompt(described)))
-        fitted.insert(0, {"role": "system", "content": f"{own}\n\n{guide}".lstrip()})
-    if fitted[0]["role"] == "system" and not template.shows_system:
+        fitted = _with_guide(fitted, _TOOLS_GUIDE.format(tools=_as_text(described)), info)
+    loses_system = not template.keeps_system and any(m["role"] == "tool" for m in fitted)
+    if loses_system and info.system:
+        fitted = _with_guide(fitted, "", info)
+    if fitted[0]["role"] == "system" and (loses_system or not template.shows_system):
         fitted[0], made_user = _as_user(fitted[0], fitted[0]["content"]), True
+    first = int(fitted[0]["role"] == "system")
+    if template.needs_turns and [m["role"] for m in fitted[first : first + 1]] != ["user"]:
+        fitted.insert(first, {"role": "user", "content": ""})
     # Of two user messages in a row, some templates keep only the last, and others refuse both.
-    return _join_turns(fitted, ("user",)) if made_user else fitted
+    return _join_turns(fitted, ("user",)) if made_user or template.needs_turns else fitted
 
 
 def _as_user(message: Json, content: str) -> Json:

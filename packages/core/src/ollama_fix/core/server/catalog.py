@@ -60,12 +60,8 @@ class Catalog:
     """Safe to share between threads."""
 
     def __init__(self, host: str, clock: Callable[[], float]) -> None:
-        self.host, self._clock, self._lock = host, clock, threading.Lock()
-        self._entries: TTLCache[Variant, _Entry] = TTLCache(_MODELS_REMEMBERED, IDLE_SECONDS, clock)
-        self._lessons: TTLCache[tuple[Variant, ModelInfo], Json] = TTLCache(
-            _MODELS_REMEMBERED, _LESSON_SECONDS, clock
-        )
-        self._weights: LRUCache[str, str] = LRUCache(_MODELS_REMEMBERED)  # by digest
+        self.host, self._clock = host, clock
+        self.clear()
 
     def cached(self, variant: Variant) -> ModelInfo | None:
         entry = self._entry(variant)
@@ -97,6 +93,16 @@ class Catalog:
                 key = variant, entry.info
                 self._lessons[key] = self._lessons.get(key, {}) | facts
         return replace(info, **facts)
+
+    def clear(self) -> None:
+        self._lock = threading.Lock()  # after a fork, the old one may be held for ever
+        self._entries: TTLCache[Variant, _Entry] = TTLCache(
+            _MODELS_REMEMBERED, IDLE_SECONDS, self._clock
+        )
+        self._lessons: TTLCache[tuple[Variant, ModelInfo], Json] = TTLCache(
+            _MODELS_REMEMBERED, _LESSON_SECONDS, self._clock
+        )
+        self._weights: LRUCache[str, str] = LRUCache(_MODELS_REMEMBERED)  # by digest
 
     def forget(self, variant: Variant) -> None:
         with self._lock:

@@ -15,6 +15,7 @@ class Cause(Enum):
     NO_RAW = auto()
     NO_RENDER = auto()
     PARSER = auto()
+    TEMPLATE = auto()
     CRASH = auto()
     BUSY = auto()
     OTHER = auto()
@@ -25,6 +26,8 @@ _CAUSES = {
     Cause.PARSER: r"error parsing tool call|XML syntax error|invalid tool call arguments"
     r"|failed to parse (?:JSON|XML|tool|input at)|tool '.*' not found|expected element type"
     r"|does not match the expected .*format|incomplete GLM|mismatched arg_key|empty function name",
+    Cause.TEMPLATE: r"Jinja|generate parser for this template|While executing \w+ at line"
+    r"|^template: .* executing |no user query found|message cannot contain images",
     Cause.OVERFLOW: r"exceeds? (?:the |maximum )(?:available )?context|exceed_context_size|longer "
     r"than the context length|input length \(\d+ tokens\) exceeds|prompt (?:is )?too long",
     # Every failed load says that the process has terminated, so that alone is not memory.
@@ -42,6 +45,8 @@ _PARSER_WORDS = re.compile(
     r"pars|tool|argument|function|XML|ATEM|Glimmer|unterminated|invalid (?:character|format$)"
     r"|expected|^EOF$"
 )
+# llama-server quotes the template before it gives the reason, at times inside a JSON string.
+_TEMPLATES_SOURCE = re.compile(r"\A.*While executing .*?\^(?:\n|\\n)(?:Error: )?", re.DOTALL)
 
 
 class RefusalError(Exception):
@@ -78,7 +83,8 @@ class RefusalError(Exception):
     @property
     def is_about_the_request(self) -> bool:
         """As opposed to the model's absence, the caller's rights, or the server's health."""
-        return self.cause in (Cause.OTHER, Cause.PARSER) and self.status in (400, 422, 500)
+        causes = (Cause.OTHER, Cause.PARSER, Cause.TEMPLATE)
+        return self.cause in causes and self.status in (400, 422, 500)
 
     @property
     def is_missing_model(self) -> bool:
@@ -94,7 +100,7 @@ class RefusalError(Exception):
     @property
     def summary(self) -> str:
         """The message, short and safe to print."""
-        words = " ".join(self.message[:2000].split())[:300]
+        words = " ".join(_TEMPLATES_SOURCE.sub("", self.message[:4096]).split())[:300]
         return "".join(char for char in words if char.isprintable())
 
     def named(self, model: str, host: str) -> errors.OllamaFixError:
@@ -102,6 +108,11 @@ class RefusalError(Exception):
         if self.is_missing_model:
             return errors.ModelNotFoundError(
                 f"The model {model!r} was not found on {host}. Run: ollama pull {model}"
+            )
+        if self.cause is Cause.TEMPLATE:
+            return errors.InvalidRequestError(
+                f"The chat template of {model!r} refuses this request: {self.summary.rstrip('.')}. "
+                "Change what it names, or use a model with another template."
             )
         if re.match(r'option ".*" must be', self.summary):  # the server blames itself
             return errors.InvalidRequestError(f"{said} Correct the request.")

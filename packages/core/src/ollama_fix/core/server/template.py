@@ -23,6 +23,15 @@ class Template:
     shows_late_system: bool = True
     """A system message in mid-chat is shown, and where it stands."""
     shows_tools: bool = True
+    keeps_tools: bool = True
+    """It shows them after a result too. Llama 3.1's has them only in a question that comes last."""
+    keeps_system: bool = True
+    """The same for the system message, which Mistral's has only there."""
+    answers_system: bool = False
+    """A system message may come last: it is shown there, and the model's turn is opened."""
+    needs_turns: bool = False
+    """It refuses a history unless the user starts it, and never speaks twice in a row."""
+    needs_plain_types: bool = False
     shows_calls: bool = True
     shows_results: bool = True
     text_or_calls: bool = False
@@ -76,6 +85,8 @@ def read_template(source: str) -> Template:
     return Template(
         shows_system=shows_system,
         shows_late_system=shows_system,
+        keeps_tools=not _only_in_last(source, ".Tools"),
+        keeps_system=not _only_in_last(source, ".System"),
         shows_calls=".ToolCalls" in source,
         shows_results=any_role or '"tool"' in source,
         text_or_calls=any(_exclusive(calls or {}, content) for content in contents),
@@ -85,6 +96,12 @@ def read_template(source: str) -> Template:
         form=JsonForm("<tool_call>" if tag is None else tag, key),
         thinking_tags=(tags[1], tags[2]) if (tags := _THINKING.search(source)) else None,
     )
+
+
+def _only_in_last(source: str, field_name: str) -> bool:
+    """Whether it is asked for together with the test for the last message."""
+    conditions = (action for action in _ACTION.findall(source) if action.startswith("if and "))
+    return any(field_name in c and re.search(r"\$last\b|slice \$\.Messages", c) for c in conditions)
 
 
 def _exclusive(calls: dict[_Block, int], content: dict[_Block, int]) -> bool:

@@ -18,8 +18,6 @@ from ollama_fix.core.tools.toolbox import Tool, Toolbox
 from ollama_fix.core.types import jsonio, limits
 from ollama_fix.core.types.jsonio import Json, dumps
 
-_GRAMMAR_KEYWORDS = ("type", "enum", "const", "required")
-
 
 @dataclass(frozen=True)
 class Style:
@@ -32,6 +30,10 @@ class Style:
     """Only the description of a tool is sure to be readable."""
     needs_types: bool = False
     hidden: frozenset[str] = frozenset()
+    always_typed: bool = False
+    """The template fails on a parameter without a type."""
+    shuffled: bool = False
+    """Keywords beside the type and the description are printed in a new order each time."""
 
 
 @functools.lru_cache(maxsize=1024)
@@ -48,6 +50,7 @@ def _as_list(functions: Iterable[Json]) -> bytes:
     return jsonio.encode([{"type": "function", "function": function} for function in functions])
 
 
+@functools.lru_cache(maxsize=32)
 def in_prompt(toolbox: Toolbox) -> str:
     """The tools in OpenAI's form, which is the one that models have seen most."""
     return _as_list(map(_whole, toolbox.tools)).decode()
@@ -57,31 +60,6 @@ def in_prompt(toolbox: Toolbox) -> str:
 def for_server(toolbox: Toolbox, style: Style) -> bytes:
     """The `tools` field."""
     return _as_list(_function(tool, style) for tool in toolbox.tools)
-
-
-def call_grammar(toolbox: Toolbox) -> Json:
-    """A `format` that permits exactly one call."""
-    calls = [
-        {
-            "type": "object",
-            "properties": {"name": {"const": tool.name}, "arguments": _shape(inlined(tool))},
-            "required": ["name", "arguments"],
-        }
-        for tool in toolbox.tools
-    ]
-    return calls[0] if len(calls) == 1 else {"anyOf": calls}
-
-
-def _shape(schema: Json) -> Json:
-    """Only the keywords that every server can turn into a grammar."""
-    shape = {key: schema[key] for key in _GRAMMAR_KEYWORDS if key in schema}
-    if schema.get("properties"):
-        shape["properties"] = {name: _shape(item) for name, item in schema["properties"].items()}
-    elif branches := schema.get("anyOf") or schema.get("oneOf"):
-        return {"anyOf": [_shape(shape | branch) for branch in branches]}
-    if "items" in schema:
-        shape["items"] = _shape(schema["items"])
-    return shape
 
 
 class _Inliner:
@@ -166,12 +144,30 @@ def _property(schema: Json, style: Style) -> Json:
     if "properties" in rest and "properties" in features:
         kept["properties"] = {k: _property(v, style) for k, v in rest["properties"].items()}
     kept |= {key: rest[key] for key in ("items", "required") if key in rest and key in features}
+    if style.always_typed:
+        kept = _typed(kept)
+    if style.shuffled:  # one has no order, and the description carries the others
+        others = [key for key in kept if key != "type"]
+        kept = {key: value for key, value in kept.items() if key not in others[1:]}
     for key in ("type",) if style.abridged else kept:
-        if key != "type" or kept.get(key) == rest.get(key):
+        if key not in ("type", "items") or kept.get(key) == rest.get(key):
             rest.pop(key, None)
     if description := _carry(rest.pop("description", ""), rest):
         kept["description"] = description
     return kept
+
+
+def _typed(schema: Json) -> Json:
+    """With one type at each level. What that leaves out is still in the description."""
+    types = types_of(schema) + [name for b in schema.get("anyOf", ()) for name in types_of(b)]
+    guess = "object" if "properties" in schema else "array" if "items" in schema else "string"
+    typed = {key: value for key, value in schema.items() if key not in ("anyOf", "oneOf")}
+    typed["type"] = next((name for name in types if name != "null"), guess)
+    if typed["type"] == "array":
+        typed["items"] = _typed(schema.get("items", {}))
+    if "properties" in schema:
+        typed["properties"] = {name: _typed(item) for name, item in schema["properties"].items()}
+    return typed
 
 
 def _carry(description: str, dropped: Json) -> str:

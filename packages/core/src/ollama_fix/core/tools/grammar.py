@@ -14,7 +14,7 @@ from ollama_fix.core.types import limits
 from ollama_fix.core.types.jsonio import Json
 
 _CALL_KEYWORDS = ("type", "enum", "const", "required")
-_MOST_ITEMS = 1998
+_MOST_ITEMS = 1990  # the limit counts its own rules too, a few more for some items
 _LARGEST = {
     **dict.fromkeys(("minLength", "maxLength"), MOST_REPEATS),
     **dict.fromkeys(("minItems", "maxItems"), _MOST_ITEMS),

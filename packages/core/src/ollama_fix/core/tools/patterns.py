@@ -6,6 +6,7 @@ value, so a rewritten pattern must not let a bare quote or line break through.
 """
 
 import re
+from itertools import pairwise
 
 MOST_REPEATS = 1999
 
@@ -45,7 +46,7 @@ def pattern_for_grammar(pattern: str) -> str | None:
 def _is_taken(tokens: list[re.Match[str]]) -> bool:
     if len(tokens) < 2 or (tokens[0][0], tokens[-1][0]) != ("^", "$"):
         return False
-    for before, token in zip(tokens, tokens[1:-1], strict=False):
+    for before, token in pairwise(tokens[:-1]):
         if token["set"]:
             taken = all(map(_TAKEN_IN_A_SET.fullmatch, _MEMBER.findall(token[0][1:-1])))
         elif token["repeat"]:  # it would repeat only the last byte of a wider character
