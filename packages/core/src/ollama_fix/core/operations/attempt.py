@@ -1,5 +1,6 @@
 """One generation, from its request to its outcome."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from itertools import takewhile
 
@@ -34,22 +35,25 @@ _ALARMS = {Alarm.BUDGET: End.BUDGET, Alarm.LOOP: End.LOOP, Alarm.ROOM: End.WINDO
 def attempt(
     exchange: Exchange,
     task: TextTask,
-    prompt: Prompt,
     step: Step,
+    compose: Callable[[Step], Conversation[Prompt]],
     delivery: Delivery,
     outbox: Outbox,
-    started: float,
 ) -> Conversation[Outcome]:
-    """`prompt` has been measured. Work on it began at the time `started`."""
     info, sizer, clock = exchange.info, exchange.sizer, exchange.store.clock
-    turns = exchange.store.turns(exchange.catalog.host)
+    turns, started = exchange.store.turns(exchange.catalog.host), clock()
     with turns.queued(info.weights or task.model) as turn:
-        yield from turns.wait_for(turn)
+        was_loaded, loads = bool(sizer.memory.window.size), sizer.loads
+        if not info.cloud:
+            yield from turns.wait_for(turn, must_load=not was_loaded)
+        prompt = yield from compose(step)
         yield from sizer.choose()
         may_cut = not (info.refuses_to_cut or info.cloud or prompt.fields["truncate"])
         if may_cut and (yield from cuts.would_cut(exchange, task, prompt)):
             raise RefusalError(400, "the input length exceeds the context length")
         request = yield from write_request(exchange, task, prompt, step, delivery)
+        if was_loaded and sizer.loads > loads:
+            turns.note_eviction()
 
     receiver = Receiver(exchange, task, prompt, step, request, outbox, whole=delivery.whole)
     sent = clock()
@@ -115,8 +119,11 @@ def _outcome(
         doubt = Doubt.SWALLOWED
     context = counts.read + counts.written
     window = known_window or (USUAL_DEFAULT if request.cap else context)
+    shifted = bool(known_window) and not counts.estimated and counts.read <= window < context - 1
     if receiver.alarm:
         end = _ALARMS[receiver.alarm]
+    elif shifted and not (reply.content or reply.tool_calls):
+        end = End.WINDOW
     elif cut:
         end = End.WINDOW if _met_window(exchange, request, counts, window) else End.LIMIT
     else:
@@ -140,7 +147,7 @@ def _outcome(
         parser_error=receiver.parser_error,
         thinking_tokens=_thinking_tokens(reply, step.written + counts.written, request, receiver),
         window=window,
-        shifted=bool(known_window) and not counts.estimated and counts.read <= window < context - 1,
+        shifted=shifted,
         released=str(outbox.content),
         released_thinking=outbox.thinking.size,
         unreleased=tuple(outbox.only_new(reading.take_deltas())),

@@ -56,9 +56,7 @@ def reply(
                 lacks |= {lacking}
                 continue
             exchange.budget.attempts += 1
-            started = exchange.store.clock()
-            prompt = yield from composer.compose(step)
-            made = yield from attempt(exchange, task, prompt, step, delivery, outbox, started)
+            made = yield from attempt(exchange, task, step, composer.compose, delivery, outbox)
             outcomes.append(made)
         except (RefusalError, OllamaFixError) as failure:
             untouched = outbox.size == released

@@ -38,15 +38,20 @@ def answer_after_thinking(task: TextTask, draft: Draft, can: Abilities) -> Step 
     last, refund = draft.result, refund_for(task, draft.result, can)
     if last.end not in _CAUSES or not last.reply.thinking or last.reply.tool_calls:
         return None
-    if Move.CLOSE_THINKING in draft.made:
-        return None
     if (last.end is End.LIMIT and not refund) or (last.answers and last.end is not End.LIMIT):
         return None
-    thinking, free = last.reply.thinking, last.window - last.context
-    needs = frozenset({Need.ROOM} if can.model.has_window and free < _ANSWER_ROOM else ())
-    shown = thinking
-    if needs & can.lacks:
-        shown, needs = _shortened(thinking, last.thinking_tokens, _ANSWER_ROOM - free), frozenset()
+    # The server refuses it if the thoughts take more tokens to read than they took to write.
+    tries = draft.made.count(Move.CLOSE_THINKING)
+    was_refused = tries == 1 and Move.CLOSE_THINKING in draft.lost and not last.answers
+    if tries and not was_refused:
+        return None
+    thinking = shown = last.reply.thinking
+    excess = min(_ANSWER_ROOM, last.window // 4) - (last.window - last.context)
+    needs = frozenset({Need.ROOM} if can.model.has_window and excess > 0 else ())
+    if was_refused or needs & can.lacks:
+        tokens = max(last.thinking_tokens - max(excess, 0), 0)
+        length = tokens if was_refused else len(thinking) * tokens // max(last.thinking_tokens, 1)
+        shown, needs = _shortened(thinking, length), frozenset()
     closed = ClosedThinking(shown, tags_opening(text_of(last.pieces)))
     step = replace(
         last.step.again(Move.CLOSE_THINKING),
@@ -65,12 +70,10 @@ def answer_after_thinking(task: TextTask, draft: Draft, can: Abilities) -> Step 
     return replace(step, needs=needs, amendment=amendment)
 
 
-def _shortened(thinking: str, tokens: int, excess: int) -> str:
+def _shortened(thinking: str, length: int) -> str:
     """Without a part near its end. The start is in the server's cache, and the end counts most."""
-    characters = len(thinking) * excess // max(tokens, 1)
-    kept = max(len(thinking) - characters, 0)
-    end = min(kept // 4, characters)
-    return thinking[: kept - end] + _GAP + thinking[len(thinking) - end :]
+    end = min(length // 4, len(thinking) - length)
+    return thinking[: length - end] + _GAP + thinking[-end:] if end > 0 else thinking[:length]
 
 
 def _finding(last: Outcome, refund: int) -> Finding:

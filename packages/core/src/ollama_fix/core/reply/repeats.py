@@ -106,5 +106,5 @@ def _is_prose(passage: str) -> bool:
     letters = sum(map(str.isalpha, passage))
     if 2 * letters < len(passage.replace(" ", "")) or not _SENTENCE_END.search(passage):
         return False
-    lines = [line for line in (passage * 2).splitlines()[1:-1] if line.strip()]
+    lines = [line for line in (passage * 3).splitlines()[1:-1] if line.strip()]
     return "|" not in passage and not (lines and all(map(_LIST_ITEM.match, lines)))

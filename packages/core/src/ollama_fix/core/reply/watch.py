@@ -29,7 +29,7 @@ class ThinkingWatch:
         self._budget, self._room = budget, room
         self._text = Rope()
         self._inline = self._looked_at = 0
-        self._closed = self._looped = False
+        self._closed = self._looped = self._is_watching = False
         self.tokens = 0
         """Of the whole reply, by its chunks. Only a server's own count is exact."""
         self.thinking_tokens = 0
@@ -42,11 +42,10 @@ class ThinkingWatch:
             return None
         # The cloud sends several tokens in a chunk.
         self.tokens += 1 if len(piece) <= _LONGEST_TOKEN else len(piece) // _CHARACTERS_A_TOKEN
-        thinks, self._inline = (
-            type(piece) is Thought or inline_thinking > self._inline,
-            inline_thinking,
-        )
-        if not (thinks or inline_thinking or self._looped):
+        thinks = type(piece) is Thought or inline_thinking > self._inline
+        self._inline = inline_thinking
+        self._is_watching = bool(thinks or inline_thinking or self._looped)
+        if not self._is_watching:
             return None
         self._text.append(piece)
         if thinks and not self._closed:  # markup that is held may still turn out to be the closer
@@ -66,7 +65,7 @@ class ThinkingWatch:
     @property
     def repeats_one_token(self) -> bool:
         """Whether that is why the server broke off in the thinking."""
-        if not self.tokens or self.thinking_tokens != self.tokens:
+        if not self._is_watching:
             return False
         end = "".join(self._text.tail(_FEWEST_REPEATS_OF_A_TOKEN * 2 * _LONGEST_TOKEN).split())
         units = (end[-length:] for length in range(1, _LONGEST_TOKEN + 1))

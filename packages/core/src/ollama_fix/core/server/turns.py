@@ -47,8 +47,9 @@ class Turns:
         finally:
             turn.ends = time.monotonic() + _SECONDS_TO_ARRIVE
 
-    def wait_for(self, turn: Turn) -> Conversation[None]:
-        while (now := time.monotonic()) < self._crowded_until:
+    def wait_for(self, turn: Turn, *, must_load: bool = False) -> Conversation[None]:
+        """The server loads one model at a time, so a request that `must_load` would wait anyway."""
+        while (now := time.monotonic()) < self._crowded_until or must_load:
             with self._lock:
                 ahead = self._queue[: self._queue.index(turn)]
             if all(other.model == turn.model or other.ends <= now for other in ahead):
