@@ -1,27 +1,37 @@
 """Notice a call that the model only talks about, where no quotation mark shows it.
 
-This goes by wording, so it may only keep as text what Ollama leaves as text too.
+"Here is what I ran:" and "I will run it again:" put the same call in the same place, and a small
+model that is asked which it meant does not say. So this goes by wording, and may only keep as
+text what Ollama leaves as text too. Where the words are not known, a repeat is not run.
 """
 
 import re
 from collections.abc import Sequence
 from itertools import takewhile
 
-from ollama_fix.core.types.jsonio import Json
+from ollama_fix.core.types.jsonio import Json, decode_object
 
-# Polling and retrying repeat a call on purpose. The result or the model then says so.
+_EXAMPLE = re.compile(r"\b(?:for (?:example|instance)|an example)\b.*:\Z", re.I)
+_AGAIN = re.compile(
+    r"\b(?:again|re-?(?:try|run|check)(?:n?ing)?|(?:one|once) more|another|the second)\b", re.I
+)
+_ADVICE = re.compile(r"\byou\b", re.I)  # as in "You can run it again with:"
+_SENTENCE_END = re.compile(r"[.!?]\s+|\n")
+# A result is any text at all, so only its own status counts, and not a word somewhere in it.
 _UNFINISHED = re.compile(
-    r"\b(?:again|re-?(?:try|run|check)|more|another|second|next|still|yet|wait|pending|queued"
-    r"|running|progress|error|fail|time[d ]*out|let(?: me|'s)|I(?:'ll| will| need| should))",
+    r"\W{0,8}(?:\w*error|failed|timeout|timed out|busy|pending|queued|running|in.progress)"
+    r"[ \t]*(?:[:.!]|\Z)",
     re.I,
 )
-_READ_OF_A_RESULT = 2000
-_EXAMPLE = re.compile(r"\b(?:for (?:example|instance)|an example)\b[^.!?\n]*+(?<=:)\Z", re.I)
+
+
+def _last_sentence(preamble: str) -> str:
+    return _SENTENCE_END.split(preamble.rstrip())[-1]
 
 
 def is_an_example(preamble: str) -> bool:
     """Whether the sentence before a call introduces it as one."""
-    return bool(_EXAMPLE.search(preamble.rstrip()))
+    return bool(_EXAMPLE.search(_last_sentence(preamble)))
 
 
 class LastStep:
@@ -36,5 +46,17 @@ class LastStep:
         """`preamble` is the prose before the call. A call without any is meant."""
         if not any((call["name"], call["arguments"]) == (name, arguments) for call in self._calls):
             return False
-        texts = [preamble, *(result["content"][:_READ_OF_A_RESULT] for result in self._results)]
-        return bool(preamble.strip()) and not any(map(_UNFINISHED.search, texts))
+        sentence = _last_sentence(preamble)
+        if not sentence or (_AGAIN.search(sentence) and not _ADVICE.search(sentence)):
+            return False
+        own = (result for result in self._results if result.get("tool_name", name) == name)
+        return not any(_is_unfinished(result["content"]) for result in own)
+
+
+def _is_unfinished(result: str) -> bool:
+    """Whether a result says that its call failed, or has to be polled."""
+    fields = decode_object(result)
+    if fields is None:
+        return bool(_UNFINISHED.match(result))
+    status = fields.get("status") or fields.get("state")
+    return bool(fields.get("error") or _UNFINISHED.match(str(status)))
