@@ -321,6 +321,8 @@ def test_thinking_that_the_prompt_opened_may_be_opened_again(opener):
         (f"{bare()}}}, {bare()}", "", 2),
         (f"{bare()}\nAnd:\n{bare()}", "And:", 2),
         (f"{bare()}\nNot `{bare()}`.", f"Not `{bare()}`.", 1),
+        (f'{bare()} Not {{"a": {bare()}}}', f'Not {{"a": {bare()}}}', 1),
+        (f'{bare()} Not "{{x}} {bare()}"', f'Not "{{x}} {bare()}"', 1),
         (f"[{bare()}", "", 1),
         (f"[{bare()}{bare()}]]", "", 2),
         (bare()[:-1] + ', "why": "asked"}', "", 1),

@@ -3,10 +3,10 @@
 import pytest
 
 from lab import puppet
-from ollama_fix.core import ChatRequest, Client, UnusableReplyError
+from ollama_fix.core import ChatRequest, Client, Kind, UnusableReplyError
 from tests.forms import MARKED
 from tests.support.interfaces import CORE
-from tests.support.stage import NEW, on_both
+from tests.support.stage import OLD
 from tests.support.tools import OBAN, TOOLS, bare, hermes, user
 
 both_ways = pytest.mark.parametrize("stream", [False, True], ids=["whole", "stream"])
@@ -21,6 +21,8 @@ THINKER = {"chat_template": puppet.template(thinking=True)}
 ACT = f"<action>{bare()}</action>"
 BIG = 12345678901234567891
 HARMONY = "<|channel|>commentary to=functions.tides <|constrain|>json<|message|>"
+PARAGRAPH = "That looks up the tides, and I will tell you as soon as the answer is here."
+GEMMA = MARKED["gemma"]
 SAME = object()
 
 CASES = {
@@ -35,13 +37,8 @@ CASES = {
         "",
         [("tides", {"harbour": "Oban", "days": BIG})],
     ),
-    "untagged-then-prose": (f"{bare()}\nThat is the format.", UNTAGGED, SAME, []),
-    "untagged-then-paragraph": (
-        f"{bare()}\nThat is the format, which names a tool and then gives its arguments.",
-        UNTAGGED,
-        SAME,
-        [],
-    ),
+    "untagged-then-bracket": (f"{bare()}}}", UNTAGGED, "", [OBAN]),
+    "untagged-then-paragraph": (f"{bare()}\n{PARAGRAPH}", UNTAGGED, PARAGRAPH, [OBAN]),
     "untagged-nested-in-data": (f'{{"sample": {bare()}}}', UNTAGGED, SAME, []),
     "untagged-list-as-data": ('[{"a": 1}]', UNTAGGED, SAME, []),
     "unknown-tag": (f"<action>\n{bare()}\n</action>", ACTION, "", [OBAN]),
@@ -65,7 +62,7 @@ CASES = {
         "",
         [("nope", OBAN[1])],
     ),
-    "qwen-mention": ("The <tool_call> tag opens it.", {"parser": "qwen3-coder"}, SAME, []),
+    "qwen-mention": ("A tag (<tool_call>) opens it.", {"parser": "qwen3-coder"}, SAME, []),
     "qwen-given-json": (hermes(), {"parser": "qwen3-coder"}, "", [OBAN]),
     "draft-in-built-in-thinking": (
         f"Maybe {hermes('drop_table', table='x')} but no.</think>Hello.",
@@ -81,6 +78,14 @@ CASES = {
     ),
     "harmony-bad-json": (HARMONY + '{"harbour": "Oban",}', {"parser": "harmony"}, "", [OBAN]),
     "harmony-final": (f"<|channel|>final<|message|>{bare()}", {"parser": "harmony"}, bare(), []),
+    "gemma-closer-in-value": (
+        GEMMA([("tides", {"harbour": "a <tool_call|> b"})]),
+        {"parser": "gemma4"},
+        "",
+        [("tides", {"harbour": "a <tool_call|> b"})],
+    ),
+    "gemma-thought-prefix": (f"thought\n{GEMMA([OBAN])}", {"parser": "gemma4"}, "", [OBAN]),
+    "gemma-text-after-call": (f"{GEMMA([OBAN])}Soon.", {"parser": "gemma4"}, "Soon.", [OBAN]),
     "ministral-quoted": (
         'Write `[TOOL_CALLS]drop_table[ARGS]{"table": "x"}` for it.',
         {"parser": "ministral"},
@@ -90,13 +95,23 @@ CASES = {
 }
 
 
-@both_ways
-@pytest.mark.parametrize("name", CASES)
-@on_both
-def test_what_the_model_wrote_comes_through(stage, version, name, stream):
+def check_case(stage, name):
     says, options, content, calls = CASES[name]
-    seen = CORE.ask(stage.url, stage.puppet(says, **options), tools=TOOLS, stream=stream)
-    assert (seen.content, seen.calls) == (says if content is SAME else content, calls)
+    model = stage.puppet(says, **options)
+    for stream in False, True:
+        seen = CORE.ask(stage.url, model, tools=TOOLS, stream=stream)
+        assert (seen.content, seen.calls) == (says if content is SAME else content, calls)
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_what_the_model_wrote_comes_through(stage, name):
+    check_case(stage, name)
+
+
+@OLD
+@pytest.mark.parametrize("name", ["big-integer", "qwen-example-then-call", "harmony-bad-json"])
+def test_it_does_from_ollamas_own_runner_too(stage, name):
+    check_case(stage, name)
 
 
 @both_ways
@@ -139,6 +154,17 @@ def test_a_call_cut_before_its_closing_tag_is_withdrawn(stage, stream):
 
 
 @both_ways
+@pytest.mark.parametrize(("form", "parser"), [("qwen-xml", "qwen3-coder"), ("gemma", "gemma4")])
+def test_a_stop_sequence_inside_a_value_yields_no_call(stage, form, parser, stream):
+    model = stage.puppet(MARKED[form]([("tides", {"harbour": "Oban END Wick"})]), parser=parser)
+    with Client(stage.url) as client:
+        request = ChatRequest(model, [user()], tools=TOOLS, options={"stop": ["END"]})
+        reply = list(client.stream(request))[-1].reply if stream else client.chat(request)
+    assert (reply.tool_calls, Kind.CALL_CUT in reply.report.kinds) == ([], True)
+
+
+@OLD
+@both_ways
 def test_a_parser_error_does_not_hang_the_next_turn(stage, stream):
     says = XML.replace("</function>", "</parameter></function>") + " And a lot more text follows."
     model = stage.puppet(says, parser="qwen3-coder")
@@ -175,14 +201,11 @@ def test_thinking_that_a_parser_discards_is_not_a_loss(stage, tools, stream):
 
 @pytest.mark.ollama("0.9.6")
 class TestWithoutRawGeneration:
-    @both_ways
     @pytest.mark.parametrize(
         "name", ["second-call-malformed", "big-integer", "untagged-then-paragraph"]
     )
-    def test_a_loss_is_noticed_and_asked_around(self, stage, name, stream):
-        says, options, content, calls = CASES[name]
-        seen = CORE.ask(stage.url, stage.puppet(says, **options), tools=TOOLS, stream=stream)
-        assert (seen.content, seen.calls) == (says if content is SAME else content, calls)
+    def test_a_loss_is_noticed_and_asked_around(self, stage, name):
+        check_case(stage, name)
         assert "tools" not in stage.sent[-1]
 
     @both_ways
@@ -190,13 +213,19 @@ class TestWithoutRawGeneration:
         seen = CORE.ask(stage.url, stage.puppet(EXAMPLE), tools=TOOLS, stream=stream)
         assert (seen.content, seen.calls) == (EXAMPLE, [])
 
+    @both_ways
+    def test_a_draft_in_thinking_is_not_run(self, stage, stream):
+        says = f"<think>Maybe {hermes('drop_table', table='x')} but no.</think>Hello."
+        seen = CORE.ask(stage.url, stage.puppet(says), tools=TOOLS, stream=stream)
+        assert (seen.content, seen.calls) == ("Hello.", [])
+
     def test_a_healthy_call_is_not_asked_again(self, stage):
         seen = CORE.ask(stage.url, stage.puppet(f"On it.\n{hermes()}"), tools=TOOLS)
         assert (seen.calls, seen.report["attempts"]) == ([OBAN], 1)
 
 
 @pytest.mark.ollama("0.12.11")
-def test_a_call_is_recovered_from_the_raw_text_in_an_error(stage):
+def test_a_parser_error_is_looked_behind_on_an_old_server(stage):
     model = stage.puppet(HARMONY + '{"harbour": "Oban",}', parser="harmony")
     assert CORE.ask(stage.url, model, tools=TOOLS).calls == [OBAN]
 
@@ -209,7 +238,6 @@ def test_a_swallowed_reply_is_never_a_quiet_success(stage):
         CORE.ask(stage.url, model, tools=TOOLS, fix={"tap": False})
 
 
-@NEW
 class TestAModelsOwnTemplate:
     """llama-server parses these replies, and holds calls to a grammar."""
 

@@ -45,9 +45,11 @@ def unaccounted(
     markup = parser.preamble + max(stops, key=len, default="")
     if thinks or any(isinstance(piece, Thought) for piece in pieces):
         markup += "".join(thinking_tags(parser, template))
-    explained = _END_TOKEN + _SLACK + _most_tokens(markup) + most_tokens_in(pieces)
+    explained = _END_TOKEN + _SLACK + _most_tokens(markup)
     for piece in pieces:
-        if isinstance(piece, ParsedCall):
+        if isinstance(piece, str):
+            explained += _most_in_chunk(piece)
+        elif isinstance(piece, ParsedCall):
             call = piece.call
             spacing = _SPACING_OF_A_CALL + 2 * len(call.arguments)
             explained += _most_tokens(form(call.name, call.arguments)) + spacing
@@ -62,17 +64,3 @@ def hides_a_token(pieces: Sequence[Piece], generated: int) -> bool:
     texts = [piece for piece in pieces if isinstance(piece, str)]
     shared = sum(len(text.encode(errors="replace")) - len(text) for text in texts)
     return generated > len(texts) + shared + _END_TOKEN
-
-
-def most_tokens_in(pieces: Sequence[Piece]) -> int:
-    return sum(_most_in_chunk(piece) for piece in pieces if isinstance(piece, str))
-
-
-def is_all_text(pieces: Sequence[Piece], generated: int, *, cut: bool) -> bool:
-    """Whether each token arrived as a chunk of its own, which proves that nothing is missing.
-
-    A reply that was `cut` says so itself, and needs no more than an upper bound.
-    """
-    if any(isinstance(piece, ParsedCall) for piece in pieces):
-        return False
-    return most_tokens_in(pieces) >= generated if cut else len(pieces) + _END_TOKEN == generated

@@ -29,9 +29,9 @@ def can_read(template: Template, info: ModelInfo) -> bool:
 
 
 def rules_for(
-    template: Template, parser: parsers.Parser = parsers.CLOUD, *, erases_marker: bool = False
+    template: Template, parser: parsers.Parser | None = None, *, erases_marker: bool = False
 ) -> Grammar:
-    own: list[Dialect] = [*parser.own_markup]
+    own: list[Dialect] = [*parser.own_markup] if parser else []
     marker, tags = template.form.marker, template.thinking_tags
     unusual = marker != "<tool_call>" and _PLAIN_TAG.fullmatch(marker)
     if unusual and not grammar().call_opener.match(marker):
@@ -41,7 +41,7 @@ def rules_for(
     return grammar(*own, erases_marker=erases_marker, untagged=_is_untagged(template, parser))
 
 
-def _is_untagged(template: Template, parser: parsers.Parser) -> bool:
+def _is_untagged(template: Template, parser: parsers.Parser | None) -> bool:
     """The generic parser takes a template that prints no call for one without a marker."""
     unmarked = template.form.marker in ("", "[") or not template.shows_calls
     return parser is parsers.GENERIC and unmarked

@@ -33,7 +33,6 @@ class Doubt(Enum):
     ENDED_EARLY = "the server's parser may have ended a value early"
     SWALLOWED = "the server's parser lost text"
     FAILED = "the server's parser failed"
-    UNSEEN = "the server's parser did not pass on every token"
 
 
 class Reading:

@@ -156,8 +156,8 @@ class CallFinder:
                 and cursor.ends_within(rules.call_opener)
             ):
                 self._offer(Candidate(cursor.take(), flaw="cut off", cut=True), self._quotes.mark())
-            elif self._prose is not rules.prose and (yield from self._read_leading()):
-                pass
+            elif cursor.text[cursor.pos] == "{" and self._prose is not rules.prose:
+                yield from self._read_leading(self._quotes.mark())
             elif not (rules.erases_marker and (yield from self._read_erased())):
                 cursor.pos += 1
 
@@ -169,11 +169,13 @@ class CallFinder:
         yield from self._open_frame()
         if not self._judge.names or (self._frame and self._frame.literal):
             return
-        yield from cursor.skip()
-        if self._rules.untagged and (yield from self._read_leading()):
-            self._prose = self._rules.prose_between_calls
-            self._is_prose = self._prose.fullmatch
-            return
+        if self._rules.untagged:
+            yield from cursor.skip()
+            if (yield from self._read_leading(Place(quoted=False))):
+                self._prose = self._rules.prose_between_calls
+                self._is_prose = self._prose.fullmatch
+                return
+            cursor.rewind(0)
         yield from cursor.skip()
         indent = cursor.between(0, cursor.offset).rpartition("\n")[2]
         if len(indent.expandtabs(CODE_INDENT)) >= CODE_INDENT:
@@ -181,16 +183,21 @@ class CallFinder:
         else:
             self._take_unmarked((yield from self._read_to_the_end()), Place(quoted=False))
 
-    def _read_leading(self) -> Wait[bool]:
-        """Without a call marker, JSON counts where it starts the answer, and after such a call."""
-        reader = Reader(self._cursor, self._judge, self._rules)
+    def _read_leading(self, place: Place) -> Wait[bool]:
+        """Without a call marker, JSON counts where it starts the answer, and after such a call.
+
+        JSON that is no call is passed, so that a call nested in it stays text.
+        """
+        cursor = self._cursor
+        reader = Reader(cursor, self._judge, self._rules)
         try:
             yield from reader.read_leading()
         except UnreadableError:
-            self._cursor.rewind(0)
             return False
-        place = self._quotes.mark() if self._found_any else Place(quoted=False)
-        return self._take_unmarked(self._candidates(reader.calls, marked=False), place)
+        end = cursor.offset
+        if not (taken := self._take_unmarked(self._candidates(reader.calls, marked=False), place)):
+            cursor.pos += end
+        return taken
 
     def _read_to_the_end(self) -> Wait[list[Candidate]]:
         """The calls without markup that make up the rest of the reply, if they do."""
@@ -308,7 +315,9 @@ class CallFinder:
             cut = yield from self._pass_broken_call(place.starts_line)
             text = cursor.between(read, cursor.offset)
             unfinished = ran_out and not self._rules.call_closer.search(text[-_LONGEST_CLOSER:])
-            found.append(Candidate(text, flaw=flaw, cut=cut, unfinished=unfinished))
+            found.append(
+                Candidate(text, name=reader.begun, flaw=flaw, cut=cut, unfinished=unfinished)
+            )
             read = cursor.offset
         rest = cursor.between(read, cursor.offset)
         cursor.take()

@@ -51,6 +51,8 @@ class Reader:
         """More than a marker was seen: the model was writing a call."""
         self.empty = False
         """The markers closed with nothing between them."""
+        self.begun = ""
+        """The name of the call that is being read, where it comes before the arguments."""
         self._leading = False
 
     @property
@@ -204,6 +206,7 @@ class Reader:
         if not (marked or self._judge.recognises(name)):
             raise UnreadableError("not an offered tool")
         self.calls.append(RawCall(name, arguments, form, self._cursor.offset))
+        self.begun = ""
 
     def _begin_call(self) -> None:
         self.attempted = True
@@ -317,7 +320,7 @@ class Reader:
 
     def _read_headed(self, head: Head, name: str, opener: str, *, marked: bool) -> Wait[bool]:
         cursor, rules = self._cursor, self._rules
-        self.whole = len(self.calls)
+        self.whole, self.begun = len(self.calls), name
         self.attempted |= self._wrapper is not None or head.closer is None
         if opener.endswith("/>"):
             self._add(name, {}, head.name, marked=marked)

@@ -89,7 +89,9 @@ class Judge:
             message = "A call was cut off by the token limit, and was not completed."
             return Verdict(findings=(Finding(Kind.CALL_CUT, message, {"text": candidate.text}),))
         stock = self.stock_delivers(candidate)
-        if candidate.flaw and not (stock and (candidate := self._salvage(candidate)).name):
+        if candidate.flaw and stock:
+            candidate = self._salvage(candidate)
+        if candidate.flaw:
             verdict = _reject(candidate, "could not be read", f"{candidate.flaw}.")
             if candidate.unfinished:
                 message = "The reply stopped inside a call, as it does at a stop sequence."
