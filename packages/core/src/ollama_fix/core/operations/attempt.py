@@ -20,9 +20,9 @@ from ollama_fix.core.reply.watch import Alarm
 from ollama_fix.core.server.failures import RefusalError
 from ollama_fix.core.server.steps import Conversation, Sleep
 from ollama_fix.core.text.cursor import Ending
-from ollama_fix.core.types.usage import Usage
 from ollama_fix.core.types.events import Reply
 from ollama_fix.core.types.requests import Delivery
+from ollama_fix.core.types.usage import Usage
 from ollama_fix.core.window.choice import USUAL_DEFAULT
 
 _NANO = 1_000_000_000

@@ -83,7 +83,7 @@ class Receiver:
             yield from self._read_lines()
         except (RefusalError, StreamEndedError) as failure:
             refusal = failure if isinstance(failure, RefusalError) else None
-            if self.watch.repeats_one_token:
+            if self.watch.repeats_one_token(self.new_tokens):
                 self.alarm = Alarm.LOOP
             elif refusal and _is_parsers_fault(refusal, request.parser, self._prompt):
                 self.parser_error = refusal

@@ -9,11 +9,11 @@ from ollama_fix.core.prompt.task import TextTask
 from ollama_fix.core.reply.reading import Doubt
 from ollama_fix.core.reply.structured import structured_answer
 from ollama_fix.core.server.failures import Cause
-from ollama_fix.core.types.usage import Usage, of_one_reply
 from ollama_fix.core.types.errors import OllamaFixError, OutputCutError, UnusableReplyError
 from ollama_fix.core.types.events import Delta, Reply, TextDelta
 from ollama_fix.core.types.report import Finding, Kind, Report
 from ollama_fix.core.types.requests import ChatRequest
+from ollama_fix.core.types.usage import Usage, of_one_reply
 
 
 @dataclass(frozen=True)

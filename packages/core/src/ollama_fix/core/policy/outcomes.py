@@ -9,9 +9,9 @@ from ollama_fix.core.reply.pieces import Piece
 from ollama_fix.core.reply.reading import Doubt
 from ollama_fix.core.server.failures import RefusalError
 from ollama_fix.core.text.candidates import Candidate, Verdict
-from ollama_fix.core.types.usage import Usage
 from ollama_fix.core.types.events import Delta, Reply
 from ollama_fix.core.types.jsonio import Json
+from ollama_fix.core.types.usage import Usage
 
 
 class End(Enum):

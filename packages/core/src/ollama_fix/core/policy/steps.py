@@ -6,9 +6,9 @@ from enum import Enum, auto
 from ollama_fix.core.prompt.body import Amendment
 from ollama_fix.core.reply.pieces import Piece
 from ollama_fix.core.server.model import ModelInfo
-from ollama_fix.core.types.usage import Usage
 from ollama_fix.core.types.jsonio import Json
 from ollama_fix.core.types.report import Finding
+from ollama_fix.core.types.usage import Usage
 
 
 class Move(Enum):

@@ -62,10 +62,9 @@ class ThinkingWatch:
                 return Alarm.LOOP
         return None
 
-    @property
-    def repeats_one_token(self) -> bool:
-        """Whether that is why the server broke off in the thinking."""
-        if not self._is_watching:
+    def repeats_one_token(self, generated: int) -> bool:
+        """Whether that is why the server broke off in the thinking, after so many tokens."""
+        if not self._is_watching or generated < _FEWEST_REPEATS_OF_A_TOKEN:
             return False
         end = "".join(self._text.tail(_FEWEST_REPEATS_OF_A_TOKEN * 2 * _LONGEST_TOKEN).split())
         units = (end[-length:] for length in range(1, _LONGEST_TOKEN + 1))
