@@ -156,6 +156,16 @@ class TestOneUsersLanguage:
         report = client.chat(ChatRequest("m", self.chat(ENGLISH * 10))).report
         assert (report.window, report.kinds) == (4096, set())
 
+    def test_a_full_chat_keeps_its_start_for_several_turns(self, scripted):
+        client = Client(scripted.url, settings={"max_ctx": 4096, "on_overflow": "drop_oldest"})
+        chat = [{"role": ("user", "assistant")[n % 2], "content": ENGLISH * 2} for n in range(181)]
+        dropped = []
+        for length in range(141, 181, 2):
+            [finding] = client.chat(ChatRequest("m", chat[:length])).report.findings
+            dropped.append(len(finding.details["positions"]))
+            assert (length - dropped[-1]) * len(ENGLISH * 2) // 5 > 4096 // 2
+        assert len(set(dropped)) <= 5
+
     def test_sizes_more_of_the_same(self, scripted, client):
         client.chat(ChatRequest("m", [user(FINNISH * 30)]))
         assert client.chat(ChatRequest("m", self.chat(FINNISH * 10))).report.attempts == 1

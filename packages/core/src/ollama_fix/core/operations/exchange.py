@@ -76,7 +76,8 @@ class Exchange:
         self.catalog, self.store, self.settings, self.budget = catalog, store, settings, budget
         self._task, self.variant = task, variant_of(task)
         self._concessions: list[Concession] = []
-        self._start(info)
+        self.info, self.probed = info, store.probed(catalog.host, info)
+        self.sizer = Sizer(catalog, store, info, task, settings)
 
     @classmethod
     def open(
@@ -178,10 +179,6 @@ class Exchange:
             self.info = replace(self.info, refuses_levels=True)
         return bool(concession)
 
-    def _start(self, info: ModelInfo) -> None:
-        self.info, self.probed = info, self.store.probed(self.catalog.host, info)
-        self.sizer = Sizer(self.catalog, self.store, info, self._task, self.settings)
-
     def _is_replaced(self) -> Conversation[bool]:
         """Read the model's details again, and start afresh if they have changed."""
         self.catalog.forget(self.variant)
@@ -189,5 +186,6 @@ class Exchange:
         if info == self.info:
             return False
         self.sizer.release()
-        self._start(info)
+        self.info, self.probed = info, self.store.probed(self.catalog.host, info)
+        self.sizer = Sizer(self.catalog, self.store, info, self._task, self.settings)
         return True

@@ -29,7 +29,7 @@ def render(
         answer = yield from call(prompt.path, body, task.conversation)
         sizer.note_load(clock() - started - len(body) / _SLOWEST_TOKENIZER)
         text = (answer.get("_debug_info") or {}).get("rendered_template")
-        if text and isinstance(text, str):
+        if isinstance(text, str):
             return text
     raise RefusalError(502, "the prompt was not rendered", Cause.NO_RENDER)
 

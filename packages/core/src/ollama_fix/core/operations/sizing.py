@@ -19,6 +19,7 @@ from ollama_fix.core.window.limits import Ceiling
 from ollama_fix.core.window.memory import Ticket, Window
 from ollama_fix.core.window.rereading import rereading
 from ollama_fix.core.window.store import Store
+from ollama_fix.core.window.trimming import excess_weight
 
 _AGENTS_TOOLS = 8000  # bytes of definitions, which fill half of the usual default
 _UNLIMITED = 1 << 24
@@ -84,7 +85,7 @@ class Sizer:
     def excess(self) -> float:
         """The weight that has to go for the prompt and a reply to fit the largest window."""
         cap = self.ceiling.tokens or self._now.too_small
-        return (1 - (cap - cap // 4) / max(self.estimate, 1)) * self._outline.size.tokens(1)
+        return excess_weight(self._outline.size.tokens(1), self.estimate, cap)
 
     def choose(self) -> Conversation[None]:
         if not self._fixed:
@@ -205,7 +206,9 @@ class Sizer:
             tried = USUAL_DEFAULT
             self.memory.doubt(default_too=True)
             self.memory.withdraw(self.ticket, 0)
-        step = 1.05 if self._out_of_memory else 1.25
+        # A high guess would waste memory that is short, or drop turns that fit.
+        is_first_at_ceiling = tried == self.ceiling.tokens and not self._least_density
+        step = 1.05 if self._out_of_memory or is_first_at_ceiling else 1.25
         estimate = refusal.number("n_prompt_tokens") or max(self.estimate, round(tried * step))
         self._least_density = estimate / max(size.tokens(1), 1)
         self._now = replace(self._now, prompt=estimate, too_small=tried)

@@ -113,7 +113,8 @@ def fit_history(
     opening = template.empty_thinking if thinks and not turned_off else ""
     fitted: list[Json] = []
     made_user = False
-    for message in _join_turns(messages):
+    # A renderer keeps an assistant's turns apart, and so loses no call.
+    for message in _join_turns(messages, ("system",) if info.renderer else ("system", "assistant")):
         role = message["role"]
         if role == "system" and fitted and not template.shows_late_system:
             message = _as_user(message, f"System message: {message['content']}")
@@ -157,9 +158,7 @@ def _with_calls_as_text(message: Json, form: Form, opening: str) -> Json:
     return message | {"content": text if has_own else opening + text}
 
 
-def _join_turns(
-    messages: list[Json], roles: tuple[str, ...] = ("system", "assistant")
-) -> list[Json]:
+def _join_turns(messages: list[Json], roles: tuple[str, ...]) -> list[Json]:
     """Join neighbours as the server would, but without losing the later one's calls."""
     runs: list[list[Json]] = []
     for message in messages:

@@ -10,6 +10,7 @@ def style_for(info: ModelInfo, template: Template) -> Style:
     return Style(
         info.schema_features - unions,
         abridged=template.picks_properties,
+        by_type=bool(info.hidden_parameters),  # both came with Gemma 4's reference renderer
         as_text=info.prints_structs,
         needs_types=info.parser.always_on,
         hidden=info.hidden_parameters,

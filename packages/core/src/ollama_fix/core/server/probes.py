@@ -83,7 +83,8 @@ class Probed:
         for aspect in needs:
             found = yield from _examine(aspect, info, render)
             # A refusal is the template's if a plain chat gets through between two of them.
-            if found is None and (yield from _unless_refused(render(messages=_PLAIN, tools=None))):
+            plain = _unless_refused(render(messages=_PLAIN, tools=None))
+            if found is None and (yield from plain) is not None:
                 found = (yield from _examine(aspect, info, render)) or _IF_REFUSED.get(aspect, {})
             if found is None:
                 return
@@ -118,11 +119,12 @@ def _unless_refused(conversation: Conversation[T]) -> Conversation[T | None]:
 def _examine(aspect: Aspect, info: ModelInfo, render: Render) -> Conversation[Json | None]:
     """The fields of `Template` that this aspect settles, or None if the server refuses."""
     tools = _TOOLS if info.tools else None
-    if not (prompt := (yield from _unless_refused(render(messages=_CHATS[aspect], tools=tools)))):
+    prompt = yield from _unless_refused(render(messages=_CHATS[aspect], tools=tools))
+    if prompt is None:
         return None
     if aspect == "last system":
         plain = yield from _unless_refused(render(messages=_PLAIN, tools=tools))
-        return {"answers_system": _ends_alike(prompt, plain)} if plain else None
+        return {"answers_system": _ends_alike(prompt, plain)} if plain is not None else None
     found = _read(aspect, prompt, info)
     if info.thinking and not found.get("shows_calls", True):
         if (opening := (yield from _unless_refused(_empty_thinking(render, tools)))) is None:

@@ -18,6 +18,8 @@ from ollama_fix.core.tools.toolbox import Tool, Toolbox
 from ollama_fix.core.types import jsonio, limits
 from ollama_fix.core.types.jsonio import Json, dumps
 
+_WITH_TYPE = {"string": ("enum",), "array": ("items",), "object": ("properties", "required")}
+
 
 @dataclass(frozen=True)
 class Style:
@@ -26,6 +28,8 @@ class Style:
     features: frozenset[str]
     abridged: bool = False
     """Only the type and the description of a parameter are sure to be shown."""
+    by_type: bool = False
+    """So is the keyword that goes with a plain type, such as the `enum` of a string."""
     as_text: bool = False
     """Only the description of a tool is sure to be readable."""
     needs_types: bool = False
@@ -149,9 +153,13 @@ def _property(schema: Json, style: Style) -> Json:
     if style.shuffled:  # one has no order, and the description carries the others
         others = [key for key in kept if key != "type"]
         kept = {key: value for key, value in kept.items() if key not in others[1:]}
-    for key in ("type",) if style.abridged else kept:
+    typed = _WITH_TYPE.get(str(rest.get("type")), ()) if style.by_type else ()
+    for key in ("type", *typed) if style.abridged else kept:
         if key not in ("type", "items") or kept.get(key) == rest.get(key):
             rest.pop(key, None)
+    if "items" in typed and "properties" in (items := kept.get("items", {})):
+        fields = {name: _property(item, style) for name, item in items["properties"].items()}
+        kept["items"] = items | {"properties": fields}
     if description := _carry(rest.pop("description", ""), rest):
         kept["description"] = description
     return kept

@@ -4,6 +4,17 @@ from ollama_fix.core.types.jsonio import Json
 from ollama_fix.core.window.estimate import size_of_messages
 
 
+def excess_weight(weight: int, tokens: int, window: int) -> int:
+    """What has to go to leave an eighth of the window free.
+
+    It rises in coarse steps, so that a chat's next turns start at the same message, and the server
+    need not read them anew.
+    """
+    eighth = max(weight * window // (8 * max(tokens, 1)), 1)
+    step = 1 << eighth.bit_length() - 1
+    return -((7 * eighth - weight) // step) * step
+
+
 def drop_oldest(messages: list[Json], excess: float) -> list[Json]:
     """Remove messages of at least `excess` weight, where possible.
 
