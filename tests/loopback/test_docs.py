@@ -25,8 +25,9 @@ def answer(peer):
     reply(line(bare("get_weather", city="Oban") if calls else "It is wet."), line(done=True))(peer)
 
 
-@pytest.mark.parametrize("page", [name for name in PAGES if CODE[name]])
+@pytest.mark.parametrize("page", [name for name in PAGES if CODE[name] and name != "testing.md"])
 def test_a_pages_examples_run_in_order(scripted, monkeypatch, page):
+    """Those of testing.md are tests themselves, and test_testing.py runs them."""
     monkeypatch.setenv("OLLAMA_HOST", scripted.url)
     scripted.chats = [answer]
     scripted.routes["/api/embed"] = reply(b'{"embeddings": [[0.6, 0.8]]}')

@@ -15,6 +15,7 @@ from lab import embedder, install, ollama_server, puppet
 from lab.loopback import HTTP
 from lab.scrub import scrub
 from ollama_fix.core import SHARED_STORE
+from ollama_fix.testing import clean_state
 from tests.support import cassettes
 from tests.support.cassettes import RECORDED_URL
 from tests.support.sent import generations
@@ -54,8 +55,8 @@ class Stage(contextlib.ExitStack):
         monkeypatch.setenv("OLLAMA_HOST", self.url)
         for library in httpx, httpx2:
             monkeypatch.setattr(library.Request, "__init__", self._spy(library.Request.__init__))
+        self.enter_context(clean_state())  # the requests must not depend on the machine's pace
         if mode != "live":
-            monkeypatch.setattr(SHARED_STORE, "clock", lambda: 0)  # a replay takes no time
             self._cassette = self.enter_context(self._open_cassette())
         self.callback(self._remove_models)
 
