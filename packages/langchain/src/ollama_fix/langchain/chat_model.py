@@ -46,6 +46,7 @@ from ollama_fix.langchain.errors import as_langchain_error, langchain_errors
 from ollama_fix.langchain.messages import last_chunk, to_chunk, to_core, to_generation
 from ollama_fix.langchain.profile import Profile
 from ollama_fix.langchain.with_clients import WithFix, client_options
+from ollama_fix.ollama import check_skipped, connection_of, is_stock
 
 _KEEPS_FLAWED = "ollama_fix_keeps_flawed"
 _FLAW = "ollama_fix_error"
@@ -56,6 +57,16 @@ _ALIASES = {
     "max_completion_tokens": "num_predict",
     "reasoning_effort": "reasoning",
 }
+_REQUEST_HOOKS = ("_chat_params", "_convert_messages_to_ollama_messages", "_resolve_format_param")
+_SKIPPED_STEPS = (
+    *("_create_chat_stream", "_iterate_over_stream", "_chat_stream_with_aggregation"),
+    *("_acreate_chat_stream", "_aiterate_over_stream", "_achat_stream_with_aggregation"),
+)
+_REPLACED_STEPS = ("_generate", "_agenerate", "_stream", "_astream")
+_CURE = (
+    "In a subclass of FixedChatOllama, override `_chat_params` to change the request, or "
+    "`_generate` and `_stream` to change the reply."
+)
 _SILENT = (BaseCallbackHandler.on_llm_new_token, AsyncCallbackHandler.on_llm_new_token)
 
 
@@ -67,6 +78,8 @@ class FixedChatOllama(WithFix, ChatOllama):
     """
 
     _core: tuple[Any, Client, AsyncClient] | None = PrivateAttr(default=None)
+    _unused: tuple[Any, ...] = PrivateAttr(default=())
+    """The clients that ChatOllama made. One that is assigned later is the application's."""
 
     @model_validator(mode="before")
     @classmethod
@@ -82,16 +95,25 @@ class FixedChatOllama(WithFix, ChatOllama):
 
     @model_validator(mode="after")
     def _describe_model(self) -> Self:
+        self._unused = self._client, self._async_client
         if self.profile is None:
             self.profile = cast(ModelProfile, Profile(self._clients()[0], self.model, self.num_ctx))
         return self
 
     def _clients(self) -> tuple[Client, AsyncClient]:
-        key, held = (self.base_url, self.fix), self._core
+        stock = self._client, self._async_client
+        key, held = (self.base_url, self.fix, *stock), self._core
         if held is None or held[0] != key:  # a copy may have other values
-            for_sync, for_async = client_options(self)
-            sync = Client(self.base_url, settings=self.fix, **for_sync)
-            aio = AsyncClient(self.base_url, settings=self.fix, server=sync.server, **for_async)
+            for_sync, for_async = (
+                {"host": self.base_url, **options}
+                if client in self._unused
+                else connection_of(client)
+                for client, options in zip(stock, client_options(self), strict=True)
+            )
+            sync = Client(settings=self.fix, **for_sync)
+            aio = AsyncClient(settings=self.fix, **for_async)
+            if aio.server.host == sync.server.host:
+                aio.server = sync.server
             self._core = held = key, sync, aio
         return held[1:]
 
@@ -117,15 +139,24 @@ class FixedChatOllama(WithFix, ChatOllama):
     def _request(
         self, messages: list[BaseMessage], stop: list[str] | None, keywords: Json
     ) -> ChatRequest:
+        check_skipped(self, *_SKIPPED_STEPS, cure=_CURE)
+        check_skipped(super(), *_REPLACED_STEPS, cure=_CURE)
+        for client in self._client, self._async_client:
+            check_skipped(client, "chat", "_request")
+        if isinstance(self.profile, Profile):
+            self.profile.complete(ask=False)
+        defaults = self._defaults()
+        if all(is_stock(getattr(self, name)) for name in _REQUEST_HOOKS if hasattr(self, name)):
+            history = [to_core(message) for message in messages]
+            keywords = {"stop": stop} | keywords | {"messages": history}
+        else:  # the application's hooks get and give just what they do in ChatOllama
+            keywords, defaults = self._chat_params(messages, stop, **keywords), {}
         if unknown := keywords.keys() - _KNOWN:
             raise InvalidRequestError(
                 f"Unknown arguments: {', '.join(sorted(unknown))}. Remove them, or pass Ollama's "
                 "own options as options={...}."
             )
-        if isinstance(self.profile, Profile):
-            self.profile.complete(ask=False)
-        history = {"messages": [to_core(message) for message in messages]}
-        return build_request(ChatRequest, {"stop": stop} | keywords | history, **self._defaults())
+        return build_request(ChatRequest, keywords, **defaults)
 
     def bind_tools(
         self,
@@ -166,7 +197,8 @@ class FixedChatOllama(WithFix, ChatOllama):
         if _wants_tokens(run_manager):
             return generate_from_stream(self._stream(messages, stop, run_manager, **kwargs))
         with _Outcome(kwargs) as outcome:
-            outcome.reply = self._clients()[0].chat(self._request(messages, stop, kwargs))
+            request = self._request(messages, stop, kwargs)
+            outcome.reply = self._clients()[0].chat(request)
         return outcome.result()
 
     async def _agenerate(
@@ -179,7 +211,8 @@ class FixedChatOllama(WithFix, ChatOllama):
         if _wants_tokens(run_manager):
             return await agenerate_from_stream(self._astream(messages, stop, run_manager, **kwargs))
         with _Outcome(kwargs) as outcome:
-            outcome.reply = await self._clients()[1].chat(self._request(messages, stop, kwargs))
+            request = self._request(messages, stop, kwargs)
+            outcome.reply = await self._clients()[1].chat(request)
         return outcome.result()
 
     def _stream(

@@ -28,8 +28,13 @@ _BY_STATUS = {
 def as_langchain_error(error: core.OllamaFixError) -> Exception:
     name = _BY_CLASS.get(type(error)) or _BY_STATUS.get(error.status, "ModelAPIError")
     kinds = [getattr(exceptions, name)] if hasattr(exceptions, name) else []
+    fields: core.Json = {"is_retryable": error.retryable}
+    if isinstance(error, core.FlawedReplyError):  # with the stock class, the parser would raise
+        kinds.insert(0, exceptions.OutputParserException)
+        output = error.reply.content if error.reply else None
+        fields |= {"llm_output": output, "observation": None, "send_to_llm": False}
     typed: Exception = core.like_stock(error, ResponseError, *kinds)
-    vars(typed)["is_retryable"] = error.retryable
+    vars(typed).update(fields)
     return typed
 
 

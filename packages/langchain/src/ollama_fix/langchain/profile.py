@@ -1,12 +1,15 @@
 """The model's profile, from what the server says about it."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from ollama_fix.core import Client, largest_window
 
+_FROM_THE_SERVER = ("max_input_tokens", "image_inputs", "reasoning_output")
+
 
 class Profile(dict[str, Any]):
-    """If the server did not know the model at first, it is asked again when a fact is wanted.
+    """The server is asked when a fact is wanted, and again for as long as it does not know.
 
     `structured_output` is left out. It would move `create_agent` from its tool strategy to
     `format`, under which small models invent an answer and call nothing.
@@ -15,7 +18,6 @@ class Profile(dict[str, Any]):
     def __init__(self, client: Client, model: str, num_ctx: int | None) -> None:
         super().__init__(tool_calling=True)
         self._source: tuple[Client, str, int | None] | None = client, model, num_ctx
-        self.complete()
 
     def complete(self, *, ask: bool = True) -> None:
         if self._source is None:
@@ -33,7 +35,7 @@ class Profile(dict[str, Any]):
         return self[key] if key in self else default  # noqa: SIM401
 
     def __contains__(self, key: object) -> bool:
-        if key == "max_input_tokens":
+        if key in _FROM_THE_SERVER:
             self.complete()
         return super().__contains__(key)
 
@@ -41,6 +43,18 @@ class Profile(dict[str, Any]):
         if key not in self:
             raise KeyError(key)
         return self[key]
+
+    def __iter__(self) -> Iterator[str]:
+        self.complete()
+        return super().__iter__()
+
+    def keys(self) -> Any:
+        self.complete()
+        return super().keys()
+
+    def items(self) -> Any:
+        self.complete()
+        return super().items()
 
     def __reduce__(self) -> tuple[Any, ...]:
         return dict, (dict(self),)

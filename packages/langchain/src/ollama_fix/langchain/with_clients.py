@@ -8,7 +8,7 @@ from pydantic import BaseModel, field_validator, model_validator
 
 from ollama_fix.core import Json, Settings, resolve_host
 from ollama_fix.langchain.errors import langchain_errors
-from ollama_fix.ollama import AsyncFixedClient, FixedClient
+from ollama_fix.ollama import AsyncFixedClient, FixedClient, check_skipped
 
 
 class WithFix(BaseModel):
@@ -35,9 +35,12 @@ def client_options(model: Any) -> tuple[Json, Json]:
     return shared | (model.sync_client_kwargs or {}), shared | (model.async_client_kwargs or {})
 
 
-def _swap_clients(model: Any) -> None:
+def _swap_clients(model: Any, method: str) -> None:
     if not hasattr(model, "_client"):
         raise RuntimeError("This langchain-ollama keeps its client elsewhere. Upgrade ollama-fix.")
+    with langchain_errors():
+        check_skipped(model._client, method)
+        check_skipped(model._async_client, method)
     sync, aio = client_options(model)
     model._client = FixedClient(model.base_url, fix=model.fix, **sync)
     model._async_client = AsyncFixedClient(model.base_url, fix=model.fix, **aio)
@@ -48,7 +51,7 @@ class FixedOllamaLLM(WithFix, OllamaLLM):
 
     @model_validator(mode="after")
     def _use_fixed_clients(self) -> Self:
-        _swap_clients(self)
+        _swap_clients(self, "generate")
         return self
 
     @property
@@ -64,5 +67,5 @@ class FixedOllamaEmbeddings(WithFix, OllamaEmbeddings):
 
     @model_validator(mode="after")
     def _use_fixed_clients(self) -> Self:
-        _swap_clients(self)
+        _swap_clients(self, "embed")
         return self

@@ -7,7 +7,7 @@ from llama_index.embeddings.ollama import OllamaEmbedding
 from pydantic import Field
 
 from ollama_fix.core import Json, Settings, resolve_host
-from ollama_fix.ollama import AsyncFixedClient, FixedClient, stock_errors
+from ollama_fix.ollama import AsyncFixedClient, FixedClient, check_skipped, stock_errors
 
 
 class FixedOllamaEmbedding(OllamaEmbedding):  # type: ignore[misc]
@@ -31,6 +31,9 @@ class FixedOllamaEmbedding(OllamaEmbedding):  # type: ignore[misc]
             raise RuntimeError(
                 "This OllamaEmbedding keeps its client elsewhere. Upgrade ollama-fix."
             )
+        with stock_errors():
+            for name in "_client", "_async_client":
+                check_skipped(getattr(self, name), "embed")
         options = given.arguments.get("client_kwargs") or {}
         self._client = FixedClient(host, fix=self.fix, **options)
         self._async_client = AsyncFixedClient(host, fix=self.fix, **options)

@@ -1,7 +1,7 @@
 """`FixedOllama`. Every LlamaIndex hook that the adapter uses is in this file."""
 
 from collections.abc import Sequence
-from contextlib import aclosing, closing
+from contextlib import AbstractContextManager, aclosing, closing
 from typing import Any
 
 from llama_index.core.base.llms.types import (
@@ -16,7 +16,7 @@ from llama_index.core.base.llms.types import (
 from llama_index.core.constants import DEFAULT_CONTEXT_WINDOW, DEFAULT_NUM_OUTPUTS
 from llama_index.core.llms.callbacks import llm_chat_callback
 from llama_index.core.llms.llm import ToolSelection
-from llama_index.llms.ollama import Ollama
+from llama_index.llms.ollama import Ollama, base
 from pydantic import Field, PrivateAttr
 
 from ollama_fix.core import (
@@ -33,10 +33,11 @@ from ollama_fix.core import (
     resolve_host,
 )
 from ollama_fix.llamaindex.messages import Streamed, to_core, to_response
-from ollama_fix.ollama import stock_errors
+from ollama_fix.ollama import check_skipped, connection_of, is_stock, refuse_replaced, stock_errors
 
 # LlamaIndex packs prompts by OpenAI's tokenizer, and most models need more tokens for a text.
 _SHARE_TO_PACK = 0.85
+_REPLACED_METHODS = ("chat", "achat", "stream_chat", "astream_chat")
 
 
 class FixedOllama(Ollama):  # type: ignore[misc]
@@ -56,7 +57,6 @@ class FixedOllama(Ollama):  # type: ignore[misc]
         default=None, description="off, on, low, medium, high or max. Unset, the model decides."
     )
 
-    _given: Any = PrivateAttr(default=(None, None))
     _core: tuple[Any, Client, AsyncClient] | None = PrivateAttr(default=None)
 
     def __init__(
@@ -78,26 +78,30 @@ class FixedOllama(Ollama):  # type: ignore[misc]
             kwargs.setdefault("thinking", kwargs.pop("reasoning_effort"))
         super().__init__(model, host, temperature, context_window, request_timeout, *args, **kwargs)
         self.additional_kwargs: Json = options | self.additional_kwargs
-        self._given = self._client, self._async_client
-        self._clients()[0].describe(model)  # `metadata` is read synchronously, even on a loop
 
     @classmethod
     def class_name(cls) -> str:
         return "FixedOllama_llm"
 
+    def _own_client(self, name: str) -> Any:
+        """The application's, as an argument or from a property that it overrides, or None."""
+        if is_stock(getattr(getattr(type(self), name), "fget", None)):
+            return getattr(self, f"_{name}")
+        return getattr(self, name)
+
     def _clients(self) -> tuple[Client, AsyncClient]:
-        key, held = (self.base_url, self.fix, self.headers, self.request_timeout), self._core
+        own = self._own_client("client"), self._own_client("async_client")
+        key, held = (self.base_url, self.fix, self.headers, self.request_timeout, *own), self._core
+        for client, kind in zip(own, (base.Client, base.AsyncClient), strict=True):
+            check_skipped(client or kind, "chat", "_request")
         if held is not None and held[0] == key:  # fields can be assigned, and copies may differ
             return held[1:]
 
-        def arguments(given: Any) -> Json:
-            if given is not None:  # the user's own, with its host, headers and transport
-                return {"host": str(given._client.base_url), "http_client": given._client}
-            limit = {"timeout": self.request_timeout} if self.request_timeout else {}
-            return {"host": self.base_url, "headers": self.headers, **limit}
-
-        sync = Client(settings=self.fix, **arguments(self._given[0]))
-        aio = AsyncClient(settings=self.fix, **arguments(self._given[1]))
+        limit = {"timeout": self.request_timeout} if self.request_timeout else {}
+        usual = {"host": self.base_url, "headers": self.headers, **limit}
+        for_sync, for_async = (connection_of(client) if client else usual for client in own)
+        sync = Client(settings=self.fix, **for_sync)
+        aio = AsyncClient(settings=self.fix, **for_async)
         sync.may_be_silent = aio.may_be_silent = True  # in `Ollama`, the timeout is for a reply
         if aio.server.host == sync.server.host:
             aio.server = sync.server
@@ -127,13 +131,16 @@ class FixedOllama(Ollama):  # type: ignore[misc]
         )
 
     def _request(self, messages: Sequence[ChatMessage], keywords: Json) -> ChatRequest:
+        refuse_replaced(super(), *_REPLACED_METHODS, cure="Patch or subclass FixedOllama instead.")
+        convert = self._convert_to_ollama_messages
+        history = list(map(to_core, messages)) if is_stock(convert) else convert(messages)
         # As in `Ollama`, `format=None` lifts `json_mode`, but `think=None` leaves `thinking`.
         given = {
             key: value for key, value in keywords.items() if value is not None or key == "format"
         }
         return build_request(
             ChatRequest,
-            given | {"messages": [to_core(message) for message in messages]},
+            given | {"messages": history},
             model=self.model,
             options=self._model_kwargs,
             think=self.thinking,
@@ -172,12 +179,12 @@ class FixedOllama(Ollama):  # type: ignore[misc]
 
     @llm_chat_callback()
     def chat(self, messages: Sequence[ChatMessage], **kwargs: Any) -> ChatResponse:
-        with stock_errors():
+        with _errors(kwargs):
             return to_response(self._clients()[0].chat(self._request(messages, kwargs)))
 
     @llm_chat_callback()
     async def achat(self, messages: Sequence[ChatMessage], **kwargs: Any) -> ChatResponse:
-        with stock_errors():
+        with _errors(kwargs):
             return to_response(await self._clients()[1].chat(self._request(messages, kwargs)))
 
     @llm_chat_callback()
@@ -186,7 +193,7 @@ class FixedOllama(Ollama):  # type: ignore[misc]
             events = self._clients()[0].stream(self._request(messages, kwargs))
 
         def responses(streamed: Streamed) -> ChatResponseGen:
-            with stock_errors(), closing(events):
+            with _errors(kwargs), closing(events):
                 for event in events:
                     if response := streamed.respond(event):
                         yield response
@@ -201,10 +208,19 @@ class FixedOllama(Ollama):  # type: ignore[misc]
             events = self._clients()[1].stream(self._request(messages, kwargs))
 
         async def responses(streamed: Streamed) -> ChatResponseAsyncGen:
-            with stock_errors():
+            with _errors(kwargs):
                 async with aclosing(events):
                     async for event in events:
                         if response := streamed.respond(event):
                             yield response
 
         return responses(Streamed(self.model))
+
+
+def _errors(keywords: Json) -> AbstractContextManager[None]:
+    """With `Ollama`, cut output and a missing call end in a `ValueError` when they are parsed.
+
+    No other error may be one: a query engine would turn it into "Empty Response".
+    """
+    is_parsed = keywords.get("format") or keywords.get("tool_choice")
+    return stock_errors(ValueError) if is_parsed else stock_errors()

@@ -35,8 +35,11 @@ _EXTRAS = ("tool_call_id", "name", "thinking", "reasoning_content")
 
 def to_core(message: ChatMessage) -> Json:
     result: Json = {"role": message.role.value, "content": ""}
+    files = []
     for block in message.blocks:
-        if isinstance(block, TextBlock):
+        if message.role is MessageRole.TOOL and (file := _as_file(block)):
+            files.append(file)
+        elif isinstance(block, TextBlock):
             result["content"] += block.text
         elif isinstance(block, ThinkingBlock):
             result["thinking"] = result.get("thinking", "") + (block.content or "")
@@ -50,10 +53,24 @@ def to_core(message: ChatMessage) -> Json:
             raise InvalidRequestError(
                 f"Ollama cannot take a {type(block).__name__}. Send text or images."
             )
+    if files:
+        result["content"] = [*filter(None, [result["content"]]), *files]
     if not (extras := message.additional_kwargs):
         return result
     calls = {"tool_calls": decode(encode(extras["tool_calls"]))} if "tool_calls" in extras else {}
     return {key: extras[key] for key in _EXTRAS if key in extras} | calls | result
+
+
+def _as_file(block: Any) -> Json | None:
+    """What a tool returned and no model on Ollama can read. The core says so in its place."""
+    if block.block_type not in ("document", "audio", "video"):
+        return None
+    return {
+        "type": "file",
+        "filename": getattr(block, "title", None) or (block.path and block.path.name),
+        "mime_type": getattr(block, f"{block.block_type}_mimetype", None),
+        "url": block.url and str(block.url),
+    }
 
 
 def to_response(reply: Reply, end: Done | None = None) -> ChatResponse:

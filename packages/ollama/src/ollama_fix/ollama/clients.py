@@ -10,6 +10,7 @@ import ollama
 from ollama_fix import core
 from ollama_fix.gateway import Gateway, Route, route_for
 from ollama_fix.ollama import translation
+from ollama_fix.ollama.hooks import check_skipped
 from ollama_fix.ollama.translation import as_body, stock_errors
 
 _RESPONSES: dict[str, Any] = {
@@ -30,6 +31,8 @@ def _fixed(stock: Callable[..., Any]) -> Any:
         arguments = signature.bind(self, *args, **kwargs).arguments
         del arguments["self"]
         with stock_errors():
+            check_skipped(super(_Fixed, self), name)
+            check_skipped(self, "_request")
             route = kind.read({"stream": False} | as_body(arguments), self._gateway)
         return (
             stock(self, *args, **kwargs) if route.passes_through else self._answer(route, response)

@@ -5,11 +5,21 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 import ollama
-from ollama_fix.core import Json, OllamaFixError, like_stock
+from ollama_fix.core import FlawedReplyError, Json, OllamaFixError, like_stock
 from ollama_fix.ollama.functions import as_tool
 
 
+class ToolCall(ollama.Message.ToolCall):
+    id: str | None = None
+    """The package drops it. Give it back as the result's `tool_call_id`."""
+
+
+class Message(ollama.Message):
+    tool_calls: Sequence[ToolCall] | None = None
+
+
 class ChatResponse(ollama.ChatResponse):
+    message: Message
     ollama_fix: Json | None = None
     """What was repaired. In a stream it is on the last part."""
 
@@ -27,12 +37,16 @@ class EmbeddingsResponse(ollama.EmbeddingsResponse):
 
 
 @contextlib.contextmanager
-def stock_errors() -> Iterator[None]:
-    """Raise the core's errors so that they are also those of the `ollama` package."""
+def stock_errors(*flawed: type[Exception]) -> Iterator[None]:
+    """Raise the core's errors so that they are also those of the `ollama` package.
+
+    A reply that is not what was asked for is also each of `flawed`.
+    """
     try:
         yield
     except OllamaFixError as error:
-        raise like_stock(error, ollama.ResponseError) from error.__cause__
+        more = flawed if isinstance(error, FlawedReplyError) else ()
+        raise like_stock(error, ollama.ResponseError, *more) from error.__cause__
 
 
 def as_logprobs(tokens: Sequence[Json] | None) -> Sequence[Any] | None:
