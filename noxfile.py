@@ -12,6 +12,7 @@ EXTRAS = nox.project.load_toml("pyproject.toml")["project"]["optional-dependenci
 EVERYTHING = ("-e", ".[all,test,agents]")
 IN_PARALLEL = ("-n", "auto")
 LIVE = ("--live", "-o", "testpaths=tests/recorded tests/live", *IN_PARALLEL)
+REPLAYS = ("replies",)
 FRAMEWORKS = {
     "langchain": "langchain_ollama",
     "llamaindex": "llama_index",
@@ -54,7 +55,7 @@ def live(session):
 
 @nox.session
 def newest(session):
-    """The same, with Ollama's newest release in place of the main one. A failure is a lead."""
+    """The same, with Ollama's newest release in place of the main one."""
     session.install(*EVERYTHING)
     session.run("pytest", *LIVE, "--ollama", "newest", *session.posargs)
 
@@ -64,6 +65,14 @@ def servers(session):
     """Install the Ollama versions that `live` needs, ahead of time. Or name some after `--`."""
     session.install("filelock", "packaging")
     session.run("python", "-m", "lab.install", *session.posargs)
+
+
+@nox.session
+def replay(session):
+    """The inputs of Ollama's own Go tests, through Ollama's code and through ours."""
+    session.install("-e", ".[all,test]")
+    for part in REPLAYS:
+        session.run("python", "-m", f"lab.replay.{part}", *session.posargs)
 
 
 @nox.session
