@@ -134,6 +134,12 @@ def test_each_variant_has_its_own_details(scripted, client):
     assert [client.chat(request).report.window for request in requests] == [4096, 2048, 4096]
 
 
+def test_a_first_reply_is_kept_inside_a_small_models_window(scripted, client):
+    scripted.version, scripted.show["model_info"]["x.context_length"] = "0.40.4", 1024
+    client.chat(ChatRequest("m", SHORT))
+    assert scripted.sent[-1]["options"]["num_predict"] < 1024
+
+
 class TestOneUsersLanguage:
     @pytest.fixture(autouse=True)
     def tokenizer(self, scripted):

@@ -46,7 +46,7 @@ def room_left(exchange: Exchange, step: Step) -> int | None:
     info, sizer = exchange.info, exchange.sizer
     if not info.has_window:
         return None
-    window = sizer.tokens or USUAL_DEFAULT
+    window = sizer.tokens or min(USUAL_DEFAULT, sizer.ceiling.tokens or USUAL_DEFAULT)
     if not info.renders_on_request or (sizer.tokens is None and sizer.estimate > window):
         return window  # this at least ends a reply that loops
     guess = max(sizer.forecast.high, sizer.estimate)
