@@ -99,6 +99,14 @@ def test_an_overflow_after_a_ping_is_still_an_overflow(scripted, after_pings, pa
     assert (words in json.dumps(first), words in json.dumps(last)) == (False, True)
 
 
+def test_opencode_gets_that_overflow_in_the_form_that_it_reads(scripted, after_pings):
+    scripted.chats, headers = [after_pings(OVERFLOW), OVERFLOW], {"user-agent": "opencode/1.19.5"}
+    with proxy_to(scripted.url) as url:
+        *_, last = events(httpx.post(f"{url}/v1/chat/completions", json=CHAT, headers=headers).text)
+    inner = json.loads(last["error"]["message"])
+    assert (inner["type"], inner["error"]["code"]) == ("error", "context_length_exceeded")
+
+
 def test_sigterm_ends_an_open_reply_with_the_routes_error(scripted):
     scripted.chats = [reply(line("Hi "), stall)]
     with socket.create_server(("127.0.0.1", 0)) as free:

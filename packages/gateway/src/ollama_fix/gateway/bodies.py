@@ -107,4 +107,4 @@ class CompatibleBody(TextBody, kw_only=True):
     thinking: Reasoning | bool | str | None = None
 
     ignored = _OLLAMAS_OWN | _LABELS
-    loose = known_keywords(ChatRequest) - ignored - _OURS
+    loose = frozenset(known_keywords(ChatRequest)) - ignored - _OURS

@@ -53,6 +53,8 @@ class Route(ABC):
     def __init__(self, data: bytes, gateway: Gateway) -> None:
         self._data, self.gateway = data, gateway
         self.model = ""
+        self.client = ""
+        """Its User-Agent, where that is known."""
         self.stream = False
         self.passes_through = False
         """There is nothing to fix, so the request goes to Ollama as it is."""

@@ -29,7 +29,7 @@ class Listener(uvicorn.Server):
     """uvicorn would cut open replies off, which some clients take for their end."""
 
     def __init__(self, proxy: Proxy, grace: float, **options: Any) -> None:
-        limit = {"timeout_graceful_shutdown": grace + 1}
+        limit: dict[str, Any] = {"timeout_graceful_shutdown": grace + 1}
         super().__init__(uvicorn.Config(proxy, **_UVICORN_OPTIONS | limit | options))
         self._proxy, self._grace = proxy, grace
 

@@ -83,6 +83,7 @@ class _Visit:
 
     def __init__(self, proxy: Proxy, request: Request, send: Send) -> None:
         self._proxy, self._request, self._send = proxy, request, send
+        self._client = request.headers.get("user-agent", "")
         self._responding = False
         self._path = _with_one_v1("/" + "/".join(filter(None, request.scope["path"].split("/"))))
         own_key = (b"authorization", b"x-api-key") if proxy.key else ()
@@ -207,8 +208,7 @@ class _Visit:
         return answer
 
     def _listing(self) -> Route | None:
-        client = self._request.headers.get("user-agent", "")
-        return listing_for(quote(self._path, safe="/:"), client, self._proxy.gateway)
+        return listing_for(quote(self._path, safe="/:"), self._client, self._proxy.gateway)
 
     async def _health(self) -> Response:
         with contextlib.suppress(core.OllamaFixError, httpx.RequestError), anyio.move_on_after(5):
@@ -251,7 +251,7 @@ class _Visit:
             if slow
             else kind.read(body, gateway)
         )
-        self._route = route
+        self._route, route.client = route, self._client
         if route.passes_through:
             return await self._pass_through(body)
         return await self._play(route, tasks)

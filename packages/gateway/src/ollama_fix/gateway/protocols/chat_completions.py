@@ -10,6 +10,8 @@ from ollama_fix.core import (
     Done,
     Event,
     Json,
+    OllamaFixError,
+    PromptTooLargeError,
     Reply,
     TextDelta,
     ThinkingDelta,
@@ -66,6 +68,13 @@ class Choices(TextRoute):
         if self.obstacle:  # Ollama gives its own answer an id
             return super().ping()
         return b"".join(map(self.frame, self.parts(TextDelta(""))))
+
+    def failure(self, error: OllamaFixError) -> bytes:
+        body = self.error_body(error)
+        if isinstance(error, PromptTooLargeError) and "opencode" in self.client.lower():
+            # In a stream, it compacts only if the message is an error event of the Responses API.
+            body["error"]["message"] = dumps({"type": "error", **body})
+        return self.frame(body)
 
     def closing_part(self, part: Json) -> Json | None:
         choices = part.get("choices")
