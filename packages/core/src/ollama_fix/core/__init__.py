@@ -5,6 +5,7 @@ from ollama_fix.core.client.drivers import adrive, drive, name_failure
 from ollama_fix.core.client.loops import PerLoop, on_asyncio
 from ollama_fix.core.client.stock_errors import like_stock
 from ollama_fix.core.operations.server import Server
+from ollama_fix.core.operations.tracing import continuing_trace, nest_spans_under
 from ollama_fix.core.prompt.messages import UNKNOWN_FIELDS, read_messages
 from ollama_fix.core.reply.source import Lines
 from ollama_fix.core.server.failures import RefusalError
@@ -137,6 +138,7 @@ __all__ = [
     "authorization_for",
     "build_request",
     "call",
+    "continuing_trace",
     "decode",
     "decode_leniently",
     "decode_object",
@@ -150,6 +152,7 @@ __all__ = [
     "like_stock",
     "merge_options",
     "name_failure",
+    "nest_spans_under",
     "on_asyncio",
     "parse_reply",
     "read_all",
