@@ -56,9 +56,7 @@ def remove_unused_probes():
 
 def _exchange(request, response):
     if len(response["body"]["string"]) > _LARGEST_ANSWER:
-        raise ValueError(
-            f"{request.path} answers too much to keep. Mark the test `live`."
-        )
+        raise ValueError(f"{request.path} answers too much to keep. Mark the test `live`.")
     return {
         "method": request.method,
         "path": request.uri.removeprefix(RECORDED_URL),

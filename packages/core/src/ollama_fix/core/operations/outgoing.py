@@ -53,8 +53,10 @@ def write_request(
     changes: Json = {}
 
     limit, cap, thinking_room = task.limit(info), budgeting.token_cap(exchange, step), None
+    if not exchange.settings.ask_again:  # nothing could go on from a stop, so the server may shift
+        cap, changes["shift"] = None, None
     # A grammar cannot start in the middle, so a guess at the room must not stop such a reply.
-    if prompt.format and (delivery.whole or step.held):
+    elif prompt.format and (delivery.whole or step.held):
         cap = cap and (exchange.sizer.tokens or USUAL_DEFAULT)
     elif prompt.format:  # nor can a stream start over, so the server may shift, as for stock
         cap, thinking_room, changes["shift"] = None, budgeting.room_left(exchange, step), None
@@ -97,7 +99,8 @@ def write_request(
 def _may_think(exchange: Exchange, task: TextTask, prompt: Prompt) -> bool:
     info = exchange.info
     has_budget = task.thinking_budget(info, exchange.settings) is not None
-    return not prompt.verbatim and (has_budget or (info.known and info.thinks(prompt.think)))
+    thinks = has_budget or (info.known and info.thinks(prompt.think))
+    return thinks and exchange.settings.ask_again and not prompt.verbatim
 
 
 def _goes_raw(exchange: Exchange, task: TextTask, prompt: Prompt, step: Step) -> Conversation[bool]:
@@ -105,7 +108,7 @@ def _goes_raw(exchange: Exchange, task: TextTask, prompt: Prompt, step: Step) ->
     if step.said and not raw:  # the messages already show the start of the reply
         return False
     # The generic parser can go wrong without a trace, so it is bypassed from the start.
-    if not raw and prompt.tools and info.parser is parsers.GENERIC:
+    if not (raw or prompt.format) and prompt.tools and info.parser is parsers.GENERIC:
         raw = yield from can_go_raw(exchange, task, prompt)
     if info.hangs_after_parser_error:
         raw = yield from hangs.take_turn(exchange, task, prompt, raw=raw)

@@ -101,13 +101,13 @@ class Receiver:
             raise RefusalError.read(status, (yield from read_all()))
         self.first_byte_at = self._exchange.store.clock()
         source, reading, watch, lines = self.source, self.reading, self.watch, Lines()
-        ticket = self._exchange.sizer.ticket
+        ticket, may_close = self._exchange.sizer.ticket, self._exchange.settings.ask_again
         while not source.stopped:
             data = yield READ
             for line in lines.feed(data):
                 for piece in source.feed(line, last=not data) if source.stats is None else ():
                     reading.take(piece)
-                    self.alarm = watch.take(piece, reading.inline_thinking)
+                    self.alarm = watch.take(piece, reading.inline_thinking) if may_close else None
                     for event in self._release(piece) if reading.deltas else ():
                         ticket.wait_for_caller()
                         yield event

@@ -7,6 +7,7 @@ from ollama_fix.core.operations import closing_fields
 from ollama_fix.core.operations.attempt import attempt
 from ollama_fix.core.operations.exchange import Exchange
 from ollama_fix.core.operations.raw import can_go_raw
+from ollama_fix.core.operations.tracing import Trace
 from ollama_fix.core.policy.conclusion import Conclusion
 from ollama_fix.core.policy.decision import decide
 from ollama_fix.core.policy.outcomes import End, Outcome
@@ -17,8 +18,8 @@ from ollama_fix.core.reply.outbox import Outbox
 from ollama_fix.core.server.failures import RefusalError
 from ollama_fix.core.server.steps import Conversation
 from ollama_fix.core.types.errors import FlawedReplyError, OllamaFixError
-from ollama_fix.core.types.events import Done, TextDelta
-from ollama_fix.core.types.report import Finding
+from ollama_fix.core.types.events import Done, Event, Reply, TextDelta
+from ollama_fix.core.types.report import Finding, Kind
 from ollama_fix.core.types.requests import Delivery
 
 
@@ -35,18 +36,13 @@ class Composer(Protocol):
 
 
 def reply(
-    exchange: Exchange, task: TextTask, composer: Composer, delivery: Delivery
+    exchange: Exchange, task: TextTask, composer: Composer, delivery: Delivery, trace: Trace
 ) -> Conversation[None]:
     outcomes: list[Outcome] = []
-    outbox, lacks = Outbox(), frozenset[Need]()
+    settings, outbox, lacks = exchange.settings, Outbox(), frozenset[Need]()
     while True:
-        can = Abilities(
-            exchange.info,
-            exchange.catalog.host,
-            exchange.settings.strict,
-            has_attempts=not exchange.budget.is_spent,
-            lacks=lacks,
-        )
+        may_ask = settings.ask_again and not exchange.budget.is_spent
+        can = Abilities(exchange.info, exchange.catalog.host, settings.strict, may_ask, lacks)
         step = decide(task, outcomes, can)
         if isinstance(step, Conclusion):
             break
@@ -56,9 +52,12 @@ def reply(
                 lacks |= {lacking}
                 continue
             exchange.budget.attempts += 1
+            trace.begin_attempt(step)
             made = yield from attempt(exchange, task, step, composer.compose, delivery, outbox)
+            trace.end_attempt(made)
             outcomes.append(made)
         except (RefusalError, OllamaFixError) as failure:
+            trace.end_attempt(failure)
             untouched = outbox.size == released
             try:
                 yield from exchange.cure(failure, composer.shorten, may_retry=untouched)
@@ -66,11 +65,19 @@ def reply(
                 # A later attempt that fails must not cost the caller the reply before it.
                 if not (outcomes and untouched):
                     raise
+                outbox.take_logprobs()
                 last = outcomes[-1]
                 outcomes.append(Outcome(step, last.prompt, End.FAILURE, released=last.released))
-    yield from _deliver(
-        exchange, task, step, composer.findings(), None if delivery.whole else outbox
-    )
+    final = yield from _reported(exchange, task, step, composer.findings())
+    trace.conclude(final)
+    if settings.on_report:
+        settings.on_report(final.report)
+    if error := step.error:
+        if isinstance(error, FlawedReplyError):
+            error.reply = final
+        raise error
+    trace.end()
+    yield from [Done(final)] if delivery.whole else _last_events(step, final, outbox)
 
 
 def _lacking(
@@ -89,36 +96,29 @@ def _lacking(
     return None
 
 
-def _deliver(
-    exchange: Exchange,
-    task: TextTask,
-    conclusion: Conclusion,
-    findings: list[Finding],
-    outbox: Outbox | None,
-) -> Conversation[None]:
-    """`outbox` is None if the reply is wanted whole."""
+def _reported(
+    exchange: Exchange, task: TextTask, conclusion: Conclusion, findings: list[Finding]
+) -> Conversation[Reply]:
+    """The reply, with all that was found out on the way to it."""
     if conclusion.overflows:
         raise exchange.sizer.overflow_error()
-    reply, own = conclusion.reply, conclusion.reply.report
+    own, settings = conclusion.reply.report, exchange.settings
+    if not settings.ask_again and task.thinking_budget(exchange.info, settings):
+        message = "Thinking was not bounded, since that needs `ask_again`."
+        findings = [*findings, Finding(Kind.THINKING_UNSUPPORTED, message)]
     stats = yield from closing_fields.completed(exchange, task, conclusion)
     report = replace(
         exchange.report([*findings, *own.findings]),
         discarded_input_tokens=own.discarded_input_tokens,
         discarded_output_tokens=own.discarded_output_tokens,
     )
-    reply = replace(reply, report=report, stats=stats)
-    if error := conclusion.error:
-        if isinstance(error, FlawedReplyError):
-            error.reply = reply
-        raise error
-    if outbox is None:
-        yield Done(reply)
-        return
+    return replace(conclusion.reply, report=report, stats=stats)
+
+
+def _last_events(conclusion: Conclusion, final: Reply, outbox: Outbox) -> list[Event]:
     # Thinking that an earlier attempt held back no longer fits after that of a later one.
     is_current = outbox.thinking.size == conclusion.result.released_thinking
     rest = [delta for delta in conclusion.unreleased if is_current or type(delta) is TextDelta]
-    outbox.take_logprobs()
-    for event in (*outbox.release(rest), *outbox.close()):  # noqa: UP028 (drivers send)
-        yield event
-    reply = replace(reply, content=str(outbox.content), thinking=str(outbox.thinking))
-    yield Done(reply, conclusion.result.unreleased_logprobs)
+    events = [*outbox.release(rest), *outbox.close()]
+    final = replace(final, content=str(outbox.content), thinking=str(outbox.thinking))
+    return [*events, Done(final, conclusion.result.unreleased_logprobs)]

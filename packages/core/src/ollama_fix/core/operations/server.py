@@ -8,6 +8,7 @@ from ollama_fix.core.operations.exchange import Exchange
 from ollama_fix.core.operations.generate import SinglePrompt
 from ollama_fix.core.operations.history import History
 from ollama_fix.core.operations.replying import Composer, reply
+from ollama_fix.core.operations.tracing import Trace
 from ollama_fix.core.prompt.task import Task, TextTask
 from ollama_fix.core.server.catalog import Variant
 from ollama_fix.core.server.hosts import without_credentials
@@ -40,18 +41,24 @@ class Server:
         Turn `may_be_silent` off if the transport's timeout is meant for the gaps in a reply.
         """
         task, delivery = TextTask(request), Delivery(whole, may_be_silent)
-        with (yield from self._open(task, settings)) as exchange:
+        trace = Trace("chat" if task.is_chat else "text_completion", task, self.host)
+        with trace, (yield from self._open(task, settings)) as exchange:
             composer: Composer = (
                 History(exchange, task, delivery)
                 if isinstance(request, ChatRequest)
                 else SinglePrompt(exchange, task, request, delivery)
             )
-            yield from reply(exchange, task, composer, delivery)
+            yield from reply(exchange, task, composer, delivery, trace)
 
     def embed(self, request: EmbedRequest, settings: Settings) -> Conversation[Embeddings]:
         task = Task(request)
-        with (yield from self._open(task, settings)) as exchange:
-            return (yield from embed(exchange, task, request))
+        trace = Trace("embeddings", task, self.host)
+        with trace, (yield from self._open(task, settings)) as exchange:
+            result = yield from embed(exchange, task, request)
+            trace.conclude(result)
+            if settings.on_report:
+                settings.on_report(result.report)
+            return result
 
     def render(self, request: ChatRequest, settings: Settings) -> Conversation[str]:
         """The prompt that the model would be given. This loads the model."""

@@ -39,6 +39,8 @@ class Amendment:
     """Constrain the reply to one call to one of these."""
     final_answer: bool = False
     """The model had its turn with the tools, and now answers under `format`."""
+    binds_format: bool = False
+    """There will be no second turn, so `format` holds beside the tools, as it does for stock."""
     think: str | None = None
 
 
@@ -101,7 +103,8 @@ def chat_prompt(
     messages = fit_history(history, info, template, in_prompt, thinks=info.thinks(think))
     style = style_for(info, template)
     tools = display.for_server(listed, style) if offered and not described else b""
-    constraint = None if offered else _format(task, info)  # it would keep a call from being written
+    # `format` would keep a call from being written.
+    constraint = None if offered and not amendment.binds_format else _format(task, info)
     fields = _common_fields(task, info) | {
         "messages": messages,
         "tools": msgspec.Raw(tools) if tools else None,

@@ -1,13 +1,15 @@
 """The few things that can be configured. The defaults need no tuning."""
 
-from collections.abc import Mapping
+import inspect
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields
 from typing import Any, Literal
 
 from ollama_fix.core.types.errors import InvalidRequestError
+from ollama_fix.core.types.report import Report
 
 _LEAST = {"min_ctx": 1, "max_ctx": 1, "retries": 0, "thinking_budget": 0}
-_SWITCH_NAMES = ("strict", "tap")
+_SWITCH_NAMES = ("strict", "tap", "ask_again")
 _SWITCHES = dict.fromkeys(("true", "yes", "on"), True) | dict.fromkeys(
     ("false", "no", "off"), False
 )
@@ -29,6 +31,10 @@ class Settings:
     """Further tries after a busy server or a broken connection."""
     thinking_budget: int | None = None
     """The tokens that a model may think for, unless the request has a budget of its own."""
+    ask_again: bool = True
+    """Off, a reply is one generation. Calls in it are still recovered, and false ones withdrawn."""
+    on_report: Callable[[Report], object] | None = None
+    """Gets each report before any call is released. What it raises reaches the caller."""
 
     def __post_init__(self) -> None:
         for name, least in _LEAST.items():
@@ -39,6 +45,14 @@ class Settings:
         for name in _SWITCH_NAMES:
             if not isinstance(getattr(self, name), bool):
                 raise InvalidRequestError(f"`{name}` must be True or False.")
+        if self.on_report is not None and (
+            not callable(self.on_report) or inspect.iscoroutinefunction(self.on_report)
+        ):
+            raise InvalidRequestError("`on_report` must be a plain function that takes a report.")
+        if self.thinking_budget and not self.ask_again:
+            raise InvalidRequestError(
+                "`thinking_budget` needs a second generation. Remove it, or leave `ask_again` on."
+            )
         if self.min_ctx and self.max_ctx and self.min_ctx > self.max_ctx:
             raise InvalidRequestError("`min_ctx` is above `max_ctx`. Lower it, or raise `max_ctx`.")
         if self.on_overflow not in ("error", "drop_oldest"):
