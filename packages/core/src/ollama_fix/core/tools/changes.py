@@ -47,6 +47,8 @@ def allowed_changes(first: Json, second: Json, schema: Json, given: str) -> list
 
 def is_mistyped(written: str, name: str) -> bool:
     """Whether a name that no tool has may have been meant for this one."""
+    if "<|" in written:  # the server's parser took markup for the name, so no tool was named
+        return True
     return bool(difflib.get_close_matches(written[:128].lower(), [name.lower()], cutoff=0.8))
 
 

@@ -1,6 +1,7 @@
 """Named errors. Each message gives the cause and the cure.
 
-None inherits `ValueError` or `TypeError`: LlamaIndex turns those into "Empty Response".
+None inherits `ValueError` or `TypeError`: LlamaIndex turns those into "Empty Response". An adapter
+adds `ValueError` only where its stock class raises one, for structured output.
 """
 
 import functools
