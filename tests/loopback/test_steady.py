@@ -11,6 +11,7 @@ from tests.support.tools import tool, user
 
 RULES = "".join(f"Rule {n}: answer briefly, and say so when you are unsure.\n" for n in range(50))
 TOOLS = [tool(f"sensor_{n}", room="string", floor="integer") for n in range(14)]
+RESULT = {"role": "tool", "content": "Warm."}
 NOTED = {"role": "assistant", "content": "Noted."}
 
 
@@ -55,8 +56,25 @@ class TestALineThatKeepsChanging:
         for turn in 1, 2:
             assert play(turn, text.format(turn)).kinds == {"prompt_steadied"}
             assert texts(scripted)[0] == staying.rstrip()
-            assert f"It is 14:0{turn} now." in texts(scripted)[-1]
+            assert f"It is 14:0{turn} now." in "".join(texts(scripted)[-2:])
             assert json.dumps(texts(scripted)).count("It is") == 1
+
+    @pytest.mark.parametrize(
+        ("shows_late", "ending", "sent"),
+        [
+            (True, [user("Well?")], ["It is 14:01.", "Well?"]),
+            (False, [user("Well?")], ["Noted.", "Context: It is 14:01.\n\nQuestion: Well?"]),
+            (True, [user("Well?"), NOTED], ["It is 14:01.", "Well?", "Noted."]),
+            (True, [RESULT], ["Warm.\n\nContext, not part of the result: It is 14:01."]),
+        ],
+        ids=["system-turn", "question", "continued", "result"],
+    )
+    def test_its_place_suits_the_template(self, scripted, play, shows_late, ending, sent):
+        if not shows_late:  # an older server, where only the template's source can tell
+            scripted.version, scripted.show["template"] = "0.9.6", "{% for m in messages %}"
+        play(0, f"It is 14:00.\n{RULES}")
+        play(1, f"It is 14:01.\n{RULES}", messages=[*history(0), NOTED, *ending])
+        assert texts(scripted)[-len(sent) :] == sent
 
     def test_stays_there_while_the_clock_stands_still(self, scripted, play):
         for turn, minute in enumerate([0, 1, 1, 1]):

@@ -135,4 +135,6 @@ def test_a_clock_costs_the_server_only_the_new_tokens(stage):
             reply = client.chat(ChatRequest(model, [system, *history]))
             history.append({"role": "assistant", "content": reply.content})
     assert reply.input_tokens - reply.cached_tokens < 100
-    assert stage.render().endswith("Question 2?\n<|system|>\nIt is 14:02.\n<|assistant|>\n")
+    assert stage.render().endswith(
+        "<|system|>\nIt is 14:02.\n<|user|>\nQuestion 2?\n<|assistant|>\n"
+    )

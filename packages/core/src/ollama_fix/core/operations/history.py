@@ -57,7 +57,7 @@ class History:
             gone = [position for position, message in enumerate(given) if id(message) not in kept]
             message = f"Dropped the {len(gone)} oldest messages to fit the window."
             found.append(Finding(Kind.MESSAGES_DROPPED, message, {"positions": gone}))
-        if set(self._unprobed()) - {"last system"}:  # without that one, nothing is lost
+        if self._unprobed():
             message = (
                 "The server failed a probe, so its template may have dropped part of the chat."
             )
@@ -70,7 +70,8 @@ class History:
 
     def _unprobed(self) -> list[Aspect]:
         exchange, needs = self._exchange, aspects_in(self._kept, tools=bool(self._task.toolbox))
-        needs += ["last system"] if self._steadied.moved else []
+        if self._steadied.moved and "late system" not in needs:
+            needs.append("late system")
         return exchange.probed.unknown(needs) if exchange.info.renders_on_request else []
 
     def _is_blind(self) -> bool:

@@ -24,6 +24,7 @@ _WORTH_SAVING = 2000  # characters
 _SHORT = 200
 _MOST_MOVED = 3
 _SENTENCE_END = re.compile(r"(?<=[.!?] )(?=[A-Z])|(?<=。)")
+_NOT_THE_RESULT = "Context, not part of the result: "
 _NO_DIGITS = str.maketrans("", "", "0123456789")
 # An item of a list, a row or a bare value means nothing away from its heading. A time does.
 _STANDS_ALONE = re.compile(r"[^\s\d|*+-].*[^\W\d]{2}|.*\d:\d\d")
@@ -165,11 +166,14 @@ def _left_by(lines: list[str], number: int) -> str:
 
 
 def _with_late(messages: list[Json], text: str, template: Template) -> list[Json]:
-    """Small models overlook a line that trails the question, unless it is a turn of its own."""
-    note, last = {"role": "system", "content": text}, messages[-1]
-    if last["role"] == "assistant":  # it is to be continued
-        return [*messages[:-1], note, last]
-    if template.answers_system:
-        return [*messages, note]
-    parts = (text, last["content"]) if last["role"] == "user" else (last["content"], text)
-    return [*messages[:-1], last | {"content": "\n\n".join(parts)}]
+    """A small model was tried with each place. After the question or a result, a system turn made
+    it forget the question, and without a label it overlooked the line in a user's turn."""
+    *before, last = messages
+    if last["role"] == "tool":
+        return [*before, last | {"content": f"{last['content']}\n\n{_NOT_THE_RESULT}{text}"}]
+    if last["role"] == "user" and not template.shows_late_system:
+        return [*before, last | {"content": f"Context: {text}\n\nQuestion: {last['content']}"}]
+    # The last may be an answer to be continued, or the client's own note.
+    if last["role"] != "user" and before and before[-1]["role"] in ("user", "tool"):
+        return [*_with_late(before, text, template), last]
+    return [*before, {"role": "system", "content": text}, last]

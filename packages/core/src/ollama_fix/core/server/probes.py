@@ -16,7 +16,7 @@ from ollama_fix.core.text.grammar import any_of, grammar
 from ollama_fix.core.types.jsonio import Json
 
 T = TypeVar("T")
-Aspect: TypeAlias = Literal["tools", "calls", "late system", "last system"]
+Aspect: TypeAlias = Literal["tools", "calls", "late system"]
 Render: TypeAlias = Callable[..., Conversation[str]]
 """It takes the fields of the request that are to be changed."""
 
@@ -51,12 +51,7 @@ _STEPS = (
     _START + _step("probe0001", "", "marked_call") + _step("probe0002", "marked_text", "beside")
 )
 _PLAIN = _START[1:]
-_CHATS: dict[Aspect, list[Json]] = {
-    "tools": _START,
-    "calls": _STEPS,
-    "late system": _LATE,
-    "last system": [*_STEPS, {"role": "system", "content": "marked_late"}],
-}
+_CHATS: dict[Aspect, list[Json]] = {"tools": _START, "calls": _STEPS, "late system": _LATE}
 _IF_REFUSED: dict[Aspect, Json] = {"late system": {"shows_late_system": False}}
 
 
@@ -122,22 +117,12 @@ def _examine(aspect: Aspect, info: ModelInfo, render: Render) -> Conversation[Js
     prompt = yield from _unless_refused(render(messages=_CHATS[aspect], tools=tools))
     if prompt is None:
         return None
-    if aspect == "last system":
-        plain = yield from _unless_refused(render(messages=_PLAIN, tools=tools))
-        return {"answers_system": _ends_alike(prompt, plain)} if plain is not None else None
     found = _read(aspect, prompt, info)
     if info.thinking and not found.get("shows_calls", True):
         if (opening := (yield from _unless_refused(_empty_thinking(render, tools)))) is None:
             return None
         found["empty_thinking"] = opening
     return found
-
-
-def _ends_alike(prompt: str, plain: str) -> bool:
-    """Whether the model's turn follows a system message as it follows a question."""
-    start, _, end = prompt.partition("marked_late")
-    opening = plain.rpartition(_PLAIN[0]["content"])[2]
-    return "beside" in start and bool(end.strip()) and end.split()[-1:] == opening.split()[-1:]
 
 
 def _read(aspect: Aspect, prompt: str, info: ModelInfo) -> Json:

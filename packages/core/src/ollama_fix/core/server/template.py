@@ -27,8 +27,6 @@ class Template:
     """It shows them after a result too. Llama 3.1's has them only in a question that comes last."""
     keeps_system: bool = True
     """The same for the system message, which Mistral's has only there."""
-    answers_system: bool = False
-    """A system message may come last: it is shown there, and the model's turn is opened."""
     needs_turns: bool = False
     """It refuses a history unless the user starts it, and never speaks twice in a row."""
     needs_plain_types: bool = False
