@@ -8,6 +8,7 @@ from typer.testing import CliRunner
 from lab import install, puppet
 from ollama_fix.cli.commands import app
 from tests.forms import MARKED
+from tests.recorded.test_templates import TOOLS_LAST
 from tests.support.scripted import reply
 from tests.support.stage import RECORDED_URL
 from tests.support.tools import TOOLS, bare, hermes, user
@@ -75,8 +76,15 @@ def test_doctor_sees_template_and_thinking_faults(stage):
     _, checks = diagnosis(stage.puppet(f"<think>Hm.</think>{CALL}", chat_template=template))
     assert checks["Template: tools"] == ("shown as Go structs", "repaired")
     assert checks["Template: nested schemas"] == ("partly dropped", "repaired")
+    assert checks["Template: keeps its prefix"] == ("yes", "not needed")
     assert checks["Thinking off"] == ("thinking in the answer", "repaired")
     assert checks["Window"] == ("4,096 of 32,768 tokens", "repaired")
+
+
+def test_doctor_sees_a_template_that_defeats_the_prompt_cache(stage):
+    _, checks = diagnosis(stage.puppet(bare("get_weather", city="Paris"), chat_template=TOOLS_LAST))
+    did, repair = checks["Template: keeps its prefix"]
+    assert (did.startswith("no, "), repair) == (True, "repaired")
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from ollama_fix.cli import terminal
-from ollama_fix.cli.doctor import behaviour, limits, own_request, setup
+from ollama_fix.cli.doctor import behaviour, limits, own_request, prefix, setup
 from ollama_fix.cli.doctor.result import Check, Repair
 from ollama_fix.cli.doctor.subject import Subject
 from ollama_fix.core import InvalidRequestError
@@ -54,6 +54,7 @@ def _model_steps(subject: Subject) -> Steps:
     if subject.info.embedding:
         return {limits.EMBEDDING_LIMIT: partial(limits.check_embedding_limit, subject)}
     steps: Steps = {"Template (this loads the model)": partial(setup.check_template, subject)}
+    steps[prefix.NAME] = partial(prefix.check_prefix, subject)
     for count, tools in ("One tool", behaviour.ONE_TOOL), ("A dozen tools", behaviour.DOZEN_TOOLS):
         for manner, stream in ("whole", False), ("streamed", True):
             name = f"{count}, {manner}"

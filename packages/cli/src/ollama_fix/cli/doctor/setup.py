@@ -68,9 +68,8 @@ def check_template(subject: Subject) -> list[Check]:
         advice = "This server cannot show the prompt that it renders."
         return [Check(f"Template: {what}", "unknown", advice=advice) for what in _MARKS]
     options = subject.with_window({})
-    plain = {"messages": _HISTORY, "options": options, "stream": False, "_debug_render_only": True}
-    answer = subject.post("/api/chat", plain | ({"tools": _TOOLS} if subject.info.tools else {}))
-    raw = str(answer.get("_debug_info", {}).get("rendered_template", ""))
+    tools = {"tools": _TOOLS} if subject.info.tools else {}
+    raw = subject.render({"messages": _HISTORY, "options": options, **tools})
     fixed, failure = "", "Use the model's official template."
     try:
         fixed = subject.client.render(

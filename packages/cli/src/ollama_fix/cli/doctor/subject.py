@@ -28,6 +28,11 @@ class Subject:
     def post(self, path: str, body: Json) -> Json:
         return self.client.run(core.ask(path, body | {"model": self.model})) or {}
 
+    def render(self, body: Json) -> str:
+        """The prompt that Ollama alone makes of a chat, or "" if it refuses."""
+        answer = self.post("/api/chat", body | {"stream": False, "_debug_render_only": True})
+        return str(answer.get("_debug_info", {}).get("rendered_template", ""))
+
     def choose(self, model: str) -> None:
         self.model = model
         self.info = self.client.run(self.server.describe(model), timeout=_QUICK_SECONDS)
