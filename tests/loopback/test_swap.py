@@ -8,12 +8,14 @@ import copy
 import functools
 import gc
 import json
+import threading
 from unittest import mock
 
 import httpx
 import ollama
 import openai
 import pytest
+from langchain_core.caches import InMemoryCache
 from langchain_core.exceptions import OutputParserException
 from langchain_core.messages import AIMessage, ToolMessage
 from langchain_ollama import ChatOllama, OllamaEmbeddings, OllamaLLM
@@ -346,3 +348,27 @@ def test_so_does_a_document_in_llamaindex_but_not_in_a_question(server):
     assert ("Found." in text, "tides.zip" in text) == (True, True)
     with pytest.raises(InvalidRequestError, match="DocumentBlock"):
         FixedOllama("m").chat([ChatMessage(blocks=blocks)])
+
+
+class Guard:
+    def __init__(self):
+        self.lock, self.reports = threading.Lock(), []  # a lock cannot be copied
+
+    def check(self, report):
+        self.reports.append(report)
+
+
+def test_a_cache_does_not_get_past_a_callback(server):
+    server.add("Unchecked.", "Checked.")
+    cache, guard = InMemoryCache(), Guard()
+    variants = {}, {"on_report": guard.check}, {"on_report": guard.check}
+    texts = [chat_model(FixedChatOllama, cache=cache, fix=fix) for fix in variants]
+    assert (texts, len(guard.reports)) == (["Unchecked.", "Checked.", "Checked."], 1)
+
+
+@pytest.mark.parametrize("kind", [FixedOllama, FixedOllamaEmbedding])
+def test_a_callback_is_stored_by_name_and_not_lost_on_loading(kind):
+    stored = kind("m", fix={"on_report": Guard().check}).to_json()
+    assert json.loads(stored)["fix"]["on_report"] == "Guard.check"
+    with pytest.raises(InvalidRequestError, match="on_report"):
+        kind.from_json(stored)

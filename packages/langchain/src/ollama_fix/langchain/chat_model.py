@@ -2,7 +2,6 @@
 
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from contextlib import aclosing, closing
-from dataclasses import asdict
 from typing import Any, Self, cast
 
 from langchain_core.callbacks import (
@@ -46,7 +45,7 @@ from ollama_fix.langchain.errors import as_langchain_error, langchain_errors
 from ollama_fix.langchain.messages import last_chunk, to_chunk, to_core, to_generation
 from ollama_fix.langchain.profile import Profile
 from ollama_fix.langchain.with_clients import WithFix, client_options
-from ollama_fix.ollama import check_skipped, connection_of, is_stock
+from ollama_fix.ollama import check_skipped, connection_of, is_stock, settings_as_json
 
 _KEEPS_FLAWED = "ollama_fix_keeps_flawed"
 _FLAW = "ollama_fix_error"
@@ -134,7 +133,7 @@ class FixedChatOllama(WithFix, ChatOllama):
     @property
     def _identifying_params(self) -> Json:
         host = self._clients()[0].server.host
-        return self._defaults() | {"base_url": host, "fix": asdict(self.fix)}
+        return self._defaults() | {"base_url": host, "fix": settings_as_json(self.fix)}
 
     def _request(
         self, messages: list[BaseMessage], stop: list[str] | None, keywords: Json

@@ -1,14 +1,13 @@
 """The drop-ins that need only their `ollama` clients swapped."""
 
-from dataclasses import asdict
 from typing import Any, Self
 
 from langchain_ollama import OllamaEmbeddings, OllamaLLM
-from pydantic import BaseModel, field_validator, model_validator
+from pydantic import BaseModel, field_serializer, field_validator, model_validator
 
 from ollama_fix.core import Json, Settings, resolve_host
 from ollama_fix.langchain.errors import langchain_errors
-from ollama_fix.ollama import AsyncFixedClient, FixedClient, check_skipped
+from ollama_fix.ollama import AsyncFixedClient, FixedClient, check_skipped, settings_as_json
 
 
 class WithFix(BaseModel):
@@ -21,6 +20,10 @@ class WithFix(BaseModel):
     def _read_fix(cls, given: Any) -> Settings:
         with langchain_errors():
             return Settings.of(given)
+
+    @field_serializer("fix")
+    def _write_fix(self, fix: Settings) -> Json:
+        return settings_as_json(fix)
 
     @field_validator("base_url", mode="before", check_fields=False)
     @classmethod
@@ -59,7 +62,7 @@ class FixedOllamaLLM(WithFix, OllamaLLM):
         """The stock class has none, so that all its models share one entry in a cache."""
         given = self._generate_params("")
         options = given["options"].model_dump(exclude_none=True)
-        return given | {"options": options, "fix": asdict(self.fix)}
+        return given | {"options": options, "fix": settings_as_json(self.fix)}
 
 
 class FixedOllamaEmbeddings(WithFix, OllamaEmbeddings):

@@ -4,10 +4,16 @@ import inspect
 from typing import Any
 
 from llama_index.embeddings.ollama import OllamaEmbedding
-from pydantic import Field
+from pydantic import Field, field_serializer
 
 from ollama_fix.core import Json, Settings, resolve_host
-from ollama_fix.ollama import AsyncFixedClient, FixedClient, check_skipped, stock_errors
+from ollama_fix.ollama import (
+    AsyncFixedClient,
+    FixedClient,
+    check_skipped,
+    settings_as_json,
+    stock_errors,
+)
 
 
 class FixedOllamaEmbedding(OllamaEmbedding):  # type: ignore[misc]
@@ -37,6 +43,10 @@ class FixedOllamaEmbedding(OllamaEmbedding):  # type: ignore[misc]
         options = given.arguments.get("client_kwargs") or {}
         self._client = FixedClient(host, fix=self.fix, **options)
         self._async_client = AsyncFixedClient(host, fix=self.fix, **options)
+
+    @field_serializer("fix")
+    def _write_fix(self, fix: Settings) -> Json:
+        return settings_as_json(fix)
 
     @classmethod
     def class_name(cls) -> str:

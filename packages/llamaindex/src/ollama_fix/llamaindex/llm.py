@@ -17,7 +17,7 @@ from llama_index.core.constants import DEFAULT_CONTEXT_WINDOW, DEFAULT_NUM_OUTPU
 from llama_index.core.llms.callbacks import llm_chat_callback
 from llama_index.core.llms.llm import ToolSelection
 from llama_index.llms.ollama import Ollama, base
-from pydantic import Field, PrivateAttr
+from pydantic import Field, PrivateAttr, field_serializer
 
 from ollama_fix.core import (
     OPTION_NAMES,
@@ -33,7 +33,14 @@ from ollama_fix.core import (
     resolve_host,
 )
 from ollama_fix.llamaindex.messages import Streamed, to_core, to_response
-from ollama_fix.ollama import check_skipped, connection_of, is_stock, refuse_replaced, stock_errors
+from ollama_fix.ollama import (
+    check_skipped,
+    connection_of,
+    is_stock,
+    refuse_replaced,
+    settings_as_json,
+    stock_errors,
+)
 
 # LlamaIndex packs prompts by OpenAI's tokenizer, and most models need more tokens for a text.
 _SHARE_TO_PACK = 0.85
@@ -78,6 +85,10 @@ class FixedOllama(Ollama):  # type: ignore[misc]
             kwargs.setdefault("thinking", kwargs.pop("reasoning_effort"))
         super().__init__(model, host, temperature, context_window, request_timeout, *args, **kwargs)
         self.additional_kwargs: Json = options | self.additional_kwargs
+
+    @field_serializer("fix")
+    def _write_fix(self, fix: Settings) -> Json:
+        return settings_as_json(fix)
 
     @classmethod
     def class_name(cls) -> str:

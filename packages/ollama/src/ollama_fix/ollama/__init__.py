@@ -6,7 +6,7 @@ require("ollama", ollama="0.6.1")
 
 from ollama_fix.ollama.clients import AsyncFixedClient, FixedClient  # noqa: E402
 from ollama_fix.ollama.hooks import check_skipped, connection_of, is_stock, refuse_replaced  # noqa: E402
-from ollama_fix.ollama.translation import as_logprobs, stock_errors  # noqa: E402
+from ollama_fix.ollama.translation import as_logprobs, settings_as_json, stock_errors  # noqa: E402
 
 __all__ = [
     "AsyncFixedClient",
@@ -16,5 +16,6 @@ __all__ = [
     "connection_of",
     "is_stock",
     "refuse_replaced",
+    "settings_as_json",
     "stock_errors",
 ]

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 import ollama
-from ollama_fix.core import FlawedReplyError, Json, OllamaFixError, like_stock
+from ollama_fix.core import FlawedReplyError, Json, OllamaFixError, Settings, like_stock
 from ollama_fix.ollama.functions import as_tool
 
 
@@ -54,6 +54,13 @@ def as_logprobs(tokens: Sequence[Json] | None) -> Sequence[Any] | None:
     if not tokens:
         return None
     return GenerateResponse.model_validate({"logprobs": list(tokens)}).logprobs
+
+
+def settings_as_json(settings: Settings) -> Json:
+    """For cache keys and traces. A callback is only named, so loading it again is refused."""
+    callback = settings.on_report
+    name = callback and getattr(callback, "__qualname__", type(callback).__qualname__)
+    return vars(settings) | {"on_report": name}
 
 
 def as_body(arguments: Json) -> Json:
