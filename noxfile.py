@@ -12,7 +12,7 @@ EXTRAS = nox.project.load_toml("pyproject.toml")["project"]["optional-dependenci
 EVERYTHING = ("-e", ".[all,test,agents]")
 IN_PARALLEL = ("-n", "auto")
 LIVE = ("--live", "-o", "testpaths=tests/recorded tests/live", *IN_PARALLEL)
-REPLAYS = ("replies",)
+REPLAYS = ("replies", "renderers", "routes")
 FRAMEWORKS = {
     "langchain": "langchain_ollama",
     "llamaindex": "llama_index",
@@ -72,7 +72,7 @@ def replay(session):
     """The inputs of Ollama's own Go tests, through Ollama's code and through ours."""
     session.install("-e", ".[all,test]")
     for part in REPLAYS:
-        session.run("python", "-m", f"lab.replay.{part}", *session.posargs)
+        session.run("python", "-m", f"lab.replay.{part}")
 
 
 @nox.session
@@ -80,6 +80,13 @@ def real_model(session):
     """Agents and LangChain's standard suite on SmolLM2-1.7B (a 3.4 GB download)."""
     session.install(*EVERYTHING)
     session.run("pytest", "--real-model", "-m", "real_model", *session.posargs)
+
+
+@nox.session
+def agents(session):
+    """Real coding agents from npm, through the proxy. It needs Linux, and takes 15 minutes."""
+    session.install("-e", ".[all,test]")
+    session.run("python", "-m", "lab.agent_sessions", *session.posargs)
 
 
 @nox.session

@@ -48,7 +48,9 @@ def check(stage, case, interfaces, *, native=False):
             if "content" in expect:
                 assert seen.content.strip() == expect["content"].strip(), interface
             assert seen.thinking == expected_thinking(case), interface
-            assert seen.finish == ("length" if limit else "tool_calls" if calls else "stop")
+            assert seen.finish == ("length" if limit else "tool_calls" if calls else "stop"), (
+                interface
+            )
             assert len(set(seen.ids)) == len(calls)
             assert not (calls and seen.content.isspace())
 

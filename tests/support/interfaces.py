@@ -208,7 +208,8 @@ class Official(Interface):
     def prepare(self, url, model, messages, stream, fix, timeout, keywords):
         client = self.client(url, fix, timeout)
         own = {key: keywords.pop(key, None) for key in ("tools", "keep_alive", "format", "think")}
-        return lambda: client.chat(model, messages, stream=stream, options=keywords, **own)
+        options = merge_options(keywords)
+        return lambda: client.chat(model, messages, stream=stream, options=options, **own)
 
     def read(self, part, seen, stream):
         functions = [call.function for call in part.message.tool_calls or ()]
