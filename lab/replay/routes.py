@@ -31,6 +31,7 @@ _CONVERTERS = {
     "openai/responses.go": ("FromResponsesRequest", "ResponsesRequest"),
     "anthropic/anthropic.go": ("FromMessagesRequest", "MessagesRequest"),
 }
+_NO_NEWS = re.compile(r'"defer_loading":true|\bnull\b')  # they tell the model nothing
 _NOTE = """
 func note(kind any, body []byte, converted any) {
 	line, _ := json.Marshal([]any{fmt.Sprintf("%T", kind), string(body), converted})
@@ -126,9 +127,9 @@ def _unshown(client, http, path, body, converted):
         return [] if images == [i for m in ours for i in m.get("images", ())] else ["an image"]
     chat = converted | {"model": MODEL, "_debug_render_only": True, "stream": False, "think": None}
     theirs = http.post("/api/chat", json=chat).json().get("_debug_info", {})
-    words = re.findall(r"[^\W_]+", theirs.get("rendered_template", ""))
+    words = re.findall(r"[^\W_]+", _NO_NEWS.sub("", theirs.get("rendered_template", "")))
     ours = client.render(route.request)
-    return [word for word in dict.fromkeys(words) if word not in ours and word != "null"]
+    return [word for word in dict.fromkeys(words) if word not in ours]
 
 
 def main():

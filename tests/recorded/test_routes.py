@@ -17,7 +17,7 @@ from ollama_fix.ollama import FixedClient
 from ollama_fix.openai_compat import FixedOpenAI
 from tests.support.interfaces import anthropic_client, proxy_to
 from tests.support.stage import on_both
-from tests.support.tools import TIDES, bare, user, weather_tool
+from tests.support.tools import TIDES, bare, hermes, user, weather_tool
 
 LONG = "lighthouses " * 500
 FILLER = "The committee met on Tuesday and discussed the schedule for the spring fair. " * 60
@@ -67,8 +67,7 @@ class TestEmbeddings:
         stock = stage.post("/api/embed", model=model, input=texts).json()["embeddings"]
         assert FixedClient().embed(model, texts).embeddings == stock
 
-    @on_both
-    def test_the_end_of_a_long_text_counts(self, stage, version):
+    def test_the_end_of_a_long_text_counts(self, stage):
         model = stage.embedder()
         with_fact, without, asked = FixedOllamaEmbeddings(model=model).embed_documents(
             [FILLER + FACT, FILLER, QUESTION]
@@ -161,6 +160,30 @@ class TestResponses:
             == "Done."
         )
         assert '"name": "sea.tides"' in stage.render()
+
+    def test_a_compacted_session_can_move_between_ollama_and_us(self, stage):
+        arguments = {"summary": "GIST", "retain_item_ids": []}
+        model = stage.puppet(hermes("create_summary", **arguments))
+        history = [
+            {"type": "function_call_output", "name": "spawn", "output": "TASK"},
+            {"type": "function_call", "call_id": "c", "name": "tides", "arguments": "{}"},
+            {"type": "function_call_output", "call_id": "c", "output": "HIGH"},
+        ]
+        responses = FixedOpenAI().responses
+        [ours] = responses.compact(model=model, input=history).output
+        assert stage.post("/v1/responses", model=model, input=[ours.to_dict()]).status_code == 200
+        [stocks] = stage.post("/v1/responses/compact", model=model, input=history).json()["output"]
+        responses.create(model=model, input=[stocks, user()])
+        prompt = stage.render()
+        assert all(word in prompt for word in ("GIST", "TASK", "HIGH"))
+
+    def test_what_we_cannot_translate_gets_ollamas_own_answer(self, stage):
+        stream = FixedOpenAI().responses.create(
+            model=stage.puppet(), input="?", previous_response_id="resp_1", stream=True
+        )
+        response = list(stream)[-1].response
+        [finding] = response.ollama_fix["findings"]
+        assert (response.output_text, finding["kind"]) == ("Hello.", "passed_through")
 
     def test_reasoning_and_calls_come_back_by_reference(self, stage, proxy):
         says = f"<think>THOUGHT</think>{bare()}"

@@ -74,7 +74,9 @@ class Tools:
             if tool.name:
                 function = self._function(tool, namespace)
                 self._functions.setdefault(function["name"], function | {DEFINED_IN_HISTORY: True})
-                shown.append(function | {"namespace": namespace} if namespace else function)
+                shown.append(
+                    function | tool.unknown | ({"namespace": namespace} if namespace else {})
+                )
         return dumps(shown)
 
     def _function(self, tool: _Tool, namespace: str) -> Json:
