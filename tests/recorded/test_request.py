@@ -8,6 +8,7 @@ import pytest
 from lab import puppet
 from ollama_fix.core import ChatRequest, Client, InvalidRequestError, OutputCutError
 from tests.support.interfaces import CORE, INTERFACES
+from tests.support.stage import OLD
 from tests.support.tools import OBAN, TIDES, TOOLS, bare, hermes, tool, user
 
 both_ways = pytest.mark.parametrize("stream", [False, True], ids=["whole", "stream"])
@@ -213,7 +214,10 @@ class TestFormat:
 
     @both_ways
     @pytest.mark.parametrize("think", [True, False])
-    @pytest.mark.parametrize("model", ["generic", "built-in", "skips-thinking"])
+    # On 0.40.4 the grammar pushes the built-in puppet off its script, and stock's reply breaks off.
+    @pytest.mark.parametrize(
+        "model", ["generic", pytest.param("built-in", marks=OLD), "skips-thinking"]
+    )
     def test_it_holds_with_thinking_on_or_off(self, stage, model, think, stream):
         thinker = {"chat_template": puppet.template(thinking=True)}
         says, options = {

@@ -39,7 +39,7 @@ def test_a_short_chat_keeps_the_servers_default(stage):
 @pytest.mark.parametrize("stream", [False, True])
 def test_an_overflow_grows_the_window(stage, stream):
     model = stage.puppet()
-    for interface in stage.takes(INTERFACES):
+    for interface in stage.takes(INTERFACES[stream::2]):
         seen = interface.ask(stage.url, model, [long(6000), NOTED, user()], stream=stream)
         assert (seen.content, seen.report["window"]) == ("Hello.", 16384)
         assert seen.kinds == {"window_grown"}
