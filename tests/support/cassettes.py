@@ -9,6 +9,7 @@ import functools
 import hashlib
 import json
 import re
+from os.path import commonprefix
 from pathlib import Path
 
 from vcr.persisters.filesystem import CassetteNotFoundError
@@ -37,13 +38,18 @@ class Persister:
     def load_cassette(path, serializer):
         if not Path(path).is_file():
             raise CassetteNotFoundError
-        exchanges = [_with_probe(entry) for entry in _entries(Path(path))]
+        exchanges = [
+            _with_probe(entry) if "probe" in entry else _unpacked(entry)
+            for entry in _entries(Path(path))
+        ]
         return list(map(_request, exchanges)), list(map(_response, exchanges))
 
     @staticmethod
     def save_cassette(path, cassette, serializer):
         exchanges = map(_exchange, cassette["requests"], cassette["responses"])
-        lines = [json.dumps(_shared(each) if _is_probe(each) else each) for each in exchanges]
+        lines = [
+            json.dumps(_shared(each) if _is_probe(each) else _packed(each)) for each in exchanges
+        ]
         _write(Path(path), "\n".join(lines))
 
 
@@ -98,14 +104,31 @@ def _shared(exchange):
 
 
 def _with_probe(entry):
-    if "probe" not in entry:
-        return entry
     return json.loads(_SLOT.sub(lambda slot: entry["values"][int(slot[1])], _probe(entry["probe"])))
 
 
 @functools.cache
 def _probe(name):
     return (FOLDER / "probes" / f"{name}.json").read_text("utf-8")
+
+
+def _packed(exchange):
+    """The lines of a stream share all but their time and their token, so that is kept once."""
+    *lines, closing = re.split(r"(?<=\n)(?=.)", exchange["received"])
+    if len(lines) < 3:
+        return exchange
+    start = commonprefix(lines)  # noqa: RUF071 (these are no paths)
+    rests = [line.removeprefix(start) for line in lines]
+    end = commonprefix([rest[::-1] for rest in rests])[::-1]  # noqa: RUF071
+    middles = [rest.removesuffix(end) for rest in rests]
+    return exchange | {"received": [start, end, middles, closing]}
+
+
+def _unpacked(entry):
+    if isinstance(entry["received"], str):
+        return entry
+    start, end, middles, closing = entry["received"]
+    return entry | {"received": "".join(start + middle + end for middle in middles) + closing}
 
 
 def _entries(path):
