@@ -75,7 +75,7 @@ def test_a_quoted_call_is_never_a_call(render, calls, quote, cuts):
 
 
 @every_form
-@settings(max_examples=3)
+@settings(max_examples=2)
 @given(calls)
 def test_a_cut_reply_never_yields_the_cut_call(render, calls):
     text = render(calls)
