@@ -50,6 +50,7 @@ class Agent:
     parameter: str = "command"
     ending: str = "All done."
     survives_overflow: bool = True
+    statuses: tuple[int, ...] = (0,)
 
     def call(self, step):
         command = f"touch step-{step} && cat notes.txt"
@@ -66,7 +67,8 @@ AGENTS = {
         "cmd",
         survives_overflow=False,  # it ends the turn, and compacts only before the next
     ),
-    "opencode": Agent("opencode-ai", ("run", TASK), "bash"),
+    # It compacts and finishes, but its exit status remembers the overflow.
+    "opencode": Agent("opencode-ai", ("run", TASK), "bash", statuses=(0, 1)),
     "qwen": Agent("@qwen-code/qwen-code", ("--yolo", TASK), "run_shell_command"),
     "pi": Agent("@earendil-works/pi-coding-agent", ("-p", TASK), "bash"),
     "cline": Agent("cline", (TASK,), "run_commands", "commands", _SUBMIT),
@@ -80,7 +82,7 @@ class Director(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Relay)
         self.ollama, self.agent, self.folder, self.wait = ollama, agent, folder, wait
         self.first_tries = self.compactions = 0
-        self.overflowed = set()
+        self.overflowed, self.has_ended = set(), False
         self._refused = self._last = 0
 
     @property
@@ -111,7 +113,7 @@ class Director(ThreadingHTTPServer):
             self._last = tokens
             raise OverflowError
         self.compactions += tokens < self._last
-        self._last = tokens
+        self._last, self.has_ended = tokens, step == STEPS
         return self.agent.call(step) if step < STEPS else self.agent.ending
 
 
@@ -171,7 +173,8 @@ def play(name, ollama, path, tokenizer, wait):
             text=True,
         )
         director.shutdown()
-        survived = director.step == STEPS and director.first_tries == 1 and not ended.returncode
+        finished = director.has_ended and ended.returncode in agent.statuses
+        survived = finished and director.first_tries == 1
         print(
             f"{name}: {'survived' if survived else 'FAILED'}, with {director.step} of {STEPS} "
             f"calls, {director.first_tries} tries at the first token, {director.compactions} "

@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from ollama_fix.cli import claude_code
+from ollama_fix.cli import agent_limits
 from ollama_fix.core import Settings
 from tests.support.scripted import line, reply, says
 from tests.support.tools import bare
@@ -95,5 +95,14 @@ def test_claude_code_is_told_a_limit_that_it_can_work_in(scripted, monkeypatch, 
     for name in "CONTEXT", "OUTPUT":
         monkeypatch.delenv(f"CLAUDE_CODE_MAX_{name}_TOKENS", raising=False)
     command = ["ollama", "launch", "claude", "--model=m"]
-    variables = claude_code.variables(command, scripted.url, Settings(max_ctx=most), None)
-    assert (claude_code.is_in(command), list(variables.values())) == (True, told)
+    _, limit = agent_limits.limit_for(command, scripted.url, Settings(max_ctx=most), None)
+    assert agent_limits.agents_in(command) == {"claude"}
+    assert list(agent_limits.for_claude_code(limit).values()) == told
+
+
+def test_opencode_is_told_the_limit_in_a_file(scripted):
+    program = "import os; print(open(os.environ['OPENCODE_CONFIG']).read())"
+    words = ["opencode", "--model", "m"]
+    output, _ = start(scripted, program, "--max-ctx", "65536", words=words).communicate()
+    models = json.loads(output)["provider"]["ollama"]["models"]
+    assert models["m:latest"] == {"limit": {"context": 65536, "output": 8192}}

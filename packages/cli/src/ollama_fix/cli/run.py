@@ -8,11 +8,13 @@ import signal
 import socket
 import subprocess
 import sys
+import tempfile
 import threading
 import time
 from collections.abc import Collection, Iterator
+from pathlib import Path
 
-from ollama_fix.cli import claude_code, launcher
+from ollama_fix.cli import agent_limits, launcher
 from ollama_fix.cli.serve import Listener
 from ollama_fix.cli.serve.metrics import Metrics
 from ollama_fix.cli.serve.proxy import Proxy
@@ -46,10 +48,17 @@ def run(
     host, started = resolve_host(given), time.time()
     proxy = Proxy(host, settings, spare_model=spare_model)
     logging.getLogger("ollama_fix").setLevel(logging.ERROR)  # the terminal is the command's
-    with _listening(proxy) as url:
+    with _listening(proxy) as url, contextlib.ExitStack() as files:
         environment = _environment(url, apis)
-        if "anthropic" in apis or claude_code.is_in(command):
-            environment |= claude_code.variables(command, host, settings, spare_model)
+        if agents := agent_limits.agents_in(command) | (
+            {"claude"} if "anthropic" in apis else set()
+        ):
+            model, limit = agent_limits.limit_for(command, host, settings, spare_model)
+            if limit and "claude" in agents:
+                environment |= agent_limits.for_claude_code(limit)
+            if limit and "opencode" in agents:
+                folder = Path(files.enter_context(tempfile.TemporaryDirectory()))
+                environment |= agent_limits.for_opencode(model, limit, folder)
         try:
             program = shutil.which(command[0]) or command[0]
             child = subprocess.Popen([program, *command[1:]], env=environment, close_fds=False)
