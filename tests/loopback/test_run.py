@@ -106,3 +106,9 @@ def test_opencode_is_told_the_limit_in_a_file(scripted):
     output, _ = start(scripted, program, "--max-ctx", "65536", words=words).communicate()
     models = json.loads(output)["provider"]["ollama"]["models"]
     assert models["m:latest"] == {"limit": {"context": 65536, "output": 8192}}
+
+
+def test_a_budget_of_nothing_turns_thinking_off(scripted, tmp_path):
+    scripted.show["capabilities"] += ["thinking"]
+    start(scripted, LAUNCHER, "--thinking-budget", "0", HOME=str(tmp_path)).communicate()
+    assert scripted.sent[0]["think"] is False

@@ -152,6 +152,14 @@ def test_a_prompt_that_needs_more_than_the_clients_num_ctx_gets_more(scripted):
     assert (short, long > 32768) == (32768, True)
 
 
+@pytest.mark.parametrize("asked", [2048, 20000])
+def test_a_prompt_that_fits_gets_exactly_the_clients_num_ctx(scripted, asked):
+    scripted.running = []
+    with asker(scripted) as ask:
+        ask("/api/chat", messages=[user()], options={"num_ctx": asked})
+    assert scripted.sent[0]["options"]["num_ctx"] == asked
+
+
 def test_the_spare_model_answers_only_for_names_that_ollama_lacks(scripted):
     def by_name(peer):
         model = peer.body["model"]
