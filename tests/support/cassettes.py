@@ -30,7 +30,8 @@ _SLOT = re.compile("‹(\\d+)›")  # the text is ASCII, so these marks are neve
 
 
 def path_of(test):
-    return FOLDER / (re.sub(r"[^\w/.]+", "-", test).strip("-") + ".jsonl")
+    file, _, name = test.partition("/")
+    return FOLDER / file / (re.sub(r"[^\w.]+", "-", name).strip("-") + ".jsonl")
 
 
 class Persister:

@@ -24,7 +24,7 @@ OLD, NEW = pytest.mark.ollama(install.LAST_ON_CONDA), pytest.mark.ollama(install
 on_both = pytest.mark.parametrize(
     "version", [pytest.param("0.24", marks=OLD), pytest.param("0.40", marks=NEW)]
 )
-_RANDOM_ID = re.compile(r"call_[0-9a-z]{8,24}")
+_RANDOM_ID = re.compile(r"call_[0-9a-z]{8,24}|\b[a-z]+_[0-9a-f]{24}\b")
 
 
 @functools.lru_cache(maxsize=64)

@@ -59,8 +59,8 @@ def as_logprobs(tokens: Sequence[Json] | None) -> Sequence[Any] | None:
 def settings_as_json(settings: Settings) -> Json:
     """For cache keys and traces. A callback is only named, so loading it again is refused."""
     callback = settings.on_report
-    name = callback and getattr(callback, "__qualname__", type(callback).__qualname__)
-    return vars(settings) | {"on_report": name}
+    name = getattr(callback, "__qualname__", type(callback).__qualname__)
+    return vars(settings) | {"on_report": None if callback is None else name}
 
 
 def as_body(arguments: Json) -> Json:
