@@ -108,7 +108,9 @@ def test_opencode_is_told_the_limit_in_a_file(scripted):
     assert models["m:latest"] == {"limit": {"context": 65536, "output": 8192}}
 
 
-def test_a_budget_of_nothing_turns_thinking_off(scripted, tmp_path):
+def test_the_flag_bounds_thinking(scripted, tmp_path):
     scripted.show["capabilities"] += ["thinking"]
-    start(scripted, LAUNCHER, "--thinking-budget", "0", HOME=str(tmp_path)).communicate()
-    assert scripted.sent[0]["think"] is False
+    thoughts = [line(message={"thinking": f"Step {n}. "}) for n in range(40)]
+    scripted.chats = [reply(*thoughts, line("Late.", done=True)), says("Hi.")]
+    process = start(scripted, LAUNCHER, "--thinking-budget", "5", HOME=str(tmp_path))
+    assert "1 thinking_closed" in process.communicate()[1]
