@@ -1,5 +1,6 @@
 import contextlib
 import functools
+import logging
 import os
 import ssl
 
@@ -60,6 +61,7 @@ def pytest_collection_modifyitems(config, items):
 @pytest.fixture(autouse=True)
 def clean_slate(monkeypatch):
     SHARED_STORE.clear()
+    logging.getLogger("ollama_fix").setLevel(logging.NOTSET)  # the commands quieten it
     for name in list(os.environ):
         if name.startswith(("OPENAI_", "ANTHROPIC_", "OLLAMA_HOST", "OLLAMA_API", "LANGSMITH_")):
             monkeypatch.delenv(name)

@@ -129,8 +129,8 @@ def test_metadata_gives_a_usable_window_and_a_reserve(stage):
     ]
 
 
-def test_it_can_be_stored_and_loaded(stage):
-    llm = FixedOllama(stage.puppet(), fix={"max_ctx": 9000}, max_tokens=40)
+def test_it_can_be_stored_and_loaded(scripted):
+    llm = FixedOllama("m", scripted.url, fix={"max_ctx": 9000}, max_tokens=40)
     for restored in FixedOllama.from_dict(llm.to_dict()), pickle.loads(pickle.dumps(llm)):
         assert (restored.fix, restored.complete("?").text) == (llm.fix, "Hello.")
-        assert stage.sent[-1]["options"]["num_predict"] == 40
+        assert scripted.sent[-1]["options"]["num_predict"] == 40
