@@ -25,8 +25,8 @@ OVERFLOW = refuses(400, "the input length exceeds the context length")
 
 
 def through_ollama(url):
-    with ollama.Client(url) as client:
-        return "".join(part.message.content for part in client.chat("m", [user()], stream=True))
+    parts = ollama.Client(url).chat("m", [user()], stream=True)
+    return "".join(part.message.content for part in parts)
 
 
 def through_chat(url):

@@ -30,5 +30,6 @@ def test_a_generation_that_goes_on_keeps_its_context(stage):
 
 @pytest.mark.live
 def test_the_time_of_a_load_is_reported_though_a_render_made_it(stage):
-    reply = Client(stage.url).chat(ChatRequest(stage.puppet(hermes()), [user()], tools=TOOLS))
-    assert reply.stats["load_duration"] > reply.stats["total_duration"] / 2
+    model = stage.puppet(hermes(harbour="weights that no other test has loaded"))
+    reply = Client(stage.url).chat(ChatRequest(model, [user()], tools=TOOLS))
+    assert (reply.report.loads, reply.stats["load_duration"] > 100_000_000) == (1, True)

@@ -28,6 +28,7 @@ Strict = Annotated[
 Tap = Annotated[
     bool, typer.Option(help="Generate past Ollama's parser where it could lose a call.")
 ]
+AskAgain = Annotated[bool, typer.Option(help="Follow up, or go on with, a reply that needs it.")]
 ThinkingBudget = Annotated[
     int | None,
     typer.Option(metavar="TOKENS", help="Close a model's thinking after so many tokens."),
@@ -156,6 +157,7 @@ def serve(
     drop_oldest: DropOldest = False,
     strict: Strict = False,
     tap: Tap = True,
+    ask_again: AskAgain = True,
     thinking_budget: ThinkingBudget = None,
     model: SpareModel = None,
 ) -> None:
@@ -169,6 +171,7 @@ def serve(
             max_ctx=max_ctx,
             strict=strict,
             tap=tap,
+            ask_again=ask_again,
             thinking_budget=thinking_budget,
         )
         run(upstream, host, port, api_key, settings, model)
@@ -189,6 +192,7 @@ def run(
     drop_oldest: DropOldest = False,
     strict: Strict = False,
     tap: Tap = True,
+    ask_again: AskAgain = True,
     thinking_budget: ThinkingBudget = None,
     model: SpareModel = None,
 ) -> None:
@@ -202,6 +206,7 @@ def run(
             max_ctx=max_ctx,
             strict=strict,
             tap=tap,
+            ask_again=ask_again,
             thinking_budget=thinking_budget,
         )
         status = run(command, upstream, apis or (), settings, model)

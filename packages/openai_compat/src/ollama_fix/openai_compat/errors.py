@@ -18,11 +18,15 @@ _BY_CLASS: dict[type, type[openai.APIError]] = {
 }
 
 
-def as_response(error: core.OllamaFixError, request: Any, library: ModuleType) -> Any:
-    """The SDK would retry an exception from its HTTP client, but obeys this header."""
-    body, headers = Route.error_body(error), {"x-should-retry": "false"}
+def as_response(error: Exception, request: Any, library: ModuleType) -> Any:
+    """The SDK would retry an exception from its HTTP client, but obeys this header.
+
+    One that is not ours comes from the application's own code, such as `on_report`.
+    """
+    named = error if isinstance(error, core.OllamaFixError) else core.ServerError("")
+    body, headers = Route.error_body(named), {"x-should-retry": "false"}
     return library.Response(
-        error.status, json=body, headers=headers, request=request, extensions={_CARRIED: error}
+        named.status, json=body, headers=headers, request=request, extensions={_CARRIED: error}
     )
 
 
@@ -34,6 +38,8 @@ def named_errors() -> Iterator[None]:
     except openai.APIStatusError as raised:
         if (error := raised.response.extensions.get(_CARRIED)) is None:
             raise
+        if not isinstance(error, core.OllamaFixError):
+            raise error from error.__cause__
         if type(error) in _BY_CLASS:
             raise in_stream(error, raised.request) from error.__cause__
         typed = core.also_catchable_as(error, type(raised))

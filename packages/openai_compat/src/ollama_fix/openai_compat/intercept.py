@@ -105,13 +105,14 @@ class _SyncInterceptor(_Interceptor):
     def send(self, request: Any, **options: Any) -> Any:
         started = time.monotonic()
         try:
-            if (route := self._route(request)) is None:
-                return self.inner.send(request, **options)
-            send = self._sender(request, route, options)
-            parts = drive(route.answer(), send, route.gateway.server.host, self.library)
-            first = next(parts)
-        except OllamaFixError as error:
+            if route := self._route(request):
+                send = self._sender(request, route, options)
+                parts = drive(route.answer(), send, route.gateway.server.host, self.library)
+                first = next(parts)
+        except Exception as error:
             return as_response(error, request, self.library)
+        if route is None:
+            return self.inner.send(request, **options)
         if not route.stream:
             parts.close()
         return self._response(request, route, first, parts, started)
@@ -124,13 +125,14 @@ class _AsyncInterceptor(_Interceptor):
     async def send(self, request: Any, **options: Any) -> Any:
         started = time.monotonic()
         try:
-            if (route := self._route(request)) is None:
-                return await self.inner.send(request, **options)
-            send = self._sender(request, route, options)
-            parts = adrive(route.answer(), send, route.gateway.server.host, self.library)
-            first = await anext(parts)
-        except OllamaFixError as error:
+            if route := self._route(request):
+                send = self._sender(request, route, options)
+                parts = adrive(route.answer(), send, route.gateway.server.host, self.library)
+                first = await anext(parts)
+        except Exception as error:
             return as_response(error, request, self.library)
+        if route is None:
+            return await self.inner.send(request, **options)
         if not route.stream:
             await parts.aclose()
         return self._response(request, route, first, parts, started)

@@ -100,7 +100,7 @@ class _Visit:
         scope.cancel()
 
     async def answer(self, tasks: TaskGroup) -> None:
-        with anyio.CancelScope() as scope:
+        with core.continuing_trace(self._request.headers), anyio.CancelScope() as scope:
             self._proxy.open_answers.add(scope)
             try:
                 await self._answer(tasks)

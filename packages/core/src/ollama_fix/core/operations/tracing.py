@@ -85,7 +85,7 @@ class Trace:
         }
         self._span = self._tracer.start_span(
             f"{operation} {task.model}",
-            parent and set_span_in_context(parent),
+            set_span_in_context(parent) if parent else None,
             SpanKind.CLIENT,
             _given(attributes),
         )

@@ -14,6 +14,7 @@ from ollama_fix.core.tools.schema import flatten, types_of
 from ollama_fix.core.tools.validation import is_valid
 from ollama_fix.core.types.jsonio import Json, dumps
 
+_CONTAINERS: dict[type, str] = {dict: "object", list: "array"}
 _DIGIT_GROUPS = re.compile(r"(?<=\d)[,.'_ ](?=\d{3}\b)")
 _NOT_A_WORD = re.compile(r"[\W_]+|(?<=\d)(?=[^\W\d])|(?<=[^\W\d])(?=\d)")
 
@@ -57,8 +58,7 @@ def _differences(
 ) -> Iterator[tuple[str, Any, Any, Json | None]]:
     """The smallest parts that differ, each with its schema, or None where it has no place."""
     shape = _shape_of(before, schema or {})
-    kind = {dict: "object", list: "array"}.get(type(before))
-    if kind in types_of(shape) and before and type(after) is not type(before):
+    if _CONTAINERS.get(type(before)) in types_of(shape) and before and type(after) is not type(before):
         after = type(before)()  # each of its parts is gone
     if schema is not None and isinstance(before, dict) and isinstance(after, dict):
         declared, other = shape.get("properties", {}), shape.get("additionalProperties")

@@ -1,6 +1,7 @@
 """A reply, and the events that stream it: thinking, then text, then `Done`."""
 
 import secrets
+import string
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
@@ -9,8 +10,12 @@ from ollama_fix.core.types.jsonio import Json
 from ollama_fix.core.types.report import Report
 
 
+_AS_LETTERS = (string.ascii_lowercase.encode() * 10)[:256]
+
+
 def new_call_id() -> str:
-    return f"call_{secrets.token_hex(12)}"
+    """Only letters, so that every id weighs the same when a prompt's size is estimated."""
+    return "call_" + secrets.token_bytes(24).translate(_AS_LETTERS).decode()
 
 
 @dataclass(frozen=True, slots=True)
