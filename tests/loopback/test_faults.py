@@ -10,7 +10,7 @@ from langchain_core import exceptions
 
 from lab.ollama_server import free_port
 from ollama_fix import core
-from ollama_fix.core.operations import exchange
+from ollama_fix.core.operations import access
 from ollama_fix.core.types import limits
 from ollama_fix.langchain import FixedChatOllama
 from tests.support import interfaces
@@ -44,7 +44,7 @@ FAULTS = {
 
 @pytest.fixture(autouse=True)
 def no_pauses(monkeypatch):
-    monkeypatch.setattr(exchange, "_FIRST_PAUSE", 0)
+    monkeypatch.setattr(access, "_FIRST_PAUSE", 0)
 
 
 @everywhere

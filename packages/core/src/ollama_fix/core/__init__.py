@@ -16,7 +16,7 @@ from ollama_fix.core.server.hosts import (
     resolve_host,
 )
 from ollama_fix.core.server.model import ModelInfo
-from ollama_fix.core.server.steps import (
+from ollama_fix.core.server.orders import (
     CONVERSATION_HEADER,
     READ,
     Conversation,

@@ -14,7 +14,7 @@ from ollama_fix.core.client.loops import PerLoop
 from ollama_fix.core.operations.server import Server
 from ollama_fix.core.server.hosts import authorization_for, resolve_host
 from ollama_fix.core.server.model import ModelInfo
-from ollama_fix.core.server.steps import Conversation, Send
+from ollama_fix.core.server.orders import Conversation, Send
 from ollama_fix.core.types.errors import InvalidRequestError, OllamaFixError
 from ollama_fix.core.types.events import Embeddings, Event, Reply
 from ollama_fix.core.types.requests import ChatRequest, EmbedRequest, GenerateRequest

@@ -9,7 +9,7 @@ from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, 
 from types import ModuleType
 from typing import Any, Protocol, TypeVar
 
-from ollama_fix.core.server.steps import READ, Conversation, Send, Sleep
+from ollama_fix.core.server.orders import READ, Conversation, Send, Sleep
 from ollama_fix.core.types import errors
 
 T = TypeVar("T")

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import takewhile
 
 from ollama_fix.core.operations import cuts
-from ollama_fix.core.operations.exchange import Exchange
+from ollama_fix.core.operations.access import ModelAccess
 from ollama_fix.core.operations.outgoing import Outgoing, write_request
 from ollama_fix.core.operations.receiving import Receiver
 from ollama_fix.core.policy.outcomes import End, Judged, Outcome
@@ -18,7 +18,7 @@ from ollama_fix.core.reply.pieces import ClosedThinking, Piece, Thought, text_of
 from ollama_fix.core.reply.reading import Doubt
 from ollama_fix.core.reply.watch import Alarm
 from ollama_fix.core.server.failures import RefusalError
-from ollama_fix.core.server.steps import Conversation, Sleep
+from ollama_fix.core.server.orders import Conversation, Sleep
 from ollama_fix.core.text.cursor import Ending
 from ollama_fix.core.types.events import Reply
 from ollama_fix.core.types.requests import Delivery
@@ -33,15 +33,15 @@ _ALARMS = {Alarm.BUDGET: End.BUDGET, Alarm.LOOP: End.LOOP, Alarm.ROOM: End.WINDO
 
 
 def attempt(
-    exchange: Exchange,
+    access: ModelAccess,
     task: TextTask,
     step: Step,
     compose: Callable[[Step], Conversation[Prompt]],
     delivery: Delivery,
     outbox: Outbox,
 ) -> Conversation[Outcome]:
-    info, sizer, clock = exchange.info, exchange.sizer, exchange.store.clock
-    turns, started = exchange.store.turns(exchange.catalog.host), clock()
+    info, sizer, clock = access.info, access.sizer, access.store.clock
+    turns, started = access.store.turns(access.catalog.host), clock()
     with turns.queued(info.weights or task.model) as turn:
         was_loaded, loads = bool(sizer.memory.window.size), sizer.loads
         if not info.cloud:
@@ -49,16 +49,16 @@ def attempt(
         prompt = yield from compose(step)
         yield from sizer.choose()
         may_cut = not (info.refuses_to_cut or info.cloud or prompt.fields["truncate"])
-        if may_cut and (yield from cuts.would_cut(exchange, task, prompt)):
+        if may_cut and (yield from cuts.would_cut(access, task, prompt)):
             raise RefusalError(400, "the input length exceeds the context length")
-        request = yield from write_request(exchange, task, prompt, step, delivery)
+        request = yield from write_request(access, task, prompt, step, delivery)
         if was_loaded and sizer.loads > loads:
             turns.note_eviction()
 
-    receiver = Receiver(exchange, task, prompt, step, request, outbox, whole=delivery.whole)
+    receiver = Receiver(access, task, prompt, step, request, outbox, whole=delivery.whole)
     sent = clock()
     yield from receiver.receive()
-    counts = _counts(exchange, step, receiver, sent)
+    counts = _counts(access, step, receiver, sent)
     if receiver.alarm:
         # The server frees the slot, and with it the cached text, only after another token or two.
         token_seconds = counts.write_time / _NANO / max(counts.written, 1)
@@ -74,16 +74,16 @@ def attempt(
     if (waited := round((sent - started) * _NANO)) > _QUICKEST_LOAD:
         load_time, total_time = counts.load_time + waited, counts.total_time + waited
         counts = replace(counts, load_time=load_time, total_time=total_time)
-    return _outcome(exchange, task, prompt, step, request, receiver, counts, outbox)
+    return _outcome(access, task, prompt, step, request, receiver, counts, outbox)
 
 
-def _counts(exchange: Exchange, step: Step, receiver: Receiver, sent: float) -> Usage:
+def _counts(access: ModelAccess, step: Step, receiver: Receiver, sent: float) -> Usage:
     counts = Usage.of(receiver.source.stats or {})
     if counts.read or not (receiver.alarm or receiver.source.stopped):
         return counts
-    now, first = exchange.store.clock(), receiver.first_byte_at
+    now, first = access.store.clock(), receiver.first_byte_at
     return Usage(
-        read=step.context or exchange.sizer.estimate,
+        read=step.context or access.sizer.estimate,
         written=receiver.new_tokens,
         read_time=round((first - sent) * _NANO),
         write_time=round((now - first) * _NANO),
@@ -93,7 +93,7 @@ def _counts(exchange: Exchange, step: Step, receiver: Receiver, sent: float) -> 
 
 
 def _outcome(
-    exchange: Exchange,
+    access: ModelAccess,
     task: TextTask,
     prompt: Prompt,
     step: Step,
@@ -102,7 +102,7 @@ def _outcome(
     counts: Usage,
     outbox: Outbox,
 ) -> Outcome:
-    source, reading, known_window = receiver.source, receiver.reading, exchange.sizer.tokens
+    source, reading, known_window = receiver.source, receiver.reading, access.sizer.tokens
     # After a parser's error or a hang-up there is no closing line.
     reason = "length" if receiver.alarm else "stop"
     stats = source.stats or {"model": task.model, "done": True, "done_reason": reason}
@@ -114,7 +114,7 @@ def _outcome(
 
     doubt = reading.doubt or (Doubt.FAILED if receiver.parser_error else None)
     if not (doubt or step.said or counts.estimated) and _lost_text(
-        exchange, prompt, request, reading.pieces, counts.written
+        access, prompt, request, reading.pieces, counts.written
     ):
         doubt = Doubt.SWALLOWED
     context = counts.read + counts.written
@@ -125,7 +125,7 @@ def _outcome(
     elif shifted and not (reply.content or reply.tool_calls):
         end = End.WINDOW
     elif cut:
-        end = End.WINDOW if _met_window(exchange, request, counts, window) else End.LIMIT
+        end = End.WINDOW if _met_window(access, request, counts, window) else End.LIMIT
     else:
         end = End.PARSER if receiver.parser_error else End.MODEL
     logprobs = (*step.logprobs, *source.logprobs)
@@ -155,23 +155,23 @@ def _outcome(
     )
 
 
-def _met_window(exchange: Exchange, request: Outgoing, counts: Usage, window: int) -> bool:
+def _met_window(access: ModelAccess, request: Outgoing, counts: Usage, window: int) -> bool:
     at_limit = request.left is not None and counts.written >= request.left
     at_cap = request.cap is not None and counts.written >= request.cap
     full = counts.read + counts.written >= window - _NEARLY_FULL
-    return exchange.info.has_window and (at_cap or full) and not at_limit
+    return access.info.has_window and (at_cap or full) and not at_limit
 
 
 def _lost_text(
-    exchange: Exchange, prompt: Prompt, request: Outgoing, pieces: list[Piece], written: int
+    access: ModelAccess, prompt: Prompt, request: Outgoing, pieces: list[Piece], written: int
 ) -> bool:
-    info, parser = exchange.info, request.parser
+    info, parser = access.info, request.parser
     if not (parser and parser.swallows and info.has_window):
         return False
     thinks = info.thinking and info.thinks(prompt.think)
     if parser.discards_thinking and not thinks and pieces:
         return False
-    template = exchange.probed.template
+    template = access.probed.template
     return bool(
         ledger.unaccounted(pieces, written, parser, template, thinks=thinks, stops=request.stops)
     )

@@ -5,17 +5,17 @@ No estimate is trusted here. A prompt passes if it cannot be too large, or if on
 show it whole; the server's cache then makes up for most of their cost.
 """
 
-from ollama_fix.core.operations.exchange import Exchange
+from ollama_fix.core.operations.access import ModelAccess
 from ollama_fix.core.prompt.body import Prompt
 from ollama_fix.core.prompt.task import TextTask
-from ollama_fix.core.server.steps import Conversation, call
+from ollama_fix.core.server.orders import Conversation, call
 from ollama_fix.core.types.jsonio import Json
 from ollama_fix.core.window.estimate import size_of_messages
 
 
-def would_cut(exchange: Exchange, task: TextTask, prompt: Prompt) -> Conversation[bool]:
-    info, size, messages = exchange.info, exchange.sizer.num_ctx, prompt.messages
-    if size is None or exchange.sizer.forecast.most + len(info.template_source) <= size:
+def would_cut(access: ModelAccess, task: TextTask, prompt: Prompt) -> Conversation[bool]:
+    info, size, messages = access.info, access.sizer.num_ctx, prompt.messages
+    if size is None or access.sizer.forecast.most + len(info.template_source) <= size:
         return False
     is_chat = "messages" in prompt.fields
 

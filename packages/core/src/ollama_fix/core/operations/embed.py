@@ -10,10 +10,10 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from ollama_fix.core.operations.exchange import CURABLE, Exchange
+from ollama_fix.core.operations.access import CURABLE, ModelAccess
 from ollama_fix.core.prompt.task import Task
 from ollama_fix.core.server.failures import Cause, RefusalError
-from ollama_fix.core.server.steps import Conversation, call
+from ollama_fix.core.server.orders import Conversation, call
 from ollama_fix.core.types.errors import InvalidRequestError, PromptTooLargeError
 from ollama_fix.core.types.events import Embeddings
 from ollama_fix.core.types.jsonio import Json
@@ -32,9 +32,9 @@ _SUMMED = ("prompt_eval_count", "total_duration", "load_duration")
 _BREAKS = [re.compile(pattern) for pattern in (r"\n\s*\n", r"[.!?。]\s*|\n", r"\s+")]
 
 
-def embed(exchange: Exchange, task: Task, request: EmbedRequest) -> Conversation[Embeddings]:
+def embed(access: ModelAccess, task: Task, request: EmbedRequest) -> Conversation[Embeddings]:
     items, findings = _read_input(request.input), []
-    batches = _Batches(exchange, task, request)
+    batches = _Batches(access, task, request)
     yield from batches.choose_window(items)
     vectors = yield from batches.embed(items)
     while vectors is None and batches.grow(items):
@@ -52,7 +52,7 @@ def embed(exchange: Exchange, task: Task, request: EmbedRequest) -> Conversation
                 f"Embedded {len(split)} long inputs in parts, and averaged each one's vectors."
             )
             findings.append(Finding(Kind.INPUT_SPLIT, message, {"positions": split}))
-    report = Report((*exchange.budget.findings, *findings), batches.window or None)
+    report = Report((*access.tries.findings, *findings), batches.window or None)
     report.log()
     return Embeddings(vectors, report, batches.stats)
 
@@ -69,17 +69,17 @@ def _read_input(given: object) -> list[Item]:
 
 
 class _Batches:
-    def __init__(self, exchange: Exchange, task: Task, request: EmbedRequest) -> None:
-        self._exchange, self._task, self._request = exchange, task, request
-        self._most = exchange.sizer.ceiling.tokens or 0
-        self._may_grow = exchange.info.has_window and "num_ctx" not in task.options
+    def __init__(self, access: ModelAccess, task: Task, request: EmbedRequest) -> None:
+        self._access, self._task, self._request = access, task, request
+        self._most = access.sizer.ceiling.tokens or 0
+        self._may_grow = access.info.has_window and "num_ctx" not in task.options
         self.window = 0
         """The grown window and batch, or 0 for the server's own."""
         self.stats: Json = {}
 
     def choose_window(self, items: list[Item]) -> Conversation[None]:
         """A grown window is kept while it is loaded, and is not loaded again for short texts."""
-        sizer = self._exchange.sizer
+        sizer = self._access.sizer
         if self._may_grow and (grown := sizer.memory.window.batch):
             if 2 * max(map(_weight, items), default=0) < grown:
                 yield from sizer.look()
@@ -87,7 +87,7 @@ class _Batches:
 
     def grow(self, items: list[Item]) -> bool:
         """A large batch takes much memory, so the window grows only as far as is needed."""
-        usual = min(self._exchange.info.modelfile_window or _USUAL_BATCH, _USUAL_BATCH)
+        usual = min(self._access.info.modelfile_window or _USUAL_BATCH, _USUAL_BATCH)
         if not self._may_grow or (self.window or usual) >= self._most:
             return False
         self.window = min(power_of_two(max(*map(_weight, items), 2 * self.window)), self._most)
@@ -95,7 +95,7 @@ class _Batches:
 
     def embed(self, items: list[Item]) -> Conversation[list[Vector] | None]:
         """None if one of them is too long."""
-        exchange = self._exchange
+        access = self._access
         while True:
             try:
                 vectors = yield from self._send(items)
@@ -106,10 +106,10 @@ class _Batches:
                 if isinstance(failure, RefusalError) and cause is Cause.MEMORY:
                     self._step_down(failure, items)
                 else:
-                    exchange.budget.attempts += 1
-                    yield from exchange.cure(failure)
+                    access.tries.attempts += 1
+                    yield from access.cure(failure)
             else:
-                exchange.sizer.memory.keep_batch(self.window)
+                access.sizer.memory.keep_batch(self.window)
                 return vectors
 
     def embed_refused(self, items: list[Item]) -> Conversation[list[Parts]]:
@@ -157,13 +157,13 @@ class _Batches:
     def _halves(self, item: Item) -> tuple[Item, Item]:
         """An image or a recording stays with the start of its text."""
         if len(text := _text(item)) < 2:
-            raise self._exchange.sizer.overflow_error()
+            raise self._access.sizer.overflow_error()
         first, second = _split(text)
         return first if isinstance(item, str) else {**item, "text": first}, second
 
     def _step_down(self, refusal: RefusalError, items: list[Item]) -> None:
         if not self.window:
-            ceiling, longest = self._exchange.sizer.ceiling, max(map(_weight, items), default=0)
+            ceiling, longest = self._access.sizer.ceiling, max(map(_weight, items), default=0)
             raise ceiling.out_of_memory(longest, ceiling.num_ctx, refusal.summary) from None
         self.window = self.window // 2 if self.window > 2 * _USUAL_BATCH else 0
         self._most, self._may_grow = self.window or min(self._most, _USUAL_BATCH), False
@@ -171,7 +171,7 @@ class _Batches:
     def _send(self, items: list[Item]) -> Conversation[list[Vector]]:
         task, request = self._task, self._request
         grown = {"num_ctx": self.window, "num_batch": self.window} if self.window else {}
-        fields = task.extra | self._exchange.variant.fields
+        fields = task.extra | self._access.variant.fields
         fields |= {"options": grown | task.options, "keep_alive": task.keep_alive}
         if request.normalize:
             fields |= {

@@ -2,33 +2,33 @@
 
 from dataclasses import replace
 
-from ollama_fix.core.operations import budgeting
-from ollama_fix.core.operations.exchange import Exchange
+from ollama_fix.core.operations import room
+from ollama_fix.core.operations.access import ModelAccess
 from ollama_fix.core.policy.steps import Step
 from ollama_fix.core.prompt.body import Prompt, generate_prompt
 from ollama_fix.core.prompt.history import without_images
 from ollama_fix.core.prompt.task import TextTask
-from ollama_fix.core.server.steps import Conversation
+from ollama_fix.core.server.orders import Conversation
 from ollama_fix.core.types.report import Finding, Kind
 from ollama_fix.core.types.requests import Delivery, GenerateRequest
 
 
 class SinglePrompt:
     def __init__(
-        self, exchange: Exchange, task: TextTask, request: GenerateRequest, delivery: Delivery
+        self, access: ModelAccess, task: TextTask, request: GenerateRequest, delivery: Delivery
     ) -> None:
-        self._exchange, self._task = exchange, task
+        self._access, self._task = access, task
         self._request, self._delivery = request, delivery
         self._is_cut = False
-        if exchange.info.text_only:
+        if access.info.text_only:
             without_images(task.messages, task.model)  # raises, as the image is in the question
 
     def compose(self, step: Step) -> Conversation[Prompt]:
-        exchange, task = self._exchange, self._task
-        prompt = generate_prompt(task, exchange.info, self._request, step.amendment)
+        access, task = self._access, self._task
+        prompt = generate_prompt(task, access.info, self._request, step.amendment)
         if self._is_cut:
             prompt = replace(prompt, fields=prompt.fields | {"truncate": True, "shift": None})
-        budgeting.measure(exchange, task, prompt, step, self._delivery)
+        room.measure(access, task, prompt, step, self._delivery)
         yield from ()  # there is nothing to probe
         return prompt
 

@@ -6,11 +6,11 @@ may be queued behind a request that can fail this way. Once requests are seen to
 are generated raw, where no parser runs, and can overlap freely.
 """
 
-from ollama_fix.core.operations.exchange import Exchange
+from ollama_fix.core.operations.access import ModelAccess
 from ollama_fix.core.operations.raw import can_go_raw
 from ollama_fix.core.prompt.body import Prompt
 from ollama_fix.core.prompt.task import TextTask
-from ollama_fix.core.server.steps import Conversation, Sleep, ask
+from ollama_fix.core.server.orders import Conversation, Sleep, ask
 
 _POLL_SECONDS = 0.02
 # A stream whose caller has stopped reading may be waiting for this very request.
@@ -20,13 +20,13 @@ _UNLOAD_SECONDS = 0.3
 
 
 def take_turn(
-    exchange: Exchange, task: TextTask, prompt: Prompt, *, raw: bool
+    access: ModelAccess, task: TextTask, prompt: Prompt, *, raw: bool
 ) -> Conversation[bool]:
     """Wait until it is safe to send. Returns whether to generate raw."""
-    memory, own = exchange.sizer.memory, exchange.sizer.ticket
+    memory, own = access.sizer.memory, access.sizer.ticket
     own.finish()
     if prompt.tools and memory.overlaps and not (raw or prompt.format):
-        raw = yield from can_go_raw(exchange, task, prompt)
+        raw = yield from can_go_raw(access, task, prompt)
     pauses, polls = None, 0
     while polls < _POLLS_UNTIL_ABANDONED:
         if not (ahead := memory.take_turn(own, may_hang=bool(prompt.tools) and not raw)):
@@ -36,8 +36,8 @@ def take_turn(
     return raw
 
 
-def unload(exchange: Exchange, task: TextTask) -> Conversation[None]:
-    body = exchange.variant.fields | {"messages": [], "keep_alive": 0}
+def unload(access: ModelAccess, task: TextTask) -> Conversation[None]:
+    body = access.variant.fields | {"messages": [], "keep_alive": 0}
     yield from ask("/api/chat", body, task.conversation)
     yield Sleep(_UNLOAD_SECONDS)
-    exchange.sizer.expect_load()
+    access.sizer.expect_load()

@@ -2,15 +2,15 @@
 
 import functools
 
-from ollama_fix.core.operations import budgeting
-from ollama_fix.core.operations.exchange import Exchange
+from ollama_fix.core.operations import room
+from ollama_fix.core.operations.access import ModelAccess
 from ollama_fix.core.operations.raw import render
 from ollama_fix.core.policy.steps import Step
 from ollama_fix.core.prompt.body import Prompt, chat_prompt
 from ollama_fix.core.prompt.history import aspects_in, without_images
 from ollama_fix.core.prompt.task import TextTask
+from ollama_fix.core.server.orders import Conversation
 from ollama_fix.core.server.probes import Aspect
-from ollama_fix.core.server.steps import Conversation
 from ollama_fix.core.types.errors import InvalidRequestError
 from ollama_fix.core.types.report import Finding, Kind
 from ollama_fix.core.types.requests import Delivery
@@ -19,22 +19,22 @@ from ollama_fix.core.window.trimming import drop_oldest
 
 
 class History:
-    def __init__(self, exchange: Exchange, task: TextTask, delivery: Delivery) -> None:
-        self._exchange, self._task, self._delivery = exchange, task, delivery
+    def __init__(self, access: ModelAccess, task: TextTask, delivery: Delivery) -> None:
+        self._access, self._task, self._delivery = access, task, delivery
         self._kept = task.messages
-        chat = exchange.catalog.host, exchange.variant, task.conversation
-        self._steadied = exchange.store.steadier.steady(chat, task.messages, task.toolbox)
+        chat = access.catalog.host, access.variant, task.conversation
+        self._steadied = access.store.steadier.steady(chat, task.messages, task.toolbox)
 
     def compose(self, step: Step) -> Conversation[Prompt]:
         """The prompt for an attempt, measured."""
-        exchange, task = self._exchange, self._task
+        access, task = self._access, self._task
         prompt = self._fit(step)
         if needs := self._unprobed():
-            yield from exchange.sizer.choose()  # a probe loads the model, so let it load ours
-            show = functools.partial(render, exchange, task, prompt)
-            yield from exchange.probed.probe(exchange.info, needs, show)
+            yield from access.sizer.choose()  # a probe loads the model, so let it load ours
+            show = functools.partial(render, access, task, prompt)
+            yield from access.probed.probe(access.info, needs, show)
             prompt = self._fit(step)
-        if prompt.described and exchange.settings.strict and not prompt.forced:
+        if prompt.described and access.settings.strict and not prompt.forced:
             raise InvalidRequestError(
                 f"The model {task.model!r} has no tool support, and `strict` accepts only calls "
                 "that the server parsed. Turn `strict` off, or use a model with tools."
@@ -43,9 +43,9 @@ class History:
 
     def shorten(self) -> bool:
         """Drop the oldest turns, if that is allowed and any are left."""
-        if self._exchange.settings.on_overflow != "drop_oldest":
+        if self._access.settings.on_overflow != "drop_oldest":
             return False
-        before, sizer = self._kept, self._exchange.sizer
+        before, sizer = self._kept, self._access.sizer
         self._kept = drop_oldest(before, sizer.excess())
         sizer.start_over()
         return len(self._kept) < len(before)
@@ -69,36 +69,36 @@ class History:
         return found
 
     def _unprobed(self) -> list[Aspect]:
-        exchange, needs = self._exchange, aspects_in(self._kept, tools=bool(self._task.toolbox))
+        access, needs = self._access, aspects_in(self._kept, tools=bool(self._task.toolbox))
         if self._steadied.moved and "late system" not in needs:
             needs.append("late system")
-        return exchange.probed.unknown(needs) if exchange.info.renders_on_request else []
+        return access.probed.unknown(needs) if access.info.renders_on_request else []
 
     def _is_blind(self) -> bool:
-        return self._exchange.info.text_only and any("images" in m for m in self._kept)
+        return self._access.info.text_only and any("images" in m for m in self._kept)
 
     def measure(self, step: Step) -> Prompt:
-        exchange, task = self._exchange, self._task
+        access, task = self._access, self._task
         messages = without_images(self._kept, task.model) if self._is_blind() else self._kept
-        template, steadied = exchange.template, self._steadied
+        template, steadied = access.template, self._steadied
         prompt = chat_prompt(
             task,
             steadied.apply(messages, template),
-            exchange.info,
+            access.info,
             template,
             step.amendment,
             toolbox=steadied.toolbox,
-            strict=exchange.settings.strict,
+            strict=access.settings.strict,
         )
-        budgeting.measure(exchange, task, prompt, step, self._delivery)
+        room.measure(access, task, prompt, step, self._delivery)
         return prompt
 
     def _fit(self, step: Step) -> Prompt:
         """An estimate drops nothing: only the server's refusal does, or more words than tokens."""
-        exchange, sizer = self._exchange, self._exchange.sizer
+        access, sizer = self._access, self._access.sizer
         while True:
             prompt = self.measure(step)
-            cap = None if exchange.info.cloud else sizer.ceiling.tokens
+            cap = None if access.info.cloud else sizer.ceiling.tokens
             if not (cap and sizer.estimate > cap and fewest_tokens(prompt.messages) > cap):
                 return prompt
             # Loading the largest window would only pin memory for a refusal.

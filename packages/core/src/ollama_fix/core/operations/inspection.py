@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from typing import TypeVar
 
-from ollama_fix.core.operations.exchange import CURABLE, Exchange
+from ollama_fix.core.operations.access import CURABLE, ModelAccess
 from ollama_fix.core.operations.history import History
 from ollama_fix.core.operations.raw import render
 from ollama_fix.core.policy.steps import Step
 from ollama_fix.core.prompt.body import Prompt
 from ollama_fix.core.prompt.task import TextTask
-from ollama_fix.core.server.steps import Conversation, call
+from ollama_fix.core.server.orders import Conversation, call
 from ollama_fix.core.types.errors import PromptTooLargeError
 from ollama_fix.core.types.requests import Delivery
 
@@ -17,40 +17,40 @@ T = TypeVar("T")
 _CHEAP_TO_READ = 2048  # tokens
 
 
-def rendered(exchange: Exchange, task: TextTask) -> Conversation[str]:
-    return _with_prompt(exchange, task, lambda prompt: render(exchange, task, prompt))
+def rendered(access: ModelAccess, task: TextTask) -> Conversation[str]:
+    return _with_prompt(access, task, lambda prompt: render(access, task, prompt))
 
 
-def token_count(exchange: Exchange, task: TextTask) -> Conversation[int]:
+def token_count(access: ModelAccess, task: TextTask) -> Conversation[int]:
     """The server counts only by reading, so a long prompt is estimated once that is calibrated."""
-    sizer = exchange.sizer
+    sizer = access.sizer
 
     def count(prompt: Prompt) -> Conversation[int]:
-        body = prompt.body(exchange.sizer.options | {"num_predict": 1}, stream=False, format=None)
+        body = prompt.body(access.sizer.options | {"num_predict": 1}, stream=False, format=None)
         tokens = int(
             (yield from call(prompt.path, body, task.conversation)).get("prompt_eval_count", 0)
         )
-        exchange.sizer.count(tokens)
+        access.sizer.count(tokens)
         return tokens
 
-    History(exchange, task, Delivery(whole=True)).measure(Step())
+    History(access, task, Delivery(whole=True)).measure(Step())
     if sizer.forecast.informed and sizer.estimate > _CHEAP_TO_READ:
         return sizer.forecast.likely
     try:
-        return (yield from _with_prompt(exchange, task, count))
+        return (yield from _with_prompt(access, task, count))
     except PromptTooLargeError:
-        return exchange.sizer.estimate
+        return access.sizer.estimate
 
 
 def _with_prompt(
-    exchange: Exchange, task: TextTask, use: Callable[[Prompt], Conversation[T]]
+    access: ModelAccess, task: TextTask, use: Callable[[Prompt], Conversation[T]]
 ) -> Conversation[T]:
-    history = History(exchange, task, Delivery(whole=True))
+    history = History(access, task, Delivery(whole=True))
     while True:
-        exchange.budget.attempts += 1
+        access.tries.attempts += 1
         try:
             prompt = yield from history.compose(Step())
-            yield from exchange.sizer.choose()
+            yield from access.sizer.choose()
             return (yield from use(prompt))
         except CURABLE as failure:
-            yield from exchange.cure(failure, history.shorten)
+            yield from access.cure(failure, history.shorten)

@@ -1,12 +1,12 @@
 """Generate past the server's parsers: have it render the prompt, then complete that as raw text."""
 
-from ollama_fix.core.operations.exchange import Exchange
+from ollama_fix.core.operations.access import ModelAccess
 from ollama_fix.core.prompt.body import Prompt
 from ollama_fix.core.prompt.task import TextTask
 from ollama_fix.core.reply.readers import can_read
 from ollama_fix.core.server import parsers
 from ollama_fix.core.server.failures import Cause, RefusalError
-from ollama_fix.core.server.steps import Conversation, call
+from ollama_fix.core.server.orders import Conversation, call
 from ollama_fix.core.text.grammar import grammar
 
 # Bytes a second. A render has no counts, and not all of its time is a load.
@@ -14,10 +14,10 @@ _SLOWEST_TOKENIZER = 100_000
 
 
 def render(
-    exchange: Exchange, task: TextTask, prompt: Prompt, **changes: object
+    access: ModelAccess, task: TextTask, prompt: Prompt, **changes: object
 ) -> Conversation[str]:
     """The text that the model would be given. This loads the model."""
-    sizer, clock = exchange.sizer, exchange.store.clock
+    sizer, clock = access.sizer, access.store.clock
     # A gateway that drops the unknown field gets a real reply, so keep that short.
     options = sizer.options | {"num_predict": 1}
     unused = dict.fromkeys(("format", "logprobs", "top_logprobs"))
@@ -35,12 +35,12 @@ def render(
 
 
 def can_go_raw(
-    exchange: Exchange, task: TextTask, prompt: Prompt, *, past_thinking: bool = False
+    access: ModelAccess, task: TextTask, prompt: Prompt, *, past_thinking: bool = False
 ) -> Conversation[bool]:
     """Whether raw text would show all that the server's parser sees, or all after the thinking."""
-    info, template, parser = exchange.info, exchange.probed.template, exchange.info.parser
+    info, template, parser = access.info, access.probed.template, access.info.parser
     has_images = any("images" in message for message in prompt.messages)
-    if has_images or not (exchange.settings.tap and info.generates_raw):
+    if has_images or not (access.settings.tap and info.generates_raw):
         return False
     if parser is parsers.GENERIC and not can_read(template, info):
         return False
@@ -53,19 +53,19 @@ def can_go_raw(
         markup = template.form.marker.removesuffix("[") * bool(prompt.tools)
     else:
         markup = info.template_source * bool(prompt.toolbox or info.thinking)
-    erased = yield from exchange.probed.erased_in(markup, exchange.variant, info)
+    erased = yield from access.probed.erased_in(markup, access.variant, info)
     if parser is parsers.NATIVE:  # its source also holds the tokens that only frame a turn
         erased = [t for t in erased if t == markup or grammar().marker.match(t, partial=True)]
     return not erased
 
 
-def erases_marker(exchange: Exchange, task: TextTask, prompt: Prompt) -> Conversation[bool]:
+def erases_marker(access: ModelAccess, task: TextTask, prompt: Prompt) -> Conversation[bool]:
     """Whether calls arrive as text without their marker, as Granite 3.3's do on the native path.
 
     llama-server learns a model's markers from how its template prints a call.
     """
-    info, template = exchange.info, exchange.probed.template
+    info, template = access.info, access.probed.template
     if info.parser is not parsers.NATIVE or not prompt.tools or template.shows_calls:
         return False
     marker = template.form.marker.removesuffix("[")
-    return bool((yield from exchange.probed.erased_in(marker, exchange.variant, info)))
+    return bool((yield from access.probed.erased_in(marker, access.variant, info)))

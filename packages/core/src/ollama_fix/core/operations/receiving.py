@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from ollama_fix.core.operations import hangs
-from ollama_fix.core.operations.exchange import Exchange
+from ollama_fix.core.operations.access import ModelAccess
 from ollama_fix.core.operations.outgoing import Outgoing
 from ollama_fix.core.policy.steps import Step
 from ollama_fix.core.prompt.body import Prompt
@@ -15,7 +15,7 @@ from ollama_fix.core.reply.source import Lines, Source, ended_early
 from ollama_fix.core.reply.watch import Alarm, ThinkingWatch
 from ollama_fix.core.server import parsers
 from ollama_fix.core.server.failures import Cause, RefusalError
-from ollama_fix.core.server.steps import READ, Conversation, read_all
+from ollama_fix.core.server.orders import READ, Conversation, read_all
 from ollama_fix.core.types.errors import StreamEndedError
 from ollama_fix.core.types.events import Event, TextDelta
 
@@ -23,7 +23,7 @@ from ollama_fix.core.types.events import Event, TextDelta
 class Receiver:
     def __init__(
         self,
-        exchange: Exchange,
+        access: ModelAccess,
         task: TextTask,
         prompt: Prompt,
         step: Step,
@@ -32,9 +32,9 @@ class Receiver:
         *,
         whole: bool,
     ) -> None:
-        self._exchange, self._task, self._prompt = exchange, task, prompt
+        self._access, self._task, self._prompt = access, task, prompt
         self._request, self._outbox, self._held = request, outbox, step.held
-        info, template, strict = exchange.info, exchange.probed.template, exchange.settings.strict
+        info, template, strict = access.info, access.probed.template, access.settings.strict
         like_stock = request.raw_prompt and not (
             prompt.forced or (step.uncovers_loss and not strict)
         )
@@ -57,7 +57,7 @@ class Receiver:
             flushes_calls=not generic,
             repeats_first_token=generic and template.form.marker in ("", "["),
         )
-        budget = task.thinking_budget(info, exchange.settings)
+        budget = task.thinking_budget(info, access.settings)
         self.watch = ThinkingWatch(budget, request.thinking_room)
         for piece in request.resumption.pieces:
             self.reading.take(piece)
@@ -78,7 +78,7 @@ class Receiver:
         return self.watch.tokens - self._tokens_said
 
     def receive(self) -> Conversation[None]:
-        exchange, request = self._exchange, self._request
+        access, request = self._access, self._request
         try:
             yield from self._read_lines()
         except (RefusalError, StreamEndedError) as failure:
@@ -87,21 +87,21 @@ class Receiver:
                 self.alarm = Alarm.LOOP
             elif refusal and _is_parsers_fault(refusal, request.parser, self._prompt):
                 self.parser_error = refusal
-                if exchange.info.hangs_after_parser_error:
-                    yield from hangs.unload(exchange, self._task)
+                if access.info.hangs_after_parser_error:
+                    yield from hangs.unload(access, self._task)
             else:
                 if refusal and request.raw_prompt and _hides_the_route(refusal):
                     refusal.cause = Cause.NO_RAW
                 raise
-        exchange.sizer.ticket.finish()
+        access.sizer.ticket.finish()
 
     def _read_lines(self) -> Conversation[None]:
         status = yield self._request.send
         if status != 200:
             raise RefusalError.read(status, (yield from read_all()))
-        self.first_byte_at = self._exchange.store.clock()
+        self.first_byte_at = self._access.store.clock()
         source, reading, watch, lines = self.source, self.reading, self.watch, Lines()
-        ticket, may_close = self._exchange.sizer.ticket, self._exchange.settings.ask_again
+        ticket, may_close = self._access.sizer.ticket, self._access.settings.ask_again
         while not source.stopped:
             data = yield READ
             for line in lines.feed(data):
@@ -133,7 +133,7 @@ class Receiver:
 
     def _text_gate(self) -> Callable[[], bool] | None:
         """Says whether text may flow, where a later attempt is likely to replace it."""
-        task, prompt, info = self._task, self._prompt, self._exchange.info
+        task, prompt, info = self._task, self._prompt, self._access.info
         if task.must_call or (task.format and not prompt.format):
             return lambda: False
         unsure = info.may_skip_format(prompt.think) or not info.constrains_output

@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from ollama_fix.core.operations import inspection
+from ollama_fix.core.operations.access import ModelAccess
 from ollama_fix.core.operations.embed import embed
-from ollama_fix.core.operations.exchange import Exchange
 from ollama_fix.core.operations.generate import SinglePrompt
 from ollama_fix.core.operations.history import History
 from ollama_fix.core.operations.replying import Composer, reply
@@ -13,7 +13,7 @@ from ollama_fix.core.prompt.task import Task, TextTask
 from ollama_fix.core.server.catalog import Variant
 from ollama_fix.core.server.hosts import without_credentials
 from ollama_fix.core.server.model import ModelInfo
-from ollama_fix.core.server.steps import Conversation
+from ollama_fix.core.server.orders import Conversation
 from ollama_fix.core.types.events import Embeddings
 from ollama_fix.core.types.requests import ChatRequest, Delivery, EmbedRequest, GenerateRequest
 from ollama_fix.core.types.settings import Settings
@@ -42,19 +42,19 @@ class Server:
         """
         task, delivery = TextTask(request), Delivery(whole, may_be_silent)
         trace = Trace("chat" if task.is_chat else "text_completion", task, self.host)
-        with trace, (yield from self._open(task, settings)) as exchange:
+        with trace, (yield from self._open(task, settings)) as access:
             composer: Composer = (
-                History(exchange, task, delivery)
+                History(access, task, delivery)
                 if isinstance(request, ChatRequest)
-                else SinglePrompt(exchange, task, request, delivery)
+                else SinglePrompt(access, task, request, delivery)
             )
-            yield from reply(exchange, task, composer, delivery, trace)
+            yield from reply(access, task, composer, delivery, trace)
 
     def embed(self, request: EmbedRequest, settings: Settings) -> Conversation[Embeddings]:
         task = Task(request)
         trace = Trace("embeddings", task, self.host)
-        with trace, (yield from self._open(task, settings)) as exchange:
-            result = yield from embed(exchange, task, request)
+        with trace, (yield from self._open(task, settings)) as access:
+            result = yield from embed(access, task, request)
             trace.conclude(result)
             if settings.on_report:
                 settings.on_report(result.report)
@@ -63,13 +63,13 @@ class Server:
     def render(self, request: ChatRequest, settings: Settings) -> Conversation[str]:
         """The prompt that the model would be given. This loads the model."""
         task = TextTask(request)
-        with (yield from self._open(task, settings)) as exchange:
-            return (yield from inspection.rendered(exchange, task))
+        with (yield from self._open(task, settings)) as access:
+            return (yield from inspection.rendered(access, task))
 
     def count_tokens(self, request: ChatRequest, settings: Settings) -> Conversation[int]:
         task = TextTask(request)
-        with (yield from self._open(task, replace(settings, on_overflow="error"))) as exchange:
-            return (yield from inspection.token_count(exchange, task))
+        with (yield from self._open(task, replace(settings, on_overflow="error"))) as access:
+            return (yield from inspection.token_count(access, task))
 
     def describe(self, model: str) -> Conversation[ModelInfo]:
         return (yield from self._catalog.describe(Variant(model.strip())))
@@ -83,5 +83,5 @@ class Server:
         loaded = yield from self._catalog.loaded(Variant(model), (yield from self.describe(model)))
         return loaded.window if loaded else 0
 
-    def _open(self, task: Task, settings: Settings) -> Conversation[Exchange]:
-        return Exchange.open(self._catalog, self.store, settings, task)
+    def _open(self, task: Task, settings: Settings) -> Conversation[ModelAccess]:
+        return ModelAccess.open(self._catalog, self.store, settings, task)

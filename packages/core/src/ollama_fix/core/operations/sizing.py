@@ -1,4 +1,4 @@
-"""The window of one exchange: gather what is known, let `choose` decide, and learn from it."""
+"""The window of one request: gather what is known, let `choose` decide, and learn from it."""
 
 from dataclasses import replace
 
@@ -7,7 +7,7 @@ from ollama_fix.core.prompt.task import Task
 from ollama_fix.core.server.catalog import Catalog, Loaded, Variant
 from ollama_fix.core.server.failures import RefusalError
 from ollama_fix.core.server.model import ModelInfo
-from ollama_fix.core.server.steps import Conversation, ask
+from ollama_fix.core.server.orders import Conversation, ask
 from ollama_fix.core.types.errors import PromptTooLargeError
 from ollama_fix.core.types.jsonio import Json
 from ollama_fix.core.types.report import Finding, Kind
@@ -45,7 +45,7 @@ class Sizer:
         self._outline, self._prompt = Outline(0, (), Size()), Prompt("", {}, [])
         self.forecast = Forecast()
         self._least_density = 0.0  # that a refusal of this very prompt has shown
-        self._found = 0  # the window in use before this exchange
+        self._found = 0  # the window in use before this request
         self._looked = self._expects_load = self._seen_running = self._reduced = False
         self._out_of_memory = ""
         self._reread: Finding | None = None

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from ollama_fix.core.reply.pieces import ParsedCall, Piece, Thought
 from ollama_fix.core.reply.repeats import Echo
 from ollama_fix.core.server.failures import RefusalError
-from ollama_fix.core.server.steps import check_size, not_ollama
+from ollama_fix.core.server.orders import check_size, not_ollama
 from ollama_fix.core.types import jsonio
 from ollama_fix.core.types.errors import StreamEndedError
 from ollama_fix.core.types.events import ToolCall, new_call_id

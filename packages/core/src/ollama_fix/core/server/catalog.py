@@ -10,7 +10,7 @@ from cachetools import LRUCache, TTLCache
 
 from ollama_fix.core.server.failures import RefusalError
 from ollama_fix.core.server.model import ModelInfo, read_version, shape_of
-from ollama_fix.core.server.steps import Conversation, ask, call
+from ollama_fix.core.server.orders import Conversation, ask, call
 from ollama_fix.core.types.errors import ServerError
 from ollama_fix.core.types.jsonio import Json
 

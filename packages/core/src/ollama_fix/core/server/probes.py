@@ -9,7 +9,7 @@ from typing import Literal, TypeAlias, TypeVar
 from ollama_fix.core.server.catalog import Variant
 from ollama_fix.core.server.failures import RefusalError
 from ollama_fix.core.server.model import ModelInfo
-from ollama_fix.core.server.steps import Conversation, ask
+from ollama_fix.core.server.orders import Conversation, ask
 from ollama_fix.core.server.template import Template
 from ollama_fix.core.text.forms import JsonForm
 from ollama_fix.core.text.grammar import any_of, grammar

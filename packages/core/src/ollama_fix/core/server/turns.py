@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ollama_fix.core.server.catalog import IDLE_SECONDS
-from ollama_fix.core.server.steps import Conversation, Sleep
+from ollama_fix.core.server.orders import Conversation, Sleep
 
 _POLL_SECONDS = 0.02
 _SECONDS_TO_ARRIVE = 0.1  # for the generation, which is sent right after its turn

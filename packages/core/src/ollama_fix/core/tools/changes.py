@@ -58,7 +58,11 @@ def _differences(
 ) -> Iterator[tuple[str, Any, Any, Json | None]]:
     """The smallest parts that differ, each with its schema, or None where it has no place."""
     shape = _shape_of(before, schema or {})
-    if _CONTAINERS.get(type(before)) in types_of(shape) and before and type(after) is not type(before):
+    if (
+        _CONTAINERS.get(type(before)) in types_of(shape)
+        and before
+        and type(after) is not type(before)
+    ):
         after = type(before)()  # each of its parts is gone
     if schema is not None and isinstance(before, dict) and isinstance(after, dict):
         declared, other = shape.get("properties", {}), shape.get("additionalProperties")

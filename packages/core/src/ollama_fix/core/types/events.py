@@ -9,7 +9,6 @@ from typing import Literal, TypeAlias
 from ollama_fix.core.types.jsonio import Json
 from ollama_fix.core.types.report import Report
 
-
 _AS_LETTERS = (string.ascii_lowercase.encode() * 10)[:256]
 
 

@@ -1,4 +1,4 @@
-"""What all attempts at one request share: the model's details, the window, and one budget."""
+"""One request's access to a model. Its attempts share the details, the window and the tries."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -10,7 +10,7 @@ from ollama_fix.core.prompt.task import Task, TextTask
 from ollama_fix.core.server.catalog import Catalog, Variant
 from ollama_fix.core.server.failures import Cause, RefusalError
 from ollama_fix.core.server.model import ModelInfo
-from ollama_fix.core.server.steps import Conversation, Sleep
+from ollama_fix.core.server.orders import Conversation, Sleep
 from ollama_fix.core.server.template import Template
 from ollama_fix.core.types import errors, limits
 from ollama_fix.core.types.report import Finding, Kind, Report
@@ -32,7 +32,7 @@ _LONGEST_PAUSE = 4
 
 
 @dataclass
-class Budget:
+class Tries:
     most_retries: int
     attempts: int = 0
     retries: int = 0
@@ -55,25 +55,25 @@ class Budget:
         self.findings.append(Finding(Kind.ASKED_AGAIN, f"Asked again, because {reason}."))
 
 
-def _describe(catalog: Catalog, variant: Variant, budget: Budget) -> Conversation[ModelInfo]:
+def _describe(catalog: Catalog, variant: Variant, tries: Tries) -> Conversation[ModelInfo]:
     while True:
         try:
             return (yield from catalog.describe(variant))
         except errors.StreamEndedError as error:
-            yield from budget.retry(error)
+            yield from tries.retry(error)
 
 
-class Exchange:
+class ModelAccess:
     def __init__(
         self,
         catalog: Catalog,
         store: Store,
         settings: Settings,
         task: Task,
-        budget: Budget,
+        tries: Tries,
         info: ModelInfo,
     ) -> None:
-        self.catalog, self.store, self.settings, self.budget = catalog, store, settings, budget
+        self.catalog, self.store, self.settings, self.tries = catalog, store, settings, tries
         self._task, self.variant = task, variant_of(task)
         self._concessions: list[Concession] = []
         self.info, self.probed = info, store.probed(catalog.host, info)
@@ -83,13 +83,13 @@ class Exchange:
     def open(
         cls, catalog: Catalog, store: Store, settings: Settings, task: Task
     ) -> Conversation[Self]:
-        budget, variant = Budget(settings.retries), variant_of(task)
+        tries, variant = Tries(settings.retries), variant_of(task)
         before = catalog.cached(variant)
-        info = yield from _describe(catalog, variant, budget)
-        exchange = cls(catalog, store, settings, task, budget, info)
+        info = yield from _describe(catalog, variant, tries)
+        access = cls(catalog, store, settings, task, tries, info)
         if info != before:
-            exchange.sizer.memory.doubt()
-        return exchange
+            access.sizer.memory.doubt()
+        return access
 
     @property
     def template(self) -> Template:
@@ -104,7 +104,7 @@ class Exchange:
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         if isinstance(error, errors.OllamaFixError):
-            error.retryable &= not self.budget.retries
+            error.retryable &= not self.tries.retries
             if not isinstance(error, errors.FlawedReplyError):
                 self.catalog.forget(self.variant)
                 self.sizer.fail(server_gone=isinstance(error, _OUTAGES))
@@ -121,7 +121,7 @@ class Exchange:
 
         `shorten` makes the prompt smaller if it may.
         """
-        may_retry &= not self.budget.is_spent
+        may_retry &= not self.tries.is_spent
         try:
             yield from self._cure(failure, may_retry=may_retry)
         except errors.PromptTooLargeError:
@@ -132,7 +132,7 @@ class Exchange:
         if not isinstance(failure, RefusalError):
             if not (may_retry and isinstance(failure, errors.StreamEndedError)):
                 raise failure
-            yield from self.budget.retry(failure)
+            yield from self.tries.retry(failure)
             self.sizer.memory.doubt(default_too=True)  # the server may have been restarted
             yield from self._is_replaced()
             return
@@ -146,7 +146,7 @@ class Exchange:
                 return
             error = self.sizer.overflow_error()
         if may_retry and cause is Cause.BUSY:
-            return (yield from self.budget.retry(error))
+            return (yield from self.tries.retry(error))
         if may_retry and cause is Cause.TEMPLATE and self._concede(failure.summary):
             return
         if (
@@ -163,9 +163,9 @@ class Exchange:
         raise error from None
 
     def report(self, findings: list[Finding]) -> Report:
-        sizer, budget = self.sizer, self.budget
-        everything = (*sizer.findings(), *budget.findings, *findings)
-        report = Report(everything, sizer.tokens, budget.attempts, sizer.loads)
+        sizer, tries = self.sizer, self.tries
+        everything = (*sizer.findings(), *tries.findings, *findings)
+        report = Report(everything, sizer.tokens, tries.attempts, sizer.loads)
         report.log()
         return report
 
@@ -174,7 +174,7 @@ class Exchange:
         concession = isinstance(task, TextTask) and next_concession(reason, task, self._concessions)
         if concession:
             self._concessions.append(concession)
-            self.budget.note(f"the template refused {concession.refused}")
+            self.tries.note(f"the template refused {concession.refused}")
         if concession is LEVEL:
             self.info = replace(self.info, refuses_levels=True)
         return bool(concession)
@@ -182,7 +182,7 @@ class Exchange:
     def _is_replaced(self) -> Conversation[bool]:
         """Read the model's details again, and start afresh if they have changed."""
         self.catalog.forget(self.variant)
-        info = yield from _describe(self.catalog, self.variant, self.budget)
+        info = yield from _describe(self.catalog, self.variant, self.tries)
         if info == self.info:
             return False
         self.sizer.release()

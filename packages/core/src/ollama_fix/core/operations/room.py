@@ -1,6 +1,6 @@
 """How much room a reply gets beforehand, and how many tokens it may take in one go."""
 
-from ollama_fix.core.operations.exchange import Exchange
+from ollama_fix.core.operations.access import ModelAccess
 from ollama_fix.core.policy.steps import Step
 from ollama_fix.core.prompt.body import Prompt
 from ollama_fix.core.prompt.task import TextTask
@@ -17,13 +17,13 @@ _ROOM_IN_ONE_GO, _MOST_ROOM_IN_ONE_GO = 2048, 32768
 
 
 def measure(
-    exchange: Exchange, task: TextTask, prompt: Prompt, step: Step, delivery: Delivery
+    access: ModelAccess, task: TextTask, prompt: Prompt, step: Step, delivery: Delivery
 ) -> None:
     """Tell the sizer what this attempt needs."""
-    info, limit = exchange.info, task.limit(exchange.info)
+    info, limit = access.info, task.limit(access.info)
     other = prompt.tools + info.system.encode()
     if step.raw:
-        other += as_written(step.said, info.parser, exchange.probed.template).encode()
+        other += as_written(step.said, info.parser, access.probed.template).encode()
     other += str(prompt.fields.get("suffix") or "").encode(errors="replace")
     size = size_of_messages(prompt.messages) + size_of_text(other)
     earlier = len(prompt.fields.get("context") or ())
@@ -33,17 +33,17 @@ def measure(
     if not (info.renders_on_request or delivery.whole):
         room = min(limit, _MOST_ROOM_IN_ONE_GO) or _ROOM_IN_ONE_GO * (1 + thinks)
     outline = Outline.of((task.model, other, earlier), prompt.messages, size)
-    exchange.sizer.measure(prompt, outline, min(room, limit or room), at_least=step.context)
+    access.sizer.measure(prompt, outline, min(room, limit or room), at_least=step.context)
 
 
-def token_cap(exchange: Exchange, step: Step) -> int | None:
+def token_cap(access: ModelAccess, step: Step) -> int | None:
     """A `num_predict` that ends the reply before the server would shift the prompt out."""
-    return None if exchange.info.stops_at_window else room_left(exchange, step)
+    return None if access.info.stops_at_window else room_left(access, step)
 
 
-def room_left(exchange: Exchange, step: Step) -> int | None:
+def room_left(access: ModelAccess, step: Step) -> int | None:
     """The tokens that surely still fit in the window."""
-    info, sizer = exchange.info, exchange.sizer
+    info, sizer = access.info, access.sizer
     if not info.has_window:
         return None
     window = sizer.tokens or min(USUAL_DEFAULT, sizer.ceiling.tokens or USUAL_DEFAULT)
