@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from ollama_fix.core import (
     READ,
     REPORT_KEY,
-    Conversation,
     Finding,
     InvalidRequestError,
     Json,
@@ -16,6 +15,7 @@ from ollama_fix.core import (
     RefusalError,
     Report,
     Send,
+    Streaming,
     decode_object,
     read_all,
 )
@@ -36,13 +36,15 @@ class Handover:
         message = "The request could not be translated, so Ollama answered it without the fixes."
         return Report((Finding(Kind.PASSED_THROUGH, message, {"reason": str(self.obstacle)}),))
 
-    def send(self, path: str, data: bytes) -> Conversation[None]:
+    def send(self, path: str, data: bytes) -> Streaming[Json | bytes, None]:
         status = yield Send("POST", path, data)
         if status != 200:
             raise self._explained(RefusalError.read(status, (yield from read_all())))
         self.report.log()
 
-    def relay(self, holder_of_report: Callable[[Json, bool], Json | None]) -> Conversation[None]:
+    def relay(
+        self, holder_of_report: Callable[[Json, bool], Json | None]
+    ) -> Streaming[Json | bytes, None]:
         """Yields the objects of Ollama's answer, whether it is whole, in lines or in events."""
         lines, answered, received = Lines(), False, None
         while received != b"":

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from typing import Any, ClassVar, Self
 
 from ollama_fix.core import (
-    Conversation,
     InvalidRequestError,
     Json,
     ModelNotFoundError,
@@ -15,6 +14,7 @@ from ollama_fix.core import (
     Report,
     Server,
     Settings,
+    Streaming,
     decode_leniently,
     encode,
 )
@@ -92,13 +92,13 @@ class Route(ABC):
         """Read the body, or raise `InvalidRequestError`."""
 
     @abstractmethod
-    def fixed_answer(self) -> Conversation[None]: ...
+    def fixed_answer(self) -> Streaming[Json | bytes, None]: ...
 
     def use_model(self, model: str) -> bool:
         """Ask `model` in place of a missing one, if another model can do this route's job."""
         return False
 
-    def answer(self) -> Conversation[None]:
+    def answer(self) -> Streaming[Json | bytes, None]:
         """Yields the JSON body, or the objects of a stream, for `encode` to write."""
         if self.obstacle is None:
             try:
@@ -109,7 +109,7 @@ class Route(ABC):
                 self.obstacle = obstacle
         return (yield from self._ollamas_answer(self.obstacle))
 
-    def _with_any_model(self) -> Conversation[None]:
+    def _with_any_model(self) -> Streaming[Json | bytes, None]:
         try:
             yield from self.fixed_answer()
         except ModelNotFoundError:
@@ -118,7 +118,7 @@ class Route(ABC):
                 raise
             yield from self.fixed_answer()
 
-    def _ollamas_answer(self, obstacle: InvalidRequestError) -> Conversation[None]:
+    def _ollamas_answer(self, obstacle: InvalidRequestError) -> Streaming[Json | bytes, None]:
         handover = Handover(obstacle, self.model, self.gateway.server.host)
         yield from handover.send(self.path, self._data)
         self.report = handover.report

@@ -14,6 +14,7 @@ from ollama_fix.core import (
     RefusalError,
     Reply,
     ServerError,
+    Streaming,
     TextDelta,
     ThinkingDelta,
     ToolCall,
@@ -76,7 +77,7 @@ class ItemRoute(TextRoute):
     @abstractmethod
     def searched(self, search: Search) -> Iterable[Json]: ...
 
-    def fixed_answer(self) -> Conversation[None]:
+    def fixed_answer(self) -> Streaming[Json | bytes, None]:
         request, hosted = yield from self._offer_search(self.request)
         left = min(hosted.max_uses or _MOST_SEARCHES, _MOST_SEARCHES) if hosted else 0
         replies: list[Reply] = []

@@ -7,7 +7,6 @@ from typing import Any, TypeVar
 
 from ollama_fix.core import (
     ChatRequest,
-    Conversation,
     Done,
     Event,
     Finding,
@@ -16,6 +15,7 @@ from ollama_fix.core import (
     Kind,
     OllamaFixError,
     Reply,
+    Streaming,
     build_request,
 )
 from ollama_fix.gateway.bodies import TextBody
@@ -53,13 +53,13 @@ class TextRoute(Route):
     @abstractmethod
     def parts(self, event: Event) -> Iterable[Any]: ...
 
-    def fixed_answer(self) -> Conversation[None]:
+    def fixed_answer(self) -> Streaming[Json | bytes, None]:
         done = yield from self.converse(self.request, whole=not self.stream)
         yield from self.finish(done)
 
     def converse(
         self, request: ChatRequest | GenerateRequest, *, whole: bool
-    ) -> Conversation[Done]:
+    ) -> Streaming[Json | bytes, Done]:
         """Yields the parts of one reply as it streams, and returns its end."""
         gateway, settings = self.gateway, self.gateway.settings
         if self.may_drop_turns:
@@ -87,7 +87,7 @@ class TextRoute(Route):
         finally:
             conversation.close()
 
-    def finish(self, done: Done) -> Conversation[None]:
+    def finish(self, done: Done) -> Streaming[Json | bytes, None]:
         if self.gateway.is_proxy:
             done = replace(done, reply=self._with_proxys_findings(done.reply))
         self.reply, self.report = done.reply, done.reply.report

@@ -14,7 +14,7 @@ from ollama_fix.core.client.loops import PerLoop
 from ollama_fix.core.operations.server import Server
 from ollama_fix.core.server.hosts import authorization_for, resolve_host
 from ollama_fix.core.server.model import ModelInfo
-from ollama_fix.core.server.orders import Conversation, Send
+from ollama_fix.core.server.orders import Conversation, Send, Streaming
 from ollama_fix.core.types.errors import InvalidRequestError, OllamaFixError
 from ollama_fix.core.types.events import Embeddings, Event, Reply
 from ollama_fix.core.types.requests import ChatRequest, EmbedRequest, GenerateRequest
@@ -92,7 +92,9 @@ class _Base:
         request = http.build_request(step.method, url, content=step.body, headers=headers, **more)
         return http.send(request, stream=True, **sending)
 
-    def _reply(self, request: ChatRequest | GenerateRequest, *, whole: bool) -> Conversation[None]:
+    def _reply(
+        self, request: ChatRequest | GenerateRequest, *, whole: bool
+    ) -> Streaming[Event, None]:
         return self.server.reply(
             request, self.settings, whole=whole, may_be_silent=self.may_be_silent
         )
@@ -152,7 +154,9 @@ class Client(_Base):
         *_, result = self.drive(ending_with_result(conversation), **changes)
         return result
 
-    def drive(self, conversation: Conversation[Any], **changes: Any) -> Generator[Any, None, None]:
+    def drive(
+        self, conversation: Streaming[Any, Any], **changes: Any
+    ) -> Generator[Any, None, None]:
         def send(step: Send) -> Any:
             return self._send(self._http(), step, changes)
 
@@ -226,7 +230,7 @@ class AsyncClient(_Base):
         ]
         return result
 
-    def drive(self, conversation: Conversation[Any], **changes: Any) -> AsyncGenerator[Any, None]:
+    def drive(self, conversation: Streaming[Any, Any], **changes: Any) -> AsyncGenerator[Any, None]:
         async def send(step: Send) -> Any:
             return await self._send(self._given or await self._own.get(), step, changes)
 

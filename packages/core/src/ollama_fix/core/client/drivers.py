@@ -1,4 +1,4 @@
-"""Carry out a conversation's steps, and hang up before a pause or when the caller stops reading.
+"""Carry out a conversation's orders, and hang up before a pause or when the caller stops reading.
 
 `library` is the HTTP package that `send` uses: `httpx`, or its fork `httpx2`.
 """
@@ -9,7 +9,7 @@ from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, 
 from types import ModuleType
 from typing import Any, Protocol, TypeVar
 
-from ollama_fix.core.server.orders import READ, Conversation, Send, Sleep
+from ollama_fix.core.server.orders import READ, Conversation, Send, Sleep, Streaming
 from ollama_fix.core.types import errors
 
 T = TypeVar("T")
@@ -53,13 +53,13 @@ def name_failure(error: Exception, host: str, library: ModuleType) -> Exception:
     return named
 
 
-def ending_with_result(conversation: Conversation[T]) -> Conversation[None]:
+def ending_with_result(conversation: Conversation[T]) -> Streaming[T, None]:
     """Drivers pass on what is yielded, so this yields what is returned."""
     yield (yield from conversation)
 
 
 def drive(
-    conversation: Conversation[Any],
+    conversation: Streaming[Any, Any],
     send: Callable[[Send], Response],
     host: str,
     library: ModuleType,
@@ -73,33 +73,33 @@ def drive(
 
     try:
         with contextlib.closing(conversation), contextlib.suppress(StopIteration):
-            step = next(conversation)
+            order = next(conversation)
             while True:
                 result: Any = None
-                if step is not READ and type(step) not in (Send, Sleep):
-                    yield step
-                    step = next(conversation)
+                if order is not READ and type(order) not in (Send, Sleep):
+                    yield order
+                    order = next(conversation)
                     continue
                 try:
-                    if step is READ:
+                    if order is READ:
                         result = next(chunks, b"")
-                    elif isinstance(step, Sleep):
+                    elif isinstance(order, Sleep):
                         hang_up()
-                        time.sleep(step.seconds)
-                    else:
+                        time.sleep(order.seconds)
+                    elif isinstance(order, Send):
                         hang_up()
-                        response = send(step)
+                        response = send(order)
                         chunks, result = response.iter_bytes(), response.status_code
                 except Exception as error:
-                    step = conversation.throw(name_failure(error, host, library))
+                    order = conversation.throw(name_failure(error, host, library))
                 else:
-                    step = conversation.send(result)
+                    order = conversation.send(result)
     finally:
         hang_up()
 
 
 async def adrive(
-    conversation: Conversation[Any],
+    conversation: Streaming[Any, Any],
     send: Callable[[Send], Awaitable[Response]],
     host: str,
     library: ModuleType,
@@ -117,26 +117,26 @@ async def adrive(
 
     try:
         with contextlib.closing(conversation), contextlib.suppress(StopIteration):
-            step = next(conversation)
+            order = next(conversation)
             while True:
                 result: Any = None
-                if step is not READ and type(step) not in (Send, Sleep):
-                    yield step
-                    step = next(conversation)
+                if order is not READ and type(order) not in (Send, Sleep):
+                    yield order
+                    order = next(conversation)
                     continue
                 try:
-                    if step is READ:
+                    if order is READ:
                         result = await anext(chunks, b"")
-                    elif isinstance(step, Sleep):
+                    elif isinstance(order, Sleep):
                         await hang_up()
-                        await anyio.sleep(step.seconds)
-                    else:
+                        await anyio.sleep(order.seconds)
+                    elif isinstance(order, Send):
                         await hang_up()
-                        response = await send(step)
+                        response = await send(order)
                         chunks, result = response.aiter_bytes(), response.status_code
                 except Exception as error:
-                    step = conversation.throw(name_failure(error, host, library))
+                    order = conversation.throw(name_failure(error, host, library))
                 else:
-                    step = conversation.send(result)
+                    order = conversation.send(result)
     finally:
         await hang_up()

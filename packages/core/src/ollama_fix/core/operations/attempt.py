@@ -18,9 +18,9 @@ from ollama_fix.core.reply.pieces import ClosedThinking, Piece, Thought, text_of
 from ollama_fix.core.reply.reading import Doubt
 from ollama_fix.core.reply.watch import Alarm
 from ollama_fix.core.server.failures import RefusalError
-from ollama_fix.core.server.orders import Conversation, Sleep
+from ollama_fix.core.server.orders import Conversation, Sleep, Streaming
 from ollama_fix.core.text.cursor import Ending
-from ollama_fix.core.types.events import Reply
+from ollama_fix.core.types.events import Event, Reply
 from ollama_fix.core.types.requests import Delivery
 from ollama_fix.core.types.usage import Usage
 from ollama_fix.core.window.choice import USUAL_DEFAULT
@@ -39,7 +39,7 @@ def attempt(
     compose: Callable[[Step], Conversation[Prompt]],
     delivery: Delivery,
     outbox: Outbox,
-) -> Conversation[Outcome]:
+) -> Streaming[Event, Outcome]:
     info, sizer, clock = access.info, access.sizer, access.store.clock
     turns, started = access.store.turns(access.catalog.host), clock()
     with turns.queued(info.weights or task.model) as turn:

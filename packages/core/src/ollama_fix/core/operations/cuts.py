@@ -9,7 +9,7 @@ from ollama_fix.core.operations.access import ModelAccess
 from ollama_fix.core.prompt.body import Prompt
 from ollama_fix.core.prompt.task import TextTask
 from ollama_fix.core.server.orders import Conversation, call
-from ollama_fix.core.types.jsonio import Json
+from ollama_fix.core.types.messages import Message
 from ollama_fix.core.window.estimate import size_of_messages
 
 
@@ -19,7 +19,7 @@ def would_cut(access: ModelAccess, task: TextTask, prompt: Prompt) -> Conversati
         return False
     is_chat = "messages" in prompt.fields
 
-    def count(variant: list[Json]) -> Conversation[int]:
+    def count(variant: list[Message]) -> Conversation[int]:
         options, changed = {"num_ctx": size, "num_predict": 1}, variant if is_chat else None
         body = prompt.body(options, stream=False, messages=changed, format=None)
         answer = yield from call(prompt.path, body, task.conversation)
@@ -36,7 +36,7 @@ def would_cut(access: ModelAccess, task: TextTask, prompt: Prompt) -> Conversati
     # The oldest one goes first. If leaving it out changes nothing, it was already gone.
     oldest = next((i for i, m in enumerate(messages[:-1]) if m["role"] != "system"), None)
     if oldest is None:
-        variant = [{"role": "system", "content": ""}, messages[-1]]
+        variant: list[Message] = [{"role": "system", "content": ""}, messages[-1]]
     else:
         variant = messages[:oldest] + messages[oldest + 1 :]
     return (yield from count(variant)) >= counted

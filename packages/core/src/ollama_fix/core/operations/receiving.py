@@ -15,7 +15,7 @@ from ollama_fix.core.reply.source import Lines, Source, ended_early
 from ollama_fix.core.reply.watch import Alarm, ThinkingWatch
 from ollama_fix.core.server import parsers
 from ollama_fix.core.server.failures import Cause, RefusalError
-from ollama_fix.core.server.orders import READ, Conversation, read_all
+from ollama_fix.core.server.orders import READ, Streaming, read_all
 from ollama_fix.core.types.errors import StreamEndedError
 from ollama_fix.core.types.events import Event, TextDelta
 
@@ -77,7 +77,7 @@ class Receiver:
         """By their chunks, for when the server's count does not come."""
         return self.watch.tokens - self._tokens_said
 
-    def receive(self) -> Conversation[None]:
+    def receive(self) -> Streaming[Event, None]:
         access, request = self._access, self._request
         try:
             yield from self._read_lines()
@@ -95,7 +95,7 @@ class Receiver:
                 raise
         access.sizer.ticket.finish()
 
-    def _read_lines(self) -> Conversation[None]:
+    def _read_lines(self) -> Streaming[Event, None]:
         status = yield self._request.send
         if status != 200:
             raise RefusalError.read(status, (yield from read_all()))

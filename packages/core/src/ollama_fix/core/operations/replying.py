@@ -16,7 +16,7 @@ from ollama_fix.core.prompt.body import Prompt
 from ollama_fix.core.prompt.task import TextTask
 from ollama_fix.core.reply.outbox import Outbox
 from ollama_fix.core.server.failures import RefusalError
-from ollama_fix.core.server.orders import Conversation
+from ollama_fix.core.server.orders import Conversation, Streaming
 from ollama_fix.core.types.errors import FlawedReplyError, OllamaFixError
 from ollama_fix.core.types.events import Done, Event, Reply, TextDelta
 from ollama_fix.core.types.report import Finding, Kind
@@ -37,7 +37,7 @@ class Composer(Protocol):
 
 def reply(
     access: ModelAccess, task: TextTask, composer: Composer, delivery: Delivery, trace: Trace
-) -> Conversation[None]:
+) -> Streaming[Event, None]:
     outcomes: list[Outcome] = []
     settings, outbox, lacks = access.settings, Outbox(), frozenset[Need]()
     while True:

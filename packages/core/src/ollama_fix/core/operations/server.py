@@ -13,8 +13,8 @@ from ollama_fix.core.prompt.task import Task, TextTask
 from ollama_fix.core.server.catalog import Variant
 from ollama_fix.core.server.hosts import without_credentials
 from ollama_fix.core.server.model import ModelInfo
-from ollama_fix.core.server.orders import Conversation
-from ollama_fix.core.types.events import Embeddings
+from ollama_fix.core.server.orders import Conversation, Streaming
+from ollama_fix.core.types.events import Embeddings, Event
 from ollama_fix.core.types.requests import ChatRequest, Delivery, EmbedRequest, GenerateRequest
 from ollama_fix.core.types.settings import Settings
 from ollama_fix.core.window.store import SHARED_STORE, Store
@@ -35,7 +35,7 @@ class Server:
         *,
         whole: bool,
         may_be_silent: bool = True,
-    ) -> Conversation[None]:
+    ) -> Streaming[Event, None]:
         """Yields the reply's events, or only `Done` if it is wanted `whole`.
 
         Turn `may_be_silent` off if the transport's timeout is meant for the gaps in a reply.

@@ -172,7 +172,7 @@ def _content(task: Task, reply: Reply) -> Json:
     }
 
 
-def _in_parts(message: Json) -> Json:
+def _in_parts(message: Mapping[str, Any]) -> Json:
     if message["role"] == "tool":
         result = {"id": message.get("tool_call_id"), "response": message["content"]}
         return {"role": "tool", "parts": [{"type": "tool_call_response", **result}]}

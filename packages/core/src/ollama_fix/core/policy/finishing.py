@@ -10,6 +10,7 @@ from ollama_fix.core.prompt.task import TextTask
 from ollama_fix.core.reply.pieces import ParsedCall, Thought, closing_of, text_of, thinking_of
 from ollama_fix.core.reply.reading import Doubt
 from ollama_fix.core.reply.repeats import is_looping
+from ollama_fix.core.types.messages import said_and_told
 from ollama_fix.core.types.report import Finding, Kind
 from ollama_fix.core.window.choice import LEAST_ROOM
 
@@ -116,7 +117,7 @@ def _go_on(task: TextTask, last: Outcome, reason: str, can: Abilities) -> Step |
 
 def _asked_to_go_on(step: Step, last: Outcome) -> Step:
     """Without raw text, show what was released as a turn of its own, and ask for the rest."""
-    begun = {"role": "assistant", "content": last.released}, {"role": "user", "content": _GO_ON}
+    begun = said_and_told(last.released, _GO_ON)
     think = "off" if last.reply.thinking else step.amendment.think
     said = tuple(filter(None, (Thought(last.reply.thinking), last.released)))
     return replace(step, amendment=replace(step.amendment, begun=begun, think=think), said=said)

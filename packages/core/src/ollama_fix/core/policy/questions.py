@@ -15,7 +15,8 @@ from ollama_fix.core.prompt.task import TextTask
 from ollama_fix.core.reply.reading import Doubt
 from ollama_fix.core.reply.structured import structured_answer
 from ollama_fix.core.tools.judge import CORRECT_IT
-from ollama_fix.core.types.jsonio import Json, dumps
+from ollama_fix.core.types.jsonio import dumps
+from ollama_fix.core.types.messages import Message, said_and_told
 
 _UNREADABLE = (
     "Your reply could not be read. A tool call must name an offered tool, follow the required "
@@ -72,14 +73,12 @@ def _may_be_meant_empty(task: TextTask, best: Outcome) -> bool:
     return begun or ("stop" in task.options and not best.reply.thinking)
 
 
-def _telling(best: Outcome, advice: list[str]) -> tuple[Json, ...]:
+def _telling(best: Outcome, advice: list[str]) -> tuple[Message, ...]:
     """The reply as the model wrote it, and what was wrong with it."""
     calls = [call.candidate.text for call in best.judged if call.verdict.call]
     written = "\n".join(filter(None, [best.reply.content.strip(), *calls]))
     # Templates drop the thinking of past turns, so thinking alone is shown as text.
-    said = written or best.reply.thinking
-    shown = [{"role": "assistant", "content": said}] if said else []
-    return *shown, {"role": "user", "content": "\n".join(dict.fromkeys(advice))}
+    return said_and_told(written or best.reply.thinking, "\n".join(dict.fromkeys(advice)))
 
 
 def _force_call(task: TextTask, best: Outcome, base: Amendment, can: Abilities) -> Step:

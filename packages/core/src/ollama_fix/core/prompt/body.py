@@ -18,6 +18,7 @@ from ollama_fix.core.tools.grammar import call_grammar, grammar_for
 from ollama_fix.core.tools.toolbox import Toolbox
 from ollama_fix.core.types import jsonio
 from ollama_fix.core.types.jsonio import Json
+from ollama_fix.core.types.messages import Message, said_and_told
 from ollama_fix.core.types.requests import GenerateRequest
 
 _ANSWER_NOW = "That is enough thinking. Now do what I asked, and do not mention this message."
@@ -27,11 +28,11 @@ _ANSWER_NOW = "That is enough thinking. Now do what I asked, and do not mention 
 class Amendment:
     """How the prompt of one attempt differs from the caller's request."""
 
-    turns: tuple[Json, ...] = ()
+    turns: tuple[Message, ...] = ()
     """The model's faulty reply, and what was wrong with it."""
     thoughts: str = ""
     """Its thinking so far, from which it is asked to answer."""
-    begun: tuple[Json, ...] = ()
+    begun: tuple[Message, ...] = ()
     """Messages that show the model the start of its reply, so that it goes on from there."""
     describe_tools: bool = False
     """Keep the tools from the server's parser by describing them in the prompt."""
@@ -49,7 +50,7 @@ class Prompt:
     path: str
     fields: Json
     """The body, without what depends on the window."""
-    messages: list[Json]
+    messages: list[Message]
     toolbox: Toolbox = field(default_factory=Toolbox)
     """The tools that the model may call."""
     tools: bytes = b""
@@ -79,7 +80,7 @@ class Prompt:
 
 def chat_prompt(
     task: TextTask,
-    history: list[Json],
+    history: list[Message],
     info: ModelInfo,
     template: Template,
     amendment: Amendment,
@@ -117,10 +118,9 @@ def chat_prompt(
     )
 
 
-def _with_thoughts(thoughts: str) -> list[Json]:
+def _with_thoughts(thoughts: str) -> list[Message]:
     """Templates drop the thinking of past turns, so it is shown as text."""
-    turns = [{"role": "assistant", "content": thoughts}, {"role": "user", "content": _ANSWER_NOW}]
-    return turns if thoughts else []
+    return list(said_and_told(thoughts, _ANSWER_NOW)) if thoughts else []
 
 
 def generate_prompt(

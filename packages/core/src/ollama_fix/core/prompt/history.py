@@ -3,6 +3,8 @@
 Each message is rewritten the same way on every turn, so the server's prompt cache holds.
 """
 
+from collections.abc import Iterable
+
 from ollama_fix.core.server.model import ModelInfo
 from ollama_fix.core.server.probes import Aspect
 from ollama_fix.core.server.template import Template
@@ -10,7 +12,7 @@ from ollama_fix.core.text.forms import OUR_TAG, Form, JsonForm
 from ollama_fix.core.tools.display import in_prompt
 from ollama_fix.core.tools.toolbox import Toolbox
 from ollama_fix.core.types.errors import InvalidRequestError
-from ollama_fix.core.types.jsonio import Json
+from ollama_fix.core.types.messages import Message
 
 _TOOLS_GUIDE = """You have access to the following tools:
 <tools>{tools}</tools>
@@ -29,7 +31,7 @@ _WORTH_KEEPING = 2000  # characters of tools, which would be read again for each
 _UNSEEN = "[An image was here, but you cannot see images.]"
 
 
-def aspects_in(messages: list[Json], *, tools: bool) -> list[Aspect]:
+def aspects_in(messages: list[Message], *, tools: bool) -> list[Aspect]:
     """What a template has to show for this history to come through whole."""
     roles = [message["role"] for message in messages]
     calls = "tool" in roles or any("tool_calls" in message for message in messages)
@@ -42,7 +44,7 @@ def aspects_in(messages: list[Json], *, tools: bool) -> list[Aspect]:
     return [aspect for aspect, needed in needs.items() if needed]
 
 
-def moves_tools(messages: list[Json], template: Template, toolbox: Toolbox) -> bool:
+def moves_tools(messages: list[Message], template: Template, toolbox: Toolbox) -> bool:
     """Whether tools that the template shows only in a last question need a place of their own.
 
     A first question keeps the prompt that the model was tuned on.
@@ -55,14 +57,14 @@ def moves_tools(messages: list[Json], template: Template, toolbox: Toolbox) -> b
 
 
 def with_tools_first(
-    messages: list[Json], toolbox: Toolbox, info: ModelInfo, template: Template
-) -> list[Json]:
+    messages: list[Message], toolbox: Toolbox, info: ModelInfo, template: Template
+) -> list[Message]:
     """The tools in the system message, with calls in the form that the model knows."""
     call = template.form("tool_name", {"parameter_name": "value"})
     return _with_guide(messages, _OWN_FORM_GUIDE.format(tools=_as_text(toolbox), call=call), info)
 
 
-def _with_guide(messages: list[Json], guide: str, info: ModelInfo) -> list[Json]:
+def _with_guide(messages: list[Message], guide: str, info: ModelInfo) -> list[Message]:
     has_own = messages[0]["role"] == "system"
     own = messages[0]["content"] if has_own else info.system
     return [{"role": "system", "content": f"{own}\n\n{guide}".strip()}, *messages[has_own:]]
@@ -72,7 +74,7 @@ def _as_text(toolbox: Toolbox) -> str:
     return OUR_TAG.sub(r"\\u003c", in_prompt(toolbox))
 
 
-def without_images(messages: list[Json], model: str) -> list[Json]:
+def without_images(messages: list[Message], model: str) -> list[Message]:
     """For a model that cannot see. The server would drop the images, and the model would guess."""
     question = max((i for i, m in enumerate(messages) if m["role"] == "user"), default=0)
     # Clients whose tool results cannot hold an image send it in a user message right after.
@@ -85,20 +87,20 @@ def without_images(messages: list[Json], model: str) -> list[Json]:
     return [_with_note(message) if "images" in message else message for message in messages]
 
 
-def _with_note(message: Json) -> Json:
-    message = dict(message)
+def _with_note(message: Message) -> Message:
+    message = message.copy()
     notes = [_UNSEEN] * len(message.pop("images"))
     return message | {"content": "\n".join(filter(None, [message["content"], *notes]))}
 
 
 def fit_history(
-    messages: list[Json],
+    messages: list[Message],
     info: ModelInfo,
     template: Template,
     described: Toolbox | None,
     *,
     thinks: bool,
-) -> list[Json]:
+) -> list[Message]:
     """`described` are tools that go into the prompt as text, with all past calls and results."""
     form = JsonForm() if described else info.parser.form or template.form
     # Where calls are messages of their own, as in harmony, one cannot stand inside a text.
@@ -111,7 +113,7 @@ def fit_history(
     # it again. The template writes the block itself if the system message turns thinking off.
     turned_off = messages[0]["role"] == "system" and "/no_think" in messages[0]["content"]
     opening = template.empty_thinking if thinks and not turned_off else ""
-    fitted: list[Json] = []
+    fitted: list[Message] = []
     made_user = False
     # A renderer keeps an assistant's turns apart, and so loses no call.
     for message in _join_turns(messages, ("system",) if info.renderer else ("system", "assistant")):
@@ -142,13 +144,13 @@ def fit_history(
     return _join_turns(fitted, ("user",)) if made_user or template.needs_turns else fitted
 
 
-def _as_user(message: Json, content: str) -> Json:
-    images = {"images": message["images"]} if "images" in message else {}
-    return {"role": "user", "content": content, **images}
+def _as_user(message: Message, content: str) -> Message:
+    asked: Message = {"role": "user", "content": content}
+    return asked | {"images": message["images"]} if "images" in message else asked
 
 
-def _with_calls_as_text(message: Json, form: Form, opening: str) -> Json:
-    message = dict(message)
+def _with_calls_as_text(message: Message, form: Form, opening: str) -> Message:
+    message = message.copy()
     functions = [call["function"] for call in message.pop("tool_calls")]
     calls = "\n".join(form(function["name"], function["arguments"]) for function in functions)
     if isinstance(form, JsonForm) and form.marker.endswith("["):  # they share one list
@@ -158,9 +160,9 @@ def _with_calls_as_text(message: Json, form: Form, opening: str) -> Json:
     return message | {"content": text if has_own else opening + text}
 
 
-def _join_turns(messages: list[Json], roles: tuple[str, ...]) -> list[Json]:
+def _join_turns(messages: list[Message], roles: tuple[str, ...]) -> list[Message]:
     """Join neighbours as the server would, but without losing the later one's calls."""
-    runs: list[list[Json]] = []
+    runs: list[list[Message]] = []
     for message in messages:
         if runs and message["role"] == runs[-1][0]["role"] and message["role"] in roles:
             runs[-1].append(message)
@@ -169,14 +171,15 @@ def _join_turns(messages: list[Json], roles: tuple[str, ...]) -> list[Json]:
     return [run[0] if len(run) == 1 else _joined(run) for run in runs]
 
 
-def _joined(run: list[Json]) -> Json:
-    texts = {
-        key: "\n\n".join(message[key] for message in run if message.get(key))
-        for key in ("content", "thinking")
-    }
-    lists = {
-        key: [item for message in run for item in message.get(key, ())]
-        for key in ("images", "tool_calls")
-    }
-    extras = {key: value for key, value in (texts | lists).items() if value}
-    return {"role": run[0]["role"], "content": "", **extras}
+def _joined(run: list[Message]) -> Message:
+    def text(parts: Iterable[str | None]) -> str:
+        return "\n\n".join(filter(None, parts))
+
+    joined: Message = {"role": run[0]["role"], "content": text(m["content"] for m in run)}
+    if thinking := text(message.get("thinking") for message in run):
+        joined["thinking"] = thinking
+    if images := [image for message in run for image in message.get("images", ())]:
+        joined["images"] = images
+    if calls := [call for message in run for call in message.get("tool_calls", ())]:
+        joined["tool_calls"] = calls
+    return joined

@@ -8,7 +8,8 @@ from typing import Any
 
 from ollama_fix.core.text.literals import parse_literal
 from ollama_fix.core.types.errors import InvalidRequestError
-from ollama_fix.core.types.jsonio import Json, decode_leniently, dumps
+from ollama_fix.core.types.jsonio import decode_leniently, dumps
+from ollama_fix.core.types.messages import Function, Message, PastCall
 
 UNKNOWN_FIELDS = "ollama_fix_unknown"
 """Under this key, a message holds fields that go to Ollama as they are."""
@@ -29,7 +30,7 @@ _IMAGE_PARTS = ("image_url", "input_image", "image")
 _FILE_PARTS = ("file", "input_file", "audio", "video")
 
 
-def read_messages(messages: Sequence[Mapping[str, Any]]) -> list[Json]:
+def read_messages(messages: Sequence[Mapping[str, Any]]) -> list[Message]:
     if isinstance(messages, str) or not isinstance(messages, Sequence) or not messages:
         raise InvalidRequestError(
             '`messages` must be a list with at least one message, such as {"role": "user", '
@@ -47,37 +48,38 @@ def read_messages(messages: Sequence[Mapping[str, Any]]) -> list[Json]:
     return _pair_results(read) if any(m["role"] == "tool" for m in read) else read
 
 
-def _read_message(given: Mapping[str, Any]) -> Json:
-    role, content = given["role"].lower(), given.get("content")
-    message: Json = {"role": _ROLES.get(role, role), "content": content}
+def _read_message(given: Mapping[str, Any]) -> Message:
+    role, content = given["role"].lower(), given.get("content", "")
+    message: Message = {"role": _ROLES.get(role, role), "content": content}
     if type(content) is str and len(given) == 2:
         return _without_billing(message) if role == "system" else message
     images = [_read_image(image) for image in given.get("images") or ()]
     thoughts: list[str] = []
     message["content"] = _read_content(content or given.get("refusal"), message, images, thoughts)
     stated = (given.get(key) for key in _THINKING_KEYS)
-    calls = given.get("tool_calls") or filter(None, [given.get("function_call")])
-    is_result = message["role"] == "tool"
-    extras = {
-        "thinking": next((t for t in stated if t and isinstance(t, str)), "".join(thoughts)),
-        "images": images,
-        "tool_calls": [_read_call(call) for call in calls],
-        "tool_name": is_result and str(given.get("tool_name") or given.get("name") or ""),
-        "tool_call_id": is_result and str(given.get("tool_call_id") or ""),
-    }
-    message |= {key: value for key, value in extras.items() if value}
-    message |= given.get(UNKNOWN_FIELDS) or {}
+    if thinking := next((t for t in stated if t and isinstance(t, str)), "".join(thoughts)):
+        message["thinking"] = thinking
+    if images:
+        message["images"] = images
+    if calls := given.get("tool_calls") or list(filter(None, [given.get("function_call")])):
+        message["tool_calls"] = [_read_call(call) for call in calls]
+    if message["role"] == "tool" and (name := given.get("tool_name") or given.get("name")):
+        message["tool_name"] = str(name)
+    if message["role"] == "tool" and (call_id := given.get("tool_call_id")):
+        message["tool_call_id"] = str(call_id)
+    if unknown := given.get(UNKNOWN_FIELDS):
+        message.update(unknown)
     return _without_billing(message) if message["role"] == "system" else message
 
 
-def _without_billing(message: Json) -> Json:
+def _without_billing(message: Message) -> Message:
     """Claude Code's line is meant for Anthropic, and defeats the prompt cache by changing."""
     if _BILLING in message["content"]:
         message["content"] = _BILLING_LINE.sub("", message["content"])
     return message
 
 
-def _read_content(content: Any, message: Json, images: list[str], thoughts: list[str]) -> str:
+def _read_content(content: Any, message: Message, images: list[str], thoughts: list[str]) -> str:
     if content is None or isinstance(content, str):
         return content or ""
     if not isinstance(content, list | tuple):
@@ -137,7 +139,7 @@ def _read_image(image: str | bytes | Path) -> str:
     return image.partition(",")[2] if image[:5].lower() == "data:" else image
 
 
-def _read_call(call: Mapping[str, Any]) -> Json:
+def _read_call(call: Mapping[str, Any]) -> PastCall:
     function = call.get("function") or call
     given = function.get("arguments", function.get("args"))
     arguments = given or {}
@@ -148,15 +150,15 @@ def _read_call(call: Mapping[str, Any]) -> Json:
         arguments = {"malformed_arguments": given}  # the model should see what it wrote
     if not isinstance(function["name"], str):
         raise TypeError("a tool's name is not text")
-    identity = {"id": str(call["id"])} if call.get("id") else {}
-    return identity | {"function": {"name": function["name"], "arguments": arguments}}
+    read: Function = {"name": function["name"], "arguments": dict(arguments)}
+    return {"id": str(call["id"]), "function": read} if call.get("id") else {"function": read}
 
 
-def _pair_results(messages: list[Json]) -> list[Json]:
+def _pair_results(messages: list[Message]) -> list[Message]:
     """Name each result, and put it after its call in call order. Templates ignore ids."""
     places: dict[int, tuple[int, int]] = {}
     by_id: dict[str, list[tuple[int, int]]] = {}
-    unanswered: dict[tuple[int, int], Json] = {}
+    unanswered: dict[tuple[int, int], PastCall] = {}
     latest = -1
     for index, message in enumerate(messages):
         for order, call in enumerate(message.get("tool_calls", ()), start=1):
@@ -186,7 +188,7 @@ def _pair_results(messages: list[Json]) -> list[Json]:
     return [messages[index] for index in order_of]
 
 
-def _goes_on(before: Json, result: Json, call_ids: Container[str]) -> bool:
+def _goes_on(before: Message, result: Message, call_ids: Container[str]) -> bool:
     """A result with images among its text comes as several messages."""
     call_id = result.get("tool_call_id")
     has_image = "images" in before or "images" in result

@@ -16,6 +16,7 @@ from ollama_fix.core.server.template import Template
 from ollama_fix.core.tools.display import in_prompt, inlined
 from ollama_fix.core.tools.toolbox import Toolbox
 from ollama_fix.core.types.jsonio import Json
+from ollama_fix.core.types.messages import Message
 from ollama_fix.core.types.report import Finding, Kind
 
 _CHATS_REMEMBERED = 256
@@ -38,7 +39,7 @@ class Steadied:
     reordered: bool = False
     moved: frozenset[int] = frozenset()
 
-    def apply(self, messages: list[Json], template: Template) -> list[Json]:
+    def apply(self, messages: list[Message], template: Template) -> list[Message]:
         if not self.moved:
             return messages
         lines, rest = _lines(messages), messages[len(_leading(messages)) :]
@@ -79,7 +80,7 @@ class Steadier:
         self._lock = threading.Lock()
         self._chats: LRUCache[Hashable, list[_Turn]] = LRUCache(_CHATS_REMEMBERED)
 
-    def steady(self, chat: Hashable, messages: list[Json], toolbox: Toolbox) -> Steadied:
+    def steady(self, chat: Hashable, messages: list[Message], toolbox: Toolbox) -> Steadied:
         lines = _lines(messages)
         rest = [message for message in messages if message["role"] != "system"]
         if not (rest and (lines or toolbox)):
@@ -99,7 +100,7 @@ class Steadier:
         return turn.steadied
 
 
-def _hash(message: Json) -> int:
+def _hash(message: Message) -> int:
     return hash((message["role"], message["content"]))
 
 
@@ -108,7 +109,7 @@ def _likeness(first: _Turn, second: _Turn) -> int:
     return sum(a == b for a, b in zip(first.lines, second.lines, strict=False)) + same_tools
 
 
-def _following(earlier: _Turn, turn: _Turn, lines: list[str], rest: list[Json]) -> _Turn:
+def _following(earlier: _Turn, turn: _Turn, lines: list[str], rest: list[Message]) -> _Turn:
     steadied, first = turn.steadied, earlier.steadied.toolbox
     changed = frozenset[int]()
     differ = in_prompt(first) != in_prompt(steadied.toolbox)
@@ -142,15 +143,15 @@ def _content(toolbox: Toolbox) -> Json:
     return {t.name: (t.description, inlined(t), t.defined_in_history) for t in toolbox.tools}
 
 
-def _characters(messages: list[Json]) -> int:
+def _characters(messages: list[Message]) -> int:
     return sum(len(message["content"]) for message in messages)
 
 
-def _leading(messages: list[Json]) -> list[Json]:
+def _leading(messages: list[Message]) -> list[Message]:
     return list(takewhile(lambda m: m["role"] == "system" and "images" not in m, messages))
 
 
-def _lines(messages: list[Json]) -> list[str]:
+def _lines(messages: list[Message]) -> list[str]:
     """The system prompt, in pieces that add up to it. Paragraphs are split into sentences."""
     lines = "\n\n".join(m["content"] for m in _leading(messages)).splitlines(keepends=True)
     return [
@@ -165,7 +166,7 @@ def _left_by(lines: list[str], number: int) -> str:
     return "" if is_whole else lines[number][len(lines[number].rstrip("\r\n")) :]
 
 
-def _with_late(messages: list[Json], text: str, template: Template) -> list[Json]:
+def _with_late(messages: list[Message], text: str, template: Template) -> list[Message]:
     """A small model was tried with each place. After the question or a result, a system turn made
     it forget the question, and without a label it overlooked the line in a user's turn."""
     *before, last = messages

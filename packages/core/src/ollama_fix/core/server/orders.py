@@ -1,4 +1,4 @@
-"""The steps that a conversation asks of its driver. A conversation does no I/O itself."""
+"""The orders that a conversation gives its driver. A conversation does no I/O itself."""
 
 from collections.abc import Generator
 from dataclasses import dataclass
@@ -39,8 +39,12 @@ class Sleep:
 
 
 T = TypeVar("T")
-Conversation: TypeAlias = Generator[Any, Any, T]
-"""Whatever it yields besides steps goes on to the caller. A transport failure is thrown in."""
+Part = TypeVar("Part")
+Order: TypeAlias = Send | Read | Sleep
+Conversation: TypeAlias = Generator[Order, Any, T]
+"""It is sent the answer to each order. A transport failure is thrown in."""
+Streaming: TypeAlias = Generator[Order | Part, Any, T]
+"""A conversation that also yields parts of its result, which go on to the caller."""
 
 READ = Read()
 

@@ -14,6 +14,7 @@ from ollama_fix.core.server.template import Template
 from ollama_fix.core.text.forms import JsonForm
 from ollama_fix.core.text.grammar import any_of, grammar
 from ollama_fix.core.types.jsonio import Json
+from ollama_fix.core.types.messages import Message, PastCall
 
 T = TypeVar("T")
 Aspect: TypeAlias = Literal["tools", "calls", "late system"]
@@ -25,11 +26,11 @@ _EMPTY_THINKING = re.compile(r"<(\w+)>\s*</\1>\s*(?=marked_text)")
 _SCHEMA = {"type": "object", "properties": {"note": {"type": "string", "description": "A note."}}}
 _FUNCTION = {"name": "survey", "description": "marked_tool", "parameters": _SCHEMA}
 _TOOLS = [{"type": "function", "function": _FUNCTION}]
-_START: list[Json] = [
+_START: list[Message] = [
     {"role": "system", "content": "marked_system"},
     {"role": "user", "content": "Survey the bay."},
 ]
-_LATE: list[Json] = [
+_LATE: list[Message] = [
     *_START,
     {"role": "assistant", "content": "marked_answer"},
     {"role": "system", "content": "marked_late"},
@@ -37,12 +38,19 @@ _LATE: list[Json] = [
 ]
 
 
-def _step(call_id: str, text: str, argument: str) -> list[Json]:
-    call = {"id": call_id, "function": {"name": "survey", "arguments": {"note": argument}}}
-    result = {"content": "marked_result", "tool_name": "survey", "tool_call_id": call_id}
+def _step(call_id: str, text: str, argument: str) -> list[Message]:
+    call: PastCall = {
+        "id": call_id,
+        "function": {"name": "survey", "arguments": {"note": argument}},
+    }
     return [
         {"role": "assistant", "content": text, "tool_calls": [call]},
-        {"role": "tool", **result},
+        {
+            "role": "tool",
+            "content": "marked_result",
+            "tool_name": "survey",
+            "tool_call_id": call_id,
+        },
     ]
 
 
@@ -51,7 +59,7 @@ _STEPS = (
     _START + _step("probe0001", "", "marked_call") + _step("probe0002", "marked_text", "beside")
 )
 _PLAIN = _START[1:]
-_CHATS: dict[Aspect, list[Json]] = {"tools": _START, "calls": _STEPS, "late system": _LATE}
+_CHATS: dict[Aspect, list[Message]] = {"tools": _START, "calls": _STEPS, "late system": _LATE}
 _IF_REFUSED: dict[Aspect, Json] = {"late system": {"shows_late_system": False}}
 
 

@@ -11,6 +11,7 @@ from collections.abc import Iterator, Sequence
 
 from ollama_fix.core.tools.toolbox import Toolbox
 from ollama_fix.core.types.jsonio import Json
+from ollama_fix.core.types.messages import Message
 
 _LONGEST_IDENTIFIER = 256
 _ID_KEY = re.compile(r"(?:(?:^|[_.-])(?i:(?:[gu]u)?id)|(?<=[a-z])I[Dd])[sS]?$")
@@ -33,7 +34,7 @@ _SCHEME = re.compile(r"^[a-z]+://(?:www\.)?")
 class Batch:
     """The calls of one reply so far, and the request that they answer."""
 
-    def __init__(self, messages: Sequence[Json], toolbox: Toolbox) -> None:
+    def __init__(self, messages: Sequence[Message], toolbox: Toolbox) -> None:
         self._messages, self._toolbox = messages, toolbox
         self._tools: set[str] = set()
         self._chosen: set[str] = set()  # a name that one call gives, a later one may use

@@ -15,6 +15,7 @@ from ollama_fix.core.tools.mentions import LastStep, is_an_example
 from ollama_fix.core.tools.toolbox import Tool, Toolbox
 from ollama_fix.core.types.events import Reply, ToolCall, new_call_id
 from ollama_fix.core.types.jsonio import Json
+from ollama_fix.core.types.messages import Message
 from ollama_fix.core.types.report import Finding, Kind
 from ollama_fix.core.types.requests import ToolSpecs
 
@@ -49,7 +50,7 @@ class Judge:
         strict: bool = False,
         bypassed: Bypassed | None = None,
         new_id: Callable[[], str] = new_call_id,
-        history: Sequence[Json] = (),
+        history: Sequence[Message] = (),
         must_call: bool = False,
     ) -> None:
         self._toolbox, self._strict, self._bypassed = toolbox, strict, bypassed

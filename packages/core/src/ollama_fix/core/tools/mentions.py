@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from itertools import takewhile
 
 from ollama_fix.core.types.jsonio import Json, decode_object
+from ollama_fix.core.types.messages import Message
 
 _EXAMPLE = re.compile(r"\b(?:for (?:example|instance)|an example)\b.*:\Z", re.I)
 _AGAIN = re.compile(
@@ -37,7 +38,7 @@ def is_an_example(preamble: str) -> bool:
 class LastStep:
     """The calls whose results end a history."""
 
-    def __init__(self, messages: Sequence[Json] = ()) -> None:
+    def __init__(self, messages: Sequence[Message] = ()) -> None:
         self._results = list(takewhile(lambda m: m["role"] == "tool", reversed(messages)))
         caller = messages[-len(self._results) - 1 :][:1] if self._results else []
         self._calls = [call["function"] for m in caller for call in m.get("tool_calls", ())]

@@ -12,7 +12,7 @@ from typing import Self
 from cachetools import LRUCache
 
 from ollama_fix.core.types import jsonio
-from ollama_fix.core.types.jsonio import Json
+from ollama_fix.core.types.messages import Message
 from ollama_fix.core.window.choice import ESTIMATE_MARGIN
 from ollama_fix.core.window.estimate import Size
 
@@ -34,7 +34,7 @@ class Outline:
     size: Size
 
     @classmethod
-    def of(cls, frame: object, messages: list[Json], size: Size) -> Self:
+    def of(cls, frame: object, messages: list[Message], size: Size) -> Self:
         return cls(hash(frame), tuple(hash(jsonio.encode(m)) for m in messages), size)
 
     def extends(self, earlier: "Outline") -> bool:
@@ -72,7 +72,7 @@ class Counts:
         with self._lock:
             return self._chats.get(chat)
 
-    def learn(self, chat: str, counted: Counted, messages: list[Json]) -> None:
+    def learn(self, chat: str, counted: Counted, messages: list[Message]) -> None:
         size = counted.outline.size
         telling = size.weight >= _LEAST_WEIGHT_TO_LEARN and not size.images
         with self._lock:
@@ -82,7 +82,7 @@ class Counts:
             elif telling:
                 self._usual_density = max(density, _LEAST_DENSITY)
 
-    def forecast(self, chat: str, outline: Outline, messages: list[Json]) -> Forecast:
+    def forecast(self, chat: str, outline: Outline, messages: list[Message]) -> Forecast:
         known, new, earlier = 0, outline.size, self.latest(chat)
         if earlier and outline.extends(earlier.outline):
             known, new = earlier.tokens, new - earlier.outline.size
@@ -93,7 +93,7 @@ class Counts:
         high = known + round(new.tokens(1) * _UNINFORMED_MARGIN)
         return Forecast(known + new.tokens(1), high, known + new.most, new.most == 0)
 
-    def _density_of(self, messages: list[Json]) -> float:
+    def _density_of(self, messages: list[Message]) -> float:
         """0 if nothing that was counted speaks for this text."""
         dense, density = self._dense_text
         if density:
@@ -105,7 +105,7 @@ class Counts:
         return self._usual_density
 
 
-def _sample(messages: list[Json]) -> Counter[str]:
+def _sample(messages: list[Message]) -> Counter[str]:
     """How often each character occurs in the middle of the longest message."""
     text = max((message["content"] for message in messages), key=len, default="")
     start = max(len(text) - _SAMPLE, 0) // 2

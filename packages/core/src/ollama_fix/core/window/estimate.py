@@ -4,7 +4,7 @@ import string
 from dataclasses import dataclass
 
 from ollama_fix.core.types import jsonio
-from ollama_fix.core.types.jsonio import Json
+from ollama_fix.core.types.messages import Message
 
 _LETTERS = (string.ascii_letters + " ").encode()
 _ASCII = bytes(range(128))
@@ -41,13 +41,13 @@ def size_of_text(data: bytes) -> Size:
     return Size(letters * 0.22 + marks * 0.6 + digits + wide * 0.45, 0, len(data))
 
 
-def size_of_messages(messages: list[Json]) -> Size:
+def size_of_messages(messages: list[Message]) -> Size:
     images = sum(len(message.get("images", ())) for message in messages)
     texts = [message | {"images": None} for message in messages] if images else messages
     markup = len(messages) * _MOST_MARKUP_TOKENS + images * _MOST_IMAGE_TOKENS
     return size_of_text(jsonio.encode(texts)) + Size(0, images, markup)
 
 
-def fewest_tokens(messages: list[Json]) -> int:
+def fewest_tokens(messages: list[Message]) -> int:
     """A floor for the prompt: a word is at least one token."""
     return sum(len(m["content"].split()) for m in messages if m["role"] in ("system", "user"))

@@ -1,6 +1,7 @@
 """Say when a turn made the server read again much that the last one had read, and why."""
 
 from ollama_fix.core.types.jsonio import Json
+from ollama_fix.core.types.messages import Message
 from ollama_fix.core.types.report import Finding, Kind
 from ollama_fix.core.window.counts import Counted, Outline
 from ollama_fix.core.window.estimate import size_of_messages
@@ -16,7 +17,7 @@ _CAUSES = {
 
 
 def rereading(
-    earlier: Counted, now: Counted, messages: list[Json], cached: int, seconds: float, loads: int
+    earlier: Counted, now: Counted, messages: list[Message], cached: int, seconds: float, loads: int
 ) -> Finding | None:
     again = min(earlier.tokens, now.tokens) - cached
     if again < _MUCH or len(now.outline.messages) <= len(earlier.outline.messages):
@@ -30,7 +31,7 @@ def rereading(
     return Finding(Kind.PROMPT_REREAD, message, {"tokens": again, "seconds": seconds, **where})
 
 
-def _parting(earlier: Outline, now: Outline, messages: list[Json]) -> Json:
+def _parting(earlier: Outline, now: Outline, messages: list[Message]) -> Json:
     pairs = enumerate(zip(earlier.messages, now.messages, strict=False))
     position = next((at for at, (old, new) in pairs if old != new), None)
     if position == 0 and messages[0]["role"] == "system":

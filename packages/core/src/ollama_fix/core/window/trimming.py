@@ -1,6 +1,6 @@
 """Drop the oldest turns of a history, for `on_overflow="drop_oldest"`."""
 
-from ollama_fix.core.types.jsonio import Json
+from ollama_fix.core.types.messages import Message
 from ollama_fix.core.window.estimate import size_of_messages
 
 
@@ -15,7 +15,7 @@ def excess_weight(weight: int, tokens: int, window: int) -> int:
     return -((7 * eighth - weight) // step) * step
 
 
-def drop_oldest(messages: list[Json], excess: float) -> list[Json]:
+def drop_oldest(messages: list[Message], excess: float) -> list[Message]:
     """Remove messages of at least `excess` weight, where possible.
 
     System messages, the current question and the latest step stay. Earlier turns go whole, from

@@ -4,7 +4,9 @@ The item is in Ollama's own format, so a session can move between Ollama and us.
 """
 
 import zlib
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 from ollama_fix.core import (
     ChatRequest,
@@ -96,7 +98,7 @@ def item_of(chat: ChatRequest, reply: Reply) -> Json:
     return {"type": "compaction", "encrypted_content": encode(payload).decode()}
 
 
-def _still_needed(messages: list[Json]) -> list[Json]:
+def _still_needed(messages: Sequence[Mapping[str, Any]]) -> list[Mapping[str, Any]]:
     """The results that the model has yet to act on, and outputs that can hold its task."""
     turns = [index for index, message in enumerate(messages) if message["role"] == "assistant"]
     calls = messages[turns[-1]].get("tool_calls", ()) if turns else ()
@@ -109,5 +111,5 @@ def _still_needed(messages: list[Json]) -> list[Json]:
     ]
 
 
-def _is_standalone(message: Json) -> bool:
+def _is_standalone(message: Mapping[str, Any]) -> bool:
     return "tool_name" in message and "tool_call_id" not in message

@@ -5,10 +5,10 @@ import struct
 
 from ollama_fix.core import (
     REPORT_KEY,
-    Conversation,
     EmbedRequest,
     InvalidRequestError,
     Json,
+    Streaming,
     build_request,
 )
 from ollama_fix.gateway.bodies import Body
@@ -36,7 +36,7 @@ class Embeddings(Route):
             raise InvalidRequestError('`encoding_format` must be "float" or "base64".')
         self.passes_through = not body.input
 
-    def fixed_answer(self) -> Conversation[None]:
+    def fixed_answer(self) -> Streaming[Json | bytes, None]:
         result = yield from self.gateway.server.embed(self._request, self.gateway.settings)
         self.report, tokens = result.report, result.stats.get("prompt_eval_count", 0)
         yield {

@@ -6,12 +6,12 @@ from typing import Any
 from ollama_fix.core import (
     REPORT_KEY,
     ChatRequest,
-    Conversation,
     Done,
     Event,
     Json,
     OllamaFixError,
     Reply,
+    Streaming,
     TextDelta,
     ThinkingDelta,
     dumps,
@@ -178,6 +178,6 @@ class CountTokens(Messages):
     def streams(self, asked: object) -> bool:
         return False
 
-    def fixed_answer(self) -> Conversation[None]:
+    def fixed_answer(self) -> Streaming[Json | bytes, None]:
         tokens = yield from self.gateway.server.count_tokens(self.request, self.gateway.settings)
         yield {"input_tokens": tokens}

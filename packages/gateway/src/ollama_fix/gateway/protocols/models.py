@@ -8,6 +8,7 @@ from ollama_fix.core import (
     ModelNotFoundError,
     RefusalError,
     ServerError,
+    Streaming,
     ask,
     call,
     largest_window,
@@ -55,7 +56,7 @@ class Show(Native):
         self._body = self._body | {"model": model}
         return True
 
-    def fixed_answer(self) -> Conversation[None]:
+    def fixed_answer(self) -> Streaming[Json | bytes, None]:
         details = yield from _fetch(self.path, self._body)
         _amend(details, self.gateway)
         yield details
@@ -71,12 +72,12 @@ class Listing(Route):
     def translate(self, given: Json) -> None:
         """It has no body."""
 
-    def answer(self) -> Conversation[None]:
+    def answer(self) -> Streaming[Json | bytes, None]:
         return self._with_any_model()
 
 
 class Tags(Listing):
-    def fixed_answer(self) -> Conversation[None]:
+    def fixed_answer(self) -> Streaming[Json | bytes, None]:
         listing = yield from _fetch(self._target)
         for entry in listing.get("models") or ():
             _amend(entry, self.gateway)
@@ -86,7 +87,7 @@ class Tags(Listing):
 class Running(Listing):
     """`ollama launch` takes the window in use for the limit, but here that window can grow."""
 
-    def fixed_answer(self) -> Conversation[None]:
+    def fixed_answer(self) -> Streaming[Json | bytes, None]:
         listing = yield from _fetch(self._target)
         for entry in listing.get("models") or ():
             if limit := (yield from limit_of(entry.get("name") or "", self.gateway)):
@@ -101,7 +102,7 @@ class Models(Listing):
         self._target = f"/v1/models/{quote(model)}"
         return True
 
-    def fixed_answer(self) -> Conversation[None]:
+    def fixed_answer(self) -> Streaming[Json | bytes, None]:
         listing = yield from _fetch(self._target)
         limits = yield from self._stated_limits()
         for entry in [listing] if "id" in listing else listing.get("data") or ():

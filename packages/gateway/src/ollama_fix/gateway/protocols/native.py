@@ -8,7 +8,6 @@ from typing import Any
 from ollama_fix.core import (
     REPORT_KEY,
     ChatRequest,
-    Conversation,
     Done,
     EmbedRequest,
     Event,
@@ -16,6 +15,7 @@ from ollama_fix.core import (
     Json,
     OllamaFixError,
     Reply,
+    Streaming,
     TextDelta,
     ThinkingDelta,
     build_request,
@@ -181,7 +181,7 @@ class Embed(Native):
         self.request = build_request(EmbedRequest, body.keywords())
         self.passes_through = not body.input  # a load
 
-    def fixed_answer(self) -> Conversation[None]:
+    def fixed_answer(self) -> Streaming[Json | bytes, None]:
         result = yield from self.gateway.server.embed(self.request, self.gateway.settings)
         self.report = result.report
         yield self.shape(result.vectors, result.stats) | {REPORT_KEY: result.report.to_dict()}

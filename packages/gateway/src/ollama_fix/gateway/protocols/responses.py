@@ -8,13 +8,13 @@ from typing import Any
 from ollama_fix.core import (
     REPORT_KEY,
     ChatRequest,
-    Conversation,
     Done,
     Event,
     Json,
     OllamaFixError,
     PromptTooLargeError,
     Reply,
+    Streaming,
     TextDelta,
     ThinkingDelta,
     encode,
@@ -107,7 +107,7 @@ class Responses(ItemRoute):
         self._stores, self._compacts = body.store, body.asks_to_compact
         self.may_drop_turns = body.truncation == "auto"
 
-    def fixed_answer(self) -> Conversation[None]:
+    def fixed_answer(self) -> Streaming[Json | bytes, None]:
         if not self._compacts:
             return (yield from super().fixed_answer())
         self.may_drop_turns = True  # or else a chat that has overflowed could never go on
