@@ -78,6 +78,14 @@ def test_a_level_reaches_the_model_that_has_it(thinker, own_levels, asked, sent)
     assert thinker.sent[0].get("think") == sent
 
 
+@both_ways
+def test_thinking_that_follows_the_start_of_an_answer_does_not_cut_it(thinker, stream):
+    thoughts = [line(message={"thinking": token}) for token in STEPS[:40]]
+    thinker.chats = [reply(line("Well,"), *thoughts, line(" noon.", done=True))]
+    seen = CORE.ask(thinker.url, "m", thinking_budget=10, stream=stream)
+    assert (seen.content, seen.finish, len(thinker.sent)) == ("Well, noon.", "stop", 1)
+
+
 def test_a_budget_has_to_be_a_number(thinker):
     with pytest.raises(InvalidRequestError, match="whole number"):
         CORE.ask(thinker.url, "m", thinking_budget="a lot")

@@ -9,7 +9,7 @@ from ollama_fix.core.policy.steps import Step
 from ollama_fix.core.prompt.body import Prompt
 from ollama_fix.core.prompt.task import TextTask
 from ollama_fix.core.reply.outbox import Outbox
-from ollama_fix.core.reply.pieces import ParsedCall, Piece
+from ollama_fix.core.reply.pieces import ParsedCall, Piece, closing_of
 from ollama_fix.core.reply.readers import bypassed_parser, start_reading
 from ollama_fix.core.reply.source import Lines, Source, ended_early
 from ollama_fix.core.reply.watch import Alarm, ThinkingWatch
@@ -83,7 +83,7 @@ class Receiver:
             yield from self._read_lines()
         except (RefusalError, StreamEndedError) as failure:
             refusal = failure if isinstance(failure, RefusalError) else None
-            if self.watch.repeats_one_token(self.new_tokens):
+            if self.watch.repeats_one_token(self.new_tokens) and self._may_hang_up():
                 self.alarm = Alarm.LOOP
             elif refusal and _is_parsers_fault(refusal, request.parser, self._prompt):
                 self.parser_error = refusal
@@ -101,25 +101,31 @@ class Receiver:
             raise RefusalError.read(status, (yield from read_all()))
         self.first_byte_at = self._access.store.clock()
         source, reading, watch, lines = self.source, self.reading, self.watch, Lines()
-        ticket, may_close = self._access.sizer.ticket, self._access.settings.ask_again
+        ticket = self._access.sizer.ticket
         while not source.stopped:
             data = yield READ
             for line in lines.feed(data):
                 for piece in source.feed(line, last=not data) if source.stats is None else ():
                     reading.take(piece)
-                    self.alarm = watch.take(piece, reading.inline_thinking) if may_close else None
+                    self.alarm = watch.take(piece, reading.inline_thinking)
                     for event in self._release(piece) if reading.deltas else ():
                         ticket.wait_for_caller()
                         yield event
                         ticket.go_on()
-                if source.stats is not None:
-                    self.alarm = None  # it has ended by itself
-                elif self.alarm:
+                if self.alarm and self._may_hang_up():
                     return
+                self.alarm = None
             if not data:
                 break
         if source.stats is None:
             raise ended_early(reading.pieces)
+
+    def _may_hang_up(self) -> bool:
+        """Only where the thinking can then be closed, or has been already."""
+        if self.source.stats is not None or self._prompt.hides_thinking:
+            return False
+        was_closed = closing_of(self._request.resumption.pieces) is not None
+        return self._access.settings.ask_again and (was_closed or not self.reading.has_answer)
 
     def _release(self, piece: Piece) -> list[Event]:
         reading, outbox = self.reading, self._outbox

@@ -79,6 +79,11 @@ class Reading:
         return self._parser is not None and self.doubt is not None
 
     @property
+    def has_answer(self) -> bool:
+        transcript = self._transcript
+        return bool(transcript.content.size or transcript.answer.waiting or transcript.settled)
+
+    @property
     def inline_thinking(self) -> int:
         """How many characters have been thought, while thinking is open in the text."""
         return self._transcript.thinking.size if self._scanner.in_thinking else 0

@@ -48,7 +48,8 @@ class ThinkingWatch:
         if not self._is_watching:
             return None
         self._text.append(piece)
-        if thinks and not self._closed:  # markup that is held may still turn out to be the closer
+        # Markup that is held may still turn out to be the closer.
+        if thinks and not (self._closed or piece.isspace()):
             self.thinking_tokens = self.tokens
             if self._budget is not None and self.tokens > self._budget:
                 return Alarm.BUDGET
