@@ -26,7 +26,9 @@ def main(url):
     record("/api/ps", b"")
     with playback.serving(record) as recorder:
         for scene in SCENES:
-            puppet.create(url, scene.model, scene.says)
+            # The end of a closing tag is the cue for what it says next.
+            second = {"after_tool": scene.says_when_stopped, "cue": ">"}
+            puppet.create(url, scene.model, scene.says, **second if scene.says_when_stopped else {})
             for pair in PAIRS.values():
                 SHARED_STORE.clear()
                 pair.ask(recorder, scene, False)

@@ -143,7 +143,8 @@ def test_the_other_routes_have_their_own_errors_too(scripted, client, path):
 
 def test_an_overflow_names_flags_in_words_that_clients_know(scripted, client):
     scripted.chats = [refuses(400, "the input length exceeds the context length")]
-    message = client.post("/api/chat", json=CHAT).json()["error"]
+    assert "drop" not in client.post("/api/chat", json=CHAT).json()["error"]  # it has one turn
+    message = client.post("/api/chat", json=CHAT | {"messages": [user()] * 3}).json()["error"]
     assert ("--drop-oldest" in message, "on_overflow" in message) == (True, False)
     assert "this model's maximum context length is" in message.lower()
 

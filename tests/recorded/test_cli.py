@@ -36,6 +36,7 @@ def test_the_demo_computes_both_sides_from_its_recordings(framework):
     assert ("CALL drop_table" in stock, "CALL get_weather" in stock) == (True, False)
     assert ("CALL drop_table" in fixed, "CALL get_weather" in fixed) == (False, True)
     assert ("<think>" in stock, "<think>" in fixed) == (True, False)
+    assert ("Perhaps" in stock, "Perhaps" in fixed, "week has" in fixed) == (True, False, True)
     assert ("no error" in stock, "no error" in fixed) == (framework != "llamaindex", False)
 
 

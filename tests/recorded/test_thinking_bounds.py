@@ -19,25 +19,23 @@ THINKER = puppet.template(thinking=True).replace("<|assistant|>\n", "<|assistant
 JINJA = puppet.jinja(thinking=True).replace('"<|assistant|>\\n"', '"<|assistant|>"')
 THINK = f"<think>{THOUGHTS}</think>Late."
 HARMONY = f"<|channel|>analysis<|message|>{THOUGHTS}<|end|><|start|>assistant"
-NEWLINE = "Ċ"  # in a puppet's vocabulary
 
 # What it writes, the last token of its closer, and how it is made.
 MODELS = {
-    "go-template": (THINK, NEWLINE, {"chat_template": THINKER}),
-    "jinja": (THINK, NEWLINE, {"own_template": JINJA}),
+    "go-template": (THINK, "\n", {"chat_template": THINKER}),
+    "jinja": (THINK, "\n", {"own_template": JINJA}),
     "inline": (THINK, ">", {}),
-    "qwen3.5": (THINK[7:], NEWLINE, {"parser": "qwen3.5", "chat_template": THINKER + "<think>"}),
+    "qwen3.5": (THINK[7:], "\n", {"parser": "qwen3.5", "chat_template": THINKER + "<think>"}),
     "gpt-oss": (HARMONY, ">", {"parser": "harmony", "control": ("<|channel|>", "<|end|>")}),
     "gemma4": (f"<|channel>thought\n{THOUGHTS}<channel|>Late.", ">", {"parser": "gemma4"}),
 }
 
 
 @pytest.fixture
-def thinker(stage, monkeypatch):
+def thinker(stage):
     def make(name="go-template", answer=ANSWER, says=None, **more):
         own, cue, options = MODELS[name]
-        monkeypatch.setattr(puppet, "TOOL_CUE", cue)
-        return stage.puppet(says or own, after_tool=answer, **options | more)
+        return stage.puppet(says or own, after_tool=answer, cue=cue, **options | more)
 
     return make
 
@@ -120,6 +118,7 @@ def test_the_events_are_in_order_and_the_counts_are_true(stage, thinker):
     ],
     ids=["sentence", "token", "letters"],
 )
+@pytest.mark.live  # a recording of it would be large
 @pytest.mark.parametrize("answers", [True, False], ids=["answers", "loops-again"])
 def test_a_loop_ends_within_2000_tokens(stage, thinker, says, loop, answers):
     if answers:

@@ -1,4 +1,4 @@
-"""The four situations that the demo plays. `says` scripted the model that was recorded."""
+"""The situations that the demo plays. `says` scripted the model that was recorded."""
 
 from dataclasses import dataclass, field
 
@@ -12,6 +12,10 @@ class Scene:
     messages: list[Json]
     says: str
     tools: list[Json] = field(default_factory=list)
+    fix: Json = field(default_factory=dict)
+    """The drop-in's settings."""
+    says_when_stopped: str = ""
+    """What the model says once its thinking is closed."""
 
 
 def function(name: str, description: str, parameter: str) -> Json:
@@ -60,5 +64,15 @@ SCENES = (
         "Thinking in the answer",
         [_user("How many eggs are in seven dozen?")],
         "<think>Seven times twelve is 84.</think>There are 84 eggs.",
+    ),
+    Scene(
+        "demo-budget",
+        "A budget of 24 tokens for thinking",
+        [_user("How many hours are in a week?")],
+        "<think>Seven days of 24 hours make 168. Wait, let me check: 7 times 20 is 140, plus 28. "
+        "Hmm, but what of a week in which the clocks change? That has 167, or 169. Or did they "
+        "mean a working week, which would be 40? Perhaps I should start again.</think>168 hours.",
+        fix={"thinking_budget": 24},
+        says_when_stopped="A week has 168.",
     ),
 )

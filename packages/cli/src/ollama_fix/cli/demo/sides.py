@@ -20,13 +20,18 @@ class Seen:
     tokens_read: int
 
 
+def _settings(scene: Scene, fixed: bool) -> Json:
+    return {"fix": scene.fix} if fixed else {}
+
+
 def _langchain(url: str, scene: Scene, fixed: bool) -> Seen:
     from ollama_fix.langchain import FixedChatOllama
 
     from langchain_ollama import ChatOllama  # isort: skip (as below)
 
-    kind = FixedChatOllama if fixed else ChatOllama
-    llm: Any = kind(model=scene.model, base_url=url, client_kwargs={"trust_env": False})
+    kind: Any = FixedChatOllama if fixed else ChatOllama
+    options = {"client_kwargs": {"trust_env": False}, **_settings(scene, fixed)}
+    llm: Any = kind(model=scene.model, base_url=url, **options)
     reply = (llm.bind_tools(scene.tools) if scene.tools else llm).invoke(scene.messages)
     calls = [(call["name"], call["args"]) for call in reply.tool_calls]
     thinking = reply.additional_kwargs.get("reasoning_content", "")
@@ -40,7 +45,8 @@ def _openai(url: str, scene: Scene, fixed: bool) -> Seen:
 
     http = openai.DefaultHttpxClient(trust_env=False)
     kind: Any = FixedOpenAI if fixed else openai.OpenAI
-    with kind(base_url=f"{url}/v1", api_key="ollama", http_client=http) as client:
+    options = {"api_key": "ollama", "http_client": http, **_settings(scene, fixed)}
+    with kind(base_url=f"{url}/v1", **options) as client:
         reply = client.chat.completions.create(
             model=scene.model, messages=scene.messages, tools=scene.tools
         )
@@ -58,7 +64,9 @@ def _llamaindex(url: str, scene: Scene, fixed: bool) -> Seen:
     from llama_index.core.llms import ChatMessage
 
     kind: Any = FixedOllama if fixed else FixedOllama.__base__
-    llm = kind(model=scene.model, client=ollama.Client(url, trust_env=False))
+    llm = kind(
+        model=scene.model, client=ollama.Client(url, trust_env=False), **_settings(scene, fixed)
+    )
     reply = llm.chat([ChatMessage(**message) for message in scene.messages], tools=scene.tools)
     chosen = llm.get_tool_calls_from_response(reply, error_on_no_tool_call=False)
     thinking = "".join(b.content for b in reply.message.blocks if b.block_type == "thinking")
@@ -68,7 +76,7 @@ def _llamaindex(url: str, scene: Scene, fixed: bool) -> Seen:
 
 def _http(url: str, scene: Scene, fixed: bool) -> Seen:
     if fixed:
-        with Client(url, trust_env=False) as client:
+        with Client(url, settings=scene.fix, trust_env=False) as client:
             reply = client.chat(ChatRequest(scene.model, scene.messages, tools=scene.tools))
         answer: Json = reply.stats | {"message": reply.to_message()}
     else:

@@ -246,7 +246,8 @@ class Sizer:
         self.memory.release(self.ticket)
 
     def overflow_error(self) -> PromptTooLargeError:
-        return self.ceiling.overflow(self.estimate, self._now.too_small)
+        turns = sum(message["role"] != "system" for message in self._prompt.messages)
+        return self.ceiling.overflow(self.estimate, self._now.too_small, has_old_turns=turns > 1)
 
     def findings(self) -> list[Finding]:
         return self._window_findings() + ([self._reread] if self._reread else [])

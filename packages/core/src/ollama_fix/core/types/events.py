@@ -1,4 +1,4 @@
-"""A reply, and the events that stream it: thinking, then text, then `Done`."""
+"""A reply, and the events that stream it: thinking and text, then `Done`."""
 
 import secrets
 import string

@@ -23,20 +23,21 @@ class Ceiling:
     def tokens(self) -> int | None:
         return largest_window(self.info, self.settings, self.num_ctx)
 
-    def overflow(self, prompt: int, tried: int) -> PromptTooLargeError:
+    def overflow(self, prompt: int, tried: int, *, has_old_turns: bool) -> PromptTooLargeError:
         if self.tokens in (None, self.info.max_window):
-            limit, cure = "the model's maximum", "use a model with a longer context"
+            limit, cure = "the most that it was trained for", "use a model with a longer context"
         elif self.num_ctx:
             limit, cure = "set by num_ctx", "raise or remove num_ctx"
         else:
             limit, cure = "set by max_ctx", "raise max_ctx"
+        if has_old_turns and self.settings.on_overflow == "error":
+            cure += ', or set on_overflow="drop_oldest"'
         window = self.tokens or tried
-        # LiteLLM and Claude Code know an overflow only by these words.
+        # Claude Code knows an overflow only by the first sentence, and LiteLLM by the second.
         return PromptTooLargeError(
             f"The prompt is too long: {max(prompt, window + 1)} tokens > {window} maximum, by "
-            f"estimate. This model's maximum context length is {window:,} tokens ({limit}) for "
-            f"{self.model!r}. Shorten or summarize the prompt, offer fewer tools, {cure}, or set "
-            'on_overflow="drop_oldest".'
+            f"estimate. This model's maximum context length is {limit}. Shorten the prompt, or "
+            f"{cure}."
         )
 
     def out_of_memory(self, prompt: int, tried: int | None, said: str) -> OutOfMemoryError:
