@@ -3,7 +3,7 @@
 import pytest
 
 from ollama_fix.core import InvalidRequestError, Settings
-from tests.support.interfaces import CORE, LIBRARIES, Official, Seen
+from tests.support.interfaces import CORE, LIBRARIES, Official, OpenAI, Seen
 from tests.support.scripted import line, reply, says
 from tests.support.tools import OBAN, TOOLS, bare, hermes
 
@@ -58,6 +58,16 @@ def test_a_callback_can_refuse_a_recovered_call(scripted, interface, stream):
     with pytest.raises(NotAllowedError):
         interface.ask(scripted.url, "m", fix=fix, seen=seen, **asked)
     assert (seen.calls, len(reports), len(scripted.sent)) == ([], 2, 2)
+
+
+def test_it_also_sees_a_reply_that_ollama_gave_without_the_fixes(scripted):
+    def no_unfixed_replies(report):
+        if "passed_through" in report.kinds:
+            raise NotAllowedError
+
+    scripted.routes["/v1/chat/completions"] = reply(b'{"choices": []}')
+    with pytest.raises(NotAllowedError):
+        OpenAI().ask(scripted.url, "m", n=2, fix={"on_report": no_unfixed_replies})
 
 
 async def _never_awaited(report):

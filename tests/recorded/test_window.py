@@ -68,7 +68,7 @@ def test_old_servers_cuts_are_detected(stage, version, messages):
 @pytest.mark.parametrize("version", VERSIONS[1::2])
 def test_an_explicit_window_is_kept_and_overflow_is_an_error(stage, version):
     model = stage.puppet()
-    with pytest.raises(PromptTooLargeError, match="> 2048 maximum.* set by num_ctx"):
+    with pytest.raises(PromptTooLargeError, match=r"> 2048 maximum.* set by num_ctx"):
         CORE.ask(stage.url, model, [long(3000), NOTED, user()], num_ctx=2048)
     assert windows(stage) == [2048]
 

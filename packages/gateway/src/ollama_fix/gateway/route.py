@@ -122,6 +122,8 @@ class Route(ABC):
         handover = Handover(obstacle, self.model, self.gateway.server.host)
         yield from handover.send(self.path, self._data)
         self.report = handover.report
+        if on_report := self.gateway.settings.on_report:
+            on_report(self.report)
         yield from handover.relay(self._holder_of_report)
 
     def _holder_of_report(self, part: Json, is_event: bool) -> Json | None:

@@ -99,8 +99,9 @@ class Counts:
         if density:
             ours = _sample(messages)
             # Whole numbers: each sample's counts are scaled by the other's length.
-            shared = sum(min(n * dense.total(), dense[c] * ours.total()) for c, n in ours.items())
-            if shared > _LEAST_OVERLAP * dense.total() * ours.total():
+            length, dense_length = ours.total(), dense.total()
+            shared = sum(min(n * dense_length, dense[c] * length) for c, n in ours.items())
+            if shared > _LEAST_OVERLAP * dense_length * length:
                 return density
         return self._usual_density
 
