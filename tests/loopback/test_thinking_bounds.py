@@ -93,11 +93,13 @@ def test_a_budget_has_to_be_a_number(thinker):
 
 @both_ways
 def test_an_answer_that_the_limit_cuts_gets_back_what_went_on_thinking(thinker, stream):
-    cut = line("It is", done=True, done_reason="length", eval_count=100)
-    thinker.chats = [thinks(STEPS[:98], cut), says(" noon.")]
+    cut = line("\nIt is", done=True, done_reason="length", eval_count=100)
+    thinker.chats = [thinks(["\n", *STEPS[:97]], cut), says(" noon.")]
     seen = CORE.ask(thinker.url, "m", max_tokens=100, stream=stream)
     assert (seen.content, seen.finish) == ("It is noon.", "stop")
     assert [body["options"]["num_predict"] for body in thinker.sent] == [100, 98]
+    written = thinker.sent[1]["prompt"].partition("<think>")[2]
+    assert written == f"\n{seen.thinking}\n</think>\nIt is"  # as it lies in the server's cache
 
 
 @both_ways

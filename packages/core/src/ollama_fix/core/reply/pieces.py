@@ -71,7 +71,9 @@ def as_written(pieces: Sequence[Piece], parser: Parser, template: Template) -> s
     rest = "".join(spelled(piece, form) for piece in pieces if not isinstance(piece, Thought))
     if closed := closing_of(pieces):
         return closed.shown + (closed.tags or thinking_tags(parser, template))[1] + rest
-    thinking = thinking_of(pieces)
+    # Some parsers pass on the whitespace beside a tag. Twice, it would miss the server's cache.
+    thinking = thinking_of(pieces).lstrip()
     if thinking and rest:
-        return thinking.rstrip() + thinking_tags(parser, template)[1] + rest
+        closer = thinking_tags(parser, template)[1]
+        return thinking.rstrip() + (closer.rstrip() if rest[0].isspace() else closer) + rest
     return thinking + rest
