@@ -31,7 +31,7 @@ def diagnosis(*arguments):
 def test_the_demo_computes_both_sides_from_its_recordings(framework):
     output = command("demo", "--framework", framework).stdout
     rows = [line.split("|")[2:4] for line in output.splitlines() if line.startswith("| ")]
-    stock, fixed = (" ".join(side) for side in zip(*rows, strict=True))
+    stock, fixed = (" ".join(map(str.strip, side)) for side in zip(*rows, strict=True))
     assert f"recordings of a real Ollama {install.MAIN}" in output
     assert ("CALL drop_table" in stock, "CALL get_weather" in stock) == (True, False)
     assert ("CALL drop_table" in fixed, "CALL get_weather" in fixed) == (False, True)

@@ -81,7 +81,7 @@ def test_tools_alone_can_need_a_larger_window(stage):
 def test_the_models_maximum_gives_a_named_error_everywhere(stage):
     model = stage.puppet(context_length=4096)
     for interface in stage.takes(LIBRARIES):
-        with pytest.raises(PromptTooLargeError, match="the model's maximum") as raised:
+        with pytest.raises(PromptTooLargeError, match="that it was trained for") as raised:
             interface.ask(stage.url, model, [long(6000)], stream=True)
         assert not isinstance(raised.value, ValueError | TypeError)
 

@@ -49,9 +49,10 @@ def read_messages(messages: Sequence[Mapping[str, Any]]) -> list[Message]:
 
 
 def _read_message(given: Mapping[str, Any]) -> Message:
-    role, content = given["role"].lower(), given.get("content", "")
-    message: Message = {"role": _ROLES.get(role, role), "content": content}
+    role, content = given["role"].lower(), given.get("content")
+    message: Message = {"role": _ROLES.get(role, role), "content": ""}
     if type(content) is str and len(given) == 2:
+        message["content"] = content
         return _without_billing(message) if role == "system" else message
     images = [_read_image(image) for image in given.get("images") or ()]
     thoughts: list[str] = []
