@@ -37,10 +37,9 @@ def field_of(given: Json, name: str) -> Any:
 
 def declared(holder: Wire) -> Json:
     """The declared fields that are set, as plain data."""
-    values = ((name, getattr(holder, name)) for name in holder.__struct_fields__)
     return {
         name: declared(value) if isinstance(value, Wire) else value
-        for name, value in values
+        for name, value in msgspec.structs.asdict(holder).items()
         if value is not None and name != "unknown"
     }
 
