@@ -11,7 +11,7 @@ import httpx
 from benchmarks.callers import LIBRARIES, bare_http
 from lab import ollama_server, puppet
 
-MODEL, RUNS = "bench-overhead", 5
+MODEL, RUNS = "bench-overhead", 11
 DRAW = random.Random(7)
 WORDS = ["".join(DRAW.choices("etaoinshrdlu", k=DRAW.randint(2, 9))) for _ in range(900)]
 SCHEMA = {"type": "object", "properties": {key: {"type": "string"} for key in "abcde"}}
@@ -33,18 +33,17 @@ def history(turns):
     return [{"role": roles[n % 2], "content": prose(10)} for n in range(2 * turns + 1)]
 
 
-JOBS = {
-    "short answer": (prose(12), history(0)),
-    "long answer": (prose(900), history(0)),
-    "agent step": (
-        '<tool_call>{"name": "job_7", "arguments": {"a": "x"}}</tool_call>',
-        history(40),
-    ),
+CALL = '<tool_call>{"name": "job_7", "arguments": {"a": "x"}}</tool_call>'
+JOBS = {  # a Go template takes two requests, and a built-in parser one
+    "short answer": (prose(12), history(0), None),
+    "long answer": (prose(150), history(0), None),
+    "agent step, two requests": (CALL, history(40), None),
+    "agent step, one request": (CALL, history(40), "qwen3"),
 }
 
 
-def create_model(url, says):
-    puppet.create(url, MODEL, says)
+def create_model(url, says, parser):
+    puppet.create(url, MODEL, says, parser=parser)
     window = {"parameters": {"num_ctx": 32768}}  # so that stock and fixed get the same prompt
     httpx.post(f"{url}/api/create", json={"model": MODEL, "from": MODEL} | window)
 
@@ -80,8 +79,8 @@ async def compare(label, callers, messages, stream):
 
 async def run(url, proxy):
     print("| Stock -> fixed, ms | Client CPU | Wall | First text |\n|---|---|---|---|")
-    for job, (says, messages) in JOBS.items():
-        create_model(url, says)
+    for job, (says, messages, parser) in JOBS.items():
+        create_model(url, says, parser)
         for stream in False, True:
             label = f"{job}, {'streamed' if stream else 'whole'}"
             for name, make in LIBRARIES.items():
@@ -91,7 +90,7 @@ async def run(url, proxy):
                     await compare(row, callers, messages, stream)
             callers = [bare_http(host, MODEL, TOOLS, False, False) for host in (url, proxy)]
             await compare(f"{label}, proxy", callers, messages, stream)
-    ollama_server.remove(url, MODEL)
+        ollama_server.remove(url, MODEL)
 
 
 def main(url):

@@ -7,8 +7,7 @@ from benchmarks.callers import LIBRARIES, bare_http
 from benchmarks.overhead import TOOLS
 from lab import ollama_server, puppet
 
-MODEL, ROUNDS = "bench-tokens", 5
-WARM_UP = 3  # replies of prose, after which an older server is spared its second request
+MODEL, ROUNDS, WARM_UP = "bench-tokens", 11, 1
 SAYS = " ".join(f"w{n}q" for n in range(120))
 
 
