@@ -53,8 +53,7 @@ def session(url):
 
 
 def main(url):
-    if f'"{MODEL}:' not in httpx.get(f"{url}/api/tags").text:
-        real_models.create(url, MODEL.removesuffix("-go"))
+    real_models.ensure(url, MODEL)
     print("| Way | Seconds | Right |\n|---|---|---|")
     with ollama_server.proxy(url) as proxy:
         for way, host in ("Stock", url), ("The proxy", proxy):

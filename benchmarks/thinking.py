@@ -8,19 +8,19 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-import httpx
 from openai import OpenAI
 
 from lab import ollama_server, real_models
 
 MODEL = "smollm3-3b"
 BRIEFLY = "\nAnswer in at most three sentences, and end with the number."
-UNLIMITED = 7000
-RUNS = [
-    ("stock", "high", UNLIMITED),
-    ("stock", "high", 300),
-    ("fixed", "high", 300),
-    ("fixed", "low", UNLIMITED),
+HARD = Path(__file__).with_name("hard_problems.jsonl")  # model-written, and thought about at length
+RUNS = [  # the problems, the way, the level and the limit
+    ("GSM8K", "stock", "high", 4096),
+    ("GSM8K", "stock", "high", 300),
+    ("GSM8K", "fixed", "high", 300),
+    ("hard", "fixed", "high", 3500),
+    ("hard", "fixed", "low", 3500),
 ]
 
 
@@ -54,11 +54,12 @@ def main(url):
         sys.exit(
             "Set PROBLEMS to a file of lines from GSM8K's test.jsonl (openai/grade-school-math)."
         )
-    problems = [json.loads(line) for line in Path(path).read_bytes().splitlines()]
-    if f'"{MODEL}:' not in httpx.get(f"{url}/api/tags").text:
-        real_models.create(url, MODEL)
-    print("| Way | Level | Limit | Right | Answered | Tokens | Seconds |\n" + "|---" * 7 + "|")
+    files = {"GSM8K": Path(path), "hard": HARD}
+    real_models.ensure(url, MODEL)
+    print("| Problems | Way | Level | Limit | Right | Answered | Tokens | Seconds |")
+    print("|---" * 8 + "|")
     with ollama_server.proxy(url) as proxy:
-        for way, effort, limit in RUNS:
+        for name, way, effort, limit in RUNS:
+            problems = [json.loads(line) for line in files[name].read_bytes().splitlines()]
             figures = score(proxy if way == "fixed" else url, problems, effort, limit)
-            print(f"| {way} | {effort} | {limit} | {figures} |", flush=True)
+            print(f"| {name} | {way} | {effort} | {limit} | {figures} |", flush=True)

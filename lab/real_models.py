@@ -24,6 +24,7 @@ import numpy as np
 from huggingface_hub import snapshot_download
 
 from lab import upload
+from lab.loopback import HTTP
 
 MODELS = {  # name: repository, architecture, pre-tokenizer
     "granite4-350m": ("ibm-granite/granite-4.0-350m", "granite", "dbrx"),
@@ -153,6 +154,12 @@ def create(url: str, name: str) -> None:
     upload.create(url, name, files)
     if name in GO_TEMPLATES:
         upload.create(url, f"{name}-go", files, template=GO_TEMPLATES[name])
+
+
+def ensure(url: str, name: str) -> None:
+    """Import a model, or the one that `NAME-go` comes with, unless the server has it."""
+    if HTTP.post(f"{url}/api/show", json={"model": name}).is_error:
+        create(url, name.removesuffix("-go"))
 
 
 if __name__ == "__main__":

@@ -3,7 +3,6 @@
 import random
 from collections import Counter
 
-import httpx
 from openai import OpenAI
 
 from benchmarks.agents import office
@@ -29,7 +28,6 @@ def main(url):
     print("| Model | Stock | Fixed |\n|---|---|---|")
     with ollama_server.proxy(url) as proxy:
         for model, thinks in RUNS:
-            if f'"{model}:' not in httpx.get(f"{url}/api/tags").text:
-                real_models.create(url, model.removesuffix("-go"))
+            real_models.ensure(url, model)
             scores = " | ".join(score(host, model, thinks) for host in (url, proxy))
             print(f"| {model}{', thinking' * thinks} | {scores} |", flush=True)
