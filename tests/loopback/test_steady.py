@@ -63,7 +63,7 @@ class TestALineThatKeepsChanging:
         ("shows_late", "ending", "sent"),
         [
             (True, [user("Well?")], ["It is 14:01.", "Well?"]),
-            (False, [user("Well?")], ["Noted.", "Context: It is 14:01.\n\nQuestion: Well?"]),
+            (False, [user("Well?")], ["Noted.", "Context: It is 14:01.\n\nWell?"]),
             (True, [user("Well?"), NOTED], ["It is 14:01.", "Well?", "Noted."]),
             (True, [RESULT], ["Warm.\n\nContext, not part of the result: It is 14:01."]),
         ],

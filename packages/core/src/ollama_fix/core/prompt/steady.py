@@ -168,12 +168,12 @@ def _left_by(lines: list[str], number: int) -> str:
 
 def _with_late(messages: list[Message], text: str, template: Template) -> list[Message]:
     """A small model was tried with each place. After the question or a result, a system turn made
-    it forget the question, and without a label it overlooked the line in a user's turn."""
+    it forget the question, and a label on the question made it answer without its tools."""
     *before, last = messages
     if last["role"] == "tool":
         return [*before, last | {"content": f"{last['content']}\n\n{_NOT_THE_RESULT}{text}"}]
     if last["role"] == "user" and not template.shows_late_system:
-        return [*before, last | {"content": f"Context: {text}\n\nQuestion: {last['content']}"}]
+        return [*before, last | {"content": f"Context: {text}\n\n{last['content']}"}]
     # The last may be an answer to be continued, or the client's own note.
     if last["role"] != "user" and before and before[-1]["role"] in ("user", "tool"):
         return [*_with_late(before, text, template), last]
