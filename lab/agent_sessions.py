@@ -5,17 +5,12 @@
 The model leaks each call as text, takes `--wait` seconds over its first token, refuses one prompt
 as too long after the first ping, and then goes on until the window has filled. A puppet writes the
 first call. The later replies are scripted, since the puppet would repeat itself.
-
-The agents are installed from npm. Each runs with an empty home and environment, in a network
-namespace that has only loopback.
 """
 
 import argparse
 import contextlib
 import json
-import os
 import re
-import subprocess
 import sys
 import tempfile
 import threading
@@ -27,7 +22,7 @@ from pathlib import Path
 
 import httpx
 
-from lab import install, ollama_server, puppet
+from lab import coding_agents, install, ollama_server, puppet
 
 WINDOW = 65536
 STEPS, OVERFLOW_STEP = 32, 9
@@ -44,7 +39,6 @@ _ASKS_FOR_SUMMARY = re.compile(r"create a detailed summary|<state_snapshot> XML"
 
 @dataclass(frozen=True)
 class Agent:
-    package: str
     arguments: tuple[str, ...]
     tool: str
     parameter: str = "command"
@@ -59,19 +53,18 @@ class Agent:
 
 
 AGENTS = {
-    "claude": Agent("@anthropic-ai/claude-code", ("-p", TASK, "--allowedTools", "Bash"), "Bash"),
+    "claude": Agent(("-p", TASK, "--allowedTools", "Bash"), "Bash"),
     "codex": Agent(
-        "@openai/codex",
         ("exec", "--skip-git-repo-check", "--sandbox", "workspace-write", TASK),
         "exec_command",
         "cmd",
         survives_overflow=False,  # it ends the turn, and compacts only before the next
     ),
     # It compacts and finishes, but its exit status remembers the overflow.
-    "opencode": Agent("opencode-ai", ("run", TASK), "bash", statuses=(0, 1)),
-    "qwen": Agent("@qwen-code/qwen-code", ("--yolo", TASK), "run_shell_command"),
-    "pi": Agent("@earendil-works/pi-coding-agent", ("-p", TASK), "bash"),
-    "cline": Agent("cline", (TASK,), "run_commands", "commands", _SUBMIT),
+    "opencode": Agent(("run", TASK), "bash", statuses=(0, 1)),
+    "qwen": Agent(("--yolo", TASK), "run_shell_command"),
+    "pi": Agent(("-p", TASK), "bash"),
+    "cline": Agent((TASK,), "run_commands", "commands", _SUBMIT),
 }
 
 
@@ -153,24 +146,14 @@ def play(name, ollama, path, tokenizer, wait):
     agent, model = AGENTS[name], f"puppet-{name}"
     puppet.create(ollama, model, agent.call(0), context_length=2 * WINDOW, tokenizer=tokenizer)
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as root:
-        home, work = Path(root, "home"), Path(root, "work")
-        home.mkdir()
-        work.mkdir()
+        work = Path(root)
         (work / "notes.txt").write_text(_NOTES)
         director = Director(ollama, agent, work, wait)
         threading.Thread(target=director.serve_forever, daemon=True).start()
         upstream = f"http://127.0.0.1:{director.server_port}"
-        run = [sys.executable, "-m", "ollama_fix.cli", "run", "--upstream", upstream]
-        launch = [install.ollama(), "launch", name, "--model", model, "--yes"]
-        command = [*run, "--max-ctx", str(WINDOW), "--", *launch, "--", *agent.arguments]
-        ended = subprocess.run(
-            ["timeout", "--kill-after", "10", str(wait + 1200), *command],
-            cwd=work,
-            env={"HOME": home, "PATH": path, "PYTHONPATH": os.environ.get("PYTHONPATH", "")},
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            text=True,
+        prefix = coding_agents.through_proxy(upstream, "--max-ctx", str(WINDOW))
+        ended = coding_agents.launch(
+            name, model, agent.arguments, prefix=prefix, folder=work, path=path, seconds=wait + 1200
         )
         director.shutdown()
         finished = director.has_ended and ended.returncode in agent.statuses
@@ -186,18 +169,6 @@ def play(name, ollama, path, tokenizer, wait):
     return survived
 
 
-def install_agents(names):
-    """The PATH that has them."""
-    node = install.from_conda("node", "nodejs=24", "bin/node").parent
-    folder = install.HOME / "agents"
-    path = f"{folder}/node_modules/.bin:{node}:/usr/bin:/bin"
-    command = [node / "npm", "install", "--no-audit", "--no-fund", "--prefix", folder]
-    packages = [f"{AGENTS[name].package}@latest" for name in names]
-    subprocess.run([*command, *packages], check=True, env=os.environ | {"PATH": path})
-    subprocess.run([node / "npm", "ls", "--prefix", folder], env=os.environ | {"PATH": path})
-    return path
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("agents", nargs="*", default=list(AGENTS))
@@ -206,10 +177,8 @@ def main():
     given = parser.parse_args()
     if not given.inside:
         install.ollama()
-        prepared = install_agents(given.agents), puppet.real_tokenizer()
-        again = [sys.executable, "-m", __spec__.name, *sys.argv[1:], "--inside", *prepared]
-        return subprocess.run(["unshare", "--map-root-user", "--net", *again]).returncode
-    subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
+        prepared = coding_agents.install_agents(given.agents), puppet.real_tokenizer()
+        return coding_agents.run_offline(__spec__.name, *sys.argv[1:], "--inside", *prepared)
     path, tokenizer = given.inside
     with ollama_server.running(OLLAMA_MAX_LOADED_MODELS="6") as url, ThreadPoolExecutor() as pool:
         plays = [pool.submit(play, n, url, path, Path(tokenizer), given.wait) for n in given.agents]
