@@ -84,7 +84,7 @@ def real_model(session):
 
 @nox.session
 def agents(session):
-    """Real coding agents from npm, through the proxy. It needs Linux, and takes 15 minutes."""
+    """Real coding agents from npm, through the proxy. It needs Linux, and takes 7 minutes."""
     session.install("-e", ".[all,test]")
     session.run("python", "-m", "lab.agent_sessions", *session.posargs)
 
