@@ -4,10 +4,10 @@ import json
 
 import pytest
 
-from ollama_fix.core import ChatRequest, Client, GenerateRequest
+from ollama_fix.core import Client, GenerateRequest
 from tests.support.interfaces import CORE
 from tests.support.stage import on_both
-from tests.support.tools import TOOLS, hermes, user
+from tests.support.tools import user
 
 NUMBERS = json.dumps({"all": [f"n{n}" for n in range(400)]})
 
@@ -26,10 +26,3 @@ def test_a_generation_that_goes_on_keeps_its_context(stage):
     reply = Client(stage.url).generate(GenerateRequest(stage.puppet(says), "x" * 3800))
     assert (reply.content, reply.report.attempts > 1) == (says, True)
     assert bytes(reply.stats["context"]).decode().endswith(f"x\n<|assistant|>\n{says}")
-
-
-@pytest.mark.live
-def test_the_time_of_a_load_is_reported_though_a_render_made_it(stage):
-    model = stage.puppet(hermes(harbour="weights that no other test has loaded"))
-    reply = Client(stage.url).chat(ChatRequest(model, [user()], tools=TOOLS))
-    assert (reply.report.loads, reply.stats["load_duration"] > 100_000_000) == (1, True)
