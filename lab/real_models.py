@@ -24,7 +24,6 @@ import numpy as np
 from huggingface_hub import snapshot_download
 
 from lab import upload
-from lab.loopback import HTTP
 
 MODELS = {  # name: repository, architecture, pre-tokenizer
     "granite4-350m": ("ibm-granite/granite-4.0-350m", "granite", "dbrx"),
@@ -158,7 +157,7 @@ def create(url: str, name: str) -> None:
 
 def ensure(url: str, name: str) -> None:
     """Import a model, or the one that `NAME-go` comes with, unless the server has it."""
-    if HTTP.post(f"{url}/api/show", json={"model": name}).is_error:
+    if not upload.exists(url, name):
         create(url, name.removesuffix("-go"))
 
 

@@ -7,7 +7,7 @@ import ssl
 import pytest
 from hypothesis import HealthCheck, settings
 
-from lab import install, ollama_server, real_models, upload
+from lab import install, ollama_server, real_models
 from ollama_fix.core import SHARED_STORE, resolve_host
 from tests.support.scripted import Scripted
 from tests.support.stage import Stage
@@ -119,8 +119,7 @@ def scripted():
 @pytest.fixture(scope="session")
 def smollm_server(servers):
     url = servers(models=ollama_server.KEPT_MODELS)
-    if not upload.exists(url, "smollm2-1.7b-go"):
-        real_models.create(url, "smollm2-1.7b")
+    real_models.ensure(url, "smollm2-1.7b-go")
     return url
 
 

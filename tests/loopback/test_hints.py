@@ -218,13 +218,10 @@ class TestLoads:
             replies = list(pool.map(client.chat, [ChatRequest("m", SHORT)] * 8))
         assert sum(each.report.loads for each in replies) == 1
 
-    def test_the_time_of_a_load_is_reported_though_a_render_made_it(self, scripted, client, now):
-        def render(peer):
-            now[0] = 3  # the first one loads the model
-            shown = json.dumps([peer.body.get("tools"), peer.body["messages"]])
-            reply(json.dumps({"_debug_info": {"rendered_template": shown}}).encode())(peer)
-
-        scripted.running, scripted.routes["/api/chat"] = [], render
+    def test_the_time_of_a_load_is_reported_though_a_render_made_it(self, scripted):
+        scripted.running = []
+        store = Store(clock=lambda: 3 if "/api/chat" in scripted.paths else 0)  # the first render
+        client = Client(scripted.url, server=Server(scripted.url, store))
         answer = client.chat(ChatRequest("m", SHORT, tools=TOOLS))
         assert (answer.report.loads, answer.stats["load_duration"]) == (1, 3 * 10**9)
 
