@@ -3,6 +3,7 @@
 from ollama_fix.core.client.clients import AsyncClient, Client
 from ollama_fix.core.client.drivers import adrive, drive, name_failure
 from ollama_fix.core.client.loops import PerLoop, on_asyncio
+from ollama_fix.core.client.recalls import impatient
 from ollama_fix.core.client.stock_errors import like_stock
 from ollama_fix.core.operations.server import Server
 from ollama_fix.core.operations.tracing import continuing_trace, nest_spans_under
@@ -148,6 +149,7 @@ __all__ = [
     "dumps",
     "encode",
     "environment_key",
+    "impatient",
     "is_loopback",
     "known_keywords",
     "largest_window",

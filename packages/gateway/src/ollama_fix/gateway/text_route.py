@@ -13,7 +13,6 @@ from ollama_fix.core import (
     GenerateRequest,
     Json,
     Kind,
-    OllamaFixError,
     Reply,
     Streaming,
     build_request,
@@ -78,7 +77,7 @@ class TextRoute(Route):
                     continue
                 try:
                     result = yield step
-                except OllamaFixError as failure:
+                except Exception as failure:
                     step = conversation.throw(failure)
                 else:
                     step = conversation.send(result)

@@ -9,7 +9,7 @@ from datetime import timedelta
 from types import ModuleType
 from typing import Any
 
-from ollama_fix.core import OllamaFixError, Send, adrive, drive
+from ollama_fix.core import OllamaFixError, Send, adrive, drive, impatient
 from ollama_fix.gateway import Gateway, Route, route_for
 from ollama_fix.openai_compat.errors import as_response, in_stream
 
@@ -68,21 +68,16 @@ class _Interceptor:
         route = kind.read(request.read(), gateway) if kind else None
         return None if route is None or route.passes_through else route
 
-    def _sender(self, request: Any, route: Route, options: dict[str, Any]) -> Callable[[Send], Any]:
+    def _upstream(self, request: Any, route: Route, step: Send) -> Any:
         """Requests to Ollama have the headers, query and timeout of the SDK's request."""
         headers = [pair for pair in request.headers.raw if pair[0].lower() not in _REPLACED_HEADERS]
-
-        def send(step: Send) -> Any:
-            upstream = self.library.Request(
-                step.method,
-                _url(self.library, route.gateway.server.host + step.path, request.url.query),
-                headers=[*headers, *step.headers.items()],
-                content=step.body,
-                extensions=request.extensions,
-            )
-            return self.inner.send(upstream, **options | {"stream": True})
-
-        return send
+        return self.library.Request(
+            step.method,
+            _url(self.library, route.gateway.server.host + step.path, request.url.query),
+            headers=[*headers, *step.headers.items()],
+            content=step.body,
+            extensions=request.extensions,
+        )
 
     def _response(self, request: Any, route: Route, first: Any, rest: Any, started: float) -> Any:
         """Headers wait for the first part, so an error before it has its own status."""
@@ -106,7 +101,7 @@ class _SyncInterceptor(_Interceptor):
         started = time.monotonic()
         try:
             if route := self._route(request):
-                send = self._sender(request, route, options)
+                send = functools.partial(self._send_step, request, route, options)
                 parts = drive(route.answer(), send, route.gateway.server.host, self.library)
                 first = next(parts)
         except Exception as error:
@@ -117,6 +112,11 @@ class _SyncInterceptor(_Interceptor):
             parts.close()
         return self._response(request, route, first, parts, started)
 
+    def _send_step(self, request: Any, route: Route, options: dict[str, Any], step: Send) -> Any:
+        upstream = self._upstream(request, route, step)
+        with impatient(upstream, step.patience, self.library):
+            return self.inner.send(upstream, **options | {"stream": True})
+
     def close(self) -> None:
         self.inner.close()
 
@@ -126,7 +126,7 @@ class _AsyncInterceptor(_Interceptor):
         started = time.monotonic()
         try:
             if route := self._route(request):
-                send = self._sender(request, route, options)
+                send = functools.partial(self._send_step, request, route, options)
                 parts = adrive(route.answer(), send, route.gateway.server.host, self.library)
                 first = await anext(parts)
         except Exception as error:
@@ -136,6 +136,9 @@ class _AsyncInterceptor(_Interceptor):
         if not route.stream:
             await parts.aclose()
         return self._response(request, route, first, parts, started)
+
+    def _send_step(self, request: Any, route: Route, options: dict[str, Any], step: Send) -> Any:
+        return self.inner.send(self._upstream(request, route, step), **options | {"stream": True})
 
     async def aclose(self) -> None:
         await self.inner.aclose()

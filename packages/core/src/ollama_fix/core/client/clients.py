@@ -11,12 +11,14 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from ollama_fix.core.client.drivers import adrive, drive, ending_with_result
 from ollama_fix.core.client.loops import PerLoop
+from ollama_fix.core.client.recalls import impatient
 from ollama_fix.core.operations.server import Server
 from ollama_fix.core.server.hosts import authorization_for, resolve_host
 from ollama_fix.core.server.model import ModelInfo
 from ollama_fix.core.server.orders import Conversation, Send, Streaming
 from ollama_fix.core.types.errors import InvalidRequestError, OllamaFixError
 from ollama_fix.core.types.events import Embeddings, Event, Reply
+from ollama_fix.core.types.jsonio import Json
 from ollama_fix.core.types.requests import ChatRequest, EmbedRequest, GenerateRequest
 from ollama_fix.core.types.settings import Settings
 
@@ -82,7 +84,8 @@ class _Base:
             defaults["verify"] = _default_tls()
         return defaults | self._options | {"headers": self._headers}
 
-    def _send(self, http: Any, step: Send, changes: Mapping[str, Any]) -> Any:
+    def _build(self, http: Any, step: Send, changes: Mapping[str, Any]) -> tuple[Any, Json]:
+        """The request, and the keywords to send it with."""
         more = {**self._per_request, **changes}
         headers = step.headers | more.pop("headers", {})
         if http is self._given:
@@ -90,7 +93,7 @@ class _Base:
         sending = {name: more.pop(name) for name in ("auth", "follow_redirects") if name in more}
         url = _url(self.server.host + step.path)
         request = http.build_request(step.method, url, content=step.body, headers=headers, **more)
-        return http.send(request, stream=True, **sending)
+        return request, sending | {"stream": True}
 
     def _reply(
         self, request: ChatRequest | GenerateRequest, *, whole: bool
@@ -158,7 +161,10 @@ class Client(_Base):
         self, conversation: Streaming[Any, Any], **changes: Any
     ) -> Generator[Any, None, None]:
         def send(step: Send) -> Any:
-            return self._send(self._http(), step, changes)
+            http = self._http()
+            request, sending = self._build(http, step, changes)
+            with impatient(request, step.patience, self._httpx):
+                return http.send(request, **sending)
 
         return drive(conversation, send, self.server.host, self._httpx)
 
@@ -232,7 +238,9 @@ class AsyncClient(_Base):
 
     def drive(self, conversation: Streaming[Any, Any], **changes: Any) -> AsyncGenerator[Any, None]:
         async def send(step: Send) -> Any:
-            return await self._send(self._given or await self._own.get(), step, changes)
+            http = self._given or await self._own.get()
+            request, sending = self._build(http, step, changes)
+            return await http.send(request, **sending)
 
         return adrive(conversation, send, self.server.host, self._httpx)
 

@@ -9,6 +9,7 @@ from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, 
 from types import ModuleType
 from typing import Any, Protocol, TypeVar
 
+from ollama_fix.core.client.recalls import within_patience
 from ollama_fix.core.server.orders import READ, Conversation, Send, Sleep, Streaming
 from ollama_fix.core.types import errors
 
@@ -132,7 +133,7 @@ async def adrive(
                         await anyio.sleep(order.seconds)
                     elif isinstance(order, Send):
                         await hang_up()
-                        response = await send(order)
+                        response = await within_patience(send(order), order.patience)
                         chunks, result = response.aiter_bytes(), response.status_code
                 except Exception as error:
                     order = conversation.throw(name_failure(error, host, library))

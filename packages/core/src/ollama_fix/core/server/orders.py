@@ -1,6 +1,6 @@
 """The orders that a conversation gives its driver. A conversation does no I/O itself."""
 
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from dataclasses import dataclass
 from typing import Any, TypeAlias, TypeVar
 
@@ -12,6 +12,18 @@ from ollama_fix.core.types.jsonio import Json
 CONVERSATION_HEADER = "x-ollama-fix-conversation"
 
 
+class RecalledError(Exception):
+    """A request's patience ended before its status came, and the driver has taken it back."""
+
+
+@dataclass(frozen=True, slots=True)
+class Patience:
+    seconds: float
+    """How long a sync driver waits, since it has to say so beforehand."""
+    is_over: Callable[[float], bool]
+    """An async driver keeps asking this instead, with the seconds that it has waited."""
+
+
 @dataclass(frozen=True, slots=True)
 class Send:
     """Start a request, closing the one before. The driver answers with the status."""
@@ -21,6 +33,7 @@ class Send:
     body: bytes | None = None
     conversation: str = ""
     """The same for every turn of one chat, so that a balancer can keep it on one host."""
+    patience: Patience | None = None
 
     @property
     def headers(self) -> dict[str, str]:
@@ -77,6 +90,10 @@ def call(path: str, body: Json | bytes | None = None, conversation: str = "") ->
     """One JSON request and its answer. Raises the server's refusal."""
     data = jsonio.encode(body) if isinstance(body, dict) else body
     status = yield Send("GET" if body is None else "POST", path, data, conversation)
+    return (yield from read_answer(status))
+
+
+def read_answer(status: int) -> Conversation[Json]:
     answer = yield from read_all()
     value = jsonio.decode_object(answer)
     if status != 200 or (value and value.get("error")):
