@@ -2,11 +2,12 @@
 
 import contextlib
 
+from ollama_fix.core.operations import stalls
 from ollama_fix.core.operations.access import ModelAccess
 from ollama_fix.core.policy.conclusion import Conclusion
 from ollama_fix.core.prompt.task import TextTask
 from ollama_fix.core.server.failures import RefusalError
-from ollama_fix.core.server.orders import Conversation, call
+from ollama_fix.core.server.orders import Conversation
 from ollama_fix.core.types.errors import OllamaFixError
 from ollama_fix.core.types.jsonio import Json
 
@@ -28,10 +29,10 @@ def completed(access: ModelAccess, task: TextTask, conclusion: Conclusion) -> Co
             changes |= {"prompt": result.raw_text, "template": "{{ .Prompt }}"}
             changes |= {"format": _ONLY_A_ZERO, "think": access.info.think_value("off")}
             body = prompt.body(options | _NOTHING_MORE, **changes, stream=False)
-            answer = yield from call(prompt.path, body, task.conversation)
+            answer = yield from stalls.call(access, task, prompt.path, body)
             stats |= {"context": answer["context"]} if "context" in answer else {}
         if conclusion.counts.estimated and not task.unloads:
             body = prompt.body(options | {"num_predict": 1}, **unused, stream=False)
-            answer = yield from call(prompt.path, body, task.conversation)
+            answer = yield from stalls.call(access, task, prompt.path, body)
             stats["prompt_eval_count"] = answer.get("prompt_eval_count") or conclusion.counts.read
     return stats

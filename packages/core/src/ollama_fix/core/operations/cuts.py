@@ -5,10 +5,11 @@ No estimate is trusted here. A prompt passes if it cannot be too large, or if on
 show it whole; the server's cache then makes up for most of their cost.
 """
 
+from ollama_fix.core.operations import stalls
 from ollama_fix.core.operations.access import ModelAccess
 from ollama_fix.core.prompt.body import Prompt
 from ollama_fix.core.prompt.task import TextTask
-from ollama_fix.core.server.orders import Conversation, call
+from ollama_fix.core.server.orders import Conversation
 from ollama_fix.core.types.messages import Message
 from ollama_fix.core.window.estimate import size_of_messages
 
@@ -22,7 +23,7 @@ def would_cut(access: ModelAccess, task: TextTask, prompt: Prompt) -> Conversati
     def count(variant: list[Message]) -> Conversation[int]:
         options, changed = {"num_ctx": size, "num_predict": 1}, variant if is_chat else None
         body = prompt.body(options, stream=False, messages=changed, format=None)
-        answer = yield from call(prompt.path, body, task.conversation)
+        answer = yield from stalls.call(access, task, prompt.path, body)
         return int(answer.get("prompt_eval_count", 0))
 
     counted = yield from count(messages)

@@ -40,4 +40,4 @@ def unload(access: ModelAccess, task: TextTask) -> Conversation[None]:
     body = access.variant.fields | {"messages": [], "keep_alive": 0}
     yield from ask("/api/chat", body, task.conversation)
     yield Sleep(_UNLOAD_SECONDS)
-    access.sizer.expect_load()
+    access.sizer.expects_load = True

@@ -3,13 +3,14 @@
 from collections.abc import Callable
 from typing import TypeVar
 
+from ollama_fix.core.operations import stalls
 from ollama_fix.core.operations.access import CURABLE, ModelAccess
 from ollama_fix.core.operations.history import History
 from ollama_fix.core.operations.raw import render
 from ollama_fix.core.policy.steps import Step
 from ollama_fix.core.prompt.body import Prompt
 from ollama_fix.core.prompt.task import TextTask
-from ollama_fix.core.server.orders import Conversation, call
+from ollama_fix.core.server.orders import Conversation
 from ollama_fix.core.types.errors import PromptTooLargeError
 from ollama_fix.core.types.requests import Delivery
 
@@ -28,7 +29,7 @@ def token_count(access: ModelAccess, task: TextTask) -> Conversation[int]:
     def count(prompt: Prompt) -> Conversation[int]:
         body = prompt.body(access.sizer.options | {"num_predict": 1}, stream=False, format=None)
         tokens = int(
-            (yield from call(prompt.path, body, task.conversation)).get("prompt_eval_count", 0)
+            (yield from stalls.call(access, task, prompt.path, body)).get("prompt_eval_count", 0)
         )
         access.sizer.count(tokens)
         return tokens

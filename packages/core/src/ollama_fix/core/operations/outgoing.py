@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ollama_fix.core.operations import hangs, room
+from ollama_fix.core.operations import hangs, room, stalls
 from ollama_fix.core.operations.access import ModelAccess
 from ollama_fix.core.operations.raw import can_go_raw, erases_marker, render
 from ollama_fix.core.policy.steps import Move, Step
@@ -71,7 +71,10 @@ def write_request(
     # In one piece, a reply shows neither where a parser took something out, nor a loop in time.
     needs_lines = (parser is not None and not parser.constrains) or unmarked or bool(own_stops)
     watched = _may_think(access, task, prompt) or step.move is Move.CLOSE_THINKING
-    streams = needs_lines or watched or not (delivery.whole and delivery.may_be_silent)
+    access.sizer.ticket.may_hang_up = watched or bool(own_stops)
+    # Nor does it show that it has left the queue, so it could be recalled while being written.
+    may_be_silent = delivery.whole and delivery.may_be_silent and not stalls.is_at_risk(access)
+    streams = needs_lines or watched or not may_be_silent
     may_call = bool(prompt.toolbox) and step.move is not Move.GO_ON
     resumption = Resumption(step.said, info.parser, access.probed.template, may_call=may_call)
     text = ""

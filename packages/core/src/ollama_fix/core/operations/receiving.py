@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from ollama_fix.core.operations import hangs
+from ollama_fix.core.operations import hangs, stalls
 from ollama_fix.core.operations.access import ModelAccess
 from ollama_fix.core.operations.outgoing import Outgoing
 from ollama_fix.core.policy.steps import Step
@@ -67,7 +67,7 @@ class Receiver:
         outbox.begin_attempt(self.source.logprobs)
         self.released_pieces = 0
         """How many pieces had been read when text was last released."""
-        self.first_byte_at = 0.0
+        self.first_byte_at, self._has_begun = 0.0, False
         self.alarm: Alarm | None = None
         """Why we hung up, if we did."""
         self.parser_error: RefusalError | None = None
@@ -81,6 +81,10 @@ class Receiver:
         access, request = self._access, self._request
         try:
             yield from self._read_lines()
+            self._stop_reading()
+        except GeneratorExit:
+            self._stop_reading()
+            raise
         except (RefusalError, StreamEndedError) as failure:
             refusal = failure if isinstance(failure, RefusalError) else None
             if self.watch.repeats_one_token(self.new_tokens) and self._may_hang_up():
@@ -96,10 +100,10 @@ class Receiver:
         access.sizer.ticket.finish()
 
     def _read_lines(self) -> Streaming[Event, None]:
-        status = yield self._request.send
+        status = yield from stalls.send(self._access, self._task, self._request.send)
         if status != 200:
             raise RefusalError.read(status, (yield from read_all()))
-        self.first_byte_at = self._access.store.clock()
+        self.first_byte_at, self._has_begun = self._access.store.clock(), True
         source, reading, watch, lines = self.source, self.reading, self.watch, Lines()
         ticket = self._access.sizer.ticket
         while not source.stopped:
@@ -119,6 +123,12 @@ class Receiver:
                 break
         if source.stats is None:
             raise ended_early(reading.pieces)
+
+    def _stop_reading(self) -> None:
+        """That is a hang-up, if the server has begun and has not finished."""
+        if self._has_begun and (self.source.stats is None or self.source.stopped):
+            self._access.sizer.ticket.has_hung_up = True
+            self._access.sizer.memory.slots.note_hang_up()
 
     def _may_hang_up(self) -> bool:
         """Only where the thinking can then be closed, or has been already."""

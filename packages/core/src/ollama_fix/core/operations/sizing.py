@@ -46,12 +46,13 @@ class Sizer:
         self.forecast = Forecast()
         self._least_density = 0.0  # that a refusal of this very prompt has shown
         self._found = 0  # the window in use before this request
-        self._looked = self._expects_load = self._seen_running = self._reduced = False
+        self._looked = self._seen_running = self._reduced = False
         self._out_of_memory = ""
         self._reread: Finding | None = None
         self.num_ctx = self.ceiling.tokens if self.ceiling.num_ctx else None
         """What to send. None leaves the server's default."""
         self.loads = 0
+        self.expects_load = False
 
     @property
     def estimate(self) -> int:
@@ -104,10 +105,10 @@ class Sizer:
         if not self._may_look:
             return
         self._looked, ours = True, self.memory.window.size
-        loaded = yield from self._loaded()
+        loaded = yield from self.loaded()
         if loaded and loaded.window < ours and (loaded.window or not loaded.running):
             # Behind a balancer, that may have been another host than the one that has ours.
-            loaded = max(loaded, (yield from self._loaded()) or loaded, key=lambda a: a.window)
+            loaded = max(loaded, (yield from self.loaded()) or loaded, key=lambda a: a.window)
         unsaid = loaded is None or (loaded.running and loaded.window < max(min(keeps, ours), 1))
         self.memory.see(self.ticket, ours if unsaid or not loaded else loaded.window)
         self._seen_running = bool(loaded and loaded.window == self.memory.window.size > 0)
@@ -126,7 +127,7 @@ class Sizer:
             unnamed = is_default and info.refuses_to_cut and not (may_be_larger or now.asked)
             self.num_ctx = None if unnamed else size
         size = self.tokens or USUAL_DEFAULT
-        self._expects_load |= size != known.size
+        self.expects_load |= size != known.size
         size *= not self._task.unloads
         return Window(size, self._reduced, 0, known.default, known.doubtful)
 
@@ -135,7 +136,7 @@ class Sizer:
         """`/api/ps` can crash a server that is loading or unloading, so not while we make it."""
         return self.memory.is_alone(self.ticket) and not self._task.unloads
 
-    def _loaded(self) -> Conversation[Loaded | None]:
+    def loaded(self) -> Conversation[Loaded | None]:
         return self._catalog.loaded(variant_of(self._task), self._info, self._task.conversation)
 
     def _wants_default(self) -> bool:
@@ -162,7 +163,7 @@ class Sizer:
 
     def _look_at_default(self) -> Conversation[None]:
         if self._may_look and self.memory.window.size <= USUAL_DEFAULT:
-            loaded = yield from self._loaded()
+            loaded = yield from self.loaded()
             if loaded is None:
                 self.memory.see_default(USUAL_DEFAULT if self._info.refuses_to_cut else 0)
             elif loaded.window and self._may_look:
@@ -175,8 +176,8 @@ class Sizer:
 
     def note_load(self, seconds: float) -> None:
         """Count a load once: the requests that only waited for it report its time as well."""
-        expected, warm = self._expects_load, self._seen_running and not self._expects_load
-        self._expects_load = self._seen_running = False
+        expected, warm = self.expects_load, self._seen_running and not self.expects_load
+        self.expects_load = self._seen_running = False
         is_load = self._info.has_window and self.memory.is_load(max(seconds, 0), seen_running=warm)
         if is_load and (expected or not self.ticket.overlapped):
             self.loads += 1
@@ -184,9 +185,6 @@ class Sizer:
                 # Someone else has unloaded or changed the model, or restarted the server.
                 self.memory.doubt(default_too=self.num_ctx is None)
                 self._catalog.forget(variant_of(self._task))
-
-    def expect_load(self) -> None:
-        self._expects_load = True
 
     def count(self, tokens: int, *, cached: int | None = None, seconds: float = 0) -> None:
         """Learn from the server's count of a whole prompt."""
@@ -238,7 +236,7 @@ class Sizer:
 
     def fail(self, *, server_gone: bool) -> None:
         """The window that was chosen may never have been loaded."""
-        if self._expects_load:
+        if self.expects_load:
             self.memory.withdraw(self.ticket, self._found)
         self.memory.doubt(default_too=server_gone)
 

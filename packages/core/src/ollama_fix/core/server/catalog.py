@@ -47,6 +47,7 @@ class Loaded:
     running: bool = False
     window: int = 0
     """0 if it does not say."""
+    expires_at: str = ""
 
 
 @dataclass(frozen=True)
@@ -126,7 +127,9 @@ class Catalog:
             alike = shape_of(other.get("details") or {}) == info.shape
             if alike and (yield from self._weights_of(other)) == info.weights:
                 found.append(other)
-        return Loaded(True, found[0].get("context_length") or 0) if found else Loaded()
+        if not found:
+            return Loaded()
+        return Loaded(True, found[0].get("context_length") or 0, found[0].get("expires_at") or "")
 
     def _entry(self, variant: Variant) -> _Entry | None:
         with self._lock:

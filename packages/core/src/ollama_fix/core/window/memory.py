@@ -9,6 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from ollama_fix.core.server.catalog import IDLE_SECONDS
+from ollama_fix.core.server.slots import Slots
 from ollama_fix.core.window.choice import USUAL_DEFAULT
 
 _QUICKEST_LOAD_SECONDS = 0.1
@@ -39,6 +40,9 @@ class Ticket:
     pause: int = 0
     """Not 0 while it waits for its caller to take an event, and different each time."""
     overlapped: bool = False
+    may_hang_up: bool = False
+    """We watch its reply for thinking to close, or for a stop sequence."""
+    has_hung_up: bool = False
     _pauses: int = 0
 
     def wait_for_caller(self) -> None:
@@ -59,6 +63,7 @@ class Memory:
         self._used_at = clock()
         self._overlaps = False
         self._warm_seconds: float | None = None
+        self.slots = Slots()
 
     @property
     def window(self) -> Window:
@@ -72,6 +77,11 @@ class Memory:
     def is_alone(self, ticket: Ticket) -> bool:
         with self._lock:
             return self._is_alone(ticket)
+
+    def shares_with_hang_ups(self, ticket: Ticket) -> bool:
+        """Whether requests overlap, so that one may get queued behind one that hangs up."""
+        with self._lock:
+            return not self._is_alone(ticket) and any(t.may_hang_up for t in self._tickets)
 
     def wake(self) -> None:
         """Before a request. After a pause the model has unloaded, and its window with it."""
