@@ -116,6 +116,18 @@ def scripted():
         yield server
 
 
+@pytest.fixture
+def thinker(scripted):
+    """The same, with a model that thinks."""
+    scripted.use_parser("qwen3-thinking", "0.40.4")
+    scripted.show["capabilities"].append("thinking")
+    scripted.show["model_info"] |= {
+        "tokenizer.ggml.tokens": ["a"],
+        "tokenizer.ggml.token_type": [1],
+    }
+    return scripted
+
+
 @pytest.fixture(scope="session")
 def smollm_server(servers):
     url = servers(models=ollama_server.KEPT_MODELS)

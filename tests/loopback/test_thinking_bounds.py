@@ -19,17 +19,6 @@ def in_tokens(text):
     return [text[start : start + 3] for start in range(0, len(text), 3)]
 
 
-@pytest.fixture
-def thinker(scripted):
-    scripted.use_parser("qwen3-thinking", "0.40.4")
-    scripted.show["capabilities"].append("thinking")
-    scripted.show["model_info"] |= {
-        "tokenizer.ggml.tokens": ["a"],
-        "tokenizer.ggml.token_type": [1],
-    }
-    return scripted
-
-
 @both_ways
 @pytest.mark.parametrize("interface", [*INTERFACES, Anthropic()], ids=repr)
 def test_a_budget_hangs_up_and_gets_an_answer(thinker, interface, stream):
