@@ -4,7 +4,6 @@ A puppet's next token depends only on the last one. Here the end of the closer s
 """
 
 import json
-import signal
 
 import pytest
 
@@ -30,20 +29,6 @@ MODELS = {
     "gpt-oss": (HARMONY, ">", {"parser": "harmony", "control": ("<|channel|>", "<|end|>")}),
     "gemma4": (f"<|channel>thought\n{THOUGHTS}<channel|>Late.", ">", {"parser": "gemma4"}),
 }
-
-
-@pytest.fixture(autouse=True)
-def known_hang(request):
-    """Ollama can leak its slot when a client hangs up on a fast stream, and we then wait."""
-    if not request.config.getoption("--live"):
-        yield
-        return
-    reason = "Ollama lost its slot at our hang-up: see the limit in docs/thinking.md"
-    before = signal.signal(signal.SIGALRM, lambda *_: pytest.xfail(reason))
-    signal.alarm(60)
-    yield
-    signal.alarm(0)
-    signal.signal(signal.SIGALRM, before)
 
 
 @pytest.fixture
