@@ -1,9 +1,9 @@
 """Keep requests from hanging behind a parser error, as they do before Ollama 0.32.15.
 
 The failed request keeps the model's slot for ever. Unloading frees it, but the server unloads
-only when no request is queued, and a queued request cannot be called back. So nothing of ours
-may be queued behind a request that can fail this way. Once requests are seen to overlap they
-are generated raw, where no parser runs, and can overlap freely.
+only when no request is queued, and recalling one is slow. So nothing of ours may be queued
+behind a request that can fail this way. Once requests are seen to overlap they are generated
+raw, where no parser runs, and can overlap freely.
 """
 
 from ollama_fix.core.operations.access import ModelAccess
