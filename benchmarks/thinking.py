@@ -16,11 +16,11 @@ MODEL = "smollm3-3b"
 BRIEFLY = "\nAnswer in at most three sentences, and end with the number."
 HARD = Path(__file__).with_name("hard_problems.jsonl")  # model-written, and thought about at length
 RUNS = [  # the problems, the way, the level and the limit
-    ("GSM8K", "stock", "high", 4096),
     ("GSM8K", "stock", "high", 300),
     ("GSM8K", "fixed", "high", 300),
-    ("hard", "fixed", "high", 3500),
-    ("hard", "fixed", "low", 3500),
+    ("GSM8K", "fixed", "high", -1),
+    ("hard", "fixed", "high", 4096),
+    ("hard", "fixed", "low", 4096),
 ]
 
 
@@ -58,7 +58,7 @@ def main(url):
     real_models.ensure(url, MODEL)
     print("| Problems | Way | Level | Limit | Right | Answered | Tokens | Seconds |")
     print("|---" * 8 + "|")
-    with ollama_server.proxy(url) as proxy:
+    with ollama_server.proxy(url, "--max-ctx", "8192") as proxy:
         for name, way, effort, limit in RUNS:
             problems = [json.loads(line) for line in files[name].read_bytes().splitlines()]
             figures = score(proxy if way == "fixed" else url, problems, effort, limit)
