@@ -46,7 +46,7 @@ def with_tools(item, seen):
 def comparisons(stock, inputs):
     inputs = [replace(item, chunks=_TOKEN.findall(item.text)) for item in inputs]
     for _ in "names", "parameters":
-        inputs = list(map(with_tools, inputs, map(Seen.of_lines, stock.lines(inputs))))
+        inputs = list(map(with_tools, inputs, map(Seen.of_lines, stock.lines(inputs)), strict=True))
     probes = stock.lines([replace(item, chunks=["word " * 9]) for item in inputs])
     for item, lines, probe in zip(inputs, stock.lines(inputs), probes, strict=True):
         raw = ours.raw(item, starts_in_thinking=bool(Seen.of_lines(probe).thinking))

@@ -110,7 +110,7 @@ def collect():
         try:
             model = embedder.NAME if kind.endswith("EmbedRequest") else MODEL
             body = json.dumps(json.loads(text) | {"model": model})
-        except (ValueError, TypeError):
+        except ValueError, TypeError:
             body = text
         key = _PATHS[kind.rpartition(".")[2]], body
         requests[key] = requests.get(key) or converted

@@ -28,11 +28,11 @@ def ship(
     speed: Speed = Speed.SLOW,
     unit: Literal["kg", "lb"] = "kg",
     door: int | str = 1,
-    note: "str | None" = None,
+    note: "str | None" = None,  # noqa: UP037 (as users write it)
     count: Annotated[int, Field(description="How many.")] = 1,
     *marks,
     **rest,
-) -> "OnlyForTypeCheckers":  # noqa: F821
+) -> "OnlyForTypeCheckers":  # noqa: F821, UP037
     """Ship a parcel.
 
     Args:

@@ -47,7 +47,7 @@ class Persister:
 
     @staticmethod
     def save_cassette(path, cassette, serializer):
-        exchanges = map(_exchange, cassette["requests"], cassette["responses"])
+        exchanges = map(_exchange, cassette["requests"], cassette["responses"], strict=True)
         lines = [
             json.dumps(_shared(each) if _is_probe(each) else _packed(each)) for each in exchanges
         ]

@@ -52,7 +52,7 @@ def _check_as_json(text):
     try:
         theirs = json.loads(text, object_pairs_hook=_without_repeats)
         json.dumps(theirs, allow_nan=False, ensure_ascii=False).encode()
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return
     if text.count("[") + text.count("{") <= limits.NESTING_DEPTH and len(text) < 1000:
         assert parse_literal(text) == theirs

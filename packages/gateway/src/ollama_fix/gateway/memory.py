@@ -2,14 +2,11 @@
 
 import threading
 from collections.abc import Callable
-from typing import Generic, TypeVar
 
 from cachetools import TTLCache
 
-V = TypeVar("V")
 
-
-class Recent(Generic[V]):
+class Recent[V]:
     """Values that expire, and of which the oldest make room. Threads may share it."""
 
     def __init__(

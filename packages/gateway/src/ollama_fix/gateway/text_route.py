@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any
 
 from ollama_fix.core import (
     ChatRequest,
@@ -20,8 +20,6 @@ from ollama_fix.core import (
 from ollama_fix.gateway.bodies import TextBody
 from ollama_fix.gateway.route import Route
 
-R = TypeVar("R", ChatRequest, GenerateRequest)
-
 
 class TextRoute(Route):
     request: ChatRequest | GenerateRequest
@@ -31,7 +29,9 @@ class TextRoute(Route):
     def streams(self, asked: object) -> bool:
         return asked is True
 
-    def build(self, kind: type[R], body: TextBody, **keywords: Any) -> R:
+    def build[R: (ChatRequest, GenerateRequest)](
+        self, kind: type[R], body: TextBody, **keywords: Any
+    ) -> R:
         """The core's request for `body`, with `keywords` in place of its own fields."""
         self.passes_through |= body.renders_only
         # In each of these APIs, cut output shows as a reason for stopping.

@@ -4,7 +4,7 @@ Keys match in any letter case, null means absent, and no unknown field is an err
 """
 
 import functools
-from typing import Any, TypeVar, get_args
+from typing import Any, get_args
 
 import msgspec
 
@@ -18,10 +18,7 @@ class Wire(msgspec.Struct, kw_only=True):
     """The fields that the class does not declare."""
 
 
-W = TypeVar("W", bound=Wire)
-
-
-def read(kind: type[W], given: Json, what: str = "The request") -> W:
+def read[W: Wire](kind: type[W], given: Json, what: str = "The request") -> W:
     try:
         return msgspec.convert(_fitted(kind, given), kind)
     except msgspec.ValidationError as error:

@@ -144,7 +144,7 @@ class _AsyncInterceptor(_Interceptor):
         await self.inner.aclose()
 
 
-def unread_body(response: Any) -> "Body | None":
+def unread_body(response: Any) -> Body | None:
     """None unless the gateway answers, and nobody has begun to read its bytes."""
     body = response.stream
     is_ours = isinstance(body, Body) and not body.is_ollamas
@@ -156,8 +156,8 @@ class Body:
 
     def __init__(self, request: Any, route: Route, first: Any, rest: Any) -> None:
         self._request, self._frame, self._first = request, route.frame, first
-        self._parts: Generator[Any, None, None] = rest
-        self._async_parts: AsyncGenerator[Any, None] = rest
+        self._parts: Generator[Any] = rest
+        self._async_parts: AsyncGenerator[Any] = rest
         self._closed = False
         self.is_ollamas = route.obstacle is not None
 
@@ -180,7 +180,7 @@ class Body:
         except OllamaFixError as error:
             raise in_stream(error, self._request) from error.__cause__
 
-    async def async_parts(self) -> AsyncGenerator[Any, None]:
+    async def async_parts(self) -> AsyncGenerator[Any]:
         try:
             async with contextlib.aclosing(self._async_parts):
                 yield self._first

@@ -1,11 +1,10 @@
 """What the scripted server sends, in the shapes of Ollama's API."""
 
 import re
-from typing import TypeAlias
 
 from ollama_fix.core import Json, OllamaFixError, Reply, ToolCall, dumps
 
-Scripted: TypeAlias = str | ToolCall | Reply | OllamaFixError
+Scripted = str | ToolCall | Reply | OllamaFixError
 
 _WINDOW = 131072
 _CHARACTERS_PER_TOKEN = 4

@@ -33,7 +33,7 @@ class RawReply:
     error: RefusalError | None = None
 
     @classmethod
-    def read(cls, status: int, body: bytes) -> "RawReply":
+    def read(cls, status: int, body: bytes) -> RawReply:
         """From `/api/chat`, whole or streamed, or from a whole reply of one of OpenAI's APIs."""
         reply = cls()
         if status != 200:

@@ -14,7 +14,7 @@ class Repair(StrEnum):
     UNTESTED = "untested"
 
     @classmethod
-    def of(cls, *, raw_ok: bool, fixed_ok: bool) -> "Repair":
+    def of(cls, *, raw_ok: bool, fixed_ok: bool) -> Repair:
         return cls.NOT_REPAIRED if not fixed_ok else cls.NOT_NEEDED if raw_ok else cls.REPAIRED
 
 

@@ -12,8 +12,8 @@ PING_SECONDS = 10.0
 
 
 async def with_pings(
-    frames: AsyncGenerator[bytes, None], ping: Callable[[], bytes], tasks: TaskGroup
-) -> AsyncGenerator[bytes, None]:
+    frames: AsyncGenerator[bytes], ping: Callable[[], bytes], tasks: TaskGroup
+) -> AsyncGenerator[bytes]:
     sender, receiver = anyio.create_memory_object_stream[bytes | OllamaFixError](1)
 
     async def pump() -> None:

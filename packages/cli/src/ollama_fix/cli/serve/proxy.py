@@ -269,7 +269,7 @@ class _Visit:
                 StreamingResponse(body_chunks, 200, headers, route.stream_type)
             )
 
-    async def _frames(self, route: Route) -> AsyncGenerator[bytes, None]:
+    async def _frames(self, route: Route) -> AsyncGenerator[bytes]:
         upstream = self._proxy.upstream
         headers = end_to_end(self._headers, *_BODY_HEADERS, b"content-type", b"accept-encoding")
         headers += label_of(self._request.headers)

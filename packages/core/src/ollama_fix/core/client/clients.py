@@ -1,13 +1,11 @@
 """The sync and the async client. Both are safe to share between threads and tasks."""
 
-from __future__ import annotations
-
 import contextlib
 import functools
 import os
 import weakref
 from collections.abc import AsyncGenerator, Generator, Mapping
-from typing import TYPE_CHECKING, Any, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Self
 
 from ollama_fix.core.client.drivers import adrive, drive, ending_with_result
 from ollama_fix.core.client.loops import PerLoop
@@ -27,7 +25,6 @@ if TYPE_CHECKING:  # httpx takes longer to import than all of the core, so it wa
 
     import httpx
 
-T = TypeVar("T")
 _CONNECT_SECONDS = 10
 _PER_REQUEST = {"headers", "timeout", "params", "auth", "follow_redirects"}
 # This is asked while a model is constructed, perhaps just before a fork, so no socket may stay.
@@ -132,7 +129,7 @@ class Client(_Base):
     def generate(self, request: GenerateRequest) -> Reply:
         return self._whole(request)
 
-    def stream(self, request: ChatRequest | GenerateRequest) -> Generator[Event, None, None]:
+    def stream(self, request: ChatRequest | GenerateRequest) -> Generator[Event]:
         """Closing the generator closes the connection, and the server stops generating."""
         return self.drive(self._reply(request, whole=False))
 
@@ -151,15 +148,13 @@ class Client(_Base):
             )
         return ModelInfo()
 
-    def run(self, conversation: Conversation[T], **changes: Any) -> T:
+    def run[T](self, conversation: Conversation[T], **changes: Any) -> T:
         """The result of a conversation. `changes` apply to each of its requests."""
         result: T
         *_, result = self.drive(ending_with_result(conversation), **changes)
         return result
 
-    def drive(
-        self, conversation: Streaming[Any, Any], **changes: Any
-    ) -> Generator[Any, None, None]:
+    def drive(self, conversation: Streaming[Any, Any], **changes: Any) -> Generator[Any]:
         def send(step: Send) -> Any:
             http = self._http()
             request, sending = self._build(http, step, changes)
@@ -214,7 +209,7 @@ class AsyncClient(_Base):
     async def generate(self, request: GenerateRequest) -> Reply:
         return await self._whole(request)
 
-    def stream(self, request: ChatRequest | GenerateRequest) -> AsyncGenerator[Event, None]:
+    def stream(self, request: ChatRequest | GenerateRequest) -> AsyncGenerator[Event]:
         """Closing or cancelling it closes the connection, and the server stops generating."""
         return self.drive(self._reply(request, whole=False))
 
@@ -229,14 +224,14 @@ class AsyncClient(_Base):
             return await self.run(self.server.describe(model), **_DESCRIBING)
         return ModelInfo()
 
-    async def run(self, conversation: Conversation[T], **changes: Any) -> T:
+    async def run[T](self, conversation: Conversation[T], **changes: Any) -> T:
         result: T
         *_, result = [
             item async for item in self.drive(ending_with_result(conversation), **changes)
         ]
         return result
 
-    def drive(self, conversation: Streaming[Any, Any], **changes: Any) -> AsyncGenerator[Any, None]:
+    def drive(self, conversation: Streaming[Any, Any], **changes: Any) -> AsyncGenerator[Any]:
         async def send(step: Send) -> Any:
             http = self._given or await self._own.get()
             request, sending = self._build(http, step, changes)

@@ -7,13 +7,11 @@ import contextlib
 import time
 from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Generator, Iterator
 from types import ModuleType
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
 from ollama_fix.core.client.recalls import within_patience
 from ollama_fix.core.server.orders import READ, Conversation, Send, Sleep, Streaming
 from ollama_fix.core.types import errors
-
-T = TypeVar("T")
 
 
 class Response(Protocol):
@@ -54,7 +52,7 @@ def name_failure(error: Exception, host: str, library: ModuleType) -> Exception:
     return named
 
 
-def ending_with_result(conversation: Conversation[T]) -> Streaming[T, None]:
+def ending_with_result[T](conversation: Conversation[T]) -> Streaming[T, None]:
     """Drivers pass on what is yielded, so this yields what is returned."""
     yield (yield from conversation)
 
@@ -64,7 +62,7 @@ def drive(
     send: Callable[[Send], Response],
     host: str,
     library: ModuleType,
-) -> Generator[Any, None, None]:
+) -> Generator[Any]:
     response: Response | None = None
     chunks: Iterator[bytes] = iter(())
 
@@ -104,7 +102,7 @@ async def adrive(
     send: Callable[[Send], Awaitable[Response]],
     host: str,
     library: ModuleType,
-) -> AsyncGenerator[Any, None]:
+) -> AsyncGenerator[Any]:
     import anyio  # here, so that sync programs do not pay for the import
 
     response: Response | None = None

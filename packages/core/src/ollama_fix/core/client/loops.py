@@ -1,14 +1,11 @@
 """One async HTTP client for each event loop, since connections cannot move between loops."""
 
 from collections.abc import AsyncGenerator, Callable
-from typing import Any, Generic, Protocol, TypeVar
+from typing import Any, Protocol
 
 
 class _Closable(Protocol):
     async def aclose(self) -> None: ...
-
-
-C = TypeVar("C", bound=_Closable)
 
 
 def on_asyncio() -> bool:
@@ -22,10 +19,10 @@ def on_asyncio() -> bool:
     return True
 
 
-class PerLoop(Generic[C]):
+class PerLoop[C: _Closable]:
     def __init__(self, make: Callable[[], C]) -> None:
         self._make = make
-        self._clients: dict[Any, tuple[C, AsyncGenerator[None, None]]] = {}
+        self._clients: dict[Any, tuple[C, AsyncGenerator[None]]] = {}
 
     async def get(self) -> C:
         import asyncio  # here, so that sync programs do not pay for the import
@@ -47,7 +44,7 @@ class PerLoop(Generic[C]):
             await held[1].aclose()
 
 
-async def _close_with_loop(client: _Closable) -> AsyncGenerator[None, None]:
+async def _close_with_loop(client: _Closable) -> AsyncGenerator[None]:
     """`asyncio.run` closes unfinished async generators while its loop still runs."""
     try:
         yield

@@ -5,7 +5,6 @@ maximum, and what is longer still is embedded in parts, which are averaged by th
 """
 
 import math
-import operator
 import re
 from collections.abc import Mapping
 from typing import Any
@@ -215,7 +214,7 @@ def _average(parts: Parts) -> Vector:
     """The weighted mean, as long as the parts are on average: 1 for normalized vectors."""
     weights = [weight for weight, _ in parts]
     columns = zip(*(vector for _, vector in parts), strict=True)
-    mean = [sum(map(operator.mul, column, weights)) for column in columns]
+    mean = [math.sumprod(column, weights) for column in columns]
     length = sum(weight * math.hypot(*vector) for weight, vector in parts) / sum(weights)
     scale = length / (math.hypot(*mean) or 1)
     return [value * scale for value in mean]

@@ -1,7 +1,6 @@
 """Look at the prompt of a chat without answering it."""
 
 from collections.abc import Callable
-from typing import TypeVar
 
 from ollama_fix.core.operations import stalls
 from ollama_fix.core.operations.access import CURABLE, ModelAccess
@@ -14,7 +13,6 @@ from ollama_fix.core.server.orders import Conversation
 from ollama_fix.core.types.errors import PromptTooLargeError
 from ollama_fix.core.types.requests import Delivery
 
-T = TypeVar("T")
 _CHEAP_TO_READ = 2048  # tokens
 
 
@@ -43,7 +41,7 @@ def token_count(access: ModelAccess, task: TextTask) -> Conversation[int]:
         return access.sizer.estimate
 
 
-def _with_prompt(
+def _with_prompt[T](
     access: ModelAccess, task: TextTask, use: Callable[[Prompt], Conversation[T]]
 ) -> Conversation[T]:
     history = History(access, task, Delivery(whole=True))

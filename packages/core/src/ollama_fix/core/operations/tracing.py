@@ -3,8 +3,6 @@
 A conversation may be resumed from any task or thread, so no span is ever made the current one.
 """
 
-from __future__ import annotations
-
 import contextlib
 import os
 import sys

@@ -6,7 +6,7 @@ to take back text.
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, TypeAlias
+from typing import Any
 
 from ollama_fix.core.policy.corrections import corrected
 from ollama_fix.core.policy.outcomes import End, Outcome
@@ -16,7 +16,7 @@ from ollama_fix.core.reply.reading import Doubt
 from ollama_fix.core.text.candidates import Candidate
 from ollama_fix.core.types.events import ToolCall
 
-Rule: TypeAlias = Callable[[TextTask, Outcome, Outcome], Outcome]
+type Rule = Callable[[TextTask, Outcome, Outcome], Outcome]
 """From the earlier result and the later one to that which stands."""
 
 

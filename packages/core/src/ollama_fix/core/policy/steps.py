@@ -91,7 +91,7 @@ class Step:
     def written(self) -> int:
         return sum(part.written for part in self.earlier)
 
-    def again(self, move: Move, reason: str = "") -> "Step":
+    def again(self, move: Move, reason: str = "") -> Step:
         """A step that puts the same question, and has nothing of its reply yet."""
         return Step(
             move,

@@ -121,7 +121,7 @@ def _read_choice(choice: Any) -> tuple[str, list[Any]]:
         if allowed.get("type") not in (None, "function", "tool", "custom", "allowed_tools"):
             return "auto", []  # a hosted tool, which is left out
         names = [spec.get("function", spec)["name"] for spec in allowed.get("tools", [allowed])]
-    except (AttributeError, KeyError, TypeError):
+    except AttributeError, KeyError, TypeError:
         raise InvalidRequestError(
             "`tool_choice` must be auto, none, required or a function tool's name."
         ) from None

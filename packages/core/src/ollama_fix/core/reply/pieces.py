@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
 
 from ollama_fix.core.server.parsers import Parser
 from ollama_fix.core.server.template import Template
@@ -38,7 +37,7 @@ class ParsedCall:
     cut: bool = False
 
 
-Piece: TypeAlias = str | OpenThinking | ClosedThinking | ParsedCall
+type Piece = str | OpenThinking | ClosedThinking | ParsedCall
 
 
 def thinking_of(pieces: Sequence[Piece]) -> str:

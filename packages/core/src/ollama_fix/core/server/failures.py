@@ -62,7 +62,7 @@ class RefusalError(Exception):
         self.cause = cause or next(matches, Cause.BUSY if status in (429, 503) else Cause.OTHER)
 
     @classmethod
-    def read(cls, status: int, body: bytes) -> "RefusalError":
+    def read(cls, status: int, body: bytes) -> RefusalError:
         """From an error body, or from an error line in a stream."""
         answer = jsonio.decode_object(body) or {}
         error = answer.get("error") or re.sub(

@@ -6,7 +6,7 @@ A version that is hidden or unknown gets the newest behaviour.
 import re
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import Any
 
 from ollama_fix.core.server import parsers
 from ollama_fix.core.server.modelfile import read_commands, read_parameters
@@ -14,7 +14,7 @@ from ollama_fix.core.server.template import Template, read_template
 from ollama_fix.core.text.thinking_tags import tags_in_template
 from ollama_fix.core.types.jsonio import Json
 
-Version: TypeAlias = tuple[int, ...]
+type Version = tuple[int, ...]
 NEWEST: Version = (1 << 30,)
 
 _USUAL_LEVELS = ("low", "medium", "high", "max")
@@ -77,12 +77,12 @@ class ModelInfo:
     refuses_raw: bool = False
 
     @classmethod
-    def of_server(cls, answer: Json) -> "ModelInfo":
+    def of_server(cls, answer: Json) -> ModelInfo:
         """What follows from `/api/version` alone."""
         return cls(read_version(answer))
 
     @classmethod
-    def read(cls, model: str, version: Version, show: Json | None) -> "ModelInfo":
+    def read(cls, model: str, version: Version, show: Json | None) -> ModelInfo:
         cloud = bool(re.search(r"[:-]cloud$", model, re.IGNORECASE))
         if not show:
             return cls(version, cloud=cloud)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Generator
 from dataclasses import dataclass
-from typing import Any, TypeAlias, TypeVar
+from typing import Any
 
 from ollama_fix.core.server.failures import RefusalError
 from ollama_fix.core.types import jsonio, limits
@@ -51,12 +51,10 @@ class Sleep:
     seconds: float
 
 
-T = TypeVar("T")
-Part = TypeVar("Part")
-Order: TypeAlias = Send | Read | Sleep
-Conversation: TypeAlias = Generator[Order, Any, T]
+type Order = Send | Read | Sleep
+type Conversation[T] = Generator[Order, Any, T]
 """It is sent the answer to each order. A transport failure is thrown in."""
-Streaming: TypeAlias = Generator[Order | Part, Any, T]
+type Streaming[Part, T] = Generator[Order | Part, Any, T]
 """A conversation that also yields parts of its result, which go on to the caller."""
 
 READ = Read()
@@ -107,5 +105,5 @@ def ask(path: str, body: Json | None = None, conversation: str = "") -> Conversa
     """The same, where we can do without. None means that the host refuses or hides the route."""
     try:
         return (yield from call(path, body, conversation))
-    except (RefusalError, ServerError):
+    except RefusalError, ServerError:
         return None

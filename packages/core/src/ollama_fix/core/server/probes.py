@@ -4,7 +4,7 @@ import re
 import threading
 from collections.abc import Callable, Collection
 from dataclasses import replace
-from typing import Literal, TypeAlias, TypeVar
+from typing import Literal
 
 from ollama_fix.core.server.catalog import Variant
 from ollama_fix.core.server.failures import RefusalError
@@ -16,9 +16,8 @@ from ollama_fix.core.text.grammar import any_of, grammar
 from ollama_fix.core.types.jsonio import Json
 from ollama_fix.core.types.messages import Message, PastCall
 
-T = TypeVar("T")
-Aspect: TypeAlias = Literal["tools", "calls", "late system"]
-Render: TypeAlias = Callable[..., Conversation[str]]
+type Aspect = Literal["tools", "calls", "late system"]
+type Render = Callable[..., Conversation[str]]
 """It takes the fields of the request that are to be changed."""
 
 _CONTROL = 3  # GGUF's token type
@@ -110,7 +109,7 @@ class Probed:
         return [token for token in self._control_tokens if token and token in markup]
 
 
-def _unless_refused(conversation: Conversation[T]) -> Conversation[T | None]:
+def _unless_refused[T](conversation: Conversation[T]) -> Conversation[T | None]:
     try:
         return (yield from conversation)
     except RefusalError as refusal:

@@ -7,7 +7,6 @@ whole and streamed replies, and no character is scanned again when a chunk arriv
 import re
 from collections.abc import Generator
 from enum import Enum, auto
-from typing import TypeAlias, TypeVar
 
 import regex
 
@@ -15,8 +14,7 @@ from ollama_fix.core.types import limits
 from ollama_fix.core.types.errors import LimitError
 from ollama_fix.core.types.rope import Rope
 
-T = TypeVar("T")
-Wait: TypeAlias = Generator[None, None, T]
+type Wait[T] = Generator[None, None, T]
 
 SPACE = re.compile(r"\s*")
 

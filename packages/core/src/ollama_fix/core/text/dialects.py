@@ -7,9 +7,8 @@ names the tool followed by its arguments. Any body may stand in any wrapper, sin
 import re
 from dataclasses import dataclass
 from re import compile as pattern
-from typing import TypeAlias
 
-Marker: TypeAlias = str | re.Pattern[str]
+type Marker = str | re.Pattern[str]
 """Literal text, or a pattern of bounded length whose first character is literal."""
 
 
@@ -80,7 +79,7 @@ class Frame:
     """A call inside counts only if it is all that the frame holds."""
 
 
-Dialect: TypeAlias = Wrapper | Head | ThinkingTags | Frame
+type Dialect = Wrapper | Head | ThinkingTags | Frame
 
 _NAME = r"(?P<name>[\w./-]{1,128})"
 # For a name whose end is marked. One with a space in it counts only if such a tool is offered.

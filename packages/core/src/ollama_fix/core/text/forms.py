@@ -3,11 +3,11 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any
 
 from ollama_fix.core.types.jsonio import Json, dumps
 
-Form: TypeAlias = Callable[[str, Json], str]
+type Form = Callable[[str, Json], str]
 
 OUR_TAG = re.compile(r"<(?=/?(?:tool_call|tool_response|tools)>)", re.IGNORECASE)
 """The start of a tag with which we frame text. It is escaped inside that text."""

@@ -3,7 +3,6 @@
 import functools
 import re
 from collections.abc import Iterable, Sequence
-from typing import Generic, TypeVar
 
 import regex
 
@@ -11,8 +10,6 @@ from ollama_fix.core.text import dialects
 from ollama_fix.core.text.cursor import Cursor, Wait
 from ollama_fix.core.text.dialects import Dialect, Frame, Head, Marker, ThinkingTags, Wrapper
 from ollama_fix.core.types.errors import InvalidRequestError
-
-Row = TypeVar("Row", bound=Dialect)
 
 _table: list[Dialect] = list(dialects.BUILT_IN)
 
@@ -52,7 +49,7 @@ def until_one_of(*markers: Marker | None) -> re.Pattern[str]:
     return anything_but(_first_character(marker) for marker in markers if marker)
 
 
-class Rows(Generic[Row]):
+class Rows[Row: Dialect]:
     """Rows of one kind, told apart by their openers."""
 
     def __init__(self, rows: Iterable[Row]) -> None:

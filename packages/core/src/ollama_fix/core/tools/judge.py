@@ -199,7 +199,7 @@ def _check(tool: Tool, arguments: Json) -> Checked:
 def _first_object(text: str) -> Json | None:
     try:
         return dict(json.JSONDecoder().raw_decode(text, text.index("{"))[0])
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return None
 
 

@@ -39,7 +39,7 @@ def pattern_for_grammar(pattern: str) -> str | None:
     try:
         re.compile(re.sub(r"\(\?<(?=\w)", "(?P<", pattern))
         return f"^({'|'.join(map(_branch, _branches(tokens)))})$"
-    except (_UnwritableError, re.error, RecursionError, OverflowError):
+    except _UnwritableError, re.error, RecursionError, OverflowError:
         return None
 
 

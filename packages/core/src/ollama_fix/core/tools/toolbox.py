@@ -56,16 +56,16 @@ class Toolbox:
         self.names = tuple(self._by_name)
 
     @staticmethod
-    def of(specs: ToolSpecs | None) -> "Toolbox":
+    def of(specs: ToolSpecs | None) -> Toolbox:
         return _read(jsonio.encode(specs or ()))
 
     @functools.cached_property
-    def listed(self) -> "Toolbox":
+    def listed(self) -> Toolbox:
         """Those for the start of the prompt, which would be read again if a found tool joined."""
         names = [tool.name for tool in self.tools if not tool.defined_in_history]
         return self.only(names) if 0 < len(names) < len(self.tools) else self
 
-    def only(self, names: Sequence[str]) -> "Toolbox":
+    def only(self, names: Sequence[str]) -> Toolbox:
         return _narrowed(self, frozenset(names))
 
     def find(self, name: str) -> Tool | None:

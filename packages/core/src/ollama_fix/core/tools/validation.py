@@ -31,7 +31,7 @@ def time_limit() -> Iterator[None]:
     token = _deadline.set(time.thread_time() + limits.VALIDATION_SECONDS)
     try:
         yield
-    except (RecursionError, LimitError):
+    except RecursionError, LimitError:
         raise UncheckableError from None
     finally:
         _deadline.reset(token)

@@ -6,7 +6,7 @@ adds `ValueError` only where its stock class raises one, for structured output.
 
 import functools
 import re
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar
 
 
 class OllamaFixError(Exception):
@@ -108,10 +108,7 @@ class OutputCutError(FlawedReplyError):
     code = "output_cut"
 
 
-E = TypeVar("E", bound=OllamaFixError)
-
-
-def also_catchable_as(error: E, *others: type[BaseException]) -> E:
+def also_catchable_as[E: OllamaFixError](error: E, *others: type[BaseException]) -> E:
     """Copy `error` into a class that also inherits a framework's errors.
 
     Their constructors are not run: the caller sets the attributes that they promise.

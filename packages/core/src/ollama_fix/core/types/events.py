@@ -4,7 +4,7 @@ import secrets
 import string
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Literal, TypeAlias
+from typing import Literal
 
 from ollama_fix.core.types.jsonio import Json
 from ollama_fix.core.types.report import Report
@@ -110,5 +110,5 @@ class Embeddings:
     stats: Json = field(default_factory=dict)
 
 
-Delta: TypeAlias = ThinkingDelta | TextDelta
-Event: TypeAlias = ThinkingStart | ThinkingDelta | ThinkingEnd | TextDelta | Done
+type Delta = ThinkingDelta | TextDelta
+Event = ThinkingStart | ThinkingDelta | ThinkingEnd | TextDelta | Done

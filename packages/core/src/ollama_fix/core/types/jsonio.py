@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Mapping
-from typing import Any, TypeAlias
+from typing import Any
 
 import msgspec
 
 from ollama_fix.core.types.errors import InvalidRequestError
 
-Json: TypeAlias = dict[str, Any]
+type Json = dict[str, Any]
 
 # An escaped backslash and a whole surrogate pair are matched only to be stepped over.
 _HALF_A_PAIR = re.compile(
@@ -51,7 +51,7 @@ def decode(data: bytes | str, default: Any = None) -> Any:
     """The value in `data`, or `default` if it is not JSON."""
     try:
         return _decode(data)
-    except (msgspec.DecodeError, UnicodeError, RecursionError):
+    except msgspec.DecodeError, UnicodeError, RecursionError:
         return default
 
 

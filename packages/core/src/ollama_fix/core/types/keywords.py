@@ -2,14 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import fields
-from typing import Any, TypeVar
+from typing import Any
 
 from ollama_fix.core.types.errors import InvalidRequestError
 from ollama_fix.core.types.jsonio import Json
 from ollama_fix.core.types.options import OPTION_NAMES, merge_options
 from ollama_fix.core.types.requests import Request
-
-R = TypeVar("R", bound=Request)
 
 # Of several, the last wins: a switch that a client always sends yields to a level.
 _THINK_NAMES = ("enable_thinking", "reasoning", "reasoning_effort", "thinking", "think")
@@ -45,7 +43,7 @@ def refuse_unsupported(keywords: Mapping[str, Any]) -> None:
             raise InvalidRequestError(f"`{name}` cannot be honoured: {cure}.")
 
 
-def build_request(kind: type[R], keywords: Mapping[str, Any], **defaults: Any) -> R:
+def build_request[R: Request](kind: type[R], keywords: Mapping[str, Any], **defaults: Any) -> R:
     """`keywords` belong to one call and win over `defaults`, even with the value None."""
     refuse_unsupported(keywords)
     names = kind.__dataclass_fields__

@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
-ToolSpecs: TypeAlias = Sequence[Mapping[str, Any]]
+type ToolSpecs = Sequence[Mapping[str, Any]]
 """Tools as OpenAI, Anthropic or MCP write them: a name, a description and a JSON Schema."""
 
 

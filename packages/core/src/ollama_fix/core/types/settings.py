@@ -59,7 +59,7 @@ class Settings:
             raise InvalidRequestError('`on_overflow` must be "error" or "drop_oldest".')
 
     @classmethod
-    def of(cls, given: "Settings | Mapping[str, Any] | None") -> "Settings":
+    def of(cls, given: Settings | Mapping[str, Any] | None) -> Settings:
         """Settings from the `fix=` argument of a drop-in."""
         if isinstance(given, Settings):
             return given

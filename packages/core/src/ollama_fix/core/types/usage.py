@@ -21,7 +21,7 @@ class Usage:
     """We hung up before the server's own counts came."""
 
     @classmethod
-    def of(cls, closing: Json) -> "Usage":
+    def of(cls, closing: Json) -> Usage:
         """From the last line of a reply."""
         return cls(
             **{name: closing[key] for name, key in _FIELDS.items() if closing.get(key) is not None}

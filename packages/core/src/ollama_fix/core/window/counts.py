@@ -37,7 +37,7 @@ class Outline:
     def of(cls, frame: object, messages: list[Message], size: Size) -> Self:
         return cls(hash(frame), tuple(hash(jsonio.encode(m)) for m in messages), size)
 
-    def extends(self, earlier: "Outline") -> bool:
+    def extends(self, earlier: Outline) -> bool:
         start = self.messages[: len(earlier.messages)]
         return (self.frame, start) == (earlier.frame, earlier.messages)
 

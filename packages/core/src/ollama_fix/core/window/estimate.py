@@ -22,10 +22,10 @@ class Size:
     most: int = 0
     """No tokenizer needs more tokens than this."""
 
-    def __add__(self, other: "Size") -> "Size":
+    def __add__(self, other: Size) -> Size:
         return Size(self.weight + other.weight, self.images + other.images, self.most + other.most)
 
-    def __sub__(self, other: "Size") -> "Size":
+    def __sub__(self, other: Size) -> Size:
         return Size(self.weight - other.weight, self.images - other.images, self.most - other.most)
 
     def tokens(self, factor: float) -> int:

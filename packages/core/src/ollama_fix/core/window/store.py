@@ -4,7 +4,6 @@ import os
 import threading
 import time
 from collections.abc import Callable
-from typing import TypeVar
 from weakref import WeakSet
 
 from cachetools import LRUCache
@@ -18,10 +17,6 @@ from ollama_fix.core.window.counts import Counts
 from ollama_fix.core.window.memory import Memory
 
 _MODELS_REMEMBERED = 256
-
-
-K = TypeVar("K")
-V = TypeVar("V")
 
 
 class Store:
@@ -64,7 +59,7 @@ class Store:
             return Probed(info.template, settled=True)
         return self._one(self._probed, (host, info), lambda: Probed(info.template))
 
-    def _one(self, known: LRUCache[K, V], key: K, make: Callable[[], V]) -> V:
+    def _one[K, V](self, known: LRUCache[K, V], key: K, make: Callable[[], V]) -> V:
         with self._lock:
             if key not in known:
                 known[key] = make()
