@@ -5,10 +5,10 @@ import json
 import logging
 import socket
 import threading
+from compression import zstd
 
 import httpx
 import pytest
-import zstandard
 
 from ollama_fix.cli.serve import bodies
 from tests.support.interfaces import proxy_to
@@ -122,10 +122,13 @@ def test_a_zstd_body_is_read_up_to_the_same_limit(client, monkeypatch):
         headers = {"content-encoding": "zstd"}
         return client.post("/v1/responses", content=body, headers=headers).status_code
 
-    assert post(zstandard.compress(json.dumps(CHAT).encode())) == 200
+    chat = json.dumps(CHAT).encode()
+    assert post(zstd.compress(chat)) == 200
+    assert post(zstd.compress(chat[:9]) + zstd.compress(chat[9:])) == 200
+    assert post(zstd.compress(chat)[:-4]) == 400
     assert post(b"not zstd") == 400
     monkeypatch.setattr(bodies, "LARGEST_BODY_BYTES", 1000)
-    assert post(zstandard.compress(b" " * 100_000)) == 413
+    assert post(zstd.compress(b" " * 100_000)) == 413
 
 
 @pytest.mark.parametrize("path", [*TEXT_ROUTES, *EMBED_ROUTES])

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from ollama_fix.core import InvalidRequestError, Settings, is_loopback, require, resolve_host
 
-require("serve", starlette="0.47", uvicorn="0.35", prometheus_client="0.20", zstandard="0.23")
+require("serve", starlette="0.47", uvicorn="0.35", prometheus_client="0.20")
 
 import uvicorn  # noqa: E402
 

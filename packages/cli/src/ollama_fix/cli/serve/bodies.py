@@ -1,8 +1,9 @@
 """Read the body of a request that is to be fixed, up to a limit."""
 
+import io
 from collections.abc import AsyncIterator
+from compression import zstd
 
-import zstandard
 from starlette.datastructures import Headers
 
 from ollama_fix.core import InvalidRequestError, LimitError
@@ -19,9 +20,9 @@ async def read_body(headers: Headers, chunks: AsyncIterator[bytes]) -> bytes:
     if headers.get("content-encoding", "").strip().lower() != "zstd":
         return bytes(body)
     try:
-        reader = zstandard.ZstdDecompressor().stream_reader(bytes(body), read_across_frames=True)
-        plain = reader.read(LARGEST_BODY_BYTES + 1)
-    except zstandard.ZstdError:
+        with zstd.open(io.BytesIO(body)) as reader:
+            plain = reader.read(LARGEST_BODY_BYTES + 1)
+    except zstd.ZstdError, EOFError:
         raise InvalidRequestError("The body is not zstd, as its Content-Encoding says.") from None
     _check(len(plain))
     return plain
