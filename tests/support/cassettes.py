@@ -9,7 +9,7 @@ import functools
 import hashlib
 import json
 import re
-from os.path import commonprefix
+from itertools import takewhile
 from pathlib import Path
 
 from vcr.persisters.filesystem import CassetteNotFoundError
@@ -118,11 +118,16 @@ def _packed(exchange):
     *lines, closing = re.split(r"(?<=\n)(?=.)", exchange["received"])
     if len(lines) < 3:
         return exchange
-    start = commonprefix(lines)  # noqa: RUF071 (these are no paths)
+    start = _common_start(lines)
     rests = [line.removeprefix(start) for line in lines]
-    end = commonprefix([rest[::-1] for rest in rests])[::-1]  # noqa: RUF071
+    end = _common_start([rest[::-1] for rest in rests])[::-1]
     middles = [rest.removesuffix(end) for rest in rests]
     return exchange | {"received": [start, end, middles, closing]}
+
+
+def _common_start(texts):
+    columns = map(set, zip(*texts, strict=False))
+    return "".join(column.pop() for column in takewhile(lambda column: len(column) == 1, columns))
 
 
 def _unpacked(entry):

@@ -1,7 +1,8 @@
 """Whether a turn's prompt starts as the last one did, so that the server reads only the rest."""
 
+import operator
 from collections.abc import Callable
-from os.path import commonprefix
+from itertools import takewhile
 
 from ollama_fix.cli.doctor.behaviour import DOZEN_TOOLS
 from ollama_fix.cli.doctor.result import Check, Repair
@@ -51,4 +52,4 @@ def check_prefix(subject: Subject) -> Check:
 
 def _read_again(render: Callable[[list[Json]], str]) -> int:
     first, second = render(_FIRST), render(_SECOND)
-    return len(first) - len(commonprefix([first, second]))  # noqa: RUF071 (these are no paths)
+    return len(first) - sum(takewhile(bool, map(operator.eq, first, second, strict=False)))
