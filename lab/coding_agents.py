@@ -22,7 +22,7 @@ PACKAGES = {
 
 def install_agents(names):
     """The PATH that has them."""
-    node = install.from_conda("node", "nodejs=24", "bin/node").parent
+    node = install.from_conda("node", "nodejs=26", "bin/node").parent
     folder = install.HOME / "agents"
     path = f"{folder}/node_modules/.bin:{node}:/usr/bin:/bin"
     command = [node / "npm", "install", "--no-audit", "--no-fund", "--prefix", folder]
