@@ -3,6 +3,7 @@
 import pytest
 
 from ollama_fix.core import InvalidRequestError
+from ollama_fix.core.policy.thinking import WRAP_UP
 from tests.support.interfaces import CORE, INTERFACES, Anthropic
 from tests.support.scripted import PATIENCE, line, reply, says, stall
 from tests.support.tools import user
@@ -25,7 +26,7 @@ def test_a_budget_hangs_up_and_gets_an_answer(thinker, interface, stream):
     thinker.chats = [thinks(STEPS[:40], stall), says("Noon.")]
     seen = interface.ask(thinker.url, "m", stream=stream, fix={"thinking_budget": 10})
     assert (seen.thinking.split(), seen.content) == ([s.strip() for s in STEPS[:11]], "Noon.")
-    assert thinker.sent[1]["prompt"].endswith(" s10\n</think>\n\n")
+    assert thinker.sent[1]["prompt"].endswith(f" s10{WRAP_UP}\n</think>\n\n")
     assert thinker.hung_up.wait(PATIENCE)
 
 

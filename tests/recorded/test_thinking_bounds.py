@@ -9,6 +9,7 @@ import pytest
 
 from lab import puppet
 from ollama_fix.core import Client, GenerateRequest, ThinkingEnd, ThinkingStart
+from ollama_fix.core.policy.thinking import WRAP_UP
 from tests.support.interfaces import CORE
 from tests.support.stage import OLD
 from tests.support.tools import OBAN, TOOLS, hermes, user
@@ -106,7 +107,7 @@ def test_the_events_are_in_order_and_the_counts_are_true(stage, thinker):
     assert 20 < done.reply.output_tokens - puppet.count_tokens(ANSWER) < 25
     # Each token of this model's prompt is a byte.
     written = bytes(done.reply.stats["context"]).decode()
-    assert written.endswith(f"{done.reply.thinking}\n</think>\n\n{ANSWER}")
+    assert written.endswith(f"{done.reply.thinking}{WRAP_UP}\n</think>\n\n{ANSWER}")
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,8 @@ from ollama_fix.core.reply.repeats import is_looping
 from ollama_fix.core.text.thinking_tags import tags_opening
 from ollama_fix.core.types.report import Finding, Kind
 
+WRAP_UP = "\n\nMy time to think is up, so I will respond directly now, with what I have."
+"""After a bare closer a model may think on in its answer, which undoes a budget."""
 _LEAST_LIMIT = 32  # below this a caller wants no answer, only a sign of life
 _ANSWER_ROOM = 768
 _GAP = "\n[...]\n"
@@ -52,7 +54,8 @@ def answer_after_thinking(task: TextTask, draft: Draft, can: Abilities) -> Step 
         tokens = max(last.thinking_tokens - max(excess, 0), 0)
         length = tokens if was_refused else len(thinking) * tokens // max(last.thinking_tokens, 1)
         shown, needs = _shortened(thinking, length), frozenset()
-    closed = ClosedThinking(shown, tags_opening(text_of(last.pieces)))
+    wrap_up = WRAP_UP if last.end is End.BUDGET else ""
+    closed = ClosedThinking(shown + wrap_up, tags_opening(text_of(last.pieces)))
     step = replace(
         last.step.again(Move.CLOSE_THINKING),
         held=last.step.held or bool(last.released),
