@@ -32,7 +32,7 @@ class Profile(dict[str, Any]):
             self._source = None
 
     def get(self, key: str, default: Any = None) -> Any:
-        return self[key] if key in self else default  # noqa: SIM401
+        return self[key] if key in self else default
 
     def __contains__(self, key: object) -> bool:
         if key in _FROM_THE_SERVER:
