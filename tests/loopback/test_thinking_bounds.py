@@ -1,12 +1,14 @@
 """Budgets, levels and loops, where a puppet cannot play the part. These replies are scripted."""
 
+import json
+
 import pytest
 
 from ollama_fix.core import InvalidRequestError
 from ollama_fix.core.policy.thinking import WRAP_UP
 from tests.support.interfaces import CORE, INTERFACES, Anthropic
 from tests.support.scripted import PATIENCE, line, reply, says, stall
-from tests.support.tools import user
+from tests.support.tools import TOOLS, hermes, user
 
 both_ways = pytest.mark.parametrize("stream", [False, True], ids=["whole", "stream"])
 STEPS = [f" s{n}" for n in range(9000)]
@@ -134,3 +136,72 @@ def test_a_loop_is_noticed_within_a_few_turns(thinker, passage, most):
     thinker.chats = [thinks(in_tokens("First. " + passage * 2 * most), stall), says("391.")]
     seen = CORE.ask(thinker.url, "m")
     assert (seen.content, len(seen.thinking) < most * len(passage)) == ("391.", True)
+
+
+def after_a_budget(server, answer, *rest):
+    """The third reply is for the one-token request that counts the prompt."""
+    server.chats = [
+        thinks(STEPS[:40], stall),
+        reply(*map(line, in_tokens(answer)), *rest),
+        says("x"),
+    ]
+
+
+@both_ways
+@pytest.mark.parametrize("interface", [*INTERFACES, Anthropic()], ids=repr)
+def test_an_answer_that_loops_after_closed_thinking_is_ended(thinker, interface, stream):
+    answer = "It is 391. " + CHECK * 60
+    after_a_budget(thinker, answer, stall)
+    seen = interface.ask(thinker.url, "m", stream=stream, fix={"thinking_budget": 10})
+    assert answer.startswith(seen.content)
+    assert 4000 < len(seen.content) < 4200
+    assert "loop_stopped" in seen.kinds
+    assert [body["options"]["num_predict"] for body in thinker.sent[2:]] == [1]
+
+
+@pytest.mark.parametrize("images", [[], [b"yo"]], ids=["raw", "asked-again"])
+@pytest.mark.parametrize(
+    "passage", ["So it is.\n", "等等，让我再检查一下。", WORK["checks"][:1500]]
+)
+def test_such_an_answer_counts_as_cut(thinker, passage, images):
+    thinker.show["capabilities"].append("vision")
+    after_a_budget(thinker, (passage * 1000)[:7000], stall)
+    seen = CORE.ask(thinker.url, "m", [user() | {"images": images}], thinking_budget=10)
+    assert (seen.finish, "loop_stopped" in seen.kinds) == ("length", True)
+
+
+LINES = "I will not talk in class.\n" * 300
+MEANT = {
+    **{
+        name: (text * (9000 // len(text) + 1), {}) for name, text in WORK.items() if len(text) < 3e3
+    },
+    "table": (WORK["table"], {}),
+    "list": (WORK["list"], {}),
+    "refrain": ("Row, row, row your boat, gently down the stream!\n" * 60, {}),
+    "asked for": (LINES, {"messages": [user("Write 'i will NOT talk in class' 300 times")]}),
+    "quoted": (f'"{CHECK[:-2]}."\n' * 90, {"messages": [user(f"90 times: {CHECK}")]}),
+    "code": (f"Here is the file.\n```text\n{LINES}```", {}),
+    "json": (json.dumps({"notes": ["Nothing to report here."] * 300}), {"format": "json"}),
+}
+
+
+@both_ways
+@pytest.mark.parametrize("name", MEANT)
+def test_an_answer_that_is_meant_to_repeat_is_left_alone(thinker, name, stream):
+    answer, asked = MEANT[name]
+    after_a_budget(thinker, answer, line(done=True))
+    seen = CORE.ask(thinker.url, "m", thinking_budget=10, stream=stream, **asked)
+    assert (seen.content.strip(), seen.finish) == (answer.strip(), "stop")
+
+
+@both_ways
+def test_so_is_a_call_that_repeats(thinker, stream):
+    after_a_budget(thinker, hermes(harbour=LINES), line(done=True))
+    seen = CORE.ask(thinker.url, "m", tools=TOOLS, thinking_budget=10, stream=stream)
+    assert seen.calls == [("tides", {"harbour": LINES})]
+
+
+def test_so_is_any_answer_after_thinking_that_ended_by_itself(thinker):
+    thinker.chats = [thinks(STEPS[:5], *map(line, in_tokens(LINES)), line(done=True))]
+    seen = CORE.ask(thinker.url, "m", thinking_budget=10)
+    assert (seen.content, seen.finish, len(thinker.sent)) == (LINES, "stop", 1)

@@ -1,6 +1,7 @@
 """Read the lines of one generation, and release what is safe as it comes."""
 
 from collections.abc import Callable
+from functools import partial
 
 from ollama_fix.core.operations import hangs, stalls
 from ollama_fix.core.operations.access import ModelAccess
@@ -11,6 +12,7 @@ from ollama_fix.core.prompt.task import TextTask
 from ollama_fix.core.reply.outbox import Outbox
 from ollama_fix.core.reply.pieces import ParsedCall, Piece, closing_of
 from ollama_fix.core.reply.readers import bypassed_parser, start_reading
+from ollama_fix.core.reply.runaway import runs_away
 from ollama_fix.core.reply.source import Lines, Source, ended_early
 from ollama_fix.core.reply.watch import Alarm, ThinkingWatch
 from ollama_fix.core.server import parsers
@@ -58,7 +60,8 @@ class Receiver:
             repeats_first_token=generic and template.form.marker in ("", "["),
         )
         budget = task.thinking_budget(info, access.settings)
-        self.watch = ThinkingWatch(budget, request.thinking_room)
+        answer_loops = partial(runs_away, task, self.reading.answer)
+        self.watch = ThinkingWatch(budget, request.thinking_room, answer_loops)
         for piece in request.resumption.pieces:
             self.reading.take(piece)
             self.watch.take(piece, self.reading.inline_thinking)

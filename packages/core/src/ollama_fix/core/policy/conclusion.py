@@ -79,6 +79,8 @@ def _findings(task: TextTask, outcomes: Sequence[Outcome], best: Outcome) -> Ite
     if best.end is End.WINDOW or best.shifted or any(o.shifted and o.released for o in outcomes):
         message = "The reply ran into the context window, not into num_predict."
         yield Finding(Kind.WINDOW_FULL, message, {"window": best.window})
+    if best.end is End.LOOP:
+        yield Finding(Kind.LOOP_STOPPED, "Ended the reply, which was repeating itself.")
     if best.is_empty:
         yield Finding(Kind.EMPTY_REPLY, "The reply is empty.")
     if best.prompt.forced:

@@ -63,6 +63,8 @@ class Reading:
         self.pieces: list[Piece] = []
         self.deltas = self._transcript.deltas
         """Those not yet taken."""
+        self.answer = self._transcript.content
+        """Its text so far, without calls."""
 
     @property
     def doubt(self) -> Doubt | None:

@@ -9,6 +9,7 @@ _LEAST_LOOP = 600  # characters; tables and refrains repeat exactly for less
 _LEAST_TURNS = 3
 _LONG_PASSAGE = 800  # characters; a model that checks its work may restate a shorter one twice
 _SENTENCE_END = re.compile(r"[.!?…。！？؟।]")
+_AROUND_A_SENTENCE = " \t\r\n\"'“”„«»「」*_>"
 _LIST_ITEM = re.compile(r"\s*[-*+•]\s")
 
 LONGEST_PASSAGE = 4000
@@ -85,6 +86,16 @@ def is_stuck(text: str, longest_data: int) -> bool:
         if _repeats(text, period, turns, least):
             return True
     return False
+
+
+def refrain_of(text: str, characters: int) -> str:
+    """The longest sentence of the prose that `text` has been repeating for so long, if any."""
+    for period in _periods(text):
+        passage = text[-period:]
+        if _is_prose(passage) and _repeats(text, period, _LEAST_TURNS + 1, characters):
+            sentences = _SENTENCE_END.split(passage * 2)[1:-1]
+            return max(sentences, key=len).strip(_AROUND_A_SENTENCE)
+    return ""
 
 
 def _periods(text: str) -> Iterator[int]:

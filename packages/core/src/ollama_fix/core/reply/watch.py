@@ -1,5 +1,6 @@
 """Count thinking as it streams, and say when it has to end."""
 
+from collections.abc import Callable
 from enum import Enum, auto
 
 from ollama_fix.core.reply.pieces import ClosedThinking, Piece, Thought
@@ -22,11 +23,14 @@ class Alarm(Enum):
 class ThinkingWatch:
     """`budget` is the caller's, and `room` what the window leaves. Both are in tokens.
 
-    Once we have closed the thinking, neither applies. If it was a loop, the answer is watched too.
+    Once we have closed the thinking, neither applies. If it was a loop, all that follows is watched
+    as thinking is. After any other cause, `answer_loops` is asked from time to time.
     """
 
-    def __init__(self, budget: int | None = None, room: int | None = None) -> None:
-        self._budget, self._room = budget, room
+    def __init__(
+        self, budget: int | None, room: int | None, answer_loops: Callable[[], bool]
+    ) -> None:
+        self._budget, self._room, self._answer_loops = budget, room, answer_loops
         self._text = Rope()
         self._inline = self._looked_at = 0
         self._closed = self._looped = self._is_watching = False
@@ -46,7 +50,7 @@ class ThinkingWatch:
         self._inline = inline_thinking
         self._is_watching = bool(thinks or inline_thinking or self._looped)
         if not self._is_watching:
-            return None
+            return Alarm.LOOP if self._closed and self._looks() and self._answer_loops() else None
         self._text.append(piece)
         # Markup that is held may still turn out to be the closer.
         if thinks and not (self._closed or piece.isspace()):
@@ -55,13 +59,17 @@ class ThinkingWatch:
                 return Alarm.BUDGET
             if self._room is not None and self.tokens > self._room:
                 return Alarm.ROOM
-        if (thinks or self._looped) and self.tokens - self._looked_at >= _TOKENS_BETWEEN_LOOKS:
-            self._looked_at = self.tokens
+        if (thinks or self._looped) and self._looks():
             recent = self._text.tail(4 * LONGEST_PASSAGE)
             longest_data = _LONGEST_DATA * self._text.size // self.tokens
             if is_stuck(recent, 0 if self._looped else longest_data):
                 return Alarm.LOOP
         return None
+
+    def _looks(self) -> bool:
+        if is_due := self.tokens - self._looked_at >= _TOKENS_BETWEEN_LOOKS:
+            self._looked_at = self.tokens
+        return is_due
 
     def repeats_one_token(self, generated: int) -> bool:
         """Whether that is why the server broke off in the thinking, after so many tokens."""

@@ -34,6 +34,7 @@ class Kind(StrEnum):
     THINKING_LIFTED = "thinking_lifted"
     THINKING_CLOSED = "thinking_closed"
     THINKING_REFUNDED = "thinking_refunded"
+    LOOP_STOPPED = "loop_stopped"
     THINKING_ONLY = "thinking_only"
     THINKING_UNSUPPORTED = "thinking_unsupported"
     EMPTY_REPLY = "empty_reply"
@@ -63,6 +64,7 @@ _LOSSES = {
     Kind.TEXT_LOST,
     Kind.PARSER_ERROR,
     Kind.THINKING_ONLY,
+    Kind.LOOP_STOPPED,
     Kind.EMPTY_REPLY,
     Kind.FORMAT_UNMET,
     Kind.IMAGE_UNSEEN,
