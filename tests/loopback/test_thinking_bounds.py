@@ -154,18 +154,18 @@ def test_an_answer_that_loops_after_closed_thinking_is_ended(thinker, interface,
     after_a_budget(thinker, answer, stall)
     seen = interface.ask(thinker.url, "m", stream=stream, fix={"thinking_budget": 10})
     assert answer.startswith(seen.content)
-    assert 4000 < len(seen.content) < 4200
+    assert 1200 <= len(in_tokens(seen.content)) < 1250
     assert "loop_stopped" in seen.kinds
     assert [body["options"]["num_predict"] for body in thinker.sent[2:]] == [1]
 
 
 @pytest.mark.parametrize("images", [[], [b"yo"]], ids=["raw", "asked-again"])
 @pytest.mark.parametrize(
-    "passage", ["So it is.\n", "等等，让我再检查一下。", WORK["checks"][:1500]]
+    "passage", ["So it is.\n", "868, ", "and so ", "等等，让我再检查一下。", WORK["checks"][:1500]]
 )
 def test_such_an_answer_counts_as_cut(thinker, passage, images):
     thinker.show["capabilities"].append("vision")
-    after_a_budget(thinker, (passage * 1000)[:7000], stall)
+    after_a_budget(thinker, (passage * 2000)[:7000], stall)
     seen = CORE.ask(thinker.url, "m", [user() | {"images": images}], thinking_budget=10)
     assert (seen.finish, "loop_stopped" in seen.kinds) == ("length", True)
 
@@ -180,6 +180,8 @@ MEANT = {
     "refrain": ("Row, row, row your boat, gently down the stream!\n" * 60, {}),
     "asked for": (LINES, {"messages": [user("Write 'i will NOT talk in class' 300 times")]}),
     "quoted": (f'"{CHECK[:-2]}."\n' * 90, {"messages": [user(f"90 times: {CHECK}")]}),
+    "vector": (f"It is {[0] * 1000}.", {}),
+    "copied": ("n/a, " * 2000, {"messages": [user("Copy this: " + "n/a, " * 2000)]}),
     "code": (f"Here is the file.\n```text\n{LINES}```", {}),
     "json": (json.dumps({"notes": ["Nothing to report here."] * 300}), {"format": "json"}),
 }

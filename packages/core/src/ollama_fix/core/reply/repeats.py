@@ -9,7 +9,8 @@ _LEAST_LOOP = 600  # characters; tables and refrains repeat exactly for less
 _LEAST_TURNS = 3
 _LONG_PASSAGE = 800  # characters; a model that checks its work may restate a shorter one twice
 _SENTENCE_END = re.compile(r"[.!?…。！？؟।]")
-_AROUND_A_SENTENCE = " \t\r\n\"'“”„«»「」*_>"
+_CLAUSE_END = re.compile(rf"{_SENTENCE_END.pattern}|[,;，、]")
+_AROUND_A_CLAUSE = " \t\r\n\"'“”„«»「」*_>"
 _LIST_ITEM = re.compile(r"\s*[-*+•]\s")
 
 LONGEST_PASSAGE = 4000
@@ -89,12 +90,16 @@ def is_stuck(text: str, longest_data: int) -> bool:
 
 
 def refrain_of(text: str, characters: int) -> str:
-    """The longest sentence of the prose that `text` has been repeating for so long, if any."""
+    """The longest clause of what `text` has been repeating for so long, if anything.
+
+    Rows of data are no refrain, since a table, a list or a grid may rightly be all alike.
+    """
     for period in _periods(text):
         passage = text[-period:]
-        if _is_prose(passage) and _repeats(text, period, _LEAST_TURNS + 1, characters):
-            sentences = _SENTENCE_END.split(passage * 2)[1:-1]
-            return max(sentences, key=len).strip(_AROUND_A_SENTENCE)
+        is_rows = "\n" in passage and not _is_prose(passage)
+        if not is_rows and _repeats(text, period, _LEAST_TURNS + 1, max(characters, _LEAST_LOOP)):
+            whole_clauses = _CLAUSE_END.split(passage * 2)[1:-1] or [passage]
+            return max(whole_clauses, key=len).strip(_AROUND_A_CLAUSE) or passage
     return ""
 
 

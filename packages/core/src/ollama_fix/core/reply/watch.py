@@ -8,7 +8,7 @@ from ollama_fix.core.reply.repeats import LONGEST_PASSAGE, is_looping, is_stuck
 from ollama_fix.core.types.rope import Rope
 
 _TOKENS_BETWEEN_LOOKS = 32
-_LONGEST_DATA = 1200  # tokens of rows that are all alike
+_LONGEST_REPEAT = 1200  # tokens of rows that are all alike, or of a refrain in an answer
 _LONGEST_TOKEN = 16
 _CHARACTERS_A_TOKEN = 4
 _FEWEST_REPEATS_OF_A_TOKEN = 25  # Ollama gives up after 30, or from 0.40 after 100
@@ -24,15 +24,16 @@ class ThinkingWatch:
     """`budget` is the caller's, and `room` what the window leaves. Both are in tokens.
 
     Once we have closed the thinking, neither applies. If it was a loop, all that follows is watched
-    as thinking is. After any other cause, `answer_loops` is asked from time to time.
+    as thinking is. After any other cause, `answer_loops` is asked whether the answer has
+    been in a loop for so many characters.
     """
 
     def __init__(
-        self, budget: int | None, room: int | None, answer_loops: Callable[[], bool]
+        self, budget: int | None, room: int | None, answer_loops: Callable[[int], bool]
     ) -> None:
         self._budget, self._room, self._answer_loops = budget, room, answer_loops
         self._text = Rope()
-        self._inline = self._looked_at = 0
+        self._inline = self._looked_at = self._closed_at = 0
         self._closed = self._looped = self._is_watching = False
         self.tokens = 0
         """Of the whole reply, by its chunks. Only a server's own count is exact."""
@@ -43,14 +44,15 @@ class ThinkingWatch:
         if not isinstance(piece, str):
             if isinstance(piece, ClosedThinking):
                 self._closed, self._looped = True, is_looping(self._text.drain())
+                self._closed_at = self.tokens
             return None
         # The cloud sends several tokens in a chunk.
         self.tokens += 1 if len(piece) <= _LONGEST_TOKEN else len(piece) // _CHARACTERS_A_TOKEN
         thinks = type(piece) is Thought or inline_thinking > self._inline
         self._inline = inline_thinking
         self._is_watching = bool(thinks or inline_thinking or self._looped)
-        if not self._is_watching:
-            return Alarm.LOOP if self._closed and self._looks() and self._answer_loops() else None
+        if not (self._is_watching or self._closed):
+            return None
         self._text.append(piece)
         # Markup that is held may still turn out to be the closer.
         if thinks and not (self._closed or piece.isspace()):
@@ -59,17 +61,17 @@ class ThinkingWatch:
                 return Alarm.BUDGET
             if self._room is not None and self.tokens > self._room:
                 return Alarm.ROOM
-        if (thinks or self._looped) and self._looks():
-            recent = self._text.tail(4 * LONGEST_PASSAGE)
-            longest_data = _LONGEST_DATA * self._text.size // self.tokens
-            if is_stuck(recent, 0 if self._looped else longest_data):
+        if (thinks or self._closed) and self.tokens - self._looked_at >= _TOKENS_BETWEEN_LOOKS:
+            self._looked_at = self.tokens
+            if self._loops(thinks):
                 return Alarm.LOOP
         return None
 
-    def _looks(self) -> bool:
-        if is_due := self.tokens - self._looked_at >= _TOKENS_BETWEEN_LOOKS:
-            self._looked_at = self.tokens
-        return is_due
+    def _loops(self, thinks: bool) -> bool:
+        longest = _LONGEST_REPEAT * self._text.size // (self.tokens - self._closed_at)
+        if thinks or self._looped:
+            return is_stuck(self._text.tail(4 * LONGEST_PASSAGE), 0 if self._looped else longest)
+        return self._answer_loops(longest)
 
     def repeats_one_token(self, generated: int) -> bool:
         """Whether that is why the server broke off in the thinking, after so many tokens."""
